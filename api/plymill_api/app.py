@@ -16,7 +16,17 @@ from plymill.listening import is_loopback, listen
 from plymill.settings import Policy, Settings, load
 from plymill_api.metering import Metering
 from plymill_api.problems import answer_errors_as_problems, documented
-from plymill_api.routes import batches, games, health, score
+from plymill_api.routes import (
+    batches,
+    events,
+    games,
+    health,
+    openings,
+    players,
+    positions,
+    ratings,
+    score,
+)
 from plymill_api.service import Service
 
 # Waking the dispatcher is a courtesy, and not worth a wait.
@@ -42,7 +52,7 @@ def create_app(service: Service) -> FastAPI:
     ProcessCollector(registry=app.state.registry)
     app.add_middleware(Metering, registry=app.state.registry)
     answer_errors_as_problems(app)
-    for routes in (batches, games, score):
+    for routes in (batches, players, games, score, positions, openings, events, ratings):
         app.include_router(routes.router, prefix="/v1", responses=documented(401, 403, 422, 503))
     app.include_router(health.router)
     return app

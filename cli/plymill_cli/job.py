@@ -19,6 +19,7 @@ class Job:
     depth: int | None = None
     nodes: int | None = None
     lines: int | None = None
+    openings: str | None = None
 
     def __post_init__(self) -> None:
         """Refuse a job that cannot work before anything is started for it."""

@@ -7,7 +7,24 @@ import sys
 import typer
 
 from plymill.errors import PlymillError
-from plymill_cli.commands import analyse, check, db, doctor, engine, keys, pin, roles, score, up
+from plymill_cli.commands import (
+    analyse,
+    baseline,
+    check,
+    db,
+    doctor,
+    engine,
+    event,
+    keys,
+    mcp,
+    openings,
+    pin,
+    position,
+    ratings,
+    roles,
+    score,
+    up,
+)
 from plymill_cli.messages import complain
 from plymill_cli.output import NOTHING_DONE, OutputClosedError
 
@@ -17,14 +34,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (analyse.analyse, check.check, score.score):
+for command in (analyse.analyse, check.check, score.score, position.position, mcp.mcp):
     app.command(rich_help_panel="Games")(command)
 app.command("analyze", hidden=True)(analyse.analyse)
+for organising in (event.event, baseline.baseline, *ratings.COMMANDS):
+    app.command(rich_help_panel="Events and ratings")(organising)
 for role in (up.up, roles.serve, roles.aggregator, roles.worker, roles.flower):
     app.command(rich_help_panel="Cluster")(role)
 app.command(rich_help_panel="Upkeep")(doctor.doctor)
 engine.app.command()(pin.pin)
-for name, group in {"db": db.app, "engine": engine.app, "keys": keys.app}.items():
+groups = {"db": db.app, "engine": engine.app, "keys": keys.app, "openings": openings.app}
+for name, group in groups.items():
     app.add_typer(group, name=name, rich_help_panel="Upkeep")
 
 

@@ -32,6 +32,7 @@ DatabaseUrl = Annotated[
 ]
 RedisUrl = Annotated[str | None, _setting("--redis-url", "URL", "Such as redis://host:6379/0.")]
 EnginePath = Annotated[str | None, _setting("--engine", "PATH", "The Stockfish to use.")]
+Syzygy = Annotated[str | None, _setting("--syzygy", "DIR", "A folder of endgame tables.")]
 Server = Annotated[
     str | None, _setting("--server", "URL", "Analyse on this cluster, not on this machine.")
 ]
@@ -64,3 +65,7 @@ Nodes = Annotated[
     int | None, typer.Option(metavar="N", help="Search every position for this many nodes instead.")
 ]
 Lines = Annotated[int | None, typer.Option(metavar="N", help="With --depth or --nodes: how many.")]
+Openings = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Take opening evaluations from this stored set."),
+]

@@ -82,6 +82,7 @@ class MoveRecord(_Part):
     loss: float | None = Field(None, description="The mover's, in points of winning chance.")
     accuracy: float | None = None
     label: Label | None = None
+    comment: str | None = Field(None, description="For a key moment, what happened.")
     clock: float | None = Field(None, description="Seconds left to the mover.")
 
 
@@ -143,7 +144,7 @@ class Record(_Part):
     white: Side | None = None
     black: Side | None = None
     moves: tuple[MoveRecord, ...] = ()
-    key_moments: tuple[int, ...] | None = None
+    key_moments: tuple[int, ...] | None = Field(None, description="The plies that decided it.")
     basis: Basis | None = None
 
     @classmethod

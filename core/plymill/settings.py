@@ -33,6 +33,8 @@ class Settings(BaseSettings):
     database_url: str | None = None
     redis_url: str | None = None
     engine: str | None = None
+    #: Folders of endgame tables, separated as in PATH. They serve position analysis alone.
+    syzygy: str | None = None
     server: str | None = None
     api_key: str | None = None
     #: user:password

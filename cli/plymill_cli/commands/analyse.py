@@ -16,6 +16,7 @@ def analyse(
     depth: options.Depth = None,
     nodes: options.Nodes = None,
     lines: options.Lines = None,
+    openings: options.Openings = None,
     model: ModelOption = DEFAULT_MODEL,
     format: FormatOption = None,
     output: OutputOption = None,
@@ -33,7 +34,7 @@ def analyse(
 
     settings = load(Settings, server=server, api_key=api_key, engine=engine, data_dir=data_dir)
     format = choose_format(format, output)
-    job = Job(files, model, format, output, moves, preset, depth, nodes, lines)
+    job = Job(files, model, format, output, moves, preset, depth, nodes, lines, openings)
     if settings.server:
         from plymill.client import Client
         from plymill_cli.remote_job import run_remotely

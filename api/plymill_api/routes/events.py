@@ -1,0 +1,5 @@
+"""Routes for events."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

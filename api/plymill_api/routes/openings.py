@@ -1,0 +1,5 @@
+"""Routes for openings."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

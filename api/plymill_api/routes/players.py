@@ -1,0 +1,5 @@
+"""Routes for players."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Routes for positions."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Routes for ratings."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""`plymill baseline`."""
+
+
+def baseline() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`plymill event`."""
+
+
+def event() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`plymill mcp`."""
+
+
+def mcp() -> None:
+    raise NotImplementedError

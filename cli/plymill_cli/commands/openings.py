@@ -1,0 +1,5 @@
+"""`plymill openings`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`plymill position`."""
+
+
+def position() -> None:
+    raise NotImplementedError

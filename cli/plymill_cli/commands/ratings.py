@@ -1,0 +1,5 @@
+"""The rating calculators."""
+
+from collections.abc import Callable
+
+COMMANDS: tuple[Callable[..., None], ...] = ()

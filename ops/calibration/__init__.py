@@ -1,0 +1,1 @@
+"""Scripts that fit plymill's constants to real games."""
