@@ -1,0 +1,1 @@
+"""A rating estimate from the moves and their evaluations alone."""
