@@ -1,0 +1,1 @@
+"""A tournament's report: faults in the data, standings, ratings and play."""

@@ -1,0 +1,151 @@
+"""The event report: the same from the command and from a server. It holds nothing of screening."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from plymill.events.choices import System, Tiebreak
+from plymill.record import Label, Opening, Phases, RatingEstimate, Status
+
+#: A `forfeit` is any result given without play. A `void` game counts for nothing.
+Kind = Literal["played", "forfeit", "bye", "unfinished", "void"]
+#: An `error` leaves the standings in doubt, a `warning` some other figure, and a `note` nothing.
+Severity = Literal["error", "warning", "note"]
+Color = Literal["white", "black"]
+Figure = Literal["name", "rating", "k", "points", "tiebreaks", "performance", "rating_change"]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
+
+
+class Fault(Part):
+    code: str
+    severity: Severity
+    round: int | None = None
+    board: str | None = Field(None, description="In a team event, match.board.")
+    players: tuple[str, ...] = ()
+    game: int | None = Field(None, description="The `index` of the game at fault.")
+    message: str
+
+
+class EventGame(Part):
+    index: int = Field(description="Its place among the event's games, from 0.")
+    id: str | None = Field(None, description="On a server, for `/v1/games/{id}`.")
+    round: int | None
+    board: str | None
+    white: str | None
+    black: str | None
+    white_id: str | None
+    black_id: str | None
+    result: str
+    kind: Kind
+    plies: int
+    overridden: bool = False
+    status: Status | None = Field(None, description="Of its search. Null where none is made.")
+    opening: Opening | None = None
+    white_accuracy: float | None = None
+    black_accuracy: float | None = None
+
+
+class Outing(Part):
+    """One round of one player."""
+
+    round: int | None
+    game: int
+    kind: Kind
+    color: Color | None
+    opponent_id: str | None
+    points: float
+    overridden: bool = False
+    expected: float | None = Field(None, description="Null unless the game changes the rating.")
+    rating_change: float | None = None
+
+
+class Player(Part):
+    id: str = Field(description="The FIDE id, or else one made from the name.")
+    name: str
+    fide_id: int | None
+    title: str | None
+    team: str | None = Field(description="In an individual event, often the federation.")
+    rating: int | None
+    rank: int = Field(description="Players who are level on every tie-break share one.")
+    games: int = Field(description="Those played at the board, to a result.")
+    points: float
+    tiebreaks: dict[Tiebreak, float]
+    performance: int | None
+    k: int | None
+    rated_games: int
+    expected: float | None
+    rating_change: float | None = Field(description="Unrounded, as FIDE lists an event.")
+    new_rating: int | None = Field(description="A forecast; for an unrated player, a first rating.")
+    analysed_games: int = 0
+    accuracy: float | None = None
+    acpl: float | None = None
+    phases: Phases | None = None
+    labels: dict[Label, int] | None = None
+    estimated_rating: RatingEstimate | None = None
+    overridden: tuple[Figure, ...] = Field((), description="The figures that overrides affect.")
+    rounds: tuple[Outing, ...]
+
+
+class Team(Part):
+    name: str
+    rank: int
+    matches: int
+    won: int
+    drawn: int
+    lost: int
+    match_points: int
+    game_points: float
+    tiebreaks: dict[Tiebreak, float]
+    overridden: bool = False
+
+
+class BrilliantMove(Part):
+    game: int
+    ply: int
+    player_id: str
+    move: str = Field(description="With its number, such as 23...Rxh3.")
+
+
+class Search(Part):
+    """How far the engine has come with the games that were played, and what it is."""
+
+    games: int
+    done: int
+    pending: int
+    engine: str | None
+    preset: str | None
+    model: str | None
+
+
+class EventReport(Part):
+    name: str
+    site: str | None
+    first_date: str | None
+    last_date: str | None
+    system: System
+    rounds: tuple[int, ...]
+    time_control: str
+    tiebreaks: tuple[Tiebreak, ...]
+    team_tiebreaks: tuple[Tiebreak, ...]
+    checksum: str = Field(description="Of the games as read, in their order.")
+    search: Search | None = Field(description="Null where the engine was left out.")
+    faults: tuple[Fault, ...]
+    assumptions: tuple[str, ...]
+    players: tuple[Player, ...] = Field(description="In the order of the standings.")
+    teams: tuple[Team, ...] = Field(description="Empty unless teams met in matches.")
+    games: tuple[EventGame, ...]
+    best_games: tuple[int, ...] = Field(description="Each an `index`, the best first.")
+    brilliant_moves: tuple[BrilliantMove, ...]
+
+
+class Change(Part):
+    """One thing that differs between two reports of an event."""
+
+    subject: Literal["game", "player", "team", "fault"]
+    name: str
+    what: str
+    before: str | None = Field(description="Null for something new.")
+    after: str | None = Field(description="Null for something that has gone.")
