@@ -1,0 +1,25 @@
+"""Analysing a position on a server."""
+
+import uuid
+
+from plymill.connection import Connection
+from plymill.position.report import PositionReport
+from plymill.position.request import PositionRequest
+
+WAIT_SECONDS = 20
+
+
+def request_position(connection: Connection, request: PositionRequest) -> PositionReport:
+    """Return the report once it is `done` or `failed`. However often it is sent, it is run once."""
+    wait = {"wait": WAIT_SECONDS}
+    report = connection.fetch(
+        PositionReport,
+        "POST",
+        "/v1/positions",
+        params=wait,
+        json=request.model_dump(mode="json", exclude_defaults=True),
+        headers={"Idempotency-Key": str(uuid.uuid4())},
+    )
+    while report.status == "pending":
+        report = connection.fetch(PositionReport, "GET", f"/v1/positions/{report.id}", params=wait)
+    return report
