@@ -1,5 +1,6 @@
 """FIDE's ratings (Handbook B.02), in decimals: binary floats would round some halves wrongly."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from enum import StrEnum
@@ -30,6 +31,7 @@ MAX_FIRST_RATING = 2200
 IMAGINARY_OPPONENT = 1800
 
 # In March 2024 each rating under 2000 was raised by this share of what it lacked.
+LIFTED_IN = (2024, 3)
 LIFTED_BELOW = 2000
 LIFTED_SHARE = Decimal("0.4")
 
@@ -153,3 +155,14 @@ def lifted_in_2024(rating: int) -> int:
     (1640, 2100)
     """
     return rating + round_half_away(LIFTED_SHARE * max(0, LIFTED_BELOW - rating))
+
+
+def rating_today(rating: int, date: str) -> int:
+    """Return a *rating* on today's scale, given a PGN *date*. With no year, it is taken as new.
+
+    >>> [rating_today(1400, date) for date in ("2022.07.29", "2024.03.01", "????.??.??")]
+    [1640, 1400, 1400]
+    """
+    found = re.match(r"([0-9]{4})(?:[-./]([0-9]{1,2}))?", date)
+    is_old = found and (int(found[1]), int(found[2] or 12)) < LIFTED_IN
+    return lifted_in_2024(rating) if is_old else rating

@@ -1,0 +1,1 @@
+"""Fair-play screening: whose moves are closer to the engine's than their rating explains."""

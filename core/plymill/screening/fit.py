@@ -1,0 +1,182 @@
+"""Fitting a baseline to performances."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from plymill.screening.baseline import TERMS, Baseline, Measure, Spread
+from plymill.screening.measure import Outcome, Performance, chances, lost, matched, measure
+from plymill.screening.regression import (
+    PRIOR_PRECISION,
+    Matrix,
+    Vector,
+    dot,
+    fit_logistic,
+    outer_sum,
+    times,
+)
+from plymill.screening.report import Conditions, Sample
+
+LEAST_MOVES = 500
+LEAST_PLAYERS = 6
+# A player this far out is left out of the fit, lest they widen the spread that should show them.
+OUTLIER_Z = 3.0
+MAX_REFITS = 2
+DIGITS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class _Usual:
+    """Spreads take hundreds of games to measure, so a small sample leans on these."""
+
+    game: float
+    player: float
+
+
+# As measured on the Olympiad and the Grand Swisses.
+USUAL_MATCH = _Usual(game=0.02, player=0.01)
+USUAL_LOSS = _Usual(game=0.05, player=0.02)
+USUAL_CORRELATION = 0.6
+# The usual values weigh as much as this many sides of games, or pairs of one player's games.
+USUAL_SIDES = 200
+USUAL_PAIRS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class _Sums:
+    """Over a move, a game or a player: observed less expected, and its slope in the logit."""
+
+    error: float
+    slope: float
+    #: The slope in each weight.
+    pull: Vector
+
+    @classmethod
+    def of(cls, parts: "Sequence[_Sums]") -> "_Sums":
+        pull = [sum(column) for column in zip(*(part.pull for part in parts), strict=True)]
+        return cls(sum(part.error for part in parts), pull[0], pull)
+
+
+def is_enough(performances: Sequence[Performance]) -> bool:
+    return len(performances) >= LEAST_PLAYERS and _moves(performances) >= LEAST_MOVES
+
+
+def fit(
+    performances: Sequence[Performance], conditions: Conditions, name: str, games: int
+) -> Baseline:
+    """Return the baseline of *performances*, which must be enough and come from so many *games*."""
+    ratings = [each.rating for each in performances]
+    sample = Sample(
+        games=games,
+        players=len(performances),
+        moves=_moves(performances),
+        lowest_rating=min(ratings),
+        highest_rating=max(ratings),
+    )
+    kept, baseline = performances, None
+    for _ in range(1 + MAX_REFITS):
+        baseline = Baseline(
+            name=name,
+            conditions=conditions,
+            sample=sample,
+            correlation=USUAL_CORRELATION,
+            match=_fit_measure(kept, matched, USUAL_MATCH, baseline.match if baseline else None),
+            loss=_fit_measure(kept, lost, USUAL_LOSS, baseline.loss if baseline else None),
+        )
+        results = [(each, measure(each, baseline, in_fit=True)) for each in kept]
+        usual = [(each, result) for each, result in results if result.z < OUTLIER_Z]
+        if len(usual) == len(kept) or not is_enough([each for each, _ in usual]):
+            break
+        kept = [each for each, _ in usual]
+    assert baseline is not None
+    # Weighed by games, since it is those with many who get a z-score.
+    counts = [len(each.games) for each, _ in usual]
+    match, loss = [z.z_match for _, z in usual], [z.z_loss for _, z in usual]
+    correlation = _leaning(_correlation(match, loss, counts), len(usual), USUAL_CORRELATION, 100)
+    return baseline.model_copy(update={"correlation": _rounded(correlation)})
+
+
+def _fit_measure(
+    performances: Sequence[Performance], outcome: Outcome, usual: _Usual, start: Measure | None
+) -> Measure:
+    games = [(each.rows(game), game) for each in performances for game in each.games]
+    rows = [row for game_rows, _ in games for row in game_rows]
+    weights, flatness = fit_logistic(
+        rows,
+        [outcome(move) for _, game in games for move in game],
+        [start.weights[term] for term in TERMS] if start else None,
+    )
+    sides, squared_errors, squared_slopes = [], 0.0, 0.0
+    for game_rows, game in games:
+        means = chances(weights, game_rows)
+        errors = [outcome(move) - mean for move, mean in zip(game, means, strict=True)]
+        slopes = [mean * (1 - mean) for mean in means]
+        pull = [dot(column, slopes) for column in zip(*game_rows, strict=True)]
+        sides.append(_Sums(sum(errors), sum(slopes), pull))
+        squared_errors += dot(errors, errors)
+        squared_slopes += dot(slopes, slopes)
+    in_order = iter(sides)
+    players = [_Sums.of([next(in_order) for _ in each.games]) for each in performances]
+
+    # By moments: products of the errors of two moves in one game, then in two of one player's.
+    pairs = sum(math.comb(len(each.games), 2) for each in performances)
+    in_game = _ratio(_squares(sides), (squared_errors, squared_slopes))
+    player = _leaning(_ratio(_squares(players), _squares(sides)), pairs, usual.player, USUAL_PAIRS)
+    spread = Spread(
+        move=_rounded(max(squared_errors / sum(side.slope for side in sides), 0.001)),
+        game=_rounded(_leaning(in_game - player, len(sides), usual.game, USUAL_SIDES)),
+        player=_rounded(player),
+    )
+    return Measure(
+        weights=dict(zip(TERMS, map(_rounded, weights), strict=True)),
+        spread=spread,
+        covariance=_covariance(flatness, spread, sides, players),
+    )
+
+
+def _covariance(
+    flatness: Matrix, spread: Spread, sides: Sequence[_Sums], players: Sequence[_Sums]
+) -> tuple[tuple[float, ...], ...]:
+    """Return the weights' covariance, allowing for what moves share: the sandwich estimate."""
+    shared = outer_sum(
+        [each.pull for each in (*sides, *players)],
+        [spread.game] * len(sides) + [spread.player] * len(players),
+        PRIOR_PRECISION * max(0.0, 1 - spread.move),
+    )
+    return tuple(
+        tuple(
+            _rounded(spread.move * own + through)
+            for own, through in zip(row, times(flatness, times(shared, row)), strict=True)
+        )
+        for row in flatness
+    )
+
+
+def _squares(parts: Sequence[_Sums]) -> tuple[float, float]:
+    return sum(part.error**2 for part in parts), sum(part.slope**2 for part in parts)
+
+
+def _ratio(wholes: tuple[float, float], parts: tuple[float, float]) -> float:
+    """Return the variance that parts share, from squared errors and slopes of both."""
+    errors, slopes = wholes[0] - parts[0], wholes[1] - parts[1]
+    return errors / slopes if slopes > 1e-9 else 0.0
+
+
+def _leaning(measured: float, count: int, usual: float, usual_count: int) -> float:
+    return max(0.0, (measured * count + usual * usual_count) / (count + usual_count))
+
+
+def _correlation(left: Vector, right: Vector, weights: Vector) -> float:
+    if not left:
+        return 0.0
+    (across_left, _), (both, across_right) = outer_sum(list(zip(left, right, strict=True)), weights)
+    return both / math.sqrt(across_left * across_right)
+
+
+def _moves(performances: Sequence[Performance]) -> int:
+    return sum(len(game) for each in performances for game in each.games)
+
+
+def _rounded(value: float) -> float:
+    """Maths libraries differ in a float's last bits. Rounding keeps those out of a baseline."""
+    return float(f"{value:.{DIGITS}g}")

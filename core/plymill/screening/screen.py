@@ -1,0 +1,101 @@
+"""Screening an event: the one function that its report calls."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import NormalDist, median
+
+from plymill.ratings.fide import TimeControl
+from plymill.screening import notes
+from plymill.screening.baseline import Baseline, shipped_baseline
+from plymill.screening.entrants import Entrant, GamesLeftOut
+from plymill.screening.field import Field, field_of
+from plymill.screening.fit import fit, is_enough
+from plymill.screening.measure import flag_threshold, measure
+from plymill.screening.moves import DECIDED_CENTIPAWNS, LOSS_CAP, OPENING_MOVES
+from plymill.screening.report import BaselineKind, BaselineUsed, Exclusion, Screening
+from plymill.screening.rows import DECIMALS, games_of, row_of, unmeasured
+
+# With less, the z-score is not near enough to normal, and one lucky game would decide it.
+LEAST_MOVES = 60
+LEAST_GAMES = 3
+RULES = {
+    "opening_moves": OPENING_MOVES,
+    "decided_centipawns": DECIDED_CENTIPAWNS,
+    "loss_cap": round(100 * LOSS_CAP),
+    "least_moves": LEAST_MOVES,
+    "least_games": LEAST_GAMES,
+}
+
+
+def screen(
+    entrants: Sequence[Entrant],
+    *,
+    left_out: GamesLeftOut,
+    time_control: TimeControl,
+    checksum: str,
+    baseline: Baseline | None = None,
+) -> Screening:
+    """Set each player against what their rating does.
+
+    The *baseline*, by default plymill's own, serves if it was fitted under the event's
+    conditions. Otherwise the field is its own.
+    """
+    field = field_of(entrants, TimeControl(time_control))
+    offered = baseline or shipped_baseline()
+    kind: BaselineKind = "fitted" if offered.conditions == field.conditions else "field"
+    used = offered if kind == "fitted" else _own_baseline(field)
+    results = {
+        player.entrant.key: measure(player.performance, used, in_fit=kind == "field")
+        for player in field.players
+        if used and player.performance
+    }
+    has_enough = {
+        player.entrant.key
+        for player in field.players
+        if player.moves >= LEAST_MOVES and len(player.games) >= LEAST_GAMES
+    }
+    measured = has_enough & results.keys()
+    threshold = round(flag_threshold(len(measured)), 2) if measured else None
+    rows = [
+        row_of(player, results[player.entrant.key], kind, threshold)
+        for player in field.players
+        if threshold and player.entrant.key in measured
+    ]
+    rows.sort(key=lambda row: (-row.z, row.name, row.key))
+    error = median([results[key].baseline_error for key in measured] or [0.0])
+    described = used and BaselineUsed(
+        kind=kind,
+        name=used.name,
+        version=used.version,
+        sample=used.sample,
+        error=round(error, DECIMALS),
+    )
+    by_chance = len(rows) * NormalDist().cdf(-threshold) if threshold else 0.0
+    excluded: Counter[Exclusion] = sum((player.excluded for player in field.players), Counter())
+    return Screening(
+        checksum=checksum,
+        conditions=field.conditions,
+        baseline=described,
+        rules=RULES,
+        threshold=threshold,
+        flags_by_chance=round(by_chance, DECIMALS),
+        notes=notes.notes_on(field, offered, described, rows),
+        rows=tuple(rows),
+        unmeasured=tuple(
+            unmeasured(player, has_enough=player.entrant.key in has_enough)
+            for player in field.players
+            if player.entrant.key not in measured
+        ),
+        excluded_moves=dict(sorted(excluded.items())),
+        excluded_games=left_out,
+        games={
+            player.entrant.key: games_of(player, results.get(player.entrant.key))
+            for player in field.players
+        },
+    )
+
+
+def _own_baseline(field: Field) -> Baseline | None:
+    if field.conditions is None or not is_enough(field.performances):
+        return None
+    return fit(field.performances, field.conditions, "this event", field.rated_games)

@@ -1,0 +1,59 @@
+"""Players as games' tags give them, and the baseline that their games make."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+import chess
+
+from plymill.choices import ModelName
+from plymill.errors import InputError
+from plymill.games.game import Game
+from plymill.ratings.fide import TimeControl
+from plymill.record import Record
+from plymill.scoring.score import score_as_read
+from plymill.screening.baseline import Baseline
+from plymill.screening.entrants import Entrant, Seat
+from plymill.screening.field import field_of
+from plymill.screening.fit import LEAST_MOVES, LEAST_PLAYERS, fit, is_enough
+
+_RATING = re.compile(r"[1-3]?[0-9]{3}")
+SIDES = {chess.WHITE: "White", chess.BLACK: "Black"}
+
+
+def entrants_of(records: Iterable[Record]) -> list[Entrant]:
+    """Return a player for each name and rating: with another rating, it is another event."""
+    seats: dict[tuple[str, int | None], list[Seat]] = defaultdict(list)
+    seen = set()
+    for record in records:
+        moves = (record.start_fen, *(move.uci for move in record.moves))
+        if record.status != "done" or moves in seen:
+            continue
+        seen.add(moves)
+        for color, side in SIDES.items():
+            listed = record.tags.get(f"{side}Elo", "")
+            rating = int(listed) if _RATING.fullmatch(listed) else None
+            seat = Seat(record, color, record.tags.get("Round"))
+            seats[record.tags.get(side, "?"), rating].append(seat)
+    return [
+        Entrant(f"{name} {rating}", name, rating, tuple(games))
+        for (name, rating), games in seats.items()
+    ]
+
+
+def baseline_of(games: Iterable[Game], time_control: TimeControl, name: str) -> Baseline:
+    """Fit a baseline to games that plymill searched. Any other games are passed over."""
+    # Screening reads evaluations alone, so the cheapest model will do.
+    records = (score_as_read(game, index, ModelName.LICHESS) for index, game in enumerate(games))
+    field = field_of(entrants_of(records), time_control)
+    if field.conditions is None:
+        raise InputError(
+            "A baseline is fitted on plymill's records, and these are none. Make them with "
+            "`plymill analyse FILES --preset quick -o records.ndjson`."
+        )
+    if not is_enough(field.performances):
+        raise InputError(
+            f"A baseline needs at least {LEAST_MOVES} moves that count, by at least "
+            f"{LEAST_PLAYERS} players with a WhiteElo or BlackElo tag. Add more games."
+        )
+    return fit(field.performances, field.conditions, name, field.rated_games)
