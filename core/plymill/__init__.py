@@ -1,1 +1,74 @@
-"""Chess analysis in bulk: read games, search them with Stockfish, score them."""
+"""Chess analysis in bulk: read games, search them with Stockfish, score them.
+
+    for game in plymill.analyse("games.pgn", preset="quick"):
+        print(game.tags["White"], game.white.accuracy)
+
+What is exported here is the Python API. The modules behind it may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from plymill.errors import (
+    ConflictError,
+    DeadlineError,
+    EngineError,
+    InputError,
+    LimitError,
+    NotFoundError,
+    PlymillError,
+    QuotaError,
+    SetupError,
+    StorageFullError,
+    UnavailableError,
+)
+
+if TYPE_CHECKING:
+    from plymill.batch import Batch
+    from plymill.client import Client
+    from plymill.games.game import Notice
+    from plymill.local import analyse, score
+    from plymill.record import MoveRecord, Record, Side
+else:
+    # Every command imports this package, so the rest is loaded when it is first used.
+    _HOMES = {
+        "Batch": "batch",
+        "Client": "client",
+        "MoveRecord": "record",
+        "Notice": "games.game",
+        "Record": "record",
+        "Side": "record",
+        "analyse": "local",
+        "score": "local",
+    }
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return list(__all__)
+
+
+__all__ = [
+    "Batch",
+    "Client",
+    "ConflictError",
+    "DeadlineError",
+    "EngineError",
+    "InputError",
+    "LimitError",
+    "MoveRecord",
+    "NotFoundError",
+    "Notice",
+    "PlymillError",
+    "QuotaError",
+    "Record",
+    "SetupError",
+    "Side",
+    "StorageFullError",
+    "UnavailableError",
+    "analyse",
+    "score",
+]

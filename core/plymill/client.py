@@ -1,54 +1,191 @@
 """Speaks to a plymill server."""
 
+import logging
+import tempfile
+import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, Any
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from math import inf
+from typing import Self, Unpack
+from urllib.parse import quote
 
 from plymill.batch import Batch
+from plymill.bundle import bundled
 from plymill.choices import Format
-from plymill.connection import CONNECT_SECONDS, Connection
+from plymill.connection import CONNECT_SECONDS, PATIENCE_SECONDS, Connection
+from plymill.errors import DeadlineError, InputError, NotFoundError, PlymillError, SetupError
+from plymill.order import Options, Order, choose
 from plymill.record import Record
+from plymill.settings import Settings, load
+from plymill.sources import Games, sources_of
+
+#: Of a batch's name. The server holds senders to it.
+MAX_NAME_CHARACTERS = 200
+POLL_SECONDS = 0.5
+RECORDS_PER_REQUEST = 200
+#: How long the server holds one request for a live game. Proxies often cut at 60 seconds.
+HOLD_SECONDS = 25.0
+CHUNK_CHARACTERS = 1 << 16
+
+log = logging.getLogger(__name__)
 
 
 class Client:
-    def __init__(self, server: str, api_key: str | None = None) -> None:
-        self._connection = Connection(server, api_key)
+    """A plymill server. Use it in a `with` block, or `close` it.
+
+    With no *server*, PLYMILL_SERVER and PLYMILL_API_KEY apply. Every call is safe to repeat, and
+    is repeated for up to *patience* seconds while the server is away or busy.
+    """
+
+    def __init__(
+        self,
+        server: str | None = None,
+        api_key: str | None = None,
+        *,
+        patience: float = PATIENCE_SECONDS,
+    ) -> None:
+        if server is None:
+            # The variable's key goes to the variable's server alone.
+            settings = load(Settings, api_key=api_key)
+            server, api_key = settings.server, settings.api_key
+        if server is None:
+            raise SetupError("No server is named. Give its address, or set PLYMILL_SERVER.")
+        self._connection = Connection(server, api_key, patience)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def close(self) -> None:
         self._connection.close()
 
-    def submit(self, files: Sequence[tuple[str, IO[bytes]]], options: Mapping[str, Any]) -> Batch:
-        """Send seekable *files* as one batch. However often it is tried, it is stored once."""
-        return self._connection.fetch(
-            Batch,
-            "POST",
-            "/v1/batches",
-            params={name: value for name, value in options.items() if value is not None},
-            files=[("file", file) for file in files],
-            headers={"Idempotency-Key": str(uuid.uuid4())},
-        )
+    def submit(
+        self,
+        games: Games,
+        *,
+        name: str | None = None,
+        idempotency_key: str | None = None,
+        **options: Unpack[Options],
+    ) -> Batch:
+        """Send *games* as one batch, and return as soon as the server has stored them.
 
-    def batch(self, batch_id: str) -> Batch:
-        return self._connection.fetch(Batch, "GET", f"/v1/batches/{batch_id}")
+        Give your own *idempotency_key* to be safe from a crash of your program too.
+        """
+        query = Order(**options).as_query() | ({"name": name} if name else {})
+        headers = _once(idempotency_key)
+        with bundled(sources_of(games, log.info)) as file:
+            return self._connection.fetch(
+                Batch, "POST", "/v1/batches", params=query, files={"file": file}, headers=headers
+            )
 
-    def cancel(self, batch_id: str) -> None:
-        with self._connection.request(
-            "POST", f"/v1/batches/{batch_id}/cancel", timeout=CONNECT_SECONDS
-        ):
-            pass
+    def batch(self, batch: Batch | str) -> Batch:
+        """Return the batch as it stands now."""
+        return self._connection.fetch(Batch, "GET", _path(batch))
 
-    def finished(self, batch_id: str, after: int, limit: int) -> tuple[list[Record], int]:
-        """Return some of the records that finished *after* a cursor, and the next cursor."""
+    def wait(self, batch: Batch | str, *, timeout: float | None = None) -> Batch:
+        """Return the batch once it has ended, or raise DeadlineError after *timeout* seconds."""
+        deadline = _deadline(timeout)
+        while not (now := self.batch(batch)).finished_at:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise DeadlineError(f"The batch {now.id} goes on. {now.stalled or ''}".strip())
+            time.sleep(min(POLL_SECONDS, left))
+        return now
 
-        def fetch() -> tuple[list[Record], int]:
-            path, query = f"/v1/batches/{batch_id}/results", {"after": after, "limit": limit}
-            with self._connection.request("GET", path, params=query) as response:
-                records = map(Record.model_validate_json, response.read().splitlines())
-                return list(records), int(response.headers["Next-Cursor"])
+    def results(
+        self, batch: Batch | str, *, on_progress: Callable[[Batch], object] | None = None
+    ) -> Iterator[Record]:
+        """Yield the records in input order, each as soon as it and all before it have ended."""
+        early: dict[int, Record] = {}
+        cursor = yielded = 0
+        while True:
+            now = self.batch(batch)
+            if now.error:
+                raise InputError(now.error)
+            while yielded + len(early) < now.games.total - now.games.pending:
+                records, cursor = self._connection.patiently(partial(self._ended, now, cursor))
+                early |= {record.index: record for record in records if record.index >= yielded}
+                while yielded in early:
+                    yield early.pop(yielded)
+                    yielded += 1
+                if not records:
+                    break
+            if on_progress:
+                on_progress(now)
+            if now.finished_at:
+                return
+            time.sleep(POLL_SECONDS)
 
-        return self._connection.patiently(fetch)
+    def download(self, batch: Batch | str, format: str) -> Iterator[str]:
+        """Yield the batch's report as it stands, in pieces of text."""
+        path, query = f"{_path(batch)}/results", {"format": choose(Format, "format", format).value}
+        # Through a file, so that an answer that breaks off can be asked for again.
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as copy:
 
-    def download(self, batch_id: str, format: Format) -> Iterator[str]:
-        path = f"/v1/batches/{batch_id}/results"
-        with self._connection.request("GET", path, params={"format": format.value}) as response:
-            yield from response.iter_text()
+            def attempt() -> None:
+                copy.seek(0)
+                copy.truncate()
+                with self._connection.request("GET", path, params=query) as response:
+                    copy.writelines(response.iter_text())
+
+            self._connection.patiently(attempt)
+            copy.seek(0)
+            yield from iter(partial(copy.read, CHUNK_CHARACTERS), "")
+
+    def cancel(self, batch: Batch | str) -> Batch:
+        """Drop the unfinished games, and keep the rest."""
+        return self._connection.fetch(Batch, "POST", f"{_path(batch)}/cancel")
+
+    def analyse_game(
+        self, game: Games, *, timeout: float | None = None, **options: Unpack[Options]
+    ) -> Record:
+        """Return the record of one game, which is searched ahead of all batches.
+
+        After *timeout* seconds the game is cancelled, and DeadlineError is raised.
+        """
+        query, deadline = Order(**options).as_query(), _deadline(timeout)
+        with bundled(sources_of(game, log.info)) as file:
+            record = self._connection.fetch(
+                Record, "POST", "/v1/games", params=query, files={"file": file}, headers=_once()
+            )
+        while record.status == "pending" and record.id:
+            if (left := deadline - time.monotonic()) <= 0:
+                abandon(self, record.id.rpartition("-")[0])
+                raise DeadlineError(f"The server did not finish the game in {timeout:g} s.")
+            wait = {"wait": min(HOLD_SECONDS, left)}
+            record = self._connection.fetch(Record, "GET", f"/v1/games/{record.id}", params=wait)
+        return record
+
+    def _ended(self, batch: Batch, after: int) -> tuple[list[Record], int]:
+        """Return some of the records that ended *after* a cursor, and the next cursor."""
+        query = {"after": after, "limit": RECORDS_PER_REQUEST}
+        with self._connection.request("GET", f"{_path(batch)}/results", params=query) as response:
+            records = map(Record.model_validate_json, response.read().splitlines())
+            return list(records), int(response.headers["Next-Cursor"])
+
+
+def abandon(client: Client, batch: Batch | str) -> bool:
+    """Try once, and briefly, to cancel a batch that nobody waits for. Return whether it worked."""
+    path = f"{_path(batch)}/cancel"
+    with suppress(PlymillError), client._connection.request("POST", path, timeout=CONNECT_SECONDS):
+        return True
+    return False
+
+
+def _path(batch: Batch | str) -> str:
+    batch_id = batch.id if isinstance(batch, Batch) else batch
+    if not (batch_id.isascii() and batch_id.isalnum()):
+        raise NotFoundError(f"No batch has the id {batch_id!r}.")
+    return f"/v1/batches/{batch_id}"
+
+
+def _once(key: str | None = None) -> dict[str, str]:
+    # Any text will do as a key, though a header takes ASCII alone.
+    return {"Idempotency-Key": quote(key) if key else str(uuid.uuid4())}
+
+
+def _deadline(timeout: float | None) -> float:
+    return inf if timeout is None else time.monotonic() + timeout

@@ -24,6 +24,9 @@ class ConflictError(PlymillError):
 class QuotaError(PlymillError):
     """The caller has as much work waiting as is allowed. Later there will be room."""
 
+    #: The seconds that a server asked its client to wait.
+    retry_after: float | None = None
+
 
 class SetupError(PlymillError):
     """Something that plymill needs is missing or misconfigured."""
@@ -32,9 +35,16 @@ class SetupError(PlymillError):
 class UnavailableError(PlymillError):
     """A service does not answer for now. Trying again may work."""
 
+    #: The seconds that a server asked its client to wait.
+    retry_after: float | None = None
+
 
 class StorageFullError(UnavailableError):
     """There is no room to store more."""
+
+
+class DeadlineError(PlymillError):
+    """The caller's own time to wait ran out. The work goes on."""
 
 
 class EngineError(PlymillError):

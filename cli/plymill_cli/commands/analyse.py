@@ -1,17 +1,17 @@
 """`plymill analyse`: the main job."""
 
-from contextlib import closing
-
 import typer
 
 from plymill.choices import DEFAULT_MODEL
 from plymill_cli import options
-from plymill_cli.inputs import Files
+from plymill_cli.inputs import Files, Most, Since, with_bounds
 from plymill_cli.output import FormatOption, ModelOption, MovesOption, OutputOption, choose_format
 
 
 def analyse(
     files: Files,
+    since: Since = None,
+    most: Most = None,
     preset: options.PresetOption = None,
     depth: options.Depth = None,
     nodes: options.Nodes = None,
@@ -34,12 +34,13 @@ def analyse(
 
     settings = load(Settings, server=server, api_key=api_key, engine=engine, data_dir=data_dir)
     format = choose_format(format, output)
+    files = with_bounds(files, since, most)
     job = Job(files, model, format, output, moves, preset, depth, nodes, lines, openings)
     if settings.server:
         from plymill.client import Client
         from plymill_cli.remote_job import run_remotely
 
-        with closing(Client(settings.server, settings.api_key)) as client:
+        with Client(settings.server, settings.api_key) as client:
             raise typer.Exit(run_remotely(job, client))
 
     from plymill.search.cpus import place

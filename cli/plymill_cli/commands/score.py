@@ -3,7 +3,7 @@
 import typer
 
 from plymill.choices import DEFAULT_MODEL
-from plymill_cli.inputs import Files, read_inputs
+from plymill_cli.inputs import Files, Most, Since, read_inputs, with_bounds
 from plymill_cli.output import (
     FormatOption,
     ModelOption,
@@ -17,6 +17,8 @@ from plymill_cli.output import (
 
 def score(
     files: Files,
+    since: Since = None,
+    most: Most = None,
     model: ModelOption = DEFAULT_MODEL,
     format: FormatOption = None,
     output: OutputOption = None,
@@ -26,6 +28,7 @@ def score(
     from plymill.record import Report
     from plymill.scoring.score import score_as_read
 
+    files = with_bounds(files, since, most)
     refuse_overwrite(files, output)
     reports = (
         Report(score_as_read(game, index, model), game.annotations)

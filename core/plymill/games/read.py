@@ -150,7 +150,7 @@ def _read_archive(
         yield from read(archive.open(member))
 
     with open_archive(content, budget) as archive:
-        files = ((member.filename, games_of(archive, member)) for member in archive.members)
+        files = ((archive.name(member), games_of(archive, member)) for member in archive.members)
         yield from _each_file(files, shares_limits=True)
 
 

@@ -30,6 +30,8 @@ ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 MAX_ZIP_INDEX_BYTES = 8 * MIB
 ZIP_ENCRYPTED = 0x1
 GAME_SUFFIXES = {".pgn", ".txt", ".json", ".ndjson", ".jsonl", ".gz", ".bz2", ".zst", ".zip"}
+#: The comment of a zip whose sender has chosen its files, so that all are read, however named.
+BUNDLE_COMMENT = b"plymill bundle"
 
 _DECOMPRESSORS: dict[bytes, Callable[[Any], io.BufferedIOBase]] = {
     b"\x1f\x8b": gzip.open,
@@ -153,8 +155,15 @@ class Archive:
             raise InputError("This is an office document, not a game file. Save it as plain text.")
         self._budget = budget
         files = (member for member in self._zip.infolist() if not member.filename.endswith("/"))
-        self.members = game_files(files, lambda member: PurePath(member.filename))
+        self._is_bundle = self._zip.comment == BUNDLE_COMMENT
+        self.members = (
+            list(files) if self._is_bundle else game_files(files, lambda m: PurePath(m.filename))
+        )
         budget.require(sum(member.file_size for member in self.members))
+
+    def name(self, member: zipfile.ZipInfo) -> str:
+        # A bundle has each file in a folder of its own, since two may have one name.
+        return PurePath(member.filename).name if self._is_bundle else member.filename
 
     def open(self, member: zipfile.ZipInfo) -> Content:
         if member.flag_bits & ZIP_ENCRYPTED:

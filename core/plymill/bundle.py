@@ -1,0 +1,75 @@
+"""Any number of files as one, to send to a server."""
+
+import io
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import PurePath
+from typing import IO
+
+from plymill.errors import InputError
+from plymill.games.read import Source
+from plymill.games.unpack import BUNDLE_COMMENT
+
+BUNDLE_NAME = "games.zip"
+
+
+@contextmanager
+def bundled(sources: Sequence[Source]) -> Iterator[tuple[str, IO[bytes]]]:
+    """Give a name and a file that can be sent a second time, which a pipe cannot.
+
+    The same sources give the same bytes, as an idempotency key needs.
+    """
+    if not sources:
+        raise InputError("There are no files, and so no games.")
+    with ExitStack() as stack:
+        try:
+            if len(sources) == 1:
+                named = base_name(sources[0][0]), _rewindable(sources[0], stack)
+            else:
+                named = BUNDLE_NAME, _zipped(sources, stack)
+        except OSError as error:
+            raise InputError(f"{error.filename or 'The upload'}: {error.strerror}.") from error
+        yield named
+
+
+def base_name(name: str) -> str:
+    """Return a file's name without its folders, which are none of a server's business."""
+    return "".join(c if c.isprintable() else "?" for c in PurePath(name).name) or "file"
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[IO[bytes]]:
+    name, opener = source
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(opener())
+        except InputError as error:
+            raise type(error)(f"{name}: {error}") from error
+        yield file
+
+
+def _rewindable(source: Source, stack: ExitStack) -> IO[bytes]:
+    file = stack.enter_context(_opened(source))
+    # A wrapper such as gzip's can seek too, but would be sent with the wrong length.
+    is_plain = isinstance(file, io.FileIO | io.BufferedReader | io.BufferedRandom)
+    if is_plain and file.seekable() and not file.tell():
+        return file
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(file, copy)
+    copy.flush()
+    return copy
+
+
+def _zipped(sources: Sequence[Source], stack: ExitStack) -> IO[bytes]:
+    packed = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.comment = BUNDLE_COMMENT
+        for number, source in enumerate(sources):
+            member = zipfile.ZipInfo(f"{number}/{base_name(source[0])}")
+            with _opened(source) as file, archive.open(member, "w", force_zip64=True) as target:
+                shutil.copyfileobj(file, target)
+    packed.flush()
+    return packed

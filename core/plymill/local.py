@@ -1,0 +1,68 @@
+"""Analysing and scoring on this machine, with no server."""
+
+import logging
+import os
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from typing import Unpack
+
+from plymill.choices import DEFAULT_MODEL, ModelName
+from plymill.errors import InputError
+from plymill.games.game import Game
+from plymill.games.limits import Limits
+from plymill.games.read import read_sources
+from plymill.ledger.local_cache import LocalCache
+from plymill.order import Options, Order, choose
+from plymill.record import Record
+from plymill.scoring.score import score_as_read
+from plymill.search.cpus import Placement, place
+from plymill.search.local import LocalRun
+from plymill.search.locate import find_engine
+from plymill.search.pool import SlotPool
+from plymill.settings import Settings, load
+from plymill.sources import Games, sources_of
+
+CACHE_FILE = "units.cache"
+
+log = logging.getLogger(__name__)
+
+
+def analyse(
+    games: Games, *, jobs: int | None = None, **options: Unpack[Options]
+) -> Generator[Record]:
+    """Search *games* on this machine, and yield their records in input order.
+
+    *jobs* engines run, by default one a CPU. They start with the first record that is asked for,
+    and stop after the last, or when the generator is closed or dropped.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"At least one engine must run, not {jobs}.")
+    order, settings, read = Order(**options), load(Settings), _read(games)
+    placement = place(jobs, os.environ.get("PLYMILL_CPUS") or "auto")
+
+    def records() -> Generator[Record]:
+        with local_run(order, settings, placement) as run:
+            for report in run.reports(read):
+                yield report.record
+
+    return records()
+
+
+def score(games: Games, *, model: str = DEFAULT_MODEL) -> Iterator[Record]:
+    """Yield the records that the evaluations which came with *games* give. No engine is needed."""
+    chosen = choose(ModelName, "model", model)
+    return (score_as_read(game, index, chosen) for index, game in enumerate(_read(games)))
+
+
+@contextmanager
+def local_run(order: Order, settings: Settings, placement: Placement) -> Iterator[LocalRun]:
+    """Start the engines and open the cache, for as long as the block lasts."""
+    with (
+        closing(SlotPool(find_engine(settings), placement)) as pool,
+        closing(LocalCache(settings.data_dir / CACHE_FILE)) as cache,
+    ):
+        yield LocalRun(pool, cache, order.chosen_preset(), order.chosen_model())
+
+
+def _read(games: Games) -> Iterator[Game]:
+    return read_sources(sources_of(games, log.info), load(Limits))
