@@ -11,7 +11,9 @@ class PresetName(StrEnum):
 
 
 class ModelName(StrEnum):
+    REVIEW = "review"
     LICHESS = "lichess"
+    EXPECTED_POINTS = "expected-points"
 
 
 class Format(StrEnum):
@@ -20,10 +22,11 @@ class Format(StrEnum):
     JSON = "json"
     CSV = "csv"
     PGN = "pgn"
+    HTML = "html"
 
 
 DEFAULT_PRESET = PresetName.STANDARD
-DEFAULT_MODEL = ModelName.LICHESS
+DEFAULT_MODEL = ModelName.REVIEW
 
 # The bounds of a search that replaces a preset.
 MAX_DEPTH = 40

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import typer
 
 from plymill.choices import Format
+from plymill.errors import InputError
 from plymill_cli.inputs import Files, read_inputs
 from plymill_cli.output import (
     SOME_FAILED,
@@ -26,6 +27,8 @@ def check(files: Files, format: FormatOption = None, output: OutputOption = None
 
     refuse_overwrite(files, output)
     format = choose_format(format, output)
+    if format == Format.HTML:
+        raise InputError("HTML shows analysed games. Use `plymill analyse`, or another format.")
     outcome = Outcome(names_faults=output is not None or format == Format.PGN)
 
     def counted() -> Iterator[Game]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from plymill.choices import Format
 from plymill.record import Report
+from plymill.render.html.offline import render_html
 from plymill.render.json_text import as_array, as_lines
 from plymill.render.pgn import render_pgn
 from plymill.render.spreadsheet import render_csv
@@ -15,6 +16,7 @@ MEDIA_TYPES: dict[Format, str] = {
     Format.JSON: "application/json",
     Format.CSV: "text/csv; charset=utf-8",
     Format.PGN: "application/x-chess-pgn; charset=utf-8",
+    Format.HTML: "text/html; charset=utf-8",
 }
 
 
@@ -32,3 +34,5 @@ def render(reports: Iterable[Report], format: Format, *, per_move: bool = False)
             return render_csv(records, per_move=per_move)
         case Format.PGN:
             return render_pgn(reports)
+        case Format.HTML:
+            return render_html(records)

@@ -1,0 +1,1 @@
+"""Games as HTML: the view that the served pages and the offline file share."""

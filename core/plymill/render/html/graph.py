@@ -1,0 +1,61 @@
+"""The evaluation graph. Places are in percent, from the left and from the top."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from plymill.record import MoveRecord, Record
+from plymill.render.notation import MARKS
+
+EVEN = 50.0
+# Keeps a mark whole at the graph's edge.
+MARGIN = 9.0
+# A phase with less of the game than this has no room for its name.
+NAMED_PHASE_WIDTH = 16.0
+
+
+@dataclass(frozen=True, slots=True)
+class Dot:
+    x: float
+    y: float
+    move: MoveRecord
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    #: The points of White's winning chance, for an SVG polyline.
+    curve: str
+    dots: tuple[Dot, ...]
+    #: Where each phase begins, and its name if there is room.
+    phases: tuple[tuple[float, str], ...]
+
+    @classmethod
+    def of(cls, record: Record) -> Self | None:
+        known = [move.win for move in record.moves if move.win is not None]
+        if not known:
+            return None
+        plies = len(record.moves)
+        win = known[0] if record.start_fen else EVEN
+        points, dots = [f"0,{100 - win:.1f}"], []
+        for move in record.moves:
+            win = win if move.win is None else move.win
+            x = round(100 * move.ply / plies, 2)
+            points.append(f"{x},{100 - win:.1f}")
+            is_key = move.ply in (record.key_moments or ())
+            if move.label in MARKS and (is_key or move.label != "inaccuracy"):
+                dots.append(Dot(x, round(min(max(100 - win, MARGIN), 100 - MARGIN), 1), move))
+        return cls(" ".join(points), tuple(dots), _phases(record))
+
+
+def _phases(record: Record) -> tuple[tuple[float, str], ...]:
+    if record.division is None:
+        return ()
+    starts = [
+        (round(100 * ply / len(record.moves), 2), name.capitalize())
+        for name, ply in (("opening", 0), *record.division)
+        if ply is not None
+    ]
+    ends = [x for x, _ in starts[1:]] + [100]
+    return tuple(
+        (x, name if end - x >= NAMED_PHASE_WIDTH else "")
+        for (x, name), end in zip(starts, ends, strict=True)
+    )

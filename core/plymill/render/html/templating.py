@@ -1,0 +1,83 @@
+"""Jinja, set up so that users' text stays text, and the styles and scripts that go with it."""
+
+from base64 import b64encode
+from functools import cache
+from importlib.resources import files
+
+import chess
+import chess.svg
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from plymill.record import Label, Status
+from plymill.render.columns import counted, figure
+from plymill.render.notation import MARKS, clock_time, pawns
+from plymill.render.printable import printable
+
+PACKAGE = "plymill.render.html"
+NO_FIGURE = "\N{EN DASH}"
+#: Each label has a sign of its own, so that none is told by its colour alone.
+SIGNS: dict[Label | None, str] = {label: sign for label, (_, sign) in MARKS.items()} | {
+    "best": "★",
+    "excellent": "✓",
+    "good": "○",
+    "book": "≡",
+    "forced": "□",
+    "miss": "✕",
+}
+STATUS_WORDS: dict[Status, str] = {
+    "done": "Analysed",
+    "pending": "Waiting",
+    "no_moves": "No moves",
+    "rejected": "Rejected",
+    "failed": "Failed",
+    "cancelled": "Cancelled",
+}
+
+
+def environment(*packages: str) -> Environment:
+    """Return an environment with the templates of *packages*, and then the game view's."""
+    made = Environment(
+        loader=ChoiceLoader([PackageLoader(package) for package in (*packages, PACKAGE)]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_harmless,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    made.globals |= {"SIGNS": SIGNS, "STATUS_WORDS": STATUS_WORDS}
+    made.filters |= {
+        "clock": clock_time,
+        "counted": counted,
+        "figure": lambda value, decimals=0: NO_FIGURE if value is None else figure(value, decimals),
+        "pawns": pawns,
+        "thousands": "{:,}".format,
+    }
+    return made
+
+
+def _harmless(value: object) -> object:
+    """Escaping leaves in the marks that reorder a line, and what UTF-8 cannot encode."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return printable(value)
+    return "" if value is None else value
+
+
+def asset(name: str, package: str = PACKAGE) -> str:
+    return (files(package) / "assets" / name).read_text(encoding="utf-8")
+
+
+@cache
+def stylesheet() -> str:
+    pieces = (
+        f'[data-piece="{symbol}"] {{ background-image: url("{_picture(symbol)}"); }}\n'
+        for symbol in "KQRBNPkqrbnp"
+    )
+    return "".join([*map(asset, ("base.css", "board.css", "game.css")), *pieces])
+
+
+def _picture(symbol: str) -> str:
+    """Return one of Colin M.L. Burnett's pieces, which python-chess carries, as an address."""
+    drawing = chess.svg.piece(chess.Piece.from_symbol(symbol))
+    return f"data:image/svg+xml;base64,{b64encode(drawing.encode()).decode()}"

@@ -1,0 +1,123 @@
+"""A record, laid out for the template of the game view."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import get_args
+
+import chess
+
+from plymill.record import Eval, Label, MoveRecord, Record, Side
+from plymill.render.html.diagram import Arrow, Diagram
+from plymill.render.html.graph import Graph
+from plymill.render.notation import ERRORS, line_in_san, numbered_line
+from plymill.render.notices import player
+
+SHOWN_LINE_PLIES = 8
+KEY_MOMENTS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    colour: str
+    name: str
+    rating: str | None
+    side: Side | None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One ply, and the board after it."""
+
+    move: MoveRecord
+    number: int
+    is_whites: bool
+    title: str
+    after: Diagram
+    #: The engine's choice where it differs; after an error or at a key moment, its whole line.
+    better: str
+    eval_before: Eval | None
+    #: For a key moment alone: the board before the move.
+    before: Diagram | None
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """What tells a game from the others."""
+
+    record: Record
+
+    @property
+    def players(self) -> tuple[Player, Player]:
+        record = self.record
+        return self._player("White", record.white), self._player("Black", record.black)
+
+    @property
+    def title(self) -> str:
+        if not self.record.tags.keys() & {"White", "Black"}:
+            return f"Game {self.record.index + 1}"
+        return " \N{EN DASH} ".join(each.name for each in self.players)
+
+    @property
+    def occasion(self) -> list[str]:
+        round_, date = self.tag("Round"), self.tag("Date")
+        parts = (self.tag("Event"), round_ and f"Round {round_}", date and date.replace(".??", ""))
+        return [part for part in (*parts, self.record.chess960 and "Chess960") if part]
+
+    def tag(self, name: str) -> str | None:
+        """Return a tag, unless it only stands in for a missing one."""
+        value = self.record.tags.get(name, "")
+        return value if value.strip("?.-*") else None
+
+    def _player(self, colour: str, side: Side | None) -> Player:
+        name = player(self.record.tags, colour) if self.tag(colour) else colour
+        return Player(colour.lower(), name, self.tag(f"{colour}Elo"), side)
+
+
+class GameView:
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.heading = Heading(record)
+        self.graph = Graph.of(record)
+        board = chess.Board(record.start_fen or chess.STARTING_FEN, chess960=record.chess960)
+        self.start = Diagram.of(board)
+        self.steps = list(_steps(record, board))
+        self.moments = [step for step in self.steps if step.before]
+        #: The score sheet: each move number with its one or two plies.
+        self.rows = [(n, list(row)) for n, row in groupby(self.steps, lambda step: step.number)]
+        sides = [side for side in (record.white, record.black) if side]
+        self.labels = [
+            label for label in get_args(Label) if any(label in side.labels for side in sides)
+        ]
+
+
+def _key_plies(record: Record) -> tuple[int, ...]:
+    if record.key_moments is not None:
+        return record.key_moments
+    errors = [move for move in record.moves if move.label in ERRORS]
+    errors.sort(key=lambda move: -(move.loss or 0))
+    return tuple(move.ply for move in errors[:KEY_MOMENTS])
+
+
+def _steps(record: Record, board: chess.Board) -> Iterator[Step]:
+    key_plies = _key_plies(record)
+    eval_before = record.basis.start_eval if record.basis else None
+    for move in record.moves:
+        is_key = move.ply in key_plies
+        is_told = is_key or move.label in ERRORS
+        line = move.line[: SHOWN_LINE_PLIES if is_told else 1] if move.best != move.uci else ()
+        sans = line_in_san(board, line)
+        arrows = _arrows(move, line[0] if sans else None) if is_told else []
+        before = Diagram.of(board, arrows=arrows) if is_key else None
+        number, is_whites = board.fullmove_number, board.turn == chess.WHITE
+        title, better = numbered_line(board, [move.san]), numbered_line(board, sans)
+        board.push(chess.Move.from_uci(move.uci))
+        after = Diagram.of(board, move.uci, arrows)
+        yield Step(move, number, is_whites, title, after, better, eval_before, before)
+        eval_before = move.eval
+
+
+def _arrows(move: MoveRecord, better: str | None) -> list[Arrow]:
+    if better:
+        return [Arrow.of("best", better), Arrow.of("played", move.uci)]
+    return [Arrow.of("played" if move.label in ERRORS else "best", move.uci)]
