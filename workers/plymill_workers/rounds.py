@@ -4,16 +4,19 @@ import logging
 import time
 from dataclasses import dataclass
 
-from plymill.batch import game_id
+from plymill.batch import Kind, game_id
+from plymill.errors import UnavailableError
 from plymill.games.game import Notice
-from plymill.ledger import planning
+from plymill.ledger import openings, planning
+from plymill.ledger.browsing import summary_as_scored
 from plymill.ledger.database import Database
-from plymill.ledger.packing import pack_record
+from plymill.ledger.packing import pack_answer, pack_record
 from plymill.ledger.planning import RipeGame, Round
 from plymill.ledger.tally import Ending
+from plymill.position.search import Answer, assignment_for
 from plymill.scoring.score import score
-from plymill.search.planner import conclude, plan
-from plymill.search.presets import preset_named
+from plymill.search.planner import Assignment, Searched, conclude, plan
+from plymill.search.presets import Preset, preset_named
 
 # Bounds the time until the dispatcher has its next turn.
 GAMES_PER_TURN = 64
@@ -32,36 +35,59 @@ def move_ripe_games(database: Database, aggregator: str) -> Moved:
     games = planning.ripe_games(database, aggregator, GAMES_PER_TURN)
     if not games:
         return Moved(False, [])
-    steps = [(game, _next_step(game)) for game in games]
+    steps = [(game, _next_step(database, game)) for game in games]
     endings = [(game, step) for game, step in steps if isinstance(step, Ending)]
     rounds = [step for _, step in steps if isinstance(step, Round)]
     stored = planning.advance(database, rounds, endings)
 
     latencies = []
     for game, ending in endings:
-        if game.key in stored.game_keys:
+        if game.key in stored.game_keys and game.kind == Kind.GAMES:
             seconds = round(time.time() - game.submitted_at, 2)
             latencies.append((game.queue, seconds))
             log.info("Game ended", extra=_ids(game) | {"status": ending.status, "seconds": seconds})
     return Moved(len(games) == GAMES_PER_TURN or stored.still_ripe > 0, latencies)
 
 
-def _next_step(ripe: RipeGame) -> Round | Ending:
+def _next_step(database: Database, ripe: RipeGame) -> Round | Ending:
     try:
         preset = preset_named(ripe.preset)
         stamp = f"{ripe.engine}, plan {preset.version}"
         # What an earlier release planned does not fit this one's rounds.
         searched = ripe.searched if ripe.stamp == stamp else []
-        if assignments := plan(ripe.game, preset, searched):
-            return Round(ripe, stamp, assignments)
-        analysis = conclude(ripe.game, preset, ripe.engine, searched)
-        record = pack_record(score(ripe.game, analysis, ripe.index, ripe.model))
-        return Ending(ripe.key, ripe.batch_id, ripe.positions, "done", record)
+        if ripe.kind == Kind.GAMES:
+            step = _game_step(database, ripe, preset, searched)
+        else:
+            step = _position_step(ripe, preset, searched)
+        return step if isinstance(step, Ending) else Round(ripe, stamp, step)
+    except UnavailableError:
+        raise
     except Exception as error:
         # Left ripe, this one game would stop every aggregator in turn.
         log.exception("A game could not be planned or scored", extra=_ids(ripe))
         notice = Notice("internal_error", f"A fault in plymill ({type(error).__name__}).")
         return Ending(ripe.key, ripe.batch_id, ripe.positions, "failed", error=notice)
+
+
+def _game_step(
+    database: Database, ripe: RipeGame, preset: Preset, searched: list[Searched]
+) -> list[Assignment] | Ending:
+    stored = openings.load(database, ripe.openings) if ripe.openings else None
+    if assignments := plan(ripe.game, preset, searched, stored):
+        return assignments
+    analysis = conclude(ripe.game, preset, ripe.engine, searched, stored)
+    record = score(ripe.game, analysis, ripe.index, ripe.model)
+    packed, summary = pack_record(record), summary_as_scored(record)
+    return Ending(ripe.key, ripe.batch_id, ripe.positions, "done", packed, summary=summary)
+
+
+def _position_step(
+    ripe: RipeGame, preset: Preset, searched: list[Searched]
+) -> list[Assignment] | Ending:
+    if not searched:
+        return [assignment_for(ripe.game, preset)]
+    answer = pack_answer(Answer(ripe.engine, searched[0].findings[0]))
+    return Ending(ripe.key, ripe.batch_id, ripe.positions, "done", answer)
 
 
 def _ids(game: RipeGame) -> dict[str, object]:

@@ -10,10 +10,12 @@ from typing import IO, Self
 
 from sqlalchemy import Connection, func, insert, select
 
-from plymill.batch import Queue
+from plymill.batch import Kind, Queue
+from plymill.choices import DEFAULT_MODEL
 from plymill.errors import ConflictError, LimitError, QuotaError, UnavailableError
 from plymill.games.game import Game
-from plymill.ledger import uploads
+from plymill.ledger import openings, uploads
+from plymill.ledger.browsing import Summary, add_summaries, summary_as_read
 from plymill.ledger.database import Database
 from plymill.ledger.packing import pack_game
 from plymill.ledger.schema import GameState, batches, games
@@ -33,13 +35,16 @@ class Order:
     owner: str
     queue: Queue
     preset: str
-    model: str
+    model: str = DEFAULT_MODEL
     name: str | None = None
     idempotency_key: str | None = None
     #: Tells a repeated request from another one under the same idempotency key.
     request_digest: str | None = None
     webhook_url: str | None = None
     webhook_secret: str | None = None
+    #: The name of one of the owner's sets of stored openings.
+    openings: str | None = None
+    kind: Kind = Kind.GAMES
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +58,13 @@ class NewGame:
     status: Status
     positions: int
     packed: bytes
+    summary: Summary
 
     @classmethod
     def of(cls, game: Game) -> Self:
-        return cls(status_as_read(game), position_count(game), pack_game(game))
+        return cls(
+            status_as_read(game), position_count(game), pack_game(game), summary_as_read(game)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,21 +106,33 @@ def submit(
     files: Sequence[tuple[str, IO[bytes]]] = (),
 ) -> str:
     """Store a batch and return its id. *files* are kept where *first* is not all their games."""
-    batch_id = secrets.token_hex(10)
-    new_games = sum(game.status == "pending" for game in first.games)
+    batch_id = _new_id()
     try:
         if not first.is_last:
             uploads.store(database, batch_id, files)
         with database.writing() as connection:
             if not (earlier := _repeat(connection, order)):
-                _check_quota(connection, order.owner, quota, new_games, first.is_last)
-                _add_games(connection, _new_batch(connection, batch_id, order), first)
-                return batch_id
+                return accept(connection, order, quota, first, batch_id)
     except BaseException:
         _discard(database, batch_id)
         raise
     _discard(database, batch_id)
     return earlier
+
+
+def accept(
+    connection: Connection, order: Order, quota: Quota, first: Helping, batch_id: str | None = None
+) -> str:
+    """Add a batch within the caller's transaction, and return its id."""
+    new_games = sum(game.status == "pending" for game in first.games)
+    _check_quota(connection, order.owner, quota, new_games, first.is_last)
+    batch = _new_batch(connection, batch_id or _new_id(), order)
+    _add_games(connection, batch, first)
+    return str(batch.id)
+
+
+def _new_id() -> str:
+    return secrets.token_hex(10)
 
 
 def add_helping(database: Database, batch_id: str, games_before: int, helping: Helping) -> bool:
@@ -169,9 +189,11 @@ def _check_quota(
 
 
 def _new_batch(connection: Connection, batch_id: str, order: Order) -> BatchRow:
+    # From here on the batch has this set, whatever becomes of the name.
+    digest = order.openings and openings.digest_of(connection, order.owner, order.openings)
     return connection.execute(
         insert(batches)
-        .values(id=batch_id, created_at=time.time(), **asdict(order))
+        .values(id=batch_id, created_at=time.time(), **asdict(order) | {"openings": digest})
         .values(is_read=False, is_cancelled=False, is_deleted=False)
         .returning(batches)
     ).one()
@@ -196,6 +218,7 @@ def _add_games(connection: Connection, batch: BatchRow, helping: Helping) -> Non
         )
     if rows:
         connection.execute(insert(games), rows)
+        add_summaries(connection, batch.id, batch.total, [game.summary for game in helping.games])
     statuses: Counter[str] = Counter(game.status for game in helping.games)
     positions = sum(game.positions for game in helping.games)
     changes = dict(total=len(rows), finishes=finishes, positions=positions, **statuses)
@@ -203,4 +226,5 @@ def _add_games(connection: Connection, batch: BatchRow, helping: Helping) -> Non
         connection, batch.id, changes | {"positions_pending": positions}, is_read=helping.is_last
     )
     del statuses["pending"]
-    count(connection, statuses)
+    if batch.kind == Kind.GAMES:
+        count(connection, statuses)

@@ -5,14 +5,16 @@ import secrets
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from plymill.errors import NotFoundError
+from plymill.ledger.browsing import logins
 from plymill.ledger.database import Database
 from plymill.ledger.schema import api_keys
 
 #: Owns what is sent without a key.
 KEYLESS = ""
+LOGIN_SECONDS = 30 * 24 * 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,12 @@ class Key:
     name: str
     created_at: float
     revoked_at: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Login:
+    owner: str
+    key_name: str
 
 
 def create(database: Database, name: str, succeeds: str | None = None) -> tuple[str, str]:
@@ -63,12 +71,46 @@ def all_keys(database: Database) -> list[Key]:
 
 def owner_of(database: Database, secret: str) -> str | None:
     with database.reading() as connection:
-        owner: str | None = connection.scalar(
-            select(api_keys.c.owner).where(
-                api_keys.c.digest == _digest(secret), api_keys.c.revoked_at.is_(None)
+        owner: str | None = connection.scalar(select(api_keys.c.owner).where(_is_valid(secret)))
+    return owner
+
+
+def log_in(database: Database, secret: str) -> str | None:
+    """Return a token that stands for the key in a browser, or None if the key is no good."""
+    with database.reading() as connection:
+        key_id = connection.scalar(select(api_keys.c.id).where(_is_valid(secret)))
+    if key_id is None:
+        return None
+    token, now = secrets.token_hex(24), time.time()
+    with database.writing() as connection:
+        connection.execute(delete(logins).where(logins.c.expires_at < now))
+        connection.execute(
+            insert(logins).values(
+                digest=_digest(token), key_id=key_id, expires_at=now + LOGIN_SECONDS
             )
         )
-    return owner
+    return token
+
+
+def login_of(database: Database, token: str) -> Login | None:
+    with database.reading() as connection:
+        row = connection.execute(
+            select(api_keys.c.owner, api_keys.c.name)
+            .join_from(logins, api_keys)
+            .where(logins.c.digest == _digest(token), logins.c.expires_at > time.time())
+            .where(api_keys.c.revoked_at.is_(None))
+        ).one_or_none()
+    return Login(row.owner, row.name) if row else None
+
+
+def log_out(database: Database, token: str) -> None:
+    if login_of(database, token):
+        with database.writing() as connection:
+            connection.execute(delete(logins).where(logins.c.digest == _digest(token)))
+
+
+def _is_valid(secret: str) -> ColumnElement[bool]:
+    return (api_keys.c.digest == _digest(secret)) & api_keys.c.revoked_at.is_(None)
 
 
 def _digest(secret: str) -> str:

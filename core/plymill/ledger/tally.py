@@ -12,8 +12,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Table, bindparam, delete, insert, update
 
-from plymill.batch import Batch, BatchStatus, GameCounts, PositionCounts
+from plymill.batch import Batch, BatchStatus, GameCounts, Kind, PositionCounts
 from plymill.games.game import Notice
+from plymill.ledger.browsing import Summary, complete_summaries
 from plymill.ledger.schema import batches, cluster, deliveries, games, units
 from plymill.record import Status
 
@@ -30,6 +31,7 @@ class Ending:
     status: Status
     record: bytes | None = None
     error: Notice | None = None
+    summary: Summary | None = None
 
 
 _END_GAME = update(games).where(games.c.id == bindparam("game_key")).values(step=games.c.step + 1)
@@ -39,6 +41,7 @@ def end_games(connection: Connection, endings: Sequence[Ending]) -> None:
     if not endings:
         return
     rows = []
+    statuses: Counter[str] = Counter()
     in_batch_order = sorted(endings, key=lambda ending: (ending.batch_id, ending.game_key))
     for batch_id, group in groupby(in_batch_order, lambda ending: ending.batch_id):
         ended = list(group)
@@ -48,6 +51,8 @@ def end_games(connection: Connection, endings: Sequence[Ending]) -> None:
             "finishes": len(ended),
         }
         batch = change_batch(connection, batch_id, changes)
+        if batch.kind == Kind.GAMES:
+            statuses.update(ending.status for ending in ended)
         rows += [
             {
                 "game_key": ending.game_key,
@@ -60,8 +65,9 @@ def end_games(connection: Connection, endings: Sequence[Ending]) -> None:
             for order, ending in enumerate(ended, batch.finishes - len(ended) + 1)
         ]
     connection.execute(_END_GAME, rows)
+    complete_summaries(connection, [(ending.game_key, ending.summary) for ending in endings])
     connection.execute(delete(units).where(units.c.game_id.in_(row["game_key"] for row in rows)))
-    count(connection, Counter(ending.status for ending in endings))
+    count(connection, statuses)
 
 
 def change_batch(
@@ -108,6 +114,7 @@ def describe(batch: BatchRow) -> Batch:
         error=batch.error,
         preset=batch.preset,
         model=batch.model,
+        openings=batch.openings,
         created_at=datetime.fromtimestamp(batch.created_at, UTC),
         finished_at=batch.finished_at and datetime.fromtimestamp(batch.finished_at, UTC),
         games=GameCounts(**{name: getattr(batch, name) for name in GameCounts.model_fields}),

@@ -1,0 +1,124 @@
+"""The tables that only the pages need, and keeping the summaries of games current."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    insert,
+    select,
+    update,
+)
+
+from plymill.games.game import Game
+from plymill.ledger.schema import games, metadata
+from plymill.record import Record
+from plymill.render.notices import NAME_CHARACTERS, player
+from plymill.render.printable import printable
+
+#: Some of a summary's columns, by name.
+Summary = Mapping[str, Any]
+
+#: A narrow row for each game, so that 50,000 can be sorted without unpacking one.
+summaries = Table(
+    "summaries",
+    metadata,
+    Column(
+        "game_id",
+        BigInteger().with_variant(Integer, "sqlite"),
+        ForeignKey("games.id", ondelete="CASCADE"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    Column("batch_id", Text, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("white", "black", "result", "round")),
+    # The names as `folded` gives them.
+    *(Column(name, Text, nullable=False) for name in ("white_key", "black_key")),
+    Column("plies", Integer, nullable=False),
+    Column("opening", Text),
+    Column("opening_key", Text),
+    Column("white_accuracy", Double),
+    Column("black_accuracy", Double),
+    Column("mistakes", Integer),
+    Column("blunders", Integer),
+    Index("ix_summaries_batch", "batch_id", "game_id"),
+)
+
+#: A browser that has shown a key. Its cookie holds a token, and this the token's digest.
+logins = Table(
+    "logins",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("key_id", Text, ForeignKey("api_keys.id"), nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+
+def folded(text: str) -> str:
+    """Return *text* as it is sorted and searched: without case or accents.
+
+    >>> folded("RÉTI"), folded("Großmann")
+    ('reti', 'grossmann')
+    """
+    letters = unicodedata.normalize("NFKD", printable(text)).casefold()
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def summary_as_read(game: Game) -> Summary:
+    white, black = (printable(player(game.tags, side)) for side in ("White", "Black"))
+    return {
+        "white": white,
+        "black": black,
+        "white_key": folded(white),
+        "black_key": folded(black),
+        "result": printable(game.tags.get("Result", "*")[:NAME_CHARACTERS]),
+        "round": printable(game.tags.get("Round", "")[:NAME_CHARACTERS]),
+        "plies": len(game.moves),
+    }
+
+
+def summary_as_scored(record: Record) -> Summary:
+    labels = [move.label for move in record.moves]
+    opening = record.opening and f"{record.opening.eco} {record.opening.name}"
+    return {
+        "opening": opening,
+        "opening_key": opening and folded(opening),
+        "white_accuracy": record.white and record.white.accuracy,
+        "black_accuracy": record.black and record.black.accuracy,
+        "mistakes": labels.count("mistake") + labels.count("miss"),
+        "blunders": labels.count("blunder"),
+    }
+
+
+def add_summaries(
+    connection: Connection, batch_id: str, first_number: int, new: Sequence[Summary]
+) -> None:
+    """Store the summaries of the games that were just added to a batch."""
+    keys = connection.scalars(
+        select(games.c.id)
+        .where(games.c.batch_id == batch_id, games.c.number >= first_number)
+        .order_by(games.c.number)
+    ).all()
+    rows = [
+        {"game_id": key, "batch_id": batch_id, **summary}
+        for key, summary in zip(keys, new, strict=True)
+    ]
+    connection.execute(insert(summaries), rows)
+
+
+_COMPLETE = update(summaries).where(summaries.c.game_id == bindparam("game_key"))
+
+
+def complete_summaries(connection: Connection, ended: Iterable[tuple[int, Summary | None]]) -> None:
+    if rows := [{"game_key": key, **summary} for key, summary in ended if summary]:
+        connection.execute(_COMPLETE, rows)
