@@ -8,6 +8,7 @@ from plymill import choices
 from plymill.choices import DEFAULT_MODEL, Format, ModelName, PresetName
 from plymill.errors import InputError
 from plymill.ledger.intake import Quota
+from plymill.openings.summary import NAME_PATTERN
 from plymill.search.presets import Preset, choose_preset
 from plymill.settings import Policy
 
@@ -26,17 +27,13 @@ class SearchOptions(Options):
     nodes: int | None = Field(None, ge=choices.MIN_NODES, le=choices.MAX_NODES)
     lines: int | None = Field(None, ge=1, le=choices.MAX_LINES)
     model: ModelName = DEFAULT_MODEL
+    openings: str | None = Field(
+        None, pattern=NAME_PATTERN, description="One of your sets of stored openings."
+    )
 
     def allowed_preset(self, policy: Policy) -> Preset:
         preset = choose_preset(self.preset, depth=self.depth, nodes=self.nodes, lines=self.lines)
-        if self.depth and self.depth > policy.max_depth:
-            raise InputError(
-                f"The depth is past the limit of {policy.max_depth} (PLYMILL_MAX_DEPTH)."
-            )
-        if self.nodes and self.nodes > policy.max_nodes:
-            raise InputError(
-                f"The nodes are past the limit of {policy.max_nodes:,} (PLYMILL_MAX_NODES)."
-            )
+        check_effort(policy, self.depth, self.nodes)
         if not (self.depth or self.nodes) and preset.name not in policy.presets:
             raise InputError(
                 f"The preset must be one of {', '.join(policy.presets)} (PLYMILL_PRESETS)."
@@ -47,6 +44,15 @@ class SearchOptions(Options):
 class FormatOptions(Options):
     format: Format = Format.NDJSON
     moves: bool = Field(False, description="A row for each move, in CSV or a table.")
+
+
+def check_effort(policy: Policy, depth: int | None, nodes: int | None = None) -> None:
+    if depth and depth > policy.max_depth:
+        raise InputError(f"The depth is past the limit of {policy.max_depth} (PLYMILL_MAX_DEPTH).")
+    if nodes and nodes > policy.max_nodes:
+        raise InputError(
+            f"The nodes are past the limit of {policy.max_nodes:,} (PLYMILL_MAX_NODES)."
+        )
 
 
 def quota_of(policy: Policy) -> Quota:

@@ -16,6 +16,15 @@ class Queue(StrEnum):
     BULK = "bulk"
 
 
+class Kind(StrEnum):
+    """What a batch is for. Its sender sees only those of games as batches."""
+
+    GAMES = "games"
+    POSITION = "position"
+    #: The positions of a set of openings that is being built.
+    OPENINGS = "openings"
+
+
 class GameCounts(BaseModel):
     total: int
     done: int
@@ -38,6 +47,7 @@ class Batch(BaseModel):
     error: str | None = Field(description="Why the upload could not be read to its end.")
     preset: str
     model: str
+    openings: str | None = Field(None, description="The digest of the stored openings it uses.")
     created_at: datetime
     finished_at: datetime | None
     games: GameCounts

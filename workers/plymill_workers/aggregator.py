@@ -16,7 +16,7 @@ from prometheus_client import start_http_server
 from plymill.conveyor.conveyor import Conveyor, Received
 from plymill.conveyor.messages import Arrival
 from plymill.errors import UnavailableError
-from plymill.ledger import cluster, reports, retention
+from plymill.ledger import cluster, opening_builds, reports, retention
 from plymill.ledger.database import Database
 from plymill.listening import listening_errors
 from plymill.settings import Policy, Settings, load
@@ -89,6 +89,7 @@ class Aggregator:
             self._admission,
             _Chore(self._move_games_on),
             _Chore(self._dispatcher.top_up),
+            _Chore(self._seal_openings, every_seconds=1),
             self._sweeping,
         ]
 
@@ -174,6 +175,10 @@ class Aggregator:
         for queue, seconds in moved.latencies:
             self._metrics.game_seconds.labels(queue).observe(seconds)
             self._admission.due_at = 0
+
+    def _seal_openings(self) -> None:
+        if self._dispatcher.is_leader:
+            opening_builds.seal_one(self._database)
 
     def _sweep(self) -> None:
         days = self._policy.retention_days

@@ -99,6 +99,7 @@ async def submit_batch(
         preset=options.allowed_preset(service.policy).name,
         model=options.model,
         name=options.name,
+        openings=options.openings,
         idempotency_key=idempotency_key,
         webhook_url=options.webhook,
         webhook_secret=_checked_webhook(service, options.webhook, webhook_secret),

@@ -1,8 +1,7 @@
 """Single games, searched on the live queue, ahead of all batches."""
 
-import asyncio
-import time
 from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
 from itertools import islice
 from typing import Annotated, Any
@@ -23,13 +22,8 @@ from plymill_api.orders import Options, SearchOptions, quota_of
 from plymill_api.problems import documented
 from plymill_api.routes.batches import IdempotencyKey
 from plymill_api.service import Service, TheService
+from plymill_api.waiting import Wait, wait_while
 
-MAX_WAIT_SECONDS = 300
-POLL_SECONDS = 0.1
-
-Wait = Annotated[
-    float, Field(ge=0, le=MAX_WAIT_SECONDS, description="Seconds to wait for the game to end.")
-]
 _LOCATION = with_header("Location", "string", "The game's path.")
 _STORED: dict[int | str, dict[str, Any]] = {
     200: _LOCATION,
@@ -61,7 +55,14 @@ async def submit_game(
 ) -> Record:
     """Analyse one game."""
     preset = options.allowed_preset(service.policy).name
-    order = intake.Order(owner, Queue.LIVE, preset, options.model, idempotency_key=idempotency_key)
+    order = intake.Order(
+        owner,
+        Queue.LIVE,
+        preset,
+        options.model,
+        idempotency_key=idempotency_key,
+        openings=options.openings,
+    )
     limits = service.limits
     limit = limits.describe("max_game_bytes")
     async with upload.receive(request, limits.max_game_bytes, limit) as body:
@@ -74,7 +75,8 @@ async def submit_game(
 
 
 def _store(service: Service, order: intake.Order, body: upload.Upload) -> str:
-    order = replace(order, request_digest=body.digest(f"live {order.preset} {order.model}"))
+    options = f"live {order.preset} {order.model} {order.openings or ''}"
+    order = replace(order, request_digest=body.digest(options))
     game, *others = islice(body.games(service.limits), 2)
     if others:
         raise InputError("There is more than one game here. Send them to /v1/batches.")
@@ -93,8 +95,6 @@ async def get_game(
 
 
 async def _awaited(service: Service, owner: str, public_id: str, options: LookupOptions) -> Record:
-    deadline = time.monotonic() + options.wait
     game = (service.database, owner, public_id)
-    while time.monotonic() < deadline and await run_in_threadpool(results.is_pending, *game):
-        await asyncio.sleep(POLL_SECONDS)
+    await wait_while(partial(results.is_pending, *game), options.wait)
     return (await run_in_threadpool(results.of_game, *game, options.model)).record

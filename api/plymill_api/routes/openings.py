@@ -1,5 +1,63 @@
-"""Routes for openings."""
+"""Sets of stored openings, built on the bulk queue."""
 
-from fastapi import APIRouter
+from http import HTTPStatus
+from typing import Annotated
 
-router = APIRouter()
+from fastapi import APIRouter, Path, Request
+from fastapi.concurrency import run_in_threadpool
+
+from plymill.ledger import opening_builds, openings
+from plymill.openings.choosing import checked_positions
+from plymill.openings.summary import NAME_PATTERN, BuildRequest, SetList, SetSummary
+from plymill.search.presets import choose_preset
+from plymill_api.access import Owner
+from plymill_api.json_body import openapi_body, receive_json
+from plymill_api.orders import check_effort, quota_of
+from plymill_api.problems import documented
+from plymill_api.service import Service, TheService
+
+# Twice what the most positions take.
+MAX_REQUEST_BYTES = 4 << 20
+
+Name = Annotated[str, Path(pattern=NAME_PATTERN)]
+
+router = APIRouter(prefix="/openings", tags=["openings"])
+
+
+@router.put(
+    "/{name}",
+    status_code=HTTPStatus.ACCEPTED,
+    responses=documented(400, 404, 409, 413, 429, 507),
+    openapi_extra=openapi_body(BuildRequest),
+)
+async def build_openings(
+    name: Name, request: Request, service: TheService, owner: Owner
+) -> SetSummary:
+    """Search positions and store them as a set. Sent again, it joins the build under way."""
+    asked = await receive_json(request, BuildRequest, MAX_REQUEST_BYTES)
+    return await run_in_threadpool(_start, service, owner, name, asked)
+
+
+def _start(service: Service, owner: str, name: str, asked: BuildRequest) -> SetSummary:
+    check_effort(service.policy, asked.depth)
+    preset = choose_preset(depth=asked.depth, lines=asked.lines).name
+    positions, quota = checked_positions(asked.positions), quota_of(service.policy)
+    build_id = opening_builds.start(service.database, owner, name, positions, preset, quota)
+    service.wake_dispatcher(build_id)
+    return openings.get(service.database, owner, name)
+
+
+@router.get("")
+def list_openings(service: TheService, owner: Owner) -> SetList:
+    return SetList(sets=openings.summaries(service.database, owner))
+
+
+@router.get("/{name}", responses=documented(404))
+def get_openings(name: Name, service: TheService, owner: Owner) -> SetSummary:
+    return openings.get(service.database, owner, name)
+
+
+@router.delete("/{name}", status_code=HTTPStatus.NO_CONTENT, responses=documented(404, 507))
+def delete_openings(name: Name, service: TheService, owner: Owner) -> None:
+    """Remove the set and stop its build. Batches that use it are finished with it."""
+    openings.remove(service.database, owner, name)

@@ -1,25 +1,100 @@
-"""Single positions, searched on the live queue.
+"""Single positions, searched on the live queue, ahead of all batches."""
 
-POST /v1/positions?wait=SECONDS takes a `PositionRequest` and answers with a `PositionReport`: 200
-once it has ended, else 202. GET /v1/positions/{id}?wait=SECONDS gives it again.
-"""
+from functools import partial
+from http import HTTPStatus
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
+from plymill.batch import Kind
+from plymill.ledger import batches, positions, results
+from plymill.position.describe import describe
 from plymill.position.report import PositionReport
 from plymill.position.request import PositionRequest
-from plymill_api.service import Service
+from plymill.position.subject import game_asked_for
+from plymill.search.presets import preset_named
+from plymill.settings import Settings, load
+from plymill_api.access import Owner
+from plymill_api.headers import with_header
+from plymill_api.json_body import openapi_body, receive_json
+from plymill_api.orders import Options, check_effort, quota_of
+from plymill_api.problems import documented
+from plymill_api.routes.batches import IdempotencyKey
+from plymill_api.service import Service, TheService
+from plymill_api.waiting import Wait, wait_while
+
+# Room for the longest game's moves, several times over.
+MAX_REQUEST_BYTES = 1 << 17
+
+_LOCATION = with_header("Location", "string", "The position's path.")
+_STORED: dict[int | str, dict[str, Any]] = {
+    200: _LOCATION,
+    202: {"model": PositionReport, "description": "Stored, and still pending."} | _LOCATION,
+}
 
 router = APIRouter(prefix="/positions", tags=["positions"])
+
+
+class WaitOptions(Options):
+    wait: Wait = 0
 
 
 def queue_position(
     service: Service, owner: str, request: PositionRequest, idempotency_key: str | None = None
 ) -> str:
     """Store the search, within the operator's limits and the owner's quota, and return its id."""
-    raise NotImplementedError
+    database, policy = service.database, service.policy
+    check_effort(policy, request.depth, request.nodes)
+    preset = request.preset(policy.max_depth).name
+    game = game_asked_for(request, service.limits, partial(results.game_as_read, database, owner))
+    position_id = positions.submit(database, owner, game, preset, quota_of(policy), idempotency_key)
+    service.wake_dispatcher(position_id)
+    return position_id
 
 
 def position_report(service: Service, owner: str, position_id: str) -> PositionReport:
     """Return the report as it stands, which may be `pending`."""
-    raise NotImplementedError
+    stored = positions.get(service.database, owner, position_id)
+    report = describe(
+        stored.game, preset_named(stored.preset), stored.result, load(Settings).syzygy
+    )
+    return report.model_copy(update={"id": position_id, "stalled": stored.stalled})
+
+
+@router.post(
+    "",
+    responses=_STORED | documented(400, 404, 409, 413, 429, 507),
+    openapi_extra=openapi_body(PositionRequest),
+)
+async def submit_position(
+    request: Request,
+    response: Response,
+    service: TheService,
+    owner: Owner,
+    options: Annotated[WaitOptions, Query()],
+    idempotency_key: IdempotencyKey = None,
+) -> PositionReport:
+    """Analyse one position: a FEN, or any ply of a game of yours."""
+    asked = await receive_json(request, PositionRequest, MAX_REQUEST_BYTES)
+    position_id = await run_in_threadpool(queue_position, service, owner, asked, idempotency_key)
+    report = await get_position(position_id, service, owner, options)
+    response.headers["Location"] = f"/v1/positions/{position_id}"
+    if report.status == "pending":
+        response.status_code = HTTPStatus.ACCEPTED
+    return report
+
+
+@router.get("/{position_id}", responses=documented(404))
+async def get_position(
+    position_id: str, service: TheService, owner: Owner, options: Annotated[WaitOptions, Query()]
+) -> PositionReport:
+    is_pending = partial(positions.is_pending, service.database, owner, position_id)
+    await wait_while(is_pending, options.wait)
+    return await run_in_threadpool(position_report, service, owner, position_id)
+
+
+@router.delete("/{position_id}", status_code=HTTPStatus.NO_CONTENT, responses=documented(404, 507))
+def delete_position(position_id: str, service: TheService, owner: Owner) -> None:
+    """Erase the position, searched or not."""
+    batches.remove(service.database, owner, position_id, Kind.POSITION)

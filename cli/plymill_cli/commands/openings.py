@@ -1,5 +1,102 @@
-"""`plymill openings`."""
+"""`plymill openings`: deep evaluations that are searched once and used by every game."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-app = typer.Typer()
+from plymill.choices import MAX_DEPTH
+from plymill_cli import options
+from plymill_cli.messages import say
+
+app = typer.Typer(help="Build, list and remove sets of stored openings.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="What --openings calls the set.")]
+
+
+@app.command()
+def build(
+    name: Name,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILES...]",
+            help="Games whose commonest positions to take. By default, the named openings.",
+            allow_dash=True,
+            readable=False,
+        ),
+    ] = None,
+    depth: Annotated[
+        int | None, typer.Option(min=1, max=MAX_DEPTH, metavar="N", help="By default, 20.")
+    ] = None,
+    lines: Annotated[
+        int | None, typer.Option(metavar="N", help="For each position: up to 4, the default.")
+    ] = None,
+    positions: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Take at most so many, the commonest first.")
+    ] = 10_000,
+    min_games: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Take from FILES what so many games reach.")
+    ] = 2,
+    jobs: options.Jobs = None,
+    cpus: options.Cpus = "auto",
+    server: options.Server = None,
+    api_key: options.ApiKey = None,
+    engine: options.EnginePath = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Search opening positions and store them. If stopped, the same command goes on."""
+    from plymill.openings.summary import checked_name
+    from plymill.search.cpus import place
+    from plymill.settings import Settings, load
+    from plymill_cli import openings_job
+
+    settings = load(Settings, server=server, api_key=api_key, engine=engine, data_dir=data_dir)
+    checked_name(name)
+    request, status = openings_job.request_for(files, positions, min_games, depth, lines)
+    if settings.server:
+        summary = openings_job.build_remotely(settings.server, settings.api_key, name, request)
+    else:
+        summary = openings_job.build_locally(settings, name, request, place(jobs, cpus))
+    openings_job.show([summary])
+    raise typer.Exit(status)
+
+
+@app.command("list")
+def list_sets(
+    server: options.Server = None, api_key: options.ApiKey = None, data_dir: options.DataDir = None
+) -> None:
+    """List the sets of this machine, or yours on a server."""
+    from plymill.connection import Connection
+    from plymill.openings import local, remote
+    from plymill.settings import Settings, load
+    from plymill_cli.openings_job import show
+
+    settings = load(Settings, server=server, api_key=api_key, data_dir=data_dir)
+    if settings.server:
+        with closing(Connection(settings.server, settings.api_key)) as connection:
+            show(remote.summaries(connection))
+    else:
+        show(local.summaries(settings))
+
+
+@app.command()
+def remove(
+    name: Name,
+    server: options.Server = None,
+    api_key: options.ApiKey = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Remove a set, and stop its build. Games that are under way with it are not affected."""
+    from plymill.connection import Connection
+    from plymill.openings import local, remote
+    from plymill.settings import Settings, load
+
+    settings = load(Settings, server=server, api_key=api_key, data_dir=data_dir)
+    if settings.server:
+        with closing(Connection(settings.server, settings.api_key)) as connection:
+            remote.remove(connection, name)
+    else:
+        local.remove(settings, name)
+    say(f"Removed the set {name}.")

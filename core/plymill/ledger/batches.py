@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from plymill.batch import Batch, Queue
+from plymill.batch import Batch, Kind, Queue
 from plymill.errors import ConflictError, NotFoundError
 from plymill.ledger import cluster, uploads
 from plymill.ledger.database import Database
@@ -15,7 +15,11 @@ from plymill.ledger.tally import BatchRow, change_batch, count, describe
 PURGE_GAMES = 500
 
 
-def find(connection: Connection, owner: str, batch_id: str) -> BatchRow:
+def not_found(kind: Kind) -> NotFoundError:
+    return NotFoundError(f"There is no such {'batch' if kind == Kind.GAMES else kind}.")
+
+
+def find(connection: Connection, owner: str, batch_id: str, kind: Kind = Kind.GAMES) -> BatchRow:
     # PostgreSQL refuses a NUL even in a comparison.
     batch = batch_id.isalnum() and (
         connection.execute(
@@ -24,8 +28,8 @@ def find(connection: Connection, owner: str, batch_id: str) -> BatchRow:
             )
         ).one_or_none()
     )
-    if not batch:
-        raise NotFoundError("There is no such batch.")
+    if not batch or batch.kind != kind:
+        raise not_found(kind)
     return batch
 
 
@@ -47,6 +51,7 @@ def page(
     newest = (
         select(batches)
         .where(batches.c.owner == owner, batches.c.queue == Queue.BULK, ~batches.c.is_deleted)
+        .where(batches.c.kind == Kind.GAMES)
         .order_by(batches.c.serial.desc())
         .limit(limit + 1)
     )
@@ -131,7 +136,8 @@ def _stop(connection: Connection, batch: BatchRow, **values: object) -> None:
         "finishes": batch.total,
     }
     change_batch(connection, batch.id, changes, is_read=True, **values)
-    count(connection, {"cancelled": batch.pending})
+    if batch.kind == Kind.GAMES:
+        count(connection, {"cancelled": batch.pending})
 
 
 def retry(database: Database, owner: str, batch_id: str) -> None:
@@ -152,13 +158,17 @@ def retry(database: Database, owner: str, batch_id: str) -> None:
             change_batch(connection, batch_id, changes, finished_at=None)
 
 
-def remove(database: Database, owner: str, batch_id: str) -> None:
+def remove(database: Database, owner: str, batch_id: str, kind: Kind = Kind.GAMES) -> None:
     with database.writing() as connection:
-        batch = find(connection, owner, batch_id)
-        # Retention finishes the removal, should this process die.
-        _stop(connection, batch, is_deleted=True, idempotency_key=None, finished_at=0)
+        discard(connection, find(connection, owner, batch_id, kind).id)
     while purge_some(database, batch_id):
         pass
+
+
+def discard(connection: Connection, batch_id: str) -> None:
+    """Stop a batch and hide it. Retention erases it, unless the caller does so first."""
+    batch = connection.execute(select(batches).where(batches.c.id == batch_id)).one()
+    _stop(connection, batch, is_deleted=True, idempotency_key=None, finished_at=0)
 
 
 def purge_some(database: Database, batch_id: str) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from plymill.search.unit import FINDINGS_JSON, Findings
 
+CACHE_FILE = "units.cache"
 # About 20,000 games under `standard`, in some 500 MB. The oldest units go first.
 MAX_UNITS = 500_000
 BUSY_SECONDS = 10

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
 
+from plymill.batch import Kind
 from plymill.choices import ModelName
 from plymill.games.game import Game
 from plymill.ledger import cluster
@@ -38,6 +39,9 @@ class RipeGame:
     game: Game
     preset: str
     model: ModelName
+    kind: Kind
+    #: The digest of its batch's stored openings.
+    openings: str | None
     engine: EngineId
     stamp: str | None
     searched: list[Searched]
@@ -104,6 +108,7 @@ def admit(database: Database, aggregator: str, games_each: int) -> None:
 
 _RIPE = (
     select(games, batches.c.preset, batches.c.model, batches.c.created_at)
+    .add_columns(batches.c.kind, batches.c.openings)
     .join(batches)
     .where(
         games.c.state == GameState.RIPE,
@@ -145,6 +150,8 @@ def ripe_games(database: Database, aggregator: str, limit: int) -> list[RipeGame
             game=(_recent_game if len(row.game) < USUAL_GAME_BYTES else unpack_game)(row.game),
             preset=row.preset,
             model=ModelName(row.model),
+            kind=Kind(row.kind),
+            openings=row.openings,
             engine=engine,
             stamp=row.stamp,
             searched=searched[row.id],

@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import Column, Row, Table, select
 
-from plymill.batch import game_id
+from plymill.batch import Kind, game_id
 from plymill.choices import ModelName
 from plymill.errors import NotFoundError
-from plymill.games.game import Notice
+from plymill.games.game import Game, Notice
 from plymill.games.records import game_of_record
 from plymill.ledger.batches import find
 from plymill.ledger.database import Database
@@ -63,12 +63,16 @@ def of_game(
     return _report(_find_game(database, owner, public_id, games), model)
 
 
+def game_as_read(database: Database, owner: str, public_id: str) -> Game:
+    return unpack_game(_find_game(database, owner, public_id, games.c.game).game)
+
+
 def is_pending(database: Database, owner: str, public_id: str) -> bool:
     return _find_game(database, owner, public_id, games.c.finish_order).finish_order is None
 
 
 def _find_game(
-    database: Database, owner: str, public_id: str, what: Table | Column[int]
+    database: Database, owner: str, public_id: str, what: Table | Column[Any]
 ) -> GameRow:
     if parts := _GAME_ID.fullmatch(public_id):
         with database.reading() as connection:
@@ -76,7 +80,7 @@ def _find_game(
                 select(what)
                 .join_from(games, batches)
                 .where(batches.c.id == parts[1], batches.c.owner == owner, ~batches.c.is_deleted)
-                .where(games.c.number == int(parts[2]))
+                .where(batches.c.kind == Kind.GAMES, games.c.number == int(parts[2]))
             ).one_or_none()
         if row is not None:
             return row

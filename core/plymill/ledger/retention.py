@@ -4,8 +4,10 @@ import time
 
 from sqlalchemy import Connection, delete, func, or_, select, update
 
+from plymill.batch import Kind
 from plymill.ledger.batches import purge_some
 from plymill.ledger.database import Database
+from plymill.ledger.openings import erase_unused
 from plymill.ledger.schema import batches, unit_cache, upload_chunks
 
 EVICTED_PER_SWEEP = 5_000
@@ -30,10 +32,13 @@ def sweep(database: Database, keep_seconds: float | None, max_cached_units: int)
                 ),
             )
         )
+        erase_unused(connection)
         evicted = _evict(connection, oldest, max_cached_units)
         expired = connection.scalar(
             select(batches.c.id)
             .where(batches.c.finished_at < oldest)
+            # A build is deleted once its set has been made from it.
+            .where(batches.c.is_deleted | (batches.c.kind != Kind.OPENINGS))
             .order_by(batches.c.finished_at)
             .limit(1)
         )

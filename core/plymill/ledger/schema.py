@@ -111,9 +111,13 @@ batches = Table(
     *map(_counter, ("total", "pending", *FINAL_STATUSES, "positions", "positions_pending")),
     # The highest `finish_order` given to one of its games.
     _counter("finishes"),
+    Column("kind", Text, nullable=False, server_default="games"),
+    # The digest of the stored openings that its games use.
+    Column("openings", Text),
     UniqueConstraint("owner", "idempotency_key"),
     Index("ix_batches_owner", "owner", "queue", "serial"),
     Index("ix_batches_finished", "finished_at"),
+    Index("ix_batches_openings", "openings"),
     sqlite_autoincrement=True,
 )
 
@@ -149,6 +153,7 @@ games = Table(
     Column("error_code", Text),
     Column("error", Text),
     Column("game", LargeBinary, nullable=False),
+    # In a batch that is not of games, the answer for the last position.
     Column("record", LargeBinary),
     UniqueConstraint("batch_id", "number"),
     Index("ix_games_state", "state", "queue", "owner", "id"),
@@ -190,6 +195,26 @@ unit_cache = Table(
     Column("created_at", Double, nullable=False),
     Column("findings", LargeBinary, nullable=False),
     sqlite_autoincrement=True,
+)
+
+opening_sets = Table(
+    "opening_sets",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    # Null until its first build has succeeded.
+    Column("digest", Text),
+    # The batch of a build under way, and why the last build failed.
+    Column("build_id", Text),
+    Column("error", Text),
+)
+
+opening_contents = Table(
+    "opening_contents",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("summary", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
 )
 
 #: Webhooks that are yet to be delivered.

@@ -59,6 +59,7 @@ class PositionReport(_Part):
     id: str | None = Field(None, exclude_if=lambda value: value is None)
     status: Literal["done", "pending", "failed"]
     error: Notice | None = None
+    stalled: str | None = Field(None, description="Why a pending search makes no progress.")
     warnings: tuple[Notice, ...] = ()
     fen: str
     chess960: bool = False

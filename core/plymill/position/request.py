@@ -3,6 +3,8 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from plymill import choices
+from plymill.errors import InputError
+from plymill.search.presets import Preset, choose_preset
 
 DEFAULT_DEPTH = 20
 DEFAULT_LINES = 3
@@ -33,3 +35,9 @@ class PositionRequest(BaseModel):
     )
     nodes: int | None = Field(None, ge=choices.MIN_NODES, le=choices.MAX_NODES)
     lines: int = Field(DEFAULT_LINES, ge=1, le=choices.MAX_LINES)
+
+    def preset(self, max_default_depth: int = DEFAULT_DEPTH) -> Preset:
+        if self.depth and self.nodes:
+            raise InputError("Choose either a depth or a number of nodes.")
+        depth = self.depth or (None if self.nodes else min(DEFAULT_DEPTH, max_default_depth))
+        return choose_preset(depth=depth, nodes=self.nodes, lines=self.lines)

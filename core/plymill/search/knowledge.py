@@ -34,6 +34,11 @@ class Knowledge:
                 self.witnessed[ply] = found.lines[0].score, self.found[ply + 1].lines[0].score
             self.found[ply], self.asked_depth[ply], later = found, effort.depth or 0, ply
 
+    def pass_over(self, first: int) -> None:
+        """Fill in the plies before *first* as level with it, so that they raise no doubt."""
+        level = Found((Line(self.found[first].lines[0].score, ()),), depth=0, nodes=0)
+        self.found |= dict.fromkeys(range(first), level)
+
     def is_best(self, ply: int) -> bool:
         """Say whether the move played is the engine's choice."""
         found = self.found.get(ply)

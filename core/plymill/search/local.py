@@ -11,6 +11,7 @@ from typing import Protocol
 from plymill.choices import ModelName
 from plymill.errors import EngineError
 from plymill.games.game import Game
+from plymill.openings.opening_set import OpeningSet
 from plymill.progress import Progress
 from plymill.record import Record, Report, status_as_read
 from plymill.scoring.score import score
@@ -49,11 +50,19 @@ class _OpenGame:
 class LocalRun:
     """Threads only drive engines and read input. All else happens in the thread that iterates."""
 
-    def __init__(self, pool: SlotPool, cache: UnitCache, preset: Preset, model: ModelName) -> None:
+    def __init__(
+        self,
+        pool: SlotPool,
+        cache: UnitCache,
+        preset: Preset,
+        model: ModelName,
+        openings: OpeningSet | None = None,
+    ) -> None:
         self._pool = pool
         self._cache = cache
         self._preset = preset
         self._model = model
+        self._openings = openings
         self._open: deque[_OpenGame] = deque()
         self._reported = 0
         self._positions_done = 0.0
@@ -101,7 +110,7 @@ class LocalRun:
 
     def _advance(self, entry: _OpenGame) -> None:
         """Plan rounds until one needs the engine, or the game is done."""
-        while assignments := plan(entry.game, self._preset, entry.searched):
+        while assignments := plan(entry.game, self._preset, entry.searched, self._openings):
             rounds_left = len(self._preset.stages) - assignments[0].round
             entry.share_per_unit = (1 - entry.share_done) / rounds_left / len(assignments)
             entry.units_awaited = len(assignments)
@@ -109,7 +118,8 @@ class LocalRun:
                 self._request(entry, assignment)
             if entry.units_awaited:
                 return
-        analysis = conclude(entry.game, self._preset, self._pool.identity, entry.searched)
+        engine = self._pool.identity
+        analysis = conclude(entry.game, self._preset, engine, entry.searched, self._openings)
         self._finish(entry, score(entry.game, analysis, entry.index, self._model))
 
     def _request(self, entry: _OpenGame, assignment: Assignment) -> None:

@@ -3,16 +3,18 @@
 It is pure. The local runner and the aggregator both call it, and so give the same reports.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from plymill.evaluation import Analysis, Provenance
+from plymill.evaluation import Analysis, Evaluation, Provenance
 from plymill.games.game import Game
+from plymill.openings.handover import hand_over, stored_evaluation
+from plymill.openings.opening_set import OpeningSet
 from plymill.search.knowledge import Knowledge
 from plymill.search.presets import Preset
 from plymill.search.stages import Run
 from plymill.search.timeline import Timeline, timeline_of
-from plymill.search.unit import EngineId, Findings, Unit
+from plymill.search.unit import EngineId, Findings, Found, Unit
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,44 +36,75 @@ class Searched:
     findings: Findings
 
 
-def plan(game: Game, preset: Preset, searched: Sequence[Searched]) -> list[Assignment]:
+def plan(
+    game: Game, preset: Preset, searched: Sequence[Searched], openings: OpeningSet | None = None
+) -> list[Assignment]:
     """Return the next round's units, or none if the game is done.
 
     *searched* holds the results of all rounds so far, in any order.
     """
     timeline = timeline_of(game)
-    known = _known(timeline, preset, searched)
+    opening = openings.opening_of(timeline) if openings else []
+    if len(opening) == len(timeline.positions):
+        return []
+    first = _first_searched(opening)
+    known = _known(timeline, preset, searched, first)
     next_round = max((result.round + 1 for result in searched), default=0)
     for number, stage in enumerate(preset.stages[next_round:], next_round):
-        runs = (_still_in_play(timeline, run) for run in stage.runs(known))
+        runs = (_still_in_play(timeline, run, first) for run in stage.runs(known))
         if assignments := [_assignment(timeline, number, run) for run in runs if run]:
             return assignments
     return []
 
 
 def conclude(
-    game: Game, preset: Preset, engine: EngineId, searched: Sequence[Searched]
+    game: Game,
+    preset: Preset,
+    engine: EngineId,
+    searched: Sequence[Searched],
+    openings: OpeningSet | None = None,
 ) -> Analysis:
     """Return the evaluations of a game for which `plan` has nothing more."""
     nodes = sum(found.nodes for result in searched for found in result.findings)
-    known = _known(timeline_of(game), preset, searched)
-    scores = known.reconciled_scores() if preset.reconciles else known.scores()
+    digest = openings.digest if openings else None
+    timeline = timeline_of(game)
+    opening = openings.opening_of(timeline) if openings else []
     return Analysis(
-        positions=tuple(known.evaluations(scores)),
-        engine=Provenance(engine.name, engine.network, preset.name, preset.version, None, nodes),
+        positions=tuple(_evaluations(timeline, preset, searched, opening)),
+        engine=Provenance(engine.name, engine.network, preset.name, preset.version, digest, nodes),
     )
 
 
-def _known(timeline: Timeline, preset: Preset, searched: Sequence[Searched]) -> Knowledge:
+def _evaluations(
+    timeline: Timeline, preset: Preset, searched: Sequence[Searched], opening: Sequence[Found]
+) -> Iterable[Evaluation]:
+    if len(opening) == len(timeline.positions):
+        return map(stored_evaluation, opening)
+    known = _known(timeline, preset, searched, _first_searched(opening))
+    scores = known.reconciled_scores() if preset.reconciles else known.scores()
+    evaluations = known.evaluations(scores)
+    return hand_over(timeline, opening, list(evaluations)) if opening else evaluations
+
+
+def _first_searched(opening: Sequence[Found]) -> int:
+    # The last stored position is searched as well, to learn by how much the two disagree.
+    return max(0, len(opening) - 1)
+
+
+def _known(
+    timeline: Timeline, preset: Preset, searched: Sequence[Searched], first: int
+) -> Knowledge:
     known = Knowledge(timeline)
     # Where two units of a round overlap, the later in the game counts: it had the warmer hash.
     for result in sorted(searched, key=lambda result: (result.round, result.plies)):
         preset.stages[result.round].learn(known, result.plies, result.findings)
+    if first and searched:
+        known.pass_over(first)
     return known
 
 
-def _still_in_play(timeline: Timeline, run: Run) -> Run:
-    return [request for request in run if timeline.positions[request.ply].outcome is None]
+def _still_in_play(timeline: Timeline, run: Run, first: int) -> Run:
+    return [each for each in run if each.ply >= first and not timeline.positions[each.ply].outcome]
 
 
 def _assignment(timeline: Timeline, number: int, run: Run) -> Assignment:

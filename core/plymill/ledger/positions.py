@@ -1,0 +1,64 @@
+"""Single positions. Each is a batch of one game, of which only the last position is searched."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from sqlalchemy import select
+
+from plymill.batch import Kind, Queue
+from plymill.games.game import Game, Notice
+from plymill.ledger import batches, cluster, intake
+from plymill.ledger.database import Database
+from plymill.ledger.packing import unpack_answer, unpack_game
+from plymill.ledger.schema import games
+from plymill.position.search import Answer, final_board, game_over
+
+
+@dataclass(frozen=True, slots=True)
+class StoredPosition:
+    game: Game
+    preset: str
+    #: The search's answer or error, once there is one.
+    result: Answer | Notice | None
+    stalled: str | None
+
+
+def submit(
+    database: Database,
+    owner: str,
+    game: Game,
+    preset: str,
+    quota: intake.Quota,
+    idempotency_key: str | None = None,
+) -> str:
+    """Queue the last position of *game* ahead of all batches, and return its id."""
+    new = intake.NewGame.of_last_position(game)
+    if game_over(final_board(game)):
+        new = replace(new, status="no_moves", positions=0)
+    order = intake.Order(
+        owner,
+        Queue.LIVE,
+        preset,
+        idempotency_key=idempotency_key,
+        request_digest=hashlib.sha256(preset.encode() + new.packed).hexdigest(),
+        kind=Kind.POSITION,
+    )
+    return intake.submit(database, order, quota, intake.Helping([new], is_last=True))
+
+
+def get(database: Database, owner: str, position_id: str) -> StoredPosition:
+    with database.reading() as connection:
+        batch = batches.find(connection, owner, position_id, Kind.POSITION)
+        row = connection.execute(select(games).where(games.c.batch_id == batch.id)).one_or_none()
+        stall = cluster.state(connection).stall
+    if row is None or row.state == "cancelled":
+        raise batches.not_found(Kind.POSITION)
+    error = Notice(row.error_code, row.error) if row.error else None
+    result = unpack_answer(row.record) if row.record else error
+    stalled = stall if row.finish_order is None else None
+    return StoredPosition(unpack_game(row.game), batch.preset, result, stalled)
+
+
+def is_pending(database: Database, owner: str, position_id: str) -> bool:
+    with database.reading() as connection:
+        return batches.find(connection, owner, position_id, Kind.POSITION).finished_at is None

@@ -1,0 +1,1 @@
+"""Stored openings: deep evaluations that games use in place of a search."""

@@ -1,0 +1,100 @@
+"""A position's report for a terminal: the board, the engine's lines and the tables' verdict."""
+
+import textwrap
+from collections.abc import Iterator
+from itertools import groupby
+
+import chess
+from rich.color import ColorSystem
+from rich.style import Style
+
+from plymill.position.report import PositionReport, Tablebase, Verdict
+from plymill.render.columns import WIDTH, figure, paragraph
+from plymill.render.notation import SIDES, numbered_line
+
+ENDINGS = {
+    "checkmate": "Checkmate",
+    "stalemate": "Stalemate",
+    "insufficient_material": "Neither side can mate",
+    "seventyfive_moves": "Drawn by the seventy-five-move rule",
+    "fivefold_repetition": "Drawn by fivefold repetition",
+}
+CLAIMS = {"threefold_repetition": "threefold repetition", "fifty_moves": "the fifty-move rule"}
+OUTCOMES = {"1-0": "White wins", "0-1": "Black wins", "1/2-1/2": "Draw"}
+
+_SQUARES = ("color(101)", "color(144)")
+_PIECES = {chess.WHITE: "color(231)", chess.BLACK: "color(16)"}
+_LINES_HEADER = "   Eval  White  Line"
+_LINE_INDENT = _LINES_HEADER.index("Line")
+# Keeps a move's number on the line of its move.
+_TIE = "\N{NO-BREAK SPACE}"
+
+
+def position_sheet(report: PositionReport, *, colours: bool = False) -> Iterator[str]:
+    board = chess.Board(report.fen, chess960=report.chess960)
+    yield from _diagram(board, colours)
+    yield f"\n{report.fen}\n{_state(report, board)}\n"
+    if report.engine:
+        yield f"\n{_LINES_HEADER}\n{'─' * WIDTH}\n"
+        yield from _lines(report, board)
+        engine = report.engine
+        yield "\n" + paragraph(f"{engine.name}, depth {report.depth}, {engine.nodes:,} nodes.")
+    if report.tablebase:
+        yield from _tablebase(report.tablebase)
+    for warning in report.warnings:
+        yield paragraph(f"Warning: {warning.message}")
+
+
+def _diagram(board: chess.Board, colours: bool) -> Iterator[str]:
+    for rank in reversed(range(8)):
+        squares = (_square(board, chess.square(file, rank), colours) for file in range(8))
+        yield f"{rank + 1} {''.join(squares)}".rstrip() + "\n"
+    yield f"   {'  '.join(chess.FILE_NAMES)}\n"
+
+
+def _square(board: chess.Board, square: chess.Square, colours: bool) -> str:
+    piece = board.piece_at(square)
+    if not colours:
+        # Without colours, figurines would swap sides between a light and a dark terminal.
+        return f" {piece.symbol() if piece else '.'} "
+    is_light = bool(chess.BB_SQUARES[square] & chess.BB_LIGHT_SQUARES)
+    style = Style(color=_PIECES[piece.color] if piece else None, bgcolor=_SQUARES[is_light])
+    # The selector keeps the pawn from being drawn as an emoji, which has a colour of its own.
+    solid = piece and chess.Piece(piece.piece_type, chess.BLACK).unicode_symbol() + "\ufe0e"
+    return style.render(f" {solid or ' '} ", color_system=ColorSystem.EIGHT_BIT)
+
+
+def _state(report: PositionReport, board: chess.Board) -> str:
+    variant = "Chess960. " * report.chess960
+    if over := report.game_over:
+        return f"{variant}{ENDINGS[over.reason]}: {over.result}."
+    check = ", in check" * board.is_check()
+    claim = f" A draw can be claimed by {CLAIMS[report.draw_claim]}." if report.draw_claim else ""
+    return f"{variant}{SIDES[board.turn]} to move{check}.{claim}"
+
+
+def _lines(report: PositionReport, board: chess.Board) -> Iterator[str]:
+    for line in report.lines:
+        figures = f"{line.text:>7} {figure(line.win, 1):>5}%  "
+        yield _wrapped(figures, numbered_line(board, line.san).replace(". ", f".{_TIE}"))
+
+
+def _tablebase(tablebase: Tablebase) -> Iterator[str]:
+    distance = f", DTZ {tablebase.dtz}" if tablebase.dtz else ""
+    yield f"\nTablebase: {_outcome(tablebase)}{distance}.\n"
+    for outcome, moves in groupby(tablebase.moves, _outcome):
+        names = (f"{move.san}{_TIE}({move.dtz})" if move.dtz else move.san for move in moves)
+        yield _wrapped(f"  {outcome}: ", ", ".join(names), indent=4)
+
+
+def _outcome(verdict: Verdict) -> str:
+    if verdict.fifty_move_draw:
+        return "Draw by the fifty-move rule"
+    return OUTCOMES[verdict.result] + " if the fifty-move rule allows" * (not verdict.certain)
+
+
+def _wrapped(start: str, text: str, indent: int = _LINE_INDENT) -> str:
+    filled = textwrap.fill(
+        text, WIDTH, initial_indent=start, subsequent_indent=" " * indent, break_on_hyphens=False
+    )
+    return filled.replace(_TIE, " ") + "\n"
