@@ -123,6 +123,7 @@ class Basis(_Part):
 
     start_eval: Eval | None
     start_depth: int | None
+    end_line: tuple[str, ...] = Field((), description="The best play after the last move.")
     plies: int = Field(description="How many plies, from the first, were scored.")
     names_best_moves: bool
 

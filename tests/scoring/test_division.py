@@ -1,6 +1,7 @@
 import pytest
 
 from plymill.scoring.division import divide
+from plymill.scoring.replay import boards_of
 from tests.support import game_of
 
 
@@ -14,7 +15,7 @@ from tests.support import game_of
     ],
 )
 def test_phases_begin_by_the_board_alone(moves, fen, middlegame, endgame):
-    division = divide(game_of(moves, fen))
+    division = divide(boards_of(game_of(moves, fen)))
 
     assert (division.middlegame, division.endgame) == (middlegame, endgame)
 
@@ -22,5 +23,5 @@ def test_phases_begin_by_the_board_alone(moves, fen, middlegame, endgame):
 def test_the_position_after_the_last_move_counts():
     developing = "Nf3 a6 Nc3 h6 e3 b6 Be2 Ra7 d3 Ra8 Bd2 Ra7 Rb1 Ra8 e4 Ra7 Be3 Ra8"
 
-    assert divide(game_of(developing)).middlegame is None
-    assert divide(game_of(f"{developing} Qd2")).middlegame == 19
+    assert divide(boards_of(game_of(developing))).middlegame is None
+    assert divide(boards_of(game_of(f"{developing} Qd2"))).middlegame == 19

@@ -9,6 +9,7 @@ import pytest
 
 from plymill.choices import ModelName
 from plymill.scoring.division import divide
+from plymill.scoring.replay import boards_of
 from plymill.scoring.score import score_as_read
 from tests.games.reading import read, read_one
 from tests.support import SHARED, needs_shared, parse_ndjson
@@ -63,7 +64,7 @@ def test_every_published_figure_and_verdict(name):
 def test_every_published_division(name):
     divided = [export for export in exports(name) if "division" in export]
 
-    ours = [divide(read_one(json.dumps(export))) for export in divided]
+    ours = [divide(boards_of(read_one(json.dumps(export)))) for export in divided]
 
     assert len(ours) > 50
     assert [(each.middlegame, each.endgame) for each in ours] == [

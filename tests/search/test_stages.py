@@ -4,15 +4,16 @@ import chess
 import pytest
 
 from plymill.evaluation import Centipawns, Mate
+from plymill.search.offers import is_obvious, offers_material
 from plymill.search.planner import plan
 from plymill.search.presets import PRESETS, choose_preset
-from plymill.search.second_lines import is_obvious, offers_material
 from plymill.search.timeline import timeline_of
 from tests.search.scripted_plans import analyse, carry_out, immortal, script
 from tests.support import OPERA, game_of
 
 QUICK, STANDARD = PRESETS["quick"], PRESETS["standard"]
-GAME = immortal()
+# It stops short of the sacrifices.
+GAME = immortal(42)
 # White moves at an even ply. At the first of these a unit of the first round ends.
 SEAM, INSIDE = 6, 20
 
@@ -27,7 +28,7 @@ def later_units(preset, score, **how):
 
 @pytest.mark.parametrize(
     ("centipawns", "is_doubtful"),
-    [(0, False), (-25, False), (-50, True), (-110, True), (-170, True), (-400, False), (90, True)],
+    [(0, False), (-25, False), (-50, True), (-110, True), (-170, True), (-400, False), (120, True)],
 )
 def test_a_move_is_searched_again_if_its_loss_is_near_a_threshold_or_a_gain(
     centipawns, is_doubtful
@@ -35,6 +36,21 @@ def test_a_move_is_searched_again_if_its_loss_is_near_a_threshold_or_a_gain(
     units = later_units(STANDARD, drop_after(INSIDE, centipawns))
 
     assert units == ([(INSIDE + 1, INSIDE)] if is_doubtful else [])
+
+
+def test_a_sound_sacrifice_is_searched_again_and_gets_a_line_of_its_own():
+    game = game_of(OPERA)
+    ply = OPERA.split().index("Nxb5")
+
+    assignments, _ = carry_out(game, STANDARD, script(game, lambda *_: 0))
+
+    searches = {
+        (each.round, search.effort.depth, search.among)
+        for each in assignments
+        for searched, search in zip(each.plies, each.unit.searches, strict=True)
+        if searched == ply and each.round
+    }
+    assert [found[1:] for found in sorted(searches)] == [(17, ()), (14, ("c3b5",))]
 
 
 def test_a_decided_position_raises_no_doubt():
@@ -48,7 +64,7 @@ def test_the_deeper_score_counts_and_says_its_depth():
     _, positions = analyse(GAME, STANDARD, script(GAME, score))
 
     assert positions[INSIDE + 1].score == Centipawns(-20)
-    assert [each.depth for each in positions[INSIDE - 1 : INSIDE + 3]] == [11, 17, 17, 11]
+    assert [each.depth for each in positions[INSIDE - 1 : INSIDE + 3]] == [12, 17, 17, 12]
 
 
 def test_a_deeper_score_that_puts_the_next_move_in_doubt_is_followed_up():
@@ -143,7 +159,7 @@ def test_an_only_move_gets_a_second_line_unless_it_is_obvious():
 def test_where_another_move_does_as_well_only_a_sacrifice_gets_a_second_line():
     moves = second_lines(0, runner_up=-10)
 
-    assert {"Nxb5", "Rxd7", "Qb8+"} <= moves
+    assert {"Nxb5", "Qb8+"} <= moves
     assert not {"e4", "Bc4", "Qb3", "Bg5"} & moves
 
 

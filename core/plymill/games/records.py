@@ -59,6 +59,7 @@ def checked_game_of_record(value: dict[str, Any], line: int, limits: Limits) -> 
 def _fault(record: Record) -> str | None:
     alternatives = [each for move in record.moves for each in move.alternatives]
     lines = [*(move.line for move in record.moves), *(each.line for each in alternatives)]
+    lines += [record.basis.end_line] if record.basis else []
     moves = {move.uci for move in record.moves}.union(*lines)
     evals = [*(move.eval for move in record.moves), *(each.eval for each in alternatives)]
     if not all(map(_UCI.fullmatch, moves)):
@@ -90,7 +91,7 @@ def _analysis(record: Record, basis: Basis, game: Game) -> Analysis:
     positions = tuple(
         Evaluation(score, move.line, depth, _alternatives(move))
         if move
-        else Evaluation(score, depth=depth)
+        else Evaluation(score, basis.end_line, depth)
         for (score, depth), move in zip(scores, following, strict=False)
     )
     return Analysis(positions, basis.names_best_moves, record.engine)

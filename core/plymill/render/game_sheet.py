@@ -8,6 +8,7 @@ import chess
 from plymill.record import Label, MoveRecord, Record, Side
 from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
 from plymill.render.notation import (
+    COUNTED_ERRORS,
     ERRORS,
     MARKS,
     best_in_san,
@@ -31,7 +32,7 @@ _MOVES = Columns(
     ),
 )
 _FIGURES = Columns(
-    Column("", 22), Column("White", 8, is_number=True), Column("Black", 8, is_number=True)
+    Column("", 22), Column("White", 10, is_number=True), Column("Black", 10, is_number=True)
 )
 
 
@@ -99,15 +100,17 @@ def _figures(white: Side, black: Side) -> str:
     rows += [
         (label.capitalize(), str(white.labels.get(label, 0)), str(black.labels.get(label, 0)))
         for label in get_args(Label)
-        if label in white.labels or label in black.labels
+        if white.labels.get(label) or black.labels.get(label) or label in COUNTED_ERRORS
     ]
     if white.estimated_rating or black.estimated_rating:
-        rows.append(("Estimated rating", _estimate(white), _estimate(black)))
+        values, ranges = zip(_estimate(white), _estimate(black), strict=True)
+        rows += [("Estimated rating", *values), ("  80% interval", *ranges)]
     return _FIGURES.header() + "".join(_FIGURES.row(*row) for row in rows)
 
 
-def _estimate(side: Side) -> str:
-    return str(side.estimated_rating.value) if side.estimated_rating else MISSING
+def _estimate(side: Side) -> tuple[str, str]:
+    rating = side.estimated_rating
+    return (str(rating.value), f"{rating.low}-{rating.high}") if rating else (MISSING, MISSING)
 
 
 def _key_moments(record: Record) -> str:
@@ -127,10 +130,13 @@ def _moments(record: Record, plies: set[int]) -> Iterator[str]:
             facts = [
                 move.label,
                 before and move.eval and f"{pawns(before)} to {pawns(move.eval)}",
-                move.loss and f"{figure(move.loss)} points of winning chance lost",
+                not move.comment
+                and move.loss
+                and f"{figure(move.loss)} points of winning chance lost",
             ]
             said = ", ".join(fact for fact in facts if isinstance(fact, str))
             yield paragraph(f"{numbered_line(board, [_marked(move)])}  {said}", indent=2)
+            yield paragraph(move.comment or "", indent=6)
             if move.best != move.uci and (line := line_in_san(board, move.line[:SHOWN_LINE_PLIES])):
                 yield paragraph(f"Better: {numbered_line(board, line)}", indent=6)
         before = move.eval

@@ -55,18 +55,18 @@ def numbered_line(start: chess.Board, sans: Iterable[str]) -> str:
     return " ".join(words)
 
 
-def pawns(value: Eval | None, sign: str = "+") -> str:
+def pawns(value: Eval | None) -> str:
     """Return an evaluation as players write it.
 
     >>> pawns({"cp": 31}), pawns({"cp": 0}), pawns({"mate": -3})
-    ('+0.31', '0.00', '#-3')
+    ('+0.31', '0.00', '-M3')
     """
     if value is None:
         return ""
     score = to_score(value)
     if isinstance(score, Mate):
-        return f"#{score.moves if score.winner else -score.moves}"
-    return f"{score.cp / 100:{sign}.2f}" if score.cp else "0.00"
+        return f"{'' if score.winner == chess.WHITE else '-'}M{score.moves}"
+    return f"{score.cp / 100:+.2f}" if score.cp else "0.00"
 
 
 def clock_time(seconds: float) -> str:

@@ -111,7 +111,8 @@ def _move_eval_command(move: MoveRecord) -> str:
 
 
 def _eval_command(value: Eval | None, depth: int | None) -> str:
-    return f"[%eval {pawns(value, sign='-')}{f',{depth}' if depth else ''}]" if value else ""
+    spelt = pawns(value).removeprefix("+").replace("-M", "#-").replace("M", "#")
+    return f"[%eval {spelt}{f',{depth}' if depth else ''}]" if value else ""
 
 
 def _clock_command(move: MoveRecord) -> str:

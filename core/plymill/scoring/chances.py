@@ -39,6 +39,10 @@ def win_percent(score: Score) -> float:
     return 50 + 50 * advantage(capped_centipawns(score))
 
 
+def chance_of(player: chess.Color, score: Score) -> float:
+    return 50 + 50 * sign(player) * advantage(capped_centipawns(score))
+
+
 def win_percent_lost(before: Score, after: Score, mover: chess.Color) -> float:
     """Return the points of winning chance that a move cost. A gain is below zero."""
     return sign(mover) * (win_percent(before) - win_percent(after))

@@ -1,8 +1,9 @@
 """Where a game's middlegame and endgame begin, by Lichess's rules."""
 
+from collections.abc import Sequence
+
 import chess
 
-from plymill.games.game import Game
 from plymill.record import Division
 
 # Thresholds of scalachess's Divider. Pieces are the queens, rooks and minor pieces of both sides.
@@ -12,12 +13,9 @@ FULL_BACK_RANK = 4
 MIDDLEGAME_MIXEDNESS = 150
 
 
-def divide(game: Game) -> Division:
-    board = game.start()
+def divide(boards: Sequence[chess.Board]) -> Division:
     middlegame = None
-    for ply in range(len(game.moves) + 1):
-        if ply:
-            board.push(chess.Move.from_uci(game.moves[ply - 1].uci))
+    for ply, board in enumerate(boards):
         pieces = (board.occupied & ~board.pawns & ~board.kings).bit_count()
         if pieces <= ENDGAME_PIECES:
             return Division(middlegame=middlegame, endgame=ply)

@@ -131,8 +131,10 @@ def phase_accuracy(
     }
 
 
-def assess(game: Game, analysis: Analysis, division: Division) -> Assessment:
-    first_mover = game.start().turn
+def assess(
+    game: Game, analysis: Analysis, boards: Sequence[chess.Board], division: Division
+) -> Assessment:
+    first_mover = boards[0].turn
     scores = [position.score for position in analysis.positions]
     scores[0] = scores[0] or ASSUMED_START
 

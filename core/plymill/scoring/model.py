@@ -1,7 +1,9 @@
 """What a scoring model takes and gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+import chess
 
 from plymill.evaluation import Analysis
 from plymill.games.game import Game
@@ -24,10 +26,13 @@ class Assessment:
     moves: list[Judgement]
     white: Side
     black: Side
+    #: What happened at each ply that decided the game. None where the model picks none.
+    key_moments: dict[int, str] | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Model:
     #: Goes up whenever the same evaluations would give other figures.
     version: int
-    assess: Callable[[Game, Analysis, Division], Assessment]
+    #: It is also given the position after each number of plies.
+    assess: Callable[[Game, Analysis, Sequence[chess.Board], Division], Assessment]

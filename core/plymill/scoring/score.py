@@ -15,11 +15,17 @@ from plymill.record import (
     status_as_read,
     to_eval,
 )
-from plymill.scoring import lichess
+from plymill.scoring import lichess, review
+from plymill.scoring.book import opening_of
 from plymill.scoring.division import divide
 from plymill.scoring.model import Judgement, Model
+from plymill.scoring.replay import boards_of
 
-MODELS: dict[ModelName, Model] = {ModelName.LICHESS: lichess.MODEL}
+MODELS: dict[ModelName, Model] = {
+    ModelName.REVIEW: review.REVIEW,
+    ModelName.LICHESS: lichess.MODEL,
+    ModelName.EXPECTED_POINTS: review.EXPECTED_POINTS,
+}
 
 # Maths libraries differ in a float's last bits. Rounding keeps those out of the record.
 SIDE_DECIMALS = 6
@@ -41,8 +47,10 @@ def score_as_read(game: Game, index: int, model: ModelName) -> Record:
 
 
 def score(game: Game, analysis: Analysis, index: int, model: ModelName) -> Record:
-    division = divide(game)
-    assessment = MODELS[model].assess(game, analysis, division)
+    boards = boards_of(game)
+    division = divide(boards)
+    assessment = MODELS[model].assess(game, analysis, boards, division)
+    moments = assessment.key_moments
     positions = [*analysis.positions, *[Evaluation()] * len(game.moves)]
     return Record(
         index=index,
@@ -54,16 +62,19 @@ def score(game: Game, analysis: Analysis, index: int, model: ModelName) -> Recor
         engine=analysis.engine,
         model=model.value,
         model_version=MODELS[model].version,
+        opening=opening_of(boards),
         division=division,
         white=_rounded_side(assessment.white),
         black=_rounded_side(assessment.black),
         moves=tuple(
-            _move(ply, move, positions[ply - 1], positions[ply], judgement or Judgement())
+            _move(ply, move, positions, judgement or Judgement(), (moments or {}).get(ply))
             for ply, (move, judgement) in enumerate(zip_longest(game.moves, assessment.moves), 1)
         ),
+        key_moments=None if moments is None else tuple(moments),
         basis=Basis(
             start_eval=to_eval(positions[0].score),
             start_depth=positions[0].depth,
+            end_line=positions[len(game.moves)].line,
             plies=len(analysis.positions) - 1,
             names_best_moves=analysis.names_best_moves,
         ),
@@ -71,8 +82,9 @@ def score(game: Game, analysis: Analysis, index: int, model: ModelName) -> Recor
 
 
 def _move(
-    ply: int, move: Ply, before: Evaluation, after: Evaluation, judgement: Judgement
+    ply: int, move: Ply, positions: list[Evaluation], judgement: Judgement, comment: str | None
 ) -> MoveRecord:
+    before, after = positions[ply - 1 : ply + 1]
     return MoveRecord(
         ply=ply,
         san=move.san,
@@ -90,6 +102,7 @@ def _move(
         loss=_rounded(judgement.loss, MOVE_DECIMALS),
         accuracy=_rounded(judgement.accuracy, MOVE_DECIMALS),
         label=judgement.label,
+        comment=comment,
         clock=move.clock,
     )
 

@@ -1,22 +1,27 @@
 """Which moves deserve another search. It is the same for every scoring model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import chess
 
 from plymill.evaluation import Mate, Score
-from plymill.scoring.chances import win_percent_lost
+from plymill.scoring.chances import chance_of, win_percent_lost
 from plymill.search.knowledge import Knowledge
+from plymill.search.offers import is_sacrifice
 
 # All in points of winning chance. Verdicts change at losses of 5, 10 and 15, and a cheap search
 # misjudges a loss by 2 or 3. So it gets half the verdicts in this range wrong, and few outside it.
-LEAST_DOUBTFUL = 3.5
+LEAST_DOUBTFUL = 4.0
 MOST_DOUBTFUL = 17.0
 # No move gains, and the engine's own loses nothing. Where it seems so by this much, one of the two
 # searches has missed something.
-CONTRADICTION = 5.0
+CONTRADICTION = 8.0
 # Where a mistake begins, in every model.
 LARGE_LOSS = 10.0
+# Of the mover's winning chance. Neither Great nor Brilliant goes to a move that leaves the mover
+# losing, or where another move wins easily; a move that saves a draw is at 50.
+LOSING = 35.0
+EASY_WIN = 95.0
 
 
 def doubtful_moves(known: Knowledge) -> Iterator[int]:
@@ -30,6 +35,17 @@ def doubtful_moves(known: Knowledge) -> Iterator[int]:
             loss = win_percent_lost(reconciled[ply], reconciled[ply + 1], position.turn)
             if LEAST_DOUBTFUL < loss < MOST_DOUBTFUL or loss < -CONTRADICTION:
                 yield ply
+
+
+def sound_sacrifices(known: Knowledge, plies: Iterable[int]) -> Iterator[int]:
+    """Yield those of *plies* whose move gives up a piece at no cost, in an undecided game."""
+    scores = known.reconciled_scores()
+    for ply in plies:
+        mover = known.timeline.positions[ply].turn
+        before, after = chance_of(mover, scores[ply]), chance_of(mover, scores[ply + 1])
+        is_sound = known.is_best(ply) or before - after <= LEAST_DOUBTFUL
+        if is_sound and LOSING < before < EASY_WIN and is_sacrifice(known.timeline, ply):
+            yield ply
 
 
 def suspect_seams(known: Knowledge) -> Iterator[int]:

@@ -77,20 +77,21 @@ def adaptive(name: PresetName, *, first: int, review: int, screen: int, runner_u
     glance, second = to_depth(screen, lines=2), to_depth(runner_up)
     stages: tuple[Stage, ...] = (
         _sweep(to_depth(first)),
-        # Twice, because a deeper score at one end of a move can put the next move in doubt.
-        *(Review(deeper, _unit_plies(deeper, REVIEWED_SHARE)),) * 2,
+        Review(deeper, _unit_plies(deeper, REVIEWED_SHARE), sacrifices=True),
+        # Again, because a deeper score at one end of a move can put the next move in doubt.
+        Review(deeper, _unit_plies(deeper, REVIEWED_SHARE)),
         *_mending(deeper),
         Screen(glance, SECOND_LINE_BLOCK_PLIES),
         RunnerUp(second, SECOND_LINE_BLOCK_PLIES),
     )
-    return Preset(name.value, 1, stages, reconciles=True)
+    return Preset(name.value, 2, stages, reconciles=True)
 
 
 PRESETS = {
     preset.name: preset
     for preset in (
         even(PresetName.QUICK, to_depth(14)),
-        adaptive(PresetName.STANDARD, first=11, review=17, screen=8, runner_up=14),
+        adaptive(PresetName.STANDARD, first=12, review=17, screen=8, runner_up=14),
         adaptive(PresetName.DEEP, first=18, review=22, screen=12, runner_up=18),
         even(PresetName.LICHESS, Effort(nodes=1_000_000)),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Protocol
 
-from plymill.search.doubt import doubtful_moves, suspect_seams
+from plymill.search.doubt import doubtful_moves, sound_sacrifices, suspect_seams
 from plymill.search.knowledge import Knowledge
 from plymill.search.unit import Effort, Findings
 
@@ -66,12 +66,17 @@ class Review:
     effort: Effort
     block_plies: int
     seams_only: bool = False
+    #: Whether to confirm sacrifices too, which a cheap search often misjudges.
+    sacrifices: bool = False
 
     def runs(self, known: Knowledge) -> Iterator[Run]:
         end, depth = len(known.timeline.positions), self.effort.depth or 0
+        doubtful = [] if self.seams_only else list(doubtful_moves(known))
+        if self.sacrifices:
+            doubtful += sound_sacrifices(known, range(end - 1))
         wanted = {
             ply: [each for each in (ply, ply + 1) if known.asked_depth.get(each, depth) < depth]
-            for ply in (() if self.seams_only else doubtful_moves(known))
+            for ply in doubtful
         }
         for ply in suspect_seams(known):
             # The later side may owe its score to the position after it, so that one leads in.

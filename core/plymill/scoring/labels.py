@@ -1,0 +1,69 @@
+"""The eleven labels. docs/review.md gives the rules in words."""
+
+from dataclasses import dataclass
+
+from plymill.evaluation import Mate
+from plymill.record import Label
+from plymill.scoring.chances import CENTIPAWN_CAP, capped_centipawns, sign
+from plymill.scoring.praise import is_brilliant, is_great
+from plymill.scoring.turn import Turn
+
+# The mover's lead in centipawns. A position is won from the first, or from the second if the
+# opponent has just erred; a move throws it away by leaving less than that.
+WON = 250
+WON_BY_AN_ERROR = 140
+# Below this the move did not only miss a win: it loses.
+LOSING = -150
+# A mate this short is missed even if the game stays won, unless it stays won beyond counting.
+SHORT_MATE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Bands:
+    """The least loss, in points of winning chance, that earns each label."""
+
+    good: float
+    inaccuracy: float
+    mistake: float
+    blunder: float
+
+
+def label_of(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> Label:
+    if turn.is_checkmate:
+        return "best"
+    if turn.is_forced:
+        return "forced"
+    if _is_miss(turn, loss, bands, follows_error=follows_error):
+        return "miss"
+    if loss >= bands.mistake:
+        return "blunder" if loss >= bands.blunder else "mistake"
+    if turn.is_book:
+        return "book"
+    if loss >= bands.inaccuracy:
+        return "inaccuracy"
+    if loss < bands.good and is_brilliant(turn):
+        return "brilliant"
+    if turn.is_best:
+        return "great" if is_great(turn) else "best"
+    return "good" if loss >= bands.good or _had_short_mate(turn) else "excellent"
+
+
+def _is_miss(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> bool:
+    before, after = (sign(turn.mover) * capped_centipawns(s) for s in (turn.before, turn.after))
+    if turn.is_blameless or after < LOSING or after >= CENTIPAWN_CAP:
+        return False
+    if isinstance(turn.before, Mate):
+        return turn.before.winner == turn.mover and (
+            loss >= bands.inaccuracy or _had_short_mate(turn)
+        )
+    won = WON_BY_AN_ERROR if follows_error else WON
+    return loss >= bands.mistake and before >= won and after < WON_BY_AN_ERROR
+
+
+def _had_short_mate(turn: Turn) -> bool:
+    """Say whether a short mate was there, and the move played is no other way to it."""
+    before, after = turn.before, turn.after
+    if not (isinstance(before, Mate) and before.winner == turn.mover):
+        return False
+    is_as_quick = isinstance(after, Mate) and after.moves < before.moves
+    return before.moves <= SHORT_MATE and not is_as_quick

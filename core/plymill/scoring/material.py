@@ -1,0 +1,71 @@
+"""Counting material, in pawns: what stands, what a move takes, and what hangs after it."""
+
+import chess
+
+WORTH = {
+    chess.PAWN: 1,
+    chess.KNIGHT: 3,
+    chess.BISHOP: 3,
+    chess.ROOK: 5,
+    chess.QUEEN: 9,
+    chess.KING: 0,
+}
+
+
+def balance(board: chess.BaseBoard, side: chess.Color) -> int:
+    """Return by how much *side* is ahead."""
+    own, others = board.occupied_co[side], board.occupied_co[not side]
+    kinds = board.pawns, board.knights | board.bishops, board.rooks, board.queens
+    worths = WORTH[chess.PAWN], WORTH[chess.KNIGHT], WORTH[chess.ROOK], WORTH[chess.QUEEN]
+    return sum(
+        worth * ((kind & own).bit_count() - (kind & others).bit_count())
+        for kind, worth in zip(kinds, worths, strict=True)
+    )
+
+
+def worth_at(board: chess.BaseBoard, square: chess.Square) -> int:
+    return WORTH[board.piece_type_at(square) or chess.KING]
+
+
+def taken(board: chess.BaseBoard, mover: chess.Color, target: chess.Square) -> int:
+    """Return the worth of the opponent's man on the square that *mover* goes to, if any."""
+    return worth_at(board, target) if board.color_at(target) == (not mover) else 0
+
+
+def at_stake(board: chess.BaseBoard, square: chess.Square, owner: chess.Color) -> int:
+    """Return the most that *owner* may lose by a capture on *square*. It knows no pins."""
+    attackers = board.attackers_mask(not owner, square)
+    if not attackers:
+        return 0
+    if attackers.bit_count() > board.attackers_mask(owner, square).bit_count():
+        return worth_at(board, square)
+    takers = [worth_at(board, each) for each in chess.scan_forward(attackers & ~board.kings)]
+    return max(0, worth_at(board, square) - min(takers)) if takers else 0
+
+
+def pieces_of(board: chess.BaseBoard, owner: chess.Color) -> chess.Bitboard:
+    return board.occupied_co[owner] & ~board.pawns & ~board.kings
+
+
+def may_offer(
+    before: chess.BaseBoard, after: chess.BaseBoard, mover: chess.Color, target: chess.Square
+) -> bool:
+    """Say whether the opponent seems able to take a piece worth more than the move took."""
+    gained = taken(before, mover, target)
+    squares = chess.scan_forward(pieces_of(after, mover))
+    return any(at_stake(after, square, mover) > gained for square in squares)
+
+
+def takes_loose_material(board: chess.BaseBoard, mover: chess.Color, move: chess.Move) -> bool:
+    """Say whether *move* takes a man that nothing defends, or one worth more than the taker."""
+    gained = taken(board, mover, move.to_square)
+    return bool(gained) and (
+        gained > worth_at(board, move.from_square)
+        or not board.is_attacked_by(not mover, move.to_square)
+    )
+
+
+def recaptures(earlier: chess.BaseBoard, before: chess.BaseBoard, target: chess.Square) -> bool:
+    """Say whether a move to *target* takes the man that has just captured there."""
+    victim, taker = earlier.color_at(target), before.color_at(target)
+    return victim is not None and taker == (not victim)

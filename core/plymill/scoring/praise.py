@@ -1,0 +1,79 @@
+"""Brilliant and Great. Both need a second line, and both err on the side of saying nothing."""
+
+import chess
+
+from plymill.evaluation import Score
+from plymill.scoring.chances import capped_centipawns, chance_of, sign
+from plymill.scoring.division import ENDGAME_PIECES
+from plymill.scoring.material import WORTH, at_stake, recaptures, takes_loose_material
+from plymill.scoring.sacrifice import sacrificed
+from plymill.scoring.turn import Turn
+
+# The mover's lead in centipawns: the move must leave at least the first, and no other move may
+# win as easily as the second.
+STILL_LOSES = -100
+EASY_WIN = 600
+# In points of winning chance over the best other move, which is then a mistake.
+GREAT_LEAD = 10.0
+# Of the mover's winning chance. A Great move keeps the game in a better class than any other:
+# won, level or lost. A lead of twice the least needs no border between them.
+CLASS_BORDERS = (35.0, 65.0)
+# In pawns. A smaller sacrifice, such as a knight for two pawns, must also be the only good move.
+CLEAR_SACRIFICE = 2
+
+
+def is_brilliant(turn: Turn) -> bool:
+    """Say whether a move that is best, or nearly, is a true sacrifice in an undecided game."""
+    lead = _lead(turn)
+    if lead is None or turn.board.is_check():
+        return False
+    given = sacrificed(turn.board, turn.move, turn.earlier_board, turn.next_found.line)
+    if not given or lead >= GREAT_LEAD:
+        return given > 0
+    # With few pieces left, giving one up is most often just one more way to the same result.
+    pieces = (turn.board.occupied & ~turn.board.pawns & ~turn.board.kings).bit_count()
+    return given >= CLEAR_SACRIFICE and (pieces > ENDGAME_PIECES or _runner_up_gives_too(turn))
+
+
+def is_great(turn: Turn) -> bool:
+    """Say whether the engine's choice was the only good move, and took some finding."""
+    lead = _lead(turn)
+    if lead is None or lead < GREAT_LEAD or _is_obvious(turn):
+        return False
+    chance = chance_of(turn.mover, turn.before)
+    return lead >= 2 * GREAT_LEAD or any(chance - lead < each <= chance for each in CLASS_BORDERS)
+
+
+def _lead(turn: Turn) -> float | None:
+    """Return how far the move beats every other, or None if it cannot earn praise."""
+    other = turn.runner_up
+    if other is None or _own(turn, other.score) >= EASY_WIN:
+        return None
+    if min(_own(turn, turn.before), _own(turn, turn.after)) < STILL_LOSES:
+        return None
+    # Both searches must bear the move out.
+    chance = min(chance_of(turn.mover, turn.before), chance_of(turn.mover, turn.after))
+    return chance - chance_of(turn.mover, other.score)
+
+
+def _runner_up_gives_too(turn: Turn) -> bool:
+    """Say whether the next best move gives a rook or more too, so that one may well be needed."""
+    if not (turn.runner_up and turn.runner_up.moves):
+        return False
+    other = chess.Move.from_uci(turn.runner_up.moves[0])
+    return turn.board.is_legal(other) and sacrificed(turn.board, other, None) >= WORTH[chess.ROOK]
+
+
+def _own(turn: Turn, score: Score) -> int:
+    return sign(turn.mover) * capped_centipawns(score)
+
+
+def _is_obvious(turn: Turn) -> bool:
+    board, move = turn.board, turn.move
+    if board.is_check() or move.promotion or takes_loose_material(board, turn.mover, move):
+        return True
+    if turn.earlier_board and recaptures(turn.earlier_board, board, move.to_square):
+        return True
+    # Anyone saves a piece that is about to be taken, by moving it or by trading it.
+    was_attacked = at_stake(board, move.from_square, turn.mover) > 1
+    return was_attacked and not turn.next_board.is_check()

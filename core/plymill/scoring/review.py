@@ -1,0 +1,126 @@
+"""The `review` and `expected-points` models, which differ in how they grade a move's loss."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import get_args
+
+import chess
+
+from plymill.evaluation import Analysis, Score
+from plymill.games.game import Game
+from plymill.record import Division, Label, Phases, RatingEstimate, Side
+from plymill.scoring import accuracy, expectation
+from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, capped_centipawns, sign
+from plymill.scoring.labels import Bands, label_of
+from plymill.scoring.model import Assessment, Judgement, Model
+from plymill.scoring.moments import key_moments
+from plymill.scoring.rating.estimate import estimate_ratings
+from plymill.scoring.signal import RESULTS
+from plymill.scoring.turn import Turn, turns_of
+
+_GRADED_ERRORS = ("inaccuracy", "mistake", "blunder")
+
+
+@dataclass(frozen=True, slots=True)
+class Grading:
+    bands: Bands
+    #: The steepness of the curve from centipawns to winning chances, for one side of a game.
+    slope: Callable[[Game, chess.Color], float]
+
+    def assess(
+        self, game: Game, analysis: Analysis, boards: Sequence[chess.Board], division: Division
+    ) -> Assessment:
+        slopes = {side: self.slope(game, side) for side in chess.COLORS}
+        turns = turns_of(game, analysis, boards)
+        moves = self._judge(turns, slopes)
+        if moves and len(moves) == len(game.moves) and game.tags.get("Result") in RESULTS:
+            moves[-1] = _spared(moves[-1])
+        # One curve for both sides, or a graph of the chances would zigzag.
+        slope = math.sqrt(slopes[chess.WHITE] * slopes[chess.BLACK])
+        moves = [
+            replace(move, win=after.score and _chance(after.score, slope))
+            for move, after in zip(moves, analysis.positions[1:], strict=True)
+        ]
+        judged = [(turn, move) for turn, move in zip(turns, moves, strict=True) if turn]
+        ratings = estimate_ratings(game, analysis, boards)
+        white, black = (
+            _side([each for each in judged if each[0].mover == side], division, ratings[side])
+            for side in chess.COLORS
+        )
+        moments = key_moments(judged, self.bands, lambda score: _chance(score, slope))
+        return Assessment(moves, white, black, moments)
+
+    def _judge(
+        self, turns: Sequence[Turn | None], slopes: dict[chess.Color, float]
+    ) -> list[Judgement]:
+        constants, moves, last_loss = accuracy.fitted(), [], 0.0
+        for turn in turns:
+            if turn is None:
+                moves.append(Judgement())
+                last_loss = 0.0
+                continue
+            slope = slopes[turn.mover]
+            drop = sign(turn.mover) * (_chance(turn.before, slope) - _chance(turn.after, slope))
+            loss = 0.0 if turn.is_blameless else max(0.0, drop)
+            label = label_of(turn, loss, self.bands, follows_error=last_loss >= self.bands.mistake)
+            exactness = accuracy.PERFECT if label == "book" else constants.of_move(turn)
+            moves.append(Judgement(loss=loss, accuracy=exactness, label=label))
+            last_loss = loss
+        return moves
+
+
+def _chance(score: Score, slope: float) -> float:
+    return 50 + 50 * math.tanh(slope * capped_centipawns(score) / 2)
+
+
+def _spared(last: Judgement) -> Judgement:
+    """A finished game's last move is too often misrecorded to be called an error."""
+    return replace(last, label=None) if last.label in _GRADED_ERRORS else last
+
+
+def _side(
+    judged: Sequence[tuple[Turn, Judgement]], division: Division, rating: RatingEstimate | None
+) -> Side:
+    constants = accuracy.fitted()
+    by_phase: dict[str, list[float]] = {phase: [] for phase in Phases.model_fields}
+    for turn, move in judged:
+        by_phase[_phase(turn.ply, division)].append(move.accuracy or 0.0)
+    losses = [_centipawns_lost(turn) for turn, _ in judged]
+    counts = Counter(move.label for _, move in judged)
+    return Side(
+        accuracy=constants.of_game([each for moves in by_phase.values() for each in moves]),
+        acpl=sum(losses) / len(losses) if losses else None,
+        labels={label: counts[label] for label in get_args(Label)},
+        phases=Phases(**{phase: constants.of_phase(moves) for phase, moves in by_phase.items()}),
+        estimated_rating=rating,
+    )
+
+
+def _phase(ply: int, division: Division) -> str:
+    """A move belongs to the phase that it brings about."""
+    if division.endgame is not None and ply >= division.endgame:
+        return "endgame"
+    has_developed = division.middlegame is not None and ply >= division.middlegame
+    return "middlegame" if has_developed else "opening"
+
+
+def _centipawns_lost(turn: Turn) -> int:
+    lost = sign(turn.mover) * (capped_centipawns(turn.before) - capped_centipawns(turn.after))
+    return 0 if turn.is_blameless else max(0, lost)
+
+
+def _slope_by_rating(game: Game, side: chess.Color) -> float:
+    tag = game.tags.get("WhiteElo" if side == chess.WHITE else "BlackElo", "").strip(" ?")
+    rating = int(tag) if tag.isascii() and tag.isdigit() and len(tag) <= 4 else 0
+    return expectation.logit_per_centipawn(rating or expectation.DEFAULT_RATING)
+
+
+#: Lichess's curve and thresholds, which are where the planner looks hardest.
+REVIEW_GRADING = Grading(Bands(2, 5, 10, 15), lambda *_: LOGIT_PER_CENTIPAWN)
+#: Chess.com's published bands.
+EXPECTED_POINTS_GRADING = Grading(Bands(2, 5, 10, 20), _slope_by_rating)
+
+REVIEW = Model(version=1, assess=REVIEW_GRADING.assess)
+EXPECTED_POINTS = Model(version=1, assess=EXPECTED_POINTS_GRADING.assess)

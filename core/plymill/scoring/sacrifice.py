@@ -1,0 +1,138 @@
+"""Whether a move really gives up a piece, told by playing out the captures."""
+
+from collections.abc import Iterator, Sequence
+
+import chess
+
+from plymill.scoring.material import WORTH, at_stake, balance, may_offer, pieces_of, worth_at
+
+# Exchanges that are any longer, or any more tangled, are taken as they then stand.
+CAPTURE_PLIES = 8
+MOST_POSITIONS = 1500
+# Material that is won back within this many plies of the offer was only lent.
+LOAN_PLIES = 6
+_BEYOND_ALL = 200
+
+
+def sacrificed(
+    before: chess.Board,
+    move: chess.Move,
+    earlier: chess.BaseBoard | None,
+    reply: Sequence[str] = (),
+) -> int:
+    """Return the pawns' worth that *move* gives up if the opponent takes a piece, or 0.
+
+    That is counted from what the mover had, or from what any move could have kept, if less.
+    *earlier* is the position after the mover's last move: a piece on offer there is no new offer.
+    Nor is one that the engine's *reply* takes, only to give as much back straight away.
+    """
+    mover, after = before.turn, before.copy(stack=False)
+    after.push(move)
+    if move.promotion or not may_offer(before, after, mover, move.to_square):
+        return 0
+    exchanges, had = _Exchanges(), balance(before, mover)
+    takings = after.generate_legal_captures(to_mask=_offered(after, move, earlier))
+    if any(-theirs >= had for _, theirs in balances_along(after, reply[: LOAN_PLIES + 1])):
+        takings = (capture for capture in takings if capture.uci()[2:4] != reply[0][2:4])
+    left = min((exchanges.after_taking(after, capture, had) for capture in takings), default=had)
+    return max(0, exchanges.most_kept(before, left, had) - left) if left < had else 0
+
+
+def balances_along(board: chess.Board, line: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Yield plies into *line*, and its first mover's balance, wherever no exchange is under way."""
+    side, board = board.turn, board.copy(stack=False)
+    for plies, uci in enumerate(line):
+        move = chess.Move.from_uci(uci)
+        if not board.is_legal(move):
+            return
+        if plies and not (board.is_capture(move) or move.promotion or board.is_check()):
+            yield plies, balance(board, side)
+        board.push(move)
+
+
+def _offered(
+    after: chess.Board, move: chess.Move, earlier: chess.BaseBoard | None
+) -> chess.Bitboard:
+    mover = not after.turn
+    offered = pieces_of(after, mover)
+    if earlier:
+        for square in chess.scan_forward(offered & ~chess.BB_SQUARES[move.to_square]):
+            if earlier.color_at(square) == mover and at_stake(earlier, square, mover):
+                offered ^= chess.BB_SQUARES[square]
+    return offered
+
+
+class _Exchanges:
+    """A search that counts material alone. Each balance is that of the side to move."""
+
+    def __init__(self) -> None:
+        self._positions_left = MOST_POSITIONS
+
+    def after_taking(self, board: chess.Board, capture: chess.Move, enough: int) -> int:
+        """Return what is left to the side that *capture* hits, after its best capture or check."""
+        board = board.copy(stack=False)
+        board.push(capture)
+        left = self._settled(board, -_BEYOND_ALL, enough)
+        for check in [move for move in board.legal_moves if board.gives_check(move)]:
+            if left >= enough:
+                break
+            board.push(check)
+            escapes = [self._after(board, move, left, enough) for move in list(board.legal_moves)]
+            # A mate wins no material back: it is what a sacrifice is for.
+            left = max(left, min(escapes, default=left))
+            board.pop()
+        return left
+
+    def most_kept(self, board: chess.Board, least: int, enough: int) -> int:
+        """Return the best balance, from *least* to *enough*, that a move other than a check keeps.
+
+        A check only puts off the loss of a piece that is trapped.
+        """
+        board = board.copy(stack=False)
+        for move in list(board.legal_moves):
+            if board.is_capture(move) or not board.gives_check(move):
+                least = max(least, -self._after(board, move, -enough, -least))
+                if least >= enough:
+                    return enough
+        return least
+
+    def _after(
+        self, board: chess.Board, move: chess.Move, low: int, high: int, plies: int = CAPTURE_PLIES
+    ) -> int:
+        board.push(move)
+        settled = self._settled(board, low, high, plies)
+        board.pop()
+        return settled
+
+    def _settled(self, board: chess.Board, low: int, high: int, plies: int = CAPTURE_PLIES) -> int:
+        best = standing = balance(board, board.turn)
+        self._positions_left -= 1
+        if best >= high or not plies or self._positions_left < 0:
+            return best
+        for gain, move in _gains(board):
+            floor = max(low, best)
+            if floor >= high or standing + gain <= floor:
+                break
+            best = max(best, -self._after(board, move, -high, -floor, plies - 1))
+        return best
+
+
+def _gains(board: chess.Board) -> list[tuple[int, chess.Move]]:
+    """Return the captures and queenings with what each wins, most first and cheapest taker first."""
+    free_back_rank = chess.BB_BACKRANKS & ~board.occupied
+    moves = [
+        *board.generate_legal_captures(),
+        *board.generate_legal_moves(board.pawns, free_back_rank),
+    ]
+    queening = WORTH[chess.QUEEN] - WORTH[chess.PAWN]
+    gains = [
+        (
+            worth_at(board, move.to_square)
+            + board.is_en_passant(move)
+            + queening * bool(move.promotion),
+            move,
+        )
+        for move in moves
+        if move.promotion in (None, chess.QUEEN)
+    ]
+    return sorted(gains, key=lambda each: (-each[0], worth_at(board, each[1].from_square)))
