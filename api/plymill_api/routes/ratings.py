@@ -41,9 +41,9 @@ class EloOptions(Options):
 class PeriodOptions(Options):
     rating: Rating
     rd: Deviation
-    opponent: list[Rating] = []
-    opponent_rd: list[Deviation] = []
-    result: list[Result] = []
+    opponent: list[Rating] = Field([])
+    opponent_rd: list[Deviation] = Field([])
+    result: list[Result] = Field([])
 
     def games(self) -> list[GlickoGame]:
         _refuse_unequal(opponent=self.opponent, opponent_rd=self.opponent_rd, result=self.result)

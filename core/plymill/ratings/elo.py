@@ -64,7 +64,7 @@ class KChoice:
 def rate_elo(
     rating: int | None,
     games: Sequence[tuple[int | None, Result]],
-    choice: KChoice = KChoice(),  # noqa: B008 (frozen)
+    choice: KChoice = KChoice(),
     time_control: TimeControl = TimeControl.STANDARD,
 ) -> EloReport:
     """Rate *games*, each an opponent's rating and a result. None stands for unrated.

@@ -14,6 +14,10 @@ from plymill.screening.measure import Performance
 from plymill.screening.moves import CountedMove, Play, plays_of
 from plymill.screening.report import Conditions, Exclusion
 
+# With less, a z-score is not near enough to normal, and one lucky game would decide it.
+LEAST_MOVES = 60
+LEAST_GAMES = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Player:
@@ -25,6 +29,10 @@ class Player:
     @property
     def moves(self) -> int:
         return sum(len(moves) for _, moves in self.games)
+
+    @property
+    def has_enough(self) -> bool:
+        return self.moves >= LEAST_MOVES and len(self.games) >= LEAST_GAMES
 
     @property
     def performance(self) -> Performance | None:

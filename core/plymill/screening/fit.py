@@ -17,8 +17,8 @@ from plymill.screening.regression import (
 )
 from plymill.screening.report import Conditions, Sample
 
-LEAST_MOVES = 500
-LEAST_PLAYERS = 6
+LEAST_FIT_MOVES = 500
+LEAST_FIT_PLAYERS = 6
 # A player this far out is left out of the fit, lest they widen the spread that should show them.
 OUTLIER_Z = 3.0
 MAX_REFITS = 2
@@ -58,7 +58,7 @@ class _Sums:
 
 
 def is_enough(performances: Sequence[Performance]) -> bool:
-    return len(performances) >= LEAST_PLAYERS and _moves(performances) >= LEAST_MOVES
+    return len(performances) >= LEAST_FIT_PLAYERS and _moves(performances) >= LEAST_FIT_MOVES
 
 
 def fit(

@@ -10,6 +10,7 @@ from plymill.screening.entrants import GamesLeftOut, Mark
 Exclusion = Literal[
     "opening", "decided", "forced", "repeated", "suspect_last_move", "unevaluated", "unlike_game"
 ]
+Reason = Literal["too_few_moves", "unrated", "no_baseline"]
 BaselineKind = Literal["fitted", "field"]
 
 
@@ -78,7 +79,7 @@ class ScreeningRow(_Player):
 class Unmeasured(_Player):
     """A player without a z-score, of whom the screening says nothing either way."""
 
-    reason: Literal["too_few_moves", "unrated", "no_baseline"]
+    reason: Reason
     match: float | None
     loss: float | None
 
@@ -115,6 +116,10 @@ class Screening(Part):
     excluded_moves: dict[Exclusion, int]
     excluded_games: GamesLeftOut
     games: dict[str, tuple[ScreenedGame, ...]] = Field(description="By the player's key.")
+
+    @property
+    def players(self) -> tuple[ScreeningRow | Unmeasured, ...]:
+        return *self.rows, *self.unmeasured
 
     def rows_by_key(self) -> dict[str, ScreeningRow]:
         """Return the rows of the players who have a z-score."""

@@ -13,6 +13,7 @@ from plymill.screening.moves import LOSS_CAP, CountedMove
 from plymill.screening.report import (
     BaselineKind,
     Comparison,
+    Reason,
     ScreenedGame,
     ScreenedMove,
     ScreeningRow,
@@ -39,17 +40,12 @@ def row_of(player: Player, result: Measured, kind: BaselineKind, threshold: floa
     )
 
 
-def unmeasured(player: Player, *, has_enough: bool) -> Unmeasured:
+def unmeasured(player: Player) -> Unmeasured:
     moves = [move for _, moves in player.games for move in moves]
+    lacking: Reason = "no_baseline" if player.entrant.rating else "unrated"
     return Unmeasured(
         **_basics(player),
-        reason=(
-            "too_few_moves"
-            if not has_enough
-            else "no_baseline"
-            if player.entrant.rating
-            else "unrated"
-        ),
+        reason=lacking if player.has_enough else "too_few_moves",
         match=_match(moves) if moves else None,
         loss=_loss(moves) if moves else None,
     )

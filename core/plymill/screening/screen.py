@@ -8,16 +8,13 @@ from plymill.ratings.fide import TimeControl
 from plymill.screening import notes
 from plymill.screening.baseline import Baseline, shipped_baseline
 from plymill.screening.entrants import Entrant, GamesLeftOut
-from plymill.screening.field import Field, field_of
+from plymill.screening.field import LEAST_GAMES, LEAST_MOVES, Field, field_of
 from plymill.screening.fit import fit, is_enough
 from plymill.screening.measure import flag_threshold, measure
 from plymill.screening.moves import DECIDED_CENTIPAWNS, LOSS_CAP, OPENING_MOVES
 from plymill.screening.report import BaselineKind, BaselineUsed, Exclusion, Screening
 from plymill.screening.rows import DECIMALS, games_of, row_of, unmeasured
 
-# With less, the z-score is not near enough to normal, and one lucky game would decide it.
-LEAST_MOVES = 60
-LEAST_GAMES = 3
 RULES = {
     "opening_moves": OPENING_MOVES,
     "decided_centipawns": DECIDED_CENTIPAWNS,
@@ -49,12 +46,7 @@ def screen(
         for player in field.players
         if used and player.performance
     }
-    has_enough = {
-        player.entrant.key
-        for player in field.players
-        if player.moves >= LEAST_MOVES and len(player.games) >= LEAST_GAMES
-    }
-    measured = has_enough & results.keys()
+    measured = {player.entrant.key for player in field.players if player.has_enough} & set(results)
     threshold = round(flag_threshold(len(measured)), 2) if measured else None
     rows = [
         row_of(player, results[player.entrant.key], kind, threshold)
@@ -82,9 +74,7 @@ def screen(
         notes=notes.notes_on(field, offered, described, rows),
         rows=tuple(rows),
         unmeasured=tuple(
-            unmeasured(player, has_enough=player.entrant.key in has_enough)
-            for player in field.players
-            if player.entrant.key not in measured
+            unmeasured(player) for player in field.players if player.entrant.key not in measured
         ),
         excluded_moves=dict(sorted(excluded.items())),
         excluded_games=left_out,

@@ -15,7 +15,7 @@ from plymill.scoring.score import score_as_read
 from plymill.screening.baseline import Baseline
 from plymill.screening.entrants import Entrant, Seat
 from plymill.screening.field import field_of
-from plymill.screening.fit import LEAST_MOVES, LEAST_PLAYERS, fit, is_enough
+from plymill.screening.fit import LEAST_FIT_MOVES, LEAST_FIT_PLAYERS, fit, is_enough
 
 _RATING = re.compile(r"[1-3]?[0-9]{3}")
 SIDES = {chess.WHITE: "White", chess.BLACK: "Black"}
@@ -53,7 +53,7 @@ def baseline_of(games: Iterable[Game], time_control: TimeControl, name: str) -> 
         )
     if not is_enough(field.performances):
         raise InputError(
-            f"A baseline needs at least {LEAST_MOVES} moves that count, by at least "
-            f"{LEAST_PLAYERS} players with a WhiteElo or BlackElo tag. Add more games."
+            f"A baseline needs at least {LEAST_FIT_MOVES} moves that count, by at least "
+            f"{LEAST_FIT_PLAYERS} players with a WhiteElo or BlackElo tag. Add more games."
         )
     return fit(field.performances, field.conditions, name, field.rated_games)

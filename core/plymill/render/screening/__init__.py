@@ -1,0 +1,1 @@
+"""The screening report as a table, CSV and HTML."""

@@ -1,0 +1,122 @@
+"""The screening's sentences, the same in every format. None of them accuses."""
+
+from plymill.render.columns import counted
+from plymill.screening.entrants import Mark
+from plymill.screening.report import Exclusion, Screening, ScreeningRow, Unmeasured
+from plymill.search.presets import PRESETS
+
+TITLE = "Fair-play screening"
+CONFIDENTIAL = "For the chief arbiter alone. Do not publish it or post it with the standings."
+CAUTION = (
+    "This says where to look, and is no evidence against anyone: improving players and good weeks "
+    "also score high. A low score clears nobody, since help on a few moves hardly shows."
+)
+LEGEND = (
+    "Match is the share of moves that are the engine's first choice. Loss is the scaled evaluation "
+    "lost a move, in hundredths. Each stands beside what the player's rating usually does in the "
+    "same positions. z joins the two: 0 is usual, and 19 honest players in 20 are between -2 and 2."
+)
+FLAGGED = "worth a closer look"
+# About one honest player in forty passes it.
+HIGH_Z = 2
+HIGH_Z_CHANCE = 0.02275
+
+MARKS: dict[Mark, str] = {
+    "unrated": "unrated",
+    "likely_underrated": "likely underrated",
+    "chess960": "Chess960",
+}
+REASONS = {
+    "too_few_moves": "not enough data",
+    "unrated": "no rating to compare with",
+    "no_baseline": "no baseline",
+}
+
+
+def remarks(player: ScreeningRow | Unmeasured) -> list[str]:
+    marks = [MARKS[mark] for mark in player.marks]
+    if isinstance(player, Unmeasured):
+        return [REASONS[player.reason], *marks]
+    return [FLAGGED] * player.flagged + marks
+
+
+def finding(screening: Screening) -> str:
+    flagged, measured = sum(row.flagged for row in screening.rows), len(screening.rows)
+    if not measured:
+        return "No player could be measured."
+    subject = f"{flagged:,}" if flagged else "None"
+    verb = "are" if flagged > 1 else "is"
+    return f"{subject} of the {counted(measured, 'player')} measured {verb} {FLAGGED}."
+
+
+def chance(screening: Screening) -> str:
+    if not screening.rows:
+        return ""
+    high = sum(row.z >= HIGH_Z for row in screening.rows)
+    return (
+        f"In a field of this size a flag needs z of {screening.threshold:.2f}. Chance alone would "
+        f"give {screening.flags_by_chance:.2f} flags, or one event in twenty a false one. It would "
+        f"put {HIGH_Z_CHANCE * len(screening.rows):.1f} players at z of {HIGH_Z} or more; here "
+        f"there {'is' if high == 1 else 'are'} {high:,}."
+    )
+
+
+def exclusion_names(screening: Screening) -> dict[Exclusion, str]:
+    rules = screening.rules
+    return {
+        "opening": f"first {rules['opening_moves']} moves, or theory",
+        "decided": f"decided by over {rules['decided_centipawns'] / 100:g} pawns",
+        "forced": "only legal move",
+        "repeated": "repeated position",
+        "suspect_last_move": "suspect last move",
+        "unevaluated": "not evaluated",
+        "unlike_game": "other variant or search",
+    }
+
+
+def exclusions(screening: Screening) -> list[tuple[str, str]]:
+    """Return each reason for leaving something out, and how much it left out."""
+    games = screening.excluded_games
+    moves = sum(player.moves for player in screening.players)
+    return [
+        ("Counted", counted(moves, "move")),
+        *(
+            (name.capitalize(), counted(screening.excluded_moves.get(reason, 0), "move"))
+            for reason, name in exclusion_names(screening).items()
+        ),
+        ("Forfeit or bye", counted(games.forfeit, "game")),
+        ("Duplicate", counted(games.duplicate, "game")),
+        ("Failed analysis", counted(games.failed_analysis, "game")),
+    ]
+
+
+def provenance(screening: Screening) -> list[tuple[str, str]]:
+    """Return all that is needed to get the same figures again."""
+    facts = [("Input", screening.checksum)]
+    if conditions := screening.conditions:
+        facts += [
+            ("Engine", ", ".join(filter(None, (conditions.engine, conditions.network)))),
+            ("Search", f"{conditions.preset}, plan {conditions.plan}{_limit(conditions.preset)}"),
+            (
+                "Games",
+                f"{conditions.time_control} time control{', Chess960' * conditions.chess960}",
+            ),
+        ]
+    if used := screening.baseline:
+        sample = used.sample
+        size = f"{counted(sample.games, 'game')} by {counted(sample.players, 'player')}"
+        ratings = f"rated {sample.lowest_rating} to {sample.highest_rating}"
+        facts.append(("Baseline", f"{used.name}: {size} {ratings}; version {used.version}"))
+    rules = screening.rules
+    needs = f"{rules['least_moves']} moves from {rules['least_games']} games"
+    return [*facts, ("Rules", f"z needs {needs}; a move's loss is at most {rules['loss_cap']}")]
+
+
+def _limit(name: str) -> str:
+    """Say what the preset's first search of each position was limited by."""
+    preset = PRESETS.get(name)
+    if preset is None:
+        return ""
+    effort = preset.stages[0].effort
+    limit = f"depth {effort.depth}" if effort.depth else f"{effort.nodes:,} nodes"
+    return f" (at least {limit} a position)" if preset.reconciles else f" ({limit})"
