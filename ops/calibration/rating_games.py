@@ -1,7 +1,7 @@
 """Games between rated players, as the fits to ratings read them."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import chess
@@ -16,11 +16,13 @@ from plymill.errors import PlymillError
 from plymill.games.game import Game
 from plymill.games.limits import Limits
 from plymill.games.read import read_games
+from plymill.record import RatingEstimate
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 BAND_EDGES = (1000, 1300, 1600, 1900, 2200, 2500)
+ERROR_HEADS = ("Error", "Bias", "Interval holds")
 SIDE_TAGS = {chess.WHITE: "White", chess.BLACK: "Black"}
 
 
@@ -50,13 +52,27 @@ def evaluated_by(game: Game) -> str:
     return f"{engine.name}, {engine.preset}" if engine else "the games' own evaluations"
 
 
-def bands(ratings: Floats) -> Iterator[tuple[str, Mask]]:
+def bands(
+    values: NDArray[np.number], edges: Sequence[int] = BAND_EDGES
+) -> Iterator[tuple[str, Mask]]:
     """Yield the name and the members of each band that has any, and then of all together."""
-    for low, high in zip((0, *BAND_EDGES), (*BAND_EDGES, None), strict=True):
-        members = (ratings >= low) & (ratings < (high or np.inf))
+    for low, high in zip((0, *edges), (*edges, None), strict=True):
+        members = (values >= low) & (values < (high or np.inf))
         if members.any():
             yield (f"{low}-{high - 1}" if high else f"{low}+"), members
-    yield "All", np.ones(len(ratings), dtype=bool)
+    yield "All", np.ones(len(values), dtype=bool)
+
+
+def errors(estimates: Sequence[RatingEstimate], ratings: Floats, among: Mask) -> list[str]:
+    """Return how many are *among*, and then a cell for each of `ERROR_HEADS`."""
+    value, low, high = np.array([(each.value, each.low, each.high) for each in estimates])[among].T
+    true = ratings[among]
+    return [
+        f"{len(true):,}",
+        f"{abs(value - true).mean():.0f}",
+        f"{(value - true).mean():+.0f}",
+        f"{((low <= true) & (true <= high)).mean():.0%}",
+    ]
 
 
 def show(title: str, heads: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

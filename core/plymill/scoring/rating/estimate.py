@@ -5,21 +5,26 @@ import chess
 from plymill.evaluation import Analysis
 from plymill.games.game import Game
 from plymill.record import RatingEstimate
-from plymill.scoring.rating.constants import constants
-from plymill.scoring.rating.features import plays_of
+from plymill.scoring.rating.constants import constants, interval
+from plymill.scoring.rating.traits import levels, play_of
 
 
 def estimate_ratings(
     game: Game, analysis: Analysis, boards: list[chess.Board]
 ) -> dict[chess.Color, RatingEstimate | None]:
-    """Return each side's rating with an 80% interval, or None where too few moves count."""
+    """Return each side's rating on Lichess's scale, with an 80% interval.
+
+    A side has None where too few of its moves count, or the game did not begin as usual.
+    """
     fit = constants()
+    sides = {
+        color: levels(play, fit.typical)
+        for color in chess.COLORS
+        if (play := play_of(game, analysis, boards, color))
+    }
+    offset, _ = fit.offsets(analysis)
     found: dict[chess.Color, RatingEstimate | None] = dict.fromkeys(chess.COLORS)
-    for color, play in plays_of(game, analysis, boards).items():
-        value = fit.mark(play.features)
-        found[color] = RatingEstimate(
-            value=round(value),
-            low=round(value - fit.half_width),
-            high=round(value + fit.half_width),
-        )
+    for color, own in sides.items():
+        value = fit.game.blend(own, sides.get(not color, own)) + offset
+        found[color] = interval(value, fit.game.half_width)
     return found

@@ -1,36 +1,44 @@
 """One player's rating, as many games suggest it."""
 
-import math
-
 import chess
 
 from plymill.games.records import game_of_record
 from plymill.record import RatingEstimate, Record
 from plymill.scoring.rating.constants import constants
-from plymill.scoring.rating.features import plays_of
+from plymill.scoring.rating.traits import levels, play_of
 from plymill.scoring.replay import boards_of
 
 
 class RatingPool:
-    """A player's games, in constant memory."""
+    """A player's own moves over any number of games, in constant memory."""
+
+    __slots__ = ("_marks", "games")
 
     def __init__(self) -> None:
         #: How many of the games added had enough moves that count.
         self.games = 0
-        self._marks = 0.0
+        # In whole points, so that the order of the games cannot matter.
+        self._marks = 0
 
     def add(self, record: Record, color: chess.Color) -> None:
-        game = game_of_record(record)
-        if game.analysis and (play := plays_of(game, game.analysis, boards_of(game)).get(color)):
-            self.games += 1
-            self._marks += constants().mark(play.features)
+        add_sides(record, {color: self})
 
     def estimate(self) -> RatingEstimate | None:
+        """Return the rating on Lichess's scale, with an 80% interval."""
         if not self.games:
             return None
-        fit = constants()
-        value = min(3200, max(400, (self._marks / self.games - fit.offset) / fit.slope))
-        half = 1.2816 * math.sqrt(fit.style**2 + fit.noise**2 / self.games)
-        return RatingEstimate(
-            value=round(value), low=max(0, round(value - half)), high=round(value + half)
-        )
+        return constants().pool.estimate(self._marks / self.games, self.games)
+
+
+def add_sides(record: Record, pools: dict[chess.Color, RatingPool]) -> None:
+    """Add a game to the pool of either or each side, and replay it only once."""
+    if not (pools and record.basis):
+        return
+    game, fit = game_of_record(record), constants()
+    assert game.analysis
+    boards = boards_of(game)
+    _, offset = fit.offsets(game.analysis)
+    for color, pool in pools.items():
+        if play := play_of(game, game.analysis, boards, color):
+            pool.games += 1
+            pool._marks += round(fit.pool.of(levels(play, fit.typical)) + offset)

@@ -1,0 +1,183 @@
+"""A side's play in one game, summed up as the traits that go with rating.
+
+None asks for the engine's best move, which some sources lack and which changes with depth.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+import chess
+
+from plymill.evaluation import Analysis
+from plymill.games.game import Game
+from plymill.scoring.division import ENDGAME_PIECES
+from plymill.scoring.rating import habits
+from plymill.scoring.rating.turns import Turn, Verdict, turns_of
+
+# As many evaluated moves as the shortest games of the fit have.
+LEAST_MOVES = 10
+# Each trait starts from this many typical moves, so that one move cannot make it extreme.
+TYPICAL_MOVES = 5
+# Habits are told apart up to and after this move.
+OPENING_MOVES = 10
+# Losses are told apart up to each of these moves, and after the last.
+FIRST_MOVES, EARLY_MOVES, MIDDLE_MOVES = 6, 12, 22
+# In points of winning chance.
+ERROR, LOSS_CAP = 10, 30
+# Losses count by their logarithm, and these keep the engine's noise from counting much.
+SMALL_LOSS, SMALL_CENTIPAWN_LOSS = 2, 50
+# A first error after this move says no more than one on it.
+LATEST_FIRST_ERROR = 30
+# A lead, from -1 to 1.
+WINNING = 0.4
+
+#: A player's pooled estimate leaves these out. The first is taste, which no number of games
+#: averages away, and the rest are as much the opponent's doing.
+UNPOOLED_TRAITS = frozenset(
+    {
+        "centre_pawn_first",
+        "early_lead",
+        "middle_lead",
+        "middlegame_material_gap",
+        "endgame_material_gap",
+        "length",
+        "gives_mate",
+    }
+)
+#: These count by their logarithm: halving a small loss is as hard as halving a big one.
+RATIO_TRAITS = frozenset(
+    {"centipawn_loss", "quiet_loss", "first_loss", "early_loss", "middle_loss"}
+)
+
+
+class Tally(NamedTuple):
+    """A trait's measure summed over the moves where it could show, and how many those were."""
+
+    total: float
+    weight: float
+
+
+Play = dict[str, Tally]
+
+
+def levels(play: Play, typical: Mapping[str, float]) -> dict[str, float]:
+    """Return each trait as one number, given its *typical* measure for a move."""
+    found = {}
+    for name, (total, weight) in play.items():
+        mean = (total + TYPICAL_MOVES * typical[name]) / (weight + TYPICAL_MOVES)
+        found[name] = math.log(mean) if name in RATIO_TRAITS else mean
+    return found
+
+
+def play_of(
+    game: Game, analysis: Analysis, boards: list[chess.Board], color: chess.Color
+) -> Play | None:
+    """Return *color*'s play, or None where the game is too short or did not begin as usual."""
+    if game.chess960 or game.start_fen:
+        return None
+    turns = turns_of(game, analysis, boards, color)
+    judged = [(turn, turn.verdict) for turn in turns if turn.verdict]
+    if len(judged) < LEAST_MOVES:
+        return None
+    return _losses(judged) | _course(turns, judged) | _habits(turns)
+
+
+def _losses(judged: list[tuple[Turn, Verdict]]) -> dict[str, Tally]:
+    verdicts = [verdict for _, verdict in judged]
+    first = [verdict for turn, verdict in judged if turn.number <= FIRST_MOVES]
+    early = [verdict for turn, verdict in judged if FIRST_MOVES < turn.number <= EARLY_MOVES]
+    middle = [verdict for turn, verdict in judged if EARLY_MOVES < turn.number <= MIDDLE_MOVES]
+    late = [verdict for turn, verdict in judged if turn.number > MIDDLE_MOVES]
+    quiet = [verdict for turn, verdict in judged if _is_quiet(turn)]
+    return {
+        "centipawn_loss": _mean(
+            math.log1p(each.centipawn_loss / SMALL_CENTIPAWN_LOSS) for each in verdicts
+        ),
+        "first_loss": _while_open(_capped_loss, first),
+        "early_loss": _while_open(_capped_loss, early),
+        "middle_loss": _while_open(_capped_loss, middle),
+        "late_loss": _while_open(_capped_loss, late),
+        "quiet_loss": _while_open(_log_loss, quiet),
+        "winning_loss": _while_open(_log_loss, [each for each in verdicts if each.lead > WINNING]),
+        "early_lead": _mean(abs(each.lead) for each in early),
+        "middle_lead": _mean(abs(each.lead) for each in middle),
+    }
+
+
+def _course(turns: list[Turn], judged: list[tuple[Turn, Verdict]]) -> dict[str, Tally]:
+    errors = (turn.number for turn, verdict in judged if verdict.loss > ERROR)
+    first_error = min(next(errors, LATEST_FIRST_ERROR), LATEST_FIRST_ERROR)
+    return {
+        "first_error": Tally(math.log(first_error), 1),
+        "length": Tally(math.log(len(turns)), 1),
+        "gives_mate": Tally(turns[-1].after.is_checkmate(), 1),
+    }
+
+
+def _habits(turns: list[Turn]) -> dict[str, Tally]:
+    opening, later = turns[:OPENING_MOVES], turns[OPENING_MOVES:]
+    middlegame = [turn for turn in later if not _is_endgame(turn.before)]
+    endgame = [turn for turn in later if _is_endgame(turn.before)]
+    quiet_opening, quiet_middlegame, quiet_endgame = (
+        list(filter(_is_quiet, phase)) for phase in (opening, middlegame, endgame)
+    )
+    trade_offered = [turn for turn in opening if turn.is_free and habits.could_trade_minors(turn)]
+    opening_pawns = list(filter(habits.moves_pawn, quiet_opening))
+    opening_pieces = [turn for turn in quiet_opening if not habits.moves_pawn(turn)]
+    free_middlegame = [turn for turn in middlegame if turn.is_free]
+    measures: dict[str, tuple[Callable[[Turn], float], list[Turn]]] = {
+        "centre_pawn_first": (habits.occupies_centre, opening[:1]),
+        "opening_knight_moves": (habits.moves_knight, quiet_opening),
+        "opening_queen_moves": (habits.moves_queen, quiet_opening),
+        "opening_f_pawn_moves": (habits.moves_f_pawn, quiet_opening),
+        "opening_trades": (habits.takes_minor, trade_offered),
+        "opening_advance": (habits.advance, opening_pieces),
+        "opening_king_distance": (habits.distance_to_enemy_king, quiet_opening),
+        "opening_kicks": (habits.kicks_piece, quiet_opening),
+        "opening_gambits": (habits.is_left_to_be_taken, opening_pawns),
+        "opening_bishop_pair": (habits.has_bishop_pair, opening),
+        "middlegame_captures": (habits.is_capture, free_middlegame),
+        "middlegame_tension": (habits.has_pawn_tension, free_middlegame),
+        "middlegame_second_moves": (habits.moves_again, quiet_middlegame),
+        "middlegame_pawn_moves": (habits.moves_pawn, quiet_middlegame),
+        "middlegame_f_pawn_moves": (habits.moves_f_pawn, quiet_middlegame),
+        "middlegame_space": (habits.space, middlegame),
+        "middlegame_king_out": (habits.has_king_out, middlegame),
+        "middlegame_material_gap": (habits.material_gap, quiet_middlegame),
+        "endgame_mobility": (habits.mobility, endgame),
+        "endgame_king_out": (habits.has_king_out, endgame),
+        "endgame_material_gap": (habits.material_gap, quiet_endgame),
+    }
+    return {name: _mean(map(measure, among)) for name, (measure, among) in measures.items()}
+
+
+def _is_quiet(turn: Turn) -> bool:
+    return turn.is_free and turn.captured is None
+
+
+def _is_endgame(board: chess.Board) -> bool:
+    return (board.occupied & ~board.pawns & ~board.kings).bit_count() <= ENDGAME_PIECES
+
+
+def _capped_loss(verdict: Verdict) -> float:
+    return min(verdict.loss, LOSS_CAP)
+
+
+def _log_loss(verdict: Verdict) -> float:
+    return math.log1p(verdict.loss / SMALL_LOSS)
+
+
+def _mean(values: Iterable[float]) -> Tally:
+    found = list(values)
+    return Tally(sum(found), len(found))
+
+
+def _while_open(measure: Callable[[Verdict], float], verdicts: list[Verdict]) -> Tally:
+    """Weigh each move by how undecided the game was: in a decided one, nothing costs much."""
+    total = weight = 0.0
+    for verdict in verdicts:
+        openness = 1 - verdict.lead * verdict.lead
+        total += openness * measure(verdict)
+        weight += openness
+    return Tally(total, weight)
