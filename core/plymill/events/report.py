@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from plymill.events.choices import System, Tiebreak
+from plymill.ratings.fide import TimeControl
 from plymill.record import Label, Opening, Phases, RatingEstimate, Status
 
 #: A `forfeit` is any result given without play. A `void` game counts for nothing.
@@ -12,7 +13,19 @@ Kind = Literal["played", "forfeit", "bye", "unfinished", "void"]
 #: An `error` leaves the standings in doubt, a `warning` some other figure, and a `note` nothing.
 Severity = Literal["error", "warning", "note"]
 Color = Literal["white", "black"]
-Figure = Literal["name", "rating", "k", "points", "tiebreaks", "performance", "rating_change"]
+Figure = Literal[
+    "name",
+    "rating",
+    "rank",
+    "games",
+    "points",
+    "tiebreaks",
+    "performance",
+    "k",
+    "expected",
+    "rating_change",
+    "new_rating",
+]
 
 
 class Part(BaseModel):
@@ -41,11 +54,18 @@ class EventGame(Part):
     result: str
     kind: Kind
     plies: int
+    moves_checksum: str | None
     overridden: bool = False
+    is_copy: bool = Field(False, description="Another pairing has these moves: they are nobody's.")
     status: Status | None = Field(None, description="Of its search. Null where none is made.")
     opening: Opening | None = None
     white_accuracy: float | None = None
     black_accuracy: float | None = None
+
+    @property
+    def has_figures(self) -> bool:
+        """Whether its moves count in its players' figures of play."""
+        return self.kind == "played" and self.status == "done" and not self.is_copy
 
 
 class Outing(Part):
@@ -60,6 +80,7 @@ class Outing(Part):
     overridden: bool = False
     expected: float | None = Field(None, description="Null unless the game changes the rating.")
     rating_change: float | None = None
+    rating_overridden: bool = Field(False, description="Overrides affect `rating_change`.")
 
 
 class Player(Part):
@@ -99,7 +120,7 @@ class Team(Part):
     match_points: int
     game_points: float
     tiebreaks: dict[Tiebreak, float]
-    overridden: bool = False
+    overridden: tuple[str, ...] = Field((), description="The figures that overrides affect.")
 
 
 class BrilliantMove(Part):
@@ -127,7 +148,7 @@ class EventReport(Part):
     last_date: str | None
     system: System
     rounds: tuple[int, ...]
-    time_control: str
+    time_control: TimeControl
     tiebreaks: tuple[Tiebreak, ...]
     team_tiebreaks: tuple[Tiebreak, ...]
     checksum: str = Field(description="Of the games as read, in their order.")

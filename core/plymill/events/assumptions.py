@@ -1,0 +1,94 @@
+"""In words, all that a report takes for granted."""
+
+from collections.abc import Iterator
+
+from plymill.events.choices import System, Tiebreak
+from plymill.events.report import EventReport
+from plymill.events.rules import CODES, Rules
+from plymill.ratings import fide
+from plymill.ratings.fide import TimeControl
+
+# The newest of the rules applied, those on unplayed rounds, date from then.
+RULES_SINCE = "2026.03.01"
+
+TIEBREAK_NAMES = {
+    Tiebreak.BUCHHOLZ_CUT_1: "Buchholz cut 1",
+    Tiebreak.BUCHHOLZ: "Buchholz",
+    Tiebreak.SONNEBORN_BERGER: "Sonneborn-Berger",
+    Tiebreak.DIRECT_ENCOUNTER: "direct encounter",
+    Tiebreak.WINS: "wins, played or not",
+    Tiebreak.GAMES_WON: "games won at the board",
+    Tiebreak.OLYMPIAD: "the Olympiad's Sonneborn-Berger",
+    Tiebreak.GAME_POINTS: "game points",
+}
+SYSTEM_NAMES = {System.SWISS: "Swiss", System.ROUND_ROBIN: "round robin"}
+
+
+def order_in_words(tiebreaks: tuple[Tiebreak, ...]) -> str:
+    return ", then ".join(f"{TIEBREAK_NAMES[each]} ({CODES[each]})" for each in tiebreaks)
+
+
+def assumptions(
+    report: EventReport, rules: Rules, clock_source: str, *, chess960: bool, results_only: bool
+) -> Iterator[str]:
+    yield from _on_standings(report, rules)
+    if results_only:
+        yield "No game has moves, so every result between two players is taken as played."
+    else:
+        yield (
+            "A game counts as played once both sides have moved. Forfeits and byes score, but "
+            "enter no rating, performance or figure of play."
+        )
+    yield f"The time control is {report.time_control}: {clock_source}."
+    if chess960:
+        yield "Chess960 games change no rating. Performances use the ratings that the games give."
+    if any(player.new_rating for player in report.players):
+        yield from _on_ratings(report)
+    yield "A performance is the rated opponents' mean rating, plus FIDE's figure for the score."
+    if report.first_date and report.first_date < RULES_SINCE:
+        yield "The event began before March 2026, so its official figures may follow older rules."
+
+
+def _on_standings(report: EventReport, rules: Rules) -> Iterator[str]:
+    told = "as given" if rules.system else "going by its pairings"
+    yield f"The event is a {'team ' * bool(report.teams)}{SYSTEM_NAMES[report.system]}, {told}."
+    default = "" if rules.tiebreaks else " This is the default; the event's regulations decide."
+    yield f"Players are ordered by points, then {order_in_words(report.tiebreaks)}.{default}"
+    if report.teams:
+        yield (
+            "Teams are ordered by match points (2 for a win, 1 for a draw), then "
+            f"{order_in_words(report.team_tiebreaks)}."
+        )
+    if report.teams or report.system == System.ROUND_ROBIN:
+        yield "In tie-breaks, a forfeit counts as a game, and a round with no opponent as nothing."
+    else:
+        yield (
+            "In a player's own tie-breaks, an unplayed round is a game against their own score, "
+            "held to half the rounds and, for a forfeit, to the opponent's score. For opponents, "
+            "each round after a withdrawal is a draw. A round with no entry is a bye for no points."
+        )
+
+
+def _on_ratings(report: EventReport) -> Iterator[str]:
+    yield (
+        f"The ratings in the games are taken as FIDE's {report.time_control} ratings at the "
+        f"start, and the event as rated under {fide.RULES}."
+    )
+    if report.time_control == TimeControl.STANDARD:
+        gap = f", except for a player rated {fide.UNCAPPED_RATING} or more"
+    else:
+        gap = (
+            f", and one of {fide.UNRATED_FAST_GAP} or more is not rated if a player is above "
+            f"{fide.UNRATED_FAST_ABOVE}"
+        )
+    yield f"A gap in rating counts as {fide.MAX_GAP} at most{gap}."
+    yield (
+        f"K is assumed to be {fide.K_MASTER} from {fide.MASTER_RATING} and {fide.K_ESTABLISHED} "
+        f"below, unless overridden: juniors and newcomers may have {fide.K_DEVELOPING}, and "
+        f"former masters {fide.K_MASTER}. K times the games is held to {fide.MAX_K_TIMES_GAMES}."
+    )
+    yield (
+        "A new rating is a forecast from this event alone, since FIDE rounds once a month. One "
+        f"under {fide.RATING_FLOOR} is not published. A game against an unrated player changes "
+        f"nothing, and a first rating needs {fide.FIRST_RATING_GAMES} games against rated players."
+    )

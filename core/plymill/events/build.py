@@ -1,0 +1,131 @@
+"""From an event's entries to its report. It is pure, and quick: the engine's part is optional."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import get_args
+
+from plymill.events import play
+from plymill.events.assumptions import assumptions
+from plymill.events.entries import Entry, checksum
+from plymill.events.faults import all_faults
+from plymill.events.game_faults import date_of, round_dates
+from plymill.events.overrides import Override
+from plymill.events.pairings import Pairing, is_results_only
+from plymill.events.play import Play
+from plymill.events.report import EventGame, EventReport, Figure, Player, Team
+from plymill.events.rules import Rules, commonest
+from plymill.events.tournament import Tournament
+from plymill.record import Status
+
+
+def build_report(
+    entries: Sequence[Entry],
+    rules: Rules,
+    overrides: Sequence[Override] = (),
+    plays: Mapping[int, Play] | None = None,
+    game_ids: Mapping[int, str] | None = None,
+) -> EventReport:
+    """Return the report. *plays* are those searched so far, by index; None leaves the engine out."""
+    event = Tournament(entries, rules, overrides)
+    players, teams = event.players(), event.teams()
+    if overrides:
+        as_filed = Tournament(entries, rules, ())
+        players = list(_marked_players(players, as_filed.players()))
+        teams = list(_marked_teams(teams, as_filed.teams()))
+    pairings = event.corrected.pairings
+    copied = {pairing for group in event.copies for pairing in group}
+    games = tuple(_game(each, each in copied, plays, game_ids or {}) for each in pairings)
+    if plays:
+        players = [each.model_copy(update=play.figures_of(each, games, plays)) for each in players]
+    dates = list(round_dates(pairings).values()) or list(filter(None, map(date_of, entries)))
+    site = commonest(entry.tags.get("Site") for entry in entries)
+    report = EventReport(
+        name=event.name,
+        # A broadcast gives each game's address there.
+        site=None if "://" in (site or "") else site,
+        first_date=min(dates, default=None),
+        last_date=max(dates, default=None),
+        system=event.system,
+        rounds=tuple(event.rounds),
+        time_control=event.time_control,
+        tiebreaks=event.tiebreaks,
+        team_tiebreaks=event.team_tiebreaks,
+        checksum=checksum(entries),
+        search=None if plays is None else play.search_of(games, plays),
+        faults=all_faults(event, plays or {}),
+        assumptions=(),
+        players=tuple(players),
+        teams=tuple(teams),
+        games=games,
+        best_games=play.best_games(games),
+        brilliant_moves=play.brilliant_moves(games, plays or {}),
+    )
+    assumed = assumptions(
+        report,
+        rules,
+        event.clock_source,
+        chess960=any(entry.chess960 for entry in entries),
+        results_only=is_results_only(entries),
+    )
+    return report.model_copy(update={"assumptions": tuple(assumed)})
+
+
+def _game(
+    pairing: Pairing, is_copy: bool, plays: Mapping[int, Play] | None, ids: Mapping[int, str]
+) -> EventGame:
+    entry, white, black = pairing.entry, pairing.white, pairing.black
+    found = plays.get(pairing.index) if plays else None
+    is_judged = pairing.kind == "played" and not is_copy
+    return EventGame(
+        index=pairing.index,
+        id=ids.get(pairing.index),
+        round=pairing.round,
+        board=pairing.board,
+        white=white.name if white else None,
+        black=black.name if black else None,
+        white_id=white.id if white else None,
+        black_id=black.id if black else None,
+        result=pairing.result,
+        kind=pairing.kind,
+        plies=entry.plies if entry else 0,
+        moves_checksum=entry.moves_digest if entry and entry.plies else None,
+        overridden=pairing.overridden,
+        is_copy=is_copy,
+        status=None if plays is None else _status(entry, found),
+        opening=found.opening if found else None,
+        white_accuracy=found.white.accuracy if is_judged and found and found.white else None,
+        black_accuracy=found.black.accuracy if is_judged and found and found.black else None,
+    )
+
+
+def _status(entry: Entry | None, found: Play | None) -> Status:
+    if entry and entry.has_play:
+        return found.status if found else "pending"
+    return "rejected" if entry and entry.error else "no_moves"
+
+
+def _marked_players(players: list[Player], as_filed: list[Player]) -> Iterator[Player]:
+    """Mark each figure that would be another without the overrides, whosever they are."""
+    before = {player.id: player for player in as_filed}
+    for player in players:
+        old = before.get(player.id, player)
+        changes = {outing.game: outing.rating_change for outing in old.rounds}
+        figures = tuple(
+            figure
+            for figure in get_args(Figure)
+            if figure in player.overridden or getattr(player, figure) != getattr(old, figure)
+        )
+        rounds = tuple(
+            outing.model_copy(update={"rating_overridden": True})
+            if outing.rating_change != changes.get(outing.game)
+            else outing
+            for outing in player.rounds
+        )
+        yield player.model_copy(update={"overridden": figures, "rounds": rounds})
+
+
+def _marked_teams(teams: list[Team], as_filed: list[Team]) -> Iterator[Team]:
+    before = {team.name: team for team in as_filed}
+    for team in teams:
+        old = before.get(team.name, team)
+        figures = tuple(name for name, value in team if value != getattr(old, name))
+        yield team.model_copy(update={"overridden": figures})

@@ -1,0 +1,170 @@
+"""Applying overrides. Each is listed among the faults: as applied, or as fitting nothing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from plymill.events.entries import Entry
+from plymill.events.overrides import Override, Ruling
+from plymill.events.pairings import Pairing, Points, pair
+from plymill.events.report import Fault, Kind
+from plymill.events.roster import Person, Roster
+from plymill.games.faults import quote
+
+#: What a ruling makes of a round, with the points of the row's player first.
+_RULINGS: dict[Ruling, tuple[Kind, Points]] = {
+    Ruling.WIN: ("played", (1, 0)),
+    Ruling.DRAW: ("played", (0.5, 0.5)),
+    Ruling.LOSS: ("played", (0, 1)),
+    Ruling.WHITE_WINS: ("played", (1, 0)),
+    Ruling.BLACK_WINS: ("played", (0, 1)),
+    Ruling.FORFEIT_WIN: ("forfeit", (1, 0)),
+    Ruling.FORFEIT_LOSS: ("forfeit", (0, 1)),
+    Ruling.DOUBLE_FORFEIT: ("forfeit", (0, 0)),
+    Ruling.FULL_BYE: ("bye", (1, 0)),
+    Ruling.HALF_BYE: ("bye", (0.5, 0)),
+    Ruling.ZERO_BYE: ("bye", (0, 0)),
+    Ruling.VOID: ("void", (0, 0)),
+}
+_BY_COLOR = (Ruling.WHITE_WINS, Ruling.BLACK_WINS)
+
+
+class _MisfitError(Exception):
+    """An override that fits nothing in the games, which may yet be corrected or added to."""
+
+
+@dataclass(slots=True)
+class Corrected:
+    roster: Roster
+    pairings: list[Pairing] = field(default_factory=list)
+    #: For a team and a round, the share of a match's points that its bye gives.
+    team_byes: dict[tuple[str, int], float] = field(default_factory=dict)
+    faults: list[Fault] = field(default_factory=list)
+
+
+def correct(entries: Sequence[Entry], overrides: Sequence[Override]) -> Corrected:
+    event = Corrected(Roster(entries))
+    # Names come first, since they decide who met whom.
+    for override in sorted(overrides, key=lambda each: not each.new_name):
+        try:
+            _correct_player(event, override)
+        except _MisfitError as misfit:
+            event.faults.append(_unused(override, misfit))
+    event.pairings = pair(entries, event.roster)
+    referee = _Referee(event)
+    for override in overrides:
+        try:
+            referee.rule(override)
+        except _MisfitError as misfit:
+            event.faults.append(_unused(override, misfit))
+    event.faults = list(dict.fromkeys(event.faults))
+    return event
+
+
+def _correct_player(event: Corrected, override: Override) -> None:
+    changes = [f"{quote(override.subject)} is named so"] * bool(override.new_name)
+    if override.rating is not None:
+        changes.append(f"the rating is {override.rating or 'none'}")
+    changes += [f"K is {override.k}"] * bool(override.k)
+    if changes:
+        person = _only(event.roster, override.player, override.fide_id)
+        event.roster.correct(person, override)
+        event.faults.append(
+            _applied(
+                person.name if not override.new_name else override.new_name,
+                None,
+                ", ".join(changes),
+            )
+        )
+
+
+class _Referee:
+    def __init__(self, event: Corrected) -> None:
+        self._event = event
+        self._teams = {team for person in event.roster for team in person.said["Team"]}
+        self._of: defaultdict[Person, list[Pairing]] = defaultdict(list)
+        for pairing in event.pairings:
+            self._note(pairing)
+
+    def rule(self, override: Override) -> None:
+        if not (ruling := override.result):
+            return
+        roster, (kind, points) = self._event.roster, _RULINGS[ruling]
+        is_team = override.player in self._teams and not roster.find(
+            override.player, override.fide_id
+        )
+        if is_team and kind == "bye" and override.round:
+            self._event.team_byes[override.subject, override.round] = points[0]
+            self._event.faults.append(_applied(override.subject, override.round, f"a {ruling}"))
+            return
+        person = _only(roster, override.player, override.fide_id)
+        opponent = _only(roster, override.opponent) if override.opponent else None
+        pairing = self._pairing(person, opponent, override.round, kind)
+        if not (pairing.white and pairing.black) and kind != "void":
+            kind = "bye"
+        is_swapped = pairing.black is person and ruling not in _BY_COLOR
+        pairing.points = (points[1], points[0]) if is_swapped else points
+        pairing.kind, pairing.overridden = kind, True
+        whose = "" if ruling in _BY_COLOR else f" for {person.name}"
+        self._event.faults.append(
+            pairing.fault("override", "note", f"By override: {ruling}{whose}.")
+        )
+
+    def _pairing(
+        self, person: Person, opponent: Person | None, round: int | None, kind: Kind
+    ) -> Pairing:
+        """Return the pairing that a ruling is about. One that the file lacks is added."""
+        found = [
+            pairing
+            for pairing in self._of[person]
+            if pairing.kind != "void"
+            and round in (None, pairing.round)
+            and (opponent is None or opponent in (pairing.white, pairing.black))
+        ]
+        if person is opponent:
+            raise _MisfitError("The player and the opponent are the same.")
+        if len(found) > 1:
+            raise _MisfitError("It fits several games. Give both the round and the opponent.")
+        if found and kind == "bye" and found[0].white and found[0].black:
+            raise _MisfitError("The player has a game in that round. Make it void in a row above.")
+        if found:
+            return found[0]
+        if kind == "void" or not (opponent or kind == "bye"):
+            raise _MisfitError("There is no such game. To add one, give the opponent.")
+        pairings = self._event.pairings
+        pairings.append(
+            Pairing(len(pairings), round, person, None if kind == "bye" else opponent, kind)
+        )
+        self._note(pairings[-1])
+        return pairings[-1]
+
+    def _note(self, pairing: Pairing) -> None:
+        for person in pairing.players:
+            self._of[person].append(pairing)
+
+
+def _only(roster: Roster, name: str | None, fide_id: int | None = None) -> Person:
+    if not fide_id and name and name.isdecimal():
+        fide_id = int(name)
+    found = roster.find(name, fide_id)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise _MisfitError(f"Several players are called {quote(name or '')}. Give the FIDE id.")
+    who = f"has the FIDE id {fide_id}" if fide_id else f"is called {quote(name or '')}"
+    raise _MisfitError(f"No player {who}.")
+
+
+def _applied(name: str, round: int | None, what: str) -> Fault:
+    message = f"By override: {what}."
+    return Fault(code="override", severity="note", round=round, players=(name,), message=message)
+
+
+def _unused(override: Override, misfit: _MisfitError) -> Fault:
+    return Fault(
+        code="unused_override",
+        severity="error",
+        round=override.round,
+        players=(override.subject,),
+        message=f"An override is not applied. {misfit}",
+    )

@@ -1,0 +1,88 @@
+"""What a corrected or added round has changed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from plymill.events.report import Change, EventGame, EventReport, Fault
+
+_PLAYER_FIGURES = ("name", "rating", "rank", "points", "performance", "rating_change")
+_TEAM_FIGURES = ("rank", "match_points", "game_points")
+_GAME_FIGURES = ("result", "kind", "plies", "moves_checksum")
+# These come with the engine's figures, and so would depend on the moment of asking.
+_OF_THE_SEARCH = ("result_signal", "not_analysed")
+
+_Figures = dict[str, dict[str, object]]
+
+
+def difference(before: EventReport, after: EventReport) -> list[Change]:
+    changes = []
+    for subject, figures in (("game", _games), ("team", _teams), ("player", _players)):
+        old, new = figures(before), figures(after)
+        for key in {**new, **old}:
+            name = str((new.get(key) or old[key])["name"])
+            changes += [
+                Change(subject=subject, name=name, what=what, before=was, after=now)
+                for what, was, now in _differing(old.get(key), new.get(key))
+            ]
+    old_faults, new_faults = _faults(before), _faults(after)
+    for key in {**new_faults, **old_faults}:
+        if (was := old_faults.get(key)) is None or key not in new_faults:
+            name, code = key
+            now = new_faults.get(key)
+            changes.append(Change(subject="fault", name=name, what=code, before=was, after=now))
+    return changes
+
+
+def _differing(
+    old: dict[str, object] | None, new: dict[str, object] | None
+) -> Iterator[tuple[str, str | None, str | None]]:
+    if old and new:
+        yield from (
+            (what, _text(old[what]), _text(new[what])) for what in new if old[what] != new[what]
+        )
+    elif only := old or new:
+        what = next(each for each in ("result", "points", "match_points") if each in only)
+        yield what, _text(old and old[what]), _text(new and new[what])
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, float):
+        return f"{value:g}"
+    return None if value is None else str(value)
+
+
+def _games(report: EventReport) -> _Figures:
+    seen: Counter[str] = Counter()
+    games: _Figures = {}
+    for game in report.games:
+        seen[key := f"{game.round} {game.white_id} {game.black_id}"] += 1
+        games[f"{key} {seen[key]}"] = {"name": _title(game)} | _of(game, _GAME_FIGURES)
+    return games
+
+
+def _title(game: EventGame) -> str:
+    return f"Round {game.round or '?'}: {game.white or 'bye'} - {game.black or 'bye'}"
+
+
+def _players(report: EventReport) -> _Figures:
+    return {player.id: _of(player, _PLAYER_FIGURES) for player in report.players}
+
+
+def _teams(report: EventReport) -> _Figures:
+    return {team.name: {"name": team.name} | _of(team, _TEAM_FIGURES) for team in report.teams}
+
+
+def _of(part: object, names: tuple[str, ...]) -> dict[str, object]:
+    return {name: getattr(part, name) for name in names}
+
+
+def _faults(report: EventReport) -> dict[tuple[str, str], str]:
+    return {
+        (_place(fault), fault.code): fault.message
+        for fault in report.faults
+        if fault.code not in _OF_THE_SEARCH
+    }
+
+
+def _place(fault: Fault) -> str:
+    return f"Round {fault.round or '?'}: {' - '.join(fault.players)}".removesuffix(": ")

@@ -1,0 +1,110 @@
+"""What the standings need of a game: small enough to keep for every game of an event."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import chess
+
+from plymill.errors import LimitError
+from plymill.games.game import Game, Notice
+from plymill.scoring.signal import ends_in_signal
+
+# Twice an Olympiad, with both its sections.
+MAX_GAMES = 15_000
+# A higher number in a Round tag counts something else.
+MAX_ROUND = 99
+TAG_CHARACTERS = 100
+DIGEST_CHARACTERS = 20
+
+_KEPT_TAGS = (
+    *("Event", "Site", "Date", "Round", "Board", "Result", "TimeControl"),
+    *(side + of for side in ("White", "Black") for of in ("", "Elo", "FideId", "Title", "Team")),
+)
+_UNKNOWN = ("", "?", "-", "????.??.??")
+_ROUND = re.compile(r"[^0-9]{0,8}([0-9]{1,4})(?:[.,/-]([0-9.]{1,8}))?[^0-9]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    #: Only those that say something.
+    tags: dict[str, str]
+    plies: int
+    chess960: bool
+    #: Equal for games with the same start and moves.
+    moves_digest: str
+    #: Equal for games that are the same in their tags too, and so have the same record.
+    digest: str
+    error: Notice | None
+    warnings: tuple[Notice, ...]
+    #: The last move, where the game's own evaluations show it to be a signal of the result.
+    signal: str | None
+
+    @classmethod
+    def of(cls, game: Game) -> Self:
+        moves = _digest(game.start_fen, game.chess960, [move.uci for move in game.moves])
+        kept = ((name, game.tags.get(name, "")[:TAG_CHARACTERS]) for name in _KEPT_TAGS)
+        return cls(
+            tags={name: value for name, value in kept if value not in _UNKNOWN},
+            plies=len(game.moves),
+            chess960=game.chess960,
+            moves_digest=moves,
+            digest=_digest(moves, game.tags, game.error and game.error.code),
+            error=game.error,
+            warnings=game.warnings,
+            signal=signal_of(game),
+        )
+
+    @property
+    def round(self) -> int | None:
+        found = _ROUND.fullmatch(self.tags.get("Round", ""))
+        return int(found[1]) if found and 0 < int(found[1]) <= MAX_ROUND else None
+
+    @property
+    def board(self) -> str | None:
+        """The Board tag. What follows the round is the board too or, beside that tag, the match."""
+        found = _ROUND.fullmatch(self.tags.get("Round", ""))
+        parts = (found[2] if found else None, self.tags.get("Board"))
+        return ".".join(filter(None, parts)) or None
+
+    @property
+    def has_play(self) -> bool:
+        """Whether both sides have moved, which is what makes a game for FIDE."""
+        return self.plies > 1
+
+
+def event_games(games: Iterable[Game]) -> list[Game]:
+    """Return all of *games*, unless they are too many for an event."""
+    taken = []
+    for game in games:
+        taken.append(game)
+        refuse_too_many(len(taken))
+    return taken
+
+
+def refuse_too_many(games: int) -> None:
+    if games > MAX_GAMES:
+        raise LimitError(f"The event is past the limit of {MAX_GAMES:,} games.")
+
+
+def checksum(entries: Iterable[Entry]) -> str:
+    return _digest([entry.digest for entry in entries])
+
+
+def signal_of(game: Game) -> str | None:
+    if game.analysis and ends_in_signal(game, game.analysis):
+        return numbered_move(game, len(game.moves))
+    return None
+
+
+def numbered_move(game: Game, ply: int) -> str:
+    number, by_black = divmod(game.start().ply() + ply - 1, len(chess.COLORS))
+    return f"{number + 1}{'...' if by_black else '.'}{game.moves[ply - 1].san}"
+
+
+def _digest(*parts: object) -> str:
+    text = json.dumps(parts, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:DIGEST_CHARACTERS]

@@ -1,0 +1,37 @@
+"""The rating that each player's moves suggest, over the whole event."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import chess
+
+from plymill.events.play import seats
+from plymill.events.report import EventReport, Player
+from plymill.record import RatingEstimate, Record
+from plymill.scoring.rating.pool import RatingPool
+
+Estimates = Mapping[str, RatingEstimate | None]
+
+
+def estimates_of(
+    report: EventReport, players: Iterable[Player], records: Iterable[tuple[int, Record]]
+) -> Estimates:
+    """Return the estimates of *players* by id. *records* come with their games' indexes."""
+    pools: dict[str, RatingPool] = {}
+    wanted: defaultdict[int, list[tuple[RatingPool, chess.Color]]] = defaultdict(list)
+    for player in players:
+        pools[player.id] = RatingPool()
+        for game, color in seats(player, report.games):
+            wanted[game.index].append((pools[player.id], color))
+    for index, record in records if wanted else ():
+        for pool, color in wanted.get(index, ()):
+            pool.add(record, color)
+    return {player: pool.estimate() for player, pool in pools.items()}
+
+
+def with_estimates(report: EventReport, estimates: Estimates) -> EventReport:
+    players = (
+        player.model_copy(update={"estimated_rating": estimates.get(player.id)})
+        for player in report.players
+    )
+    return report.model_copy(update={"players": tuple(players)})

@@ -1,0 +1,42 @@
+"""All the faults in an event's data, the gravest first."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import get_args
+
+from plymill.events import schedule_faults
+from plymill.events.choices import System
+from plymill.events.game_faults import copy_faults, date_faults, game_faults
+from plymill.events.play import Play
+from plymill.events.player_faults import player_faults
+from plymill.events.report import Fault, Severity
+from plymill.events.tournament import Tournament
+
+
+def all_faults(event: Tournament, plays: Mapping[int, Play]) -> tuple[Fault, ...]:
+    return tuple(sorted(_found(event, plays), key=_place))
+
+
+def _found(event: Tournament, plays: Mapping[int, Play]) -> Iterator[Fault]:
+    pairings, games_of = event.corrected.pairings, event.games_of
+    yield from event.corrected.faults
+    for pairing in pairings:
+        yield from game_faults(pairing, plays.get(pairing.index))
+    for group in event.copies:
+        yield from copy_faults(group)
+    yield from date_faults(pairings)
+    yield from player_faults(games_of)
+    yield from schedule_faults.round_faults(pairings, event.rounds)
+    yield from schedule_faults.twice_in_a_round(games_of)
+    yield from schedule_faults.missing_boards(pairings)
+    if event.matches:
+        yield from schedule_faults.team_faults(event.corrected, event.matches, event.system)
+    elif event.system == System.SWISS:
+        yield from schedule_faults.absent_players(games_of, event.rounds)
+    else:
+        yield from schedule_faults.unmet_pairs(games_of)
+
+
+def _place(fault: Fault) -> tuple[int, str, int, Sequence[int]]:
+    board = [int(number) for number in re.findall("[0-9]+", fault.board or "")]
+    return get_args(Severity).index(fault.severity), fault.code, fault.round or 0, board

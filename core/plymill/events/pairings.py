@@ -1,0 +1,115 @@
+"""What each entry of the file counts as: a game, a forfeit, a bye, or nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from plymill.events.entries import Entry
+from plymill.events.report import Fault, Kind, Severity
+from plymill.events.roster import SIDES, Person, Roster, is_bye_seat
+
+Points = tuple[float, float]
+
+AT_THE_BOARD: dict[str, Points] = {"1-0": (1, 0), "0-1": (0, 1), "1/2-1/2": (0.5, 0.5)}
+_AWARDED: dict[str, Points] = {
+    "1/2-0": (0.5, 0),
+    "0-1/2": (0, 0.5),
+    **dict.fromkeys(("+-", "+/-", "+:-", "+--", "1F-0F"), (1, 0)),
+    **dict.fromkeys(("-+", "-/+", "-:+", "--+", "0F-1F"), (0, 1)),
+    **dict.fromkeys(("0-0", "--", "-/-", "-:-", "---", "0F-0F"), (0, 0)),
+}
+_SPELT = {1: "1", 0.5: "1/2", 0: "0"}
+
+
+@dataclass(eq=False, slots=True)
+class Pairing:
+    index: int
+    round: int | None
+    white: Person | None
+    black: Person | None
+    kind: Kind
+    points: Points = (0, 0)
+    #: None for one that an override adds.
+    entry: Entry | None = None
+    overridden: bool = False
+    #: The pairing that stands in place of this one.
+    replaced_by: "Pairing | None" = None
+
+    @property
+    def board(self) -> str | None:
+        return self.entry.board if self.entry else None
+
+    @property
+    def result(self) -> str:
+        if self.kind in ("unfinished", "void"):
+            return self.entry.tags.get("Result", "*") if self.entry else "*"
+        return "-".join(_SPELT[points] for points in self.points)
+
+    @property
+    def players(self) -> list[Person]:
+        return [person for person in (self.white, self.black) if person]
+
+    def opponent_of(self, person: Person) -> Person | None:
+        return self.white if self.black is person else self.black
+
+    def points_of(self, person: Person) -> float:
+        return self.points[self.black is person]
+
+    def fault(self, code: str, severity: Severity, message: str) -> Fault:
+        return Fault(
+            code=code,
+            severity=severity,
+            round=self.round,
+            board=self.board,
+            players=tuple(person.name for person in self.players),
+            game=self.index,
+            message=message,
+        )
+
+
+def pair(entries: Sequence[Entry], roster: Roster) -> list[Pairing]:
+    results_only = is_results_only(entries)
+    pairings = []
+    for index, entry in enumerate(entries):
+        white, black = (roster.seated(entry, side) for side in SIDES)
+        result = entry.tags.get("Result", "*")
+        points = AT_THE_BOARD.get(result) or _AWARDED.get(result)
+        kind = _kind(entry, white, black, results_only)
+        if kind == "played" and result not in AT_THE_BOARD:
+            kind = "forfeit"
+        if points is None and kind != "void":
+            kind = "unfinished"
+        pairings.append(Pairing(index, entry.round, white, black, kind, points or (0, 0), entry))
+    _void_duplicates(pairings)
+    return pairings
+
+
+def is_results_only(entries: Sequence[Entry]) -> bool:
+    """Say whether this is a pairing program's list of results, where no moves mean no forfeit."""
+    return not any(entry.plies for entry in entries)
+
+
+def _kind(entry: Entry, white: Person | None, black: Person | None, results_only: bool) -> Kind:
+    if white is black:
+        return "void"
+    if not (white and black):
+        names_a_bye = any(is_bye_seat(entry, side) for side in SIDES)
+        return "bye" if names_a_bye or not (entry.has_play or entry.error) else "void"
+    # A game whose moves cannot be read was played all the same.
+    return "played" if entry.has_play or entry.error or results_only else "forfeit"
+
+
+def _void_duplicates(pairings: list[Pairing]) -> None:
+    """Let the last of several entries of one game stand, since corrections come later."""
+    later: dict[object, Pairing] = {}
+    for pairing in reversed(pairings):
+        if pairing.kind == "void" or not (entry := pairing.entry):
+            continue
+        seats = (pairing.round, pairing.white, pairing.black)
+        # Two may meet again within a round, as in a knock-out, but then under another number.
+        keys = [(*seats, "number", entry.tags["Round"])] if pairing.round else []
+        if entry.has_play:
+            keys.append((pairing.round, frozenset(seats[1:]), entry.moves_digest))
+        if other := next((later[key] for key in keys if key in later), None):
+            pairing.kind, pairing.replaced_by = "void", other
+        else:
+            later |= dict.fromkeys(keys, pairing)

@@ -1,0 +1,141 @@
+"""How well the games were played: what is kept of each record, and its sums by player."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, Self
+
+import chess
+
+from plymill.events.entries import numbered_move, signal_of
+from plymill.events.report import BrilliantMove, EventGame, Player, Search
+from plymill.games.records import game_of_record
+from plymill.record import Label, Opening, Phases, Record, Side, Status
+from plymill.scoring.score import SIDE_DECIMALS
+
+BEST_GAMES = 10
+# Accuracy comes cheaply in a short game, and in a quiet draw.
+LEAST_MOVES_OF_A_BEST_GAME = 25
+
+
+@dataclass(frozen=True, slots=True)
+class Play:
+    status: Status
+    error: str | None = None
+    opening: Opening | None = None
+    white: Side | None = None
+    black: Side | None = None
+    #: Each one's ply, whether it is White's, and the move with its number.
+    brilliant: tuple[tuple[int, bool, str], ...] = ()
+    signal: str | None = None
+    engine: str | None = None
+    preset: str | None = None
+    model: str | None = None
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        if record.status != "done" or not record.engine:
+            return cls(record.status, record.error.message if record.error else None)
+        game = game_of_record(record)
+        first_mover = game.start().turn
+        return cls(
+            status=record.status,
+            opening=record.opening,
+            white=record.white,
+            black=record.black,
+            brilliant=tuple(
+                (move.ply, first_mover == bool(move.ply % 2), numbered_move(game, move.ply))
+                for move in record.moves
+                if move.label == "brilliant"
+            ),
+            signal=signal_of(game),
+            engine=record.engine.name,
+            preset=record.engine.preset,
+            model=record.model,
+        )
+
+
+def seats(player: Player, games: Sequence[EventGame]) -> Iterator[tuple[EventGame, chess.Color]]:
+    """Yield the games whose moves count for *player*, each with the side that they had."""
+    for outing in player.rounds:
+        if (game := games[outing.game]).has_figures:
+            yield game, outing.color == "white"
+
+
+def figures_of(
+    player: Player, games: Sequence[EventGame], plays: Mapping[int, Play]
+) -> dict[str, Any]:
+    """Return the fields of *player* that need a search. Each game weighs the same."""
+    played = ((plays[game.index], color) for game, color in seats(player, games))
+    sides = [side for play, color in played if (side := play.white if color else play.black)]
+    if not sides:
+        return {}
+    labels: Counter[Label] = Counter()
+    for side in sides:
+        labels.update(side.labels)
+    phases = {
+        name: _mean(getattr(each.phases, name) for each in sides) for name in Phases.model_fields
+    }
+    return {
+        "analysed_games": len(sides),
+        "accuracy": _mean(side.accuracy for side in sides),
+        "acpl": _mean(side.acpl for side in sides),
+        "phases": Phases(**phases),
+        "labels": dict(labels),
+    }
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return round(fmean(known), SIDE_DECIMALS) if known else None
+
+
+def best_games(games: Sequence[EventGame]) -> tuple[int, ...]:
+    """Return the decisive games of some length in which the two sides were the most accurate."""
+    marks = {
+        game.index: game.white_accuracy + game.black_accuracy
+        for game in games
+        if game.has_figures
+        and game.result in ("1-0", "0-1")
+        and (game.plies + 1) // 2 >= LEAST_MOVES_OF_A_BEST_GAME
+        and game.white_accuracy is not None
+        and game.black_accuracy is not None
+    }
+    return tuple(sorted(marks, key=marks.__getitem__, reverse=True)[:BEST_GAMES])
+
+
+def brilliant_moves(
+    games: Sequence[EventGame], plays: Mapping[int, Play]
+) -> tuple[BrilliantMove, ...]:
+    return tuple(
+        BrilliantMove(game=game.index, ply=ply, player_id=player, move=move)
+        for game in games
+        if game.has_figures
+        for ply, is_whites, move in plays[game.index].brilliant
+        if (player := game.white_id if is_whites else game.black_id)
+    )
+
+
+def search_of(games: Sequence[EventGame], plays: Mapping[int, Play]) -> Search:
+    statuses = Counter(
+        game.status
+        for game in games
+        if game.kind == "played" and game.status not in ("no_moves", "rejected")
+    )
+
+    def named(field: str) -> str | None:
+        # A cluster's engine may have been changed between rounds.
+        return (
+            ", ".join(sorted({getattr(play, field) or "" for play in plays.values()} - {""}))
+            or None
+        )
+
+    return Search(
+        games=statuses.total(),
+        done=statuses["done"],
+        pending=statuses["pending"],
+        engine=named("engine"),
+        preset=named("preset"),
+        model=named("model"),
+    )

@@ -1,0 +1,152 @@
+"""What is missing from the rounds, or is in them twice."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, groupby
+
+from plymill.events.choices import System
+from plymill.events.corrections import Corrected
+from plymill.events.pairings import Pairing
+from plymill.events.report import Fault
+from plymill.events.roster import Person
+from plymill.events.teams import Match, usual_boards
+from plymill.render.columns import counted
+
+# A higher number is a label, not a count of boards.
+MAX_BOARD = 2000
+
+
+def round_faults(pairings: Sequence[Pairing], rounds: Sequence[int]) -> Iterator[Fault]:
+    unnumbered = [each for each in pairings if not each.round]
+    if rounds:
+        message = "It has no round. It counts, but no missing round is made up for its players."
+        yield from (each.fault("missing_round", "warning", message) for each in unnumbered)
+    if missing := _gaps(rounds):
+        message = f"There are no games of {_numbered('round', missing)}."
+        yield Fault(code="missing_round", severity="error", round=missing[0], message=message)
+
+
+def twice_in_a_round(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
+    for person, games in games_of.items():
+        first: dict[int, Pairing] = {}
+        for game in games:
+            other = first.setdefault(game.round, game) if game.round else game
+            if other is not game:
+                is_rematch = {other.white, other.black} == {game.white, game.black}
+                message = (
+                    f"{person.name} also has game {other.index + 1} in this round. Both count."
+                )
+                yield game.fault("twice_in_round", "note" if is_rematch else "error", message)
+
+
+def missing_boards(pairings: Sequence[Pairing]) -> Iterator[Fault]:
+    """Find gaps in each round's numbers: those of its boards or, among teams, of its matches."""
+    numbers: defaultdict[int, list[int]] = defaultdict(list)
+    unnumbered = Counter(each.round for each in pairings if not each.entry and each.black)
+    for pairing in pairings:
+        number = (pairing.board or "").partition(".")[0]
+        if pairing.round and number.isascii() and number.isdigit() and int(number) <= MAX_BOARD:
+            numbers[pairing.round].append(int(number))
+    for round, own in numbers.items():
+        missing = _gaps(own)
+        # More gaps than games mean that the numbers are something else.
+        if unnumbered[round] < len(missing) <= len(own):
+            message = f"The numbering skips {spans(missing)}. A game or a bye may be missing."
+            yield Fault(
+                code="missing_board",
+                severity="warning",
+                round=round,
+                board=str(missing[0]),
+                message=message,
+            )
+
+
+def team_faults(event: Corrected, matches: Sequence[Match], system: System) -> Iterator[Fault]:
+    boards = usual_boards(matches)
+    rounds = sorted({match.round for match in matches})
+    present: defaultdict[str, list[int]] = defaultdict(list)
+    for team, round in event.team_byes:
+        present[team].append(round)
+    for match in matches:
+        for team in match.teams:
+            present[team].append(match.round)
+        if len(match.boards) != boards:
+            first = match.boards[0].board or ""
+            yield Fault(
+                code="missing_board" if len(match.boards) < boards else "extra_board",
+                severity="error",
+                round=match.round,
+                board=first.rpartition(".")[0] or first or None,
+                players=match.teams,
+                message=f"The match has {counted(len(match.boards), 'game')}, and most have "
+                f"{boards}. Only those that are here score.",
+            )
+    # In a round robin of an odd number, each team sits out a round.
+    for team, own in present.items() if system == System.SWISS else ():
+        yield from _absence(team, "match", [round for round in rounds if round not in own], rounds)
+
+
+def absent_players(games_of: dict[Person, list[Pairing]], rounds: Sequence[int]) -> Iterator[Fault]:
+    for person, games in games_of.items():
+        present = {game.round for game in games}
+        if None not in present:
+            missed = [round for round in rounds if round not in present]
+            yield from _absence(person.name, "entry", missed, rounds)
+
+
+def _absence(name: str, what: str, missed: list[int], rounds: Sequence[int]) -> Iterator[Fault]:
+    if missed:
+        has_left = missed == list(rounds[-len(missed) :])
+        taken = "a withdrawal" if has_left else "no points. If a bye gave any, add it"
+        yield Fault(
+            code="withdrawal" if has_left else "absence",
+            severity="note" if has_left else "warning",
+            round=missed[0],
+            players=(name,),
+            message=f"No {what} in {_numbered('round', missed)}: taken as {taken}.",
+        )
+
+
+def unmet_pairs(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
+    """In a round robin, find the pairs that met less often than most."""
+    met = Counter(
+        frozenset((game.white, game.black))
+        for person, games in games_of.items()
+        for game in games
+        if game.white is person and game.black
+    )
+    players = len(games_of)
+    # A field that is only said to be a round robin would give a fault for nearly every pair.
+    if 2 * len(met) < players * (players - 1) / 2 or not met:
+        return
+    usual = Counter(met.values()).most_common(1)[0][0]
+    for pair in combinations(games_of, 2):
+        if (games := met[frozenset(pair)]) < usual:
+            yield Fault(
+                code="missing_game",
+                severity="warning",
+                players=tuple(person.name for person in pair),
+                message=f"They have {counted(games, 'game')}, and most pairs have {usual}.",
+            )
+
+
+def _gaps(numbers: Iterable[int]) -> list[int]:
+    present = set(numbers)
+    return [number for number in range(1, max(present, default=0)) if number not in present]
+
+
+def _numbered(noun: str, numbers: Sequence[int]) -> str:
+    return f"{noun}{'s' * (len(numbers) > 1)} {spans(numbers)}"
+
+
+def spans(numbers: Sequence[int]) -> str:
+    """Return rising *numbers* in short.
+
+    >>> spans([1, 4, 5, 6])
+    '1, 4 to 6'
+    """
+    runs = [
+        [number for _, number in run]
+        for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    ]
+    return ", ".join(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs)
