@@ -1,0 +1,1 @@
+"""An event's report as tables, and those as text, CSV and HTML."""

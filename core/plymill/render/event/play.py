@@ -1,0 +1,50 @@
+"""The table of how well each player played."""
+
+from functools import partial
+
+from plymill.events.report import EventReport, Player
+from plymill.record import Label
+from plymill.render.event.sheet import CSV_ONLY, WIDE, Cell, Field, Layout, decimal, plain
+from plymill.render.event.standings import FIDE_ID, NAME, RANK
+
+_PHASES = {"opening": "Open.", "middlegame": "Middle", "endgame": "End"}
+_ERRORS: dict[Label, str] = {"inaccuracy": "?!", "mistake": "?", "miss": "Miss", "blunder": "??"}
+
+
+def play(report: EventReport) -> Layout[Player]:
+    fields = [
+        RANK,
+        NAME,
+        FIDE_ID,
+        Field("games", "Games", lambda player: plain(player.analysed_games), media=WIDE),
+        Field("accuracy", "Accuracy", lambda player: decimal(player.accuracy, 1), "main"),
+        Field("acpl", "ACPL", lambda player: decimal(player.acpl, 0)),
+        *(
+            Field(f"{phase}_accuracy", title, partial(_phase, phase))
+            for phase, title in _PHASES.items()
+        ),
+        *(Field(label, title, partial(_count, label)) for label, title in _ERRORS.items()),
+        # Beside a rating, on a public sheet, an estimate would read as a screening.
+        *(
+            Field(key, "", partial(_estimate, part), media=CSV_ONLY)
+            for part, key in (("value", "estimated_rating"), ("low", "low"), ("high", "high"))
+        ),
+    ]
+    note = (
+        "Accuracy, in all and by phase, and ACPL (the average loss in centipawns) are means over "
+        "the games. ?! counts inaccuracies, ? mistakes, Miss missed chances and ?? blunders."
+    )
+    analysed = [player for player in report.players if player.analysed_games]
+    return Layout("Quality of play", analysed, fields, [note], "No game has been analysed.")
+
+
+def _phase(phase: str, player: Player) -> Cell:
+    return decimal(getattr(player.phases, phase, None), 1)
+
+
+def _count(label: Label, player: Player) -> Cell:
+    return plain((player.labels or {}).get(label, 0))
+
+
+def _estimate(part: str, player: Player) -> Cell:
+    return plain(getattr(player.estimated_rating, part, None))

@@ -1,0 +1,187 @@
+"""The tables that need no engine: standings, the crosstable and ratings."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from plymill.events.assumptions import order_in_words
+from plymill.events.choices import System, Tiebreak
+from plymill.events.report import EventReport, Outing, Player, Team
+from plymill.events.rules import CODES
+from plymill.render.event.sheet import (
+    CSV_ONLY,
+    EVERYWHERE,
+    WIDE,
+    Cell,
+    Field,
+    Layout,
+    Medium,
+    Style,
+    decimal,
+    halves,
+    name_of,
+    plain,
+    signed,
+)
+
+# What fits across A4.
+MOST_ROUND_COLUMNS = 15
+MOST_GRID_PLAYERS = 24
+
+_DECIMALS = {Tiebreak.SONNEBORN_BERGER: 2, Tiebreak.WINS: 0, Tiebreak.GAMES_WON: 0}
+_FORFEIT_SIGNS = {1: "+", 0: "-", 0.5: "="}
+
+
+def _own(
+    key: str,
+    title: str,
+    cell: Callable[..., Cell] = plain,
+    style: Style = "number",
+    media: tuple[Medium, ...] = EVERYWHERE,
+) -> Field[Player | Team]:
+    """Return the column of the attribute *key*, marked where overrides affect it."""
+    return Field(
+        key,
+        title,
+        lambda each: cell(getattr(each, key), is_overridden=key in each.overridden),
+        style,
+        media,
+    )
+
+
+RANK = _own("rank", "Rank")
+NAME: Field[Player] = Field("name", "Player", name_of, "name")
+FIDE_ID = _own("fide_id", "FIDE id", media=CSV_ONLY)
+RATING = _own("rating", "Rating")
+_POINTS = _own("points", "Points", partial(decimal, decimals=1), "main")
+_PERFORMANCE = _own("performance", "Perf.")
+
+
+def _tiebreak(tiebreak: Tiebreak) -> Field[Player | Team]:
+    decimals = _DECIMALS.get(tiebreak, 1)
+    return Field(
+        tiebreak.replace("-", "_"),
+        CODES[tiebreak],
+        lambda each: decimal(each.tiebreaks[tiebreak], decimals, "tiebreaks" in each.overridden),
+    )
+
+
+def standings(report: EventReport) -> Layout[Player]:
+    fields = [
+        RANK,
+        _own("title", "", style="text", media=WIDE),
+        NAME,
+        FIDE_ID,
+        _own("team", "Team" if report.teams else "From", style="name", media=WIDE),
+        RATING,
+        _own("games", "Games", media=WIDE),
+        _POINTS,
+        *map(_tiebreak, report.tiebreaks),
+        _PERFORMANCE,
+        _own("rating_change", "Change", partial(signed, decimals=_change_decimals(report))),
+    ]
+    note = f"Ordered by points, then {order_in_words(report.tiebreaks)}."
+    return Layout("Standings", report.players, fields, [note], "No game names its players.")
+
+
+def teams(report: EventReport) -> Layout[Team]:
+    others = [each for each in report.team_tiebreaks if each != Tiebreak.GAME_POINTS]
+    fields = [
+        RANK,
+        _own("name", "Team", style="name"),
+        *(_own(key, key.capitalize()) for key in ("matches", "won", "drawn", "lost")),
+        _own("match_points", "Points", style="main"),
+        *map(_tiebreak, others),
+        _own("game_points", "GP", partial(decimal, decimals=1)),
+    ]
+    note = f"Ordered by match points, then {order_in_words(report.team_tiebreaks)}."
+    return Layout("Team standings", report.teams, fields, [note], "This is no team event.")
+
+
+def has_grid(report: EventReport) -> bool:
+    is_all_play_all = report.system == System.ROUND_ROBIN and not report.teams
+    return is_all_play_all and len(report.players) <= MOST_GRID_PLAYERS
+
+
+def has_round_columns(report: EventReport) -> bool:
+    are_numbered = all(game.round for game in report.games if game.kind != "void")
+    return are_numbered and len(report.rounds) <= MOST_ROUND_COLUMNS
+
+
+def crosstable(report: EventReport) -> Layout[Player]:
+    """Return everyone against everyone for a round robin, and otherwise round by round."""
+    numbers = {player.id: number for number, player in enumerate(report.players, 1)}
+
+    def score(outing: Outing) -> str:
+        if outing.kind == "forfeit":
+            return _FORFEIT_SIGNS[outing.points]
+        return "*" if outing.kind == "unfinished" else halves(outing.points)
+
+    def pairing(outing: Outing) -> str:
+        if not (outing.opponent_id and outing.color):
+            return f"bye {score(outing)}"
+        return f"{numbers[outing.opponent_id]}{outing.color[0]}{score(outing)}"
+
+    def cell(outings: Sequence[Outing], text: Callable[[Outing], str]) -> Cell:
+        joined = " ".join(map(text, outings))
+        game_id = report.games[outings[0].game].id if outings else None
+        return Cell(joined, joined, any(each.overridden for each in outings), game_id=game_id)
+
+    def against(opponent: Player, player: Player) -> Cell:
+        met = [outing for outing in player.rounds if outing.opponent_id == opponent.id]
+        if player is opponent:
+            return Cell(None, "\N{MULTIPLICATION SIGN}")
+        # A spreadsheet gets the points, which it can add up.
+        return cell(met, score)._replace(value=sum(each.points for each in met) if met else None)
+
+    def in_round(round: int, player: Player) -> Cell:
+        return cell([outing for outing in player.rounds if outing.round == round], pairing)
+
+    note = "+ and - are forfeits, and * is a game with no result."
+    if has_grid(report):
+        results = [
+            Field(f"against_{number}", str(number), partial(against, opponent), "round")
+            for number, opponent in enumerate(report.players, 1)
+        ]
+    else:
+        results = [_round(round, partial(in_round, round)) for round in report.rounds]
+        note = f"12w1 is a win with White against number 12. {note}"
+    number: Field[Player] = Field("number", "No.", lambda player: plain(numbers[player.id]))
+    return Layout("Crosstable", report.players, [number, NAME, *results, _POINTS], [note])
+
+
+def ratings(report: EventReport) -> Layout[Player]:
+    decimals = _change_decimals(report)
+
+    def in_round(round: int, player: Player) -> Cell:
+        own = [outing for outing in player.rounds if outing.round == round]
+        changes = [each.rating_change for each in own if each.rating_change is not None]
+        total = sum(changes) if changes else None
+        return signed(total, decimals, any(each.rating_overridden for each in own))
+
+    rounds = report.rounds if has_round_columns(report) else ()
+    fields = [
+        RANK,
+        NAME,
+        FIDE_ID,
+        RATING,
+        _own("k", "K"),
+        _own("rated_games", "Games", media=("terminal", "csv")),
+        _own("expected", "Expected", partial(decimal, decimals=2), media=("terminal", "csv")),
+        *(_round(round, partial(in_round, round), WIDE) for round in rounds),
+        _own("rating_change", "Change", partial(signed, decimals=decimals), "main"),
+        _own("new_rating", "New"),
+    ]
+    note = "K is assumed, unless it is marked. The new rating is a forecast from this event alone."
+    rated = [player for player in report.players if player.new_rating is not None]
+    return Layout("Rating changes", rated, fields, [note], "No game here is rated.")
+
+
+def _round(
+    round: int, cell: Callable[[Player], Cell], media: tuple[Medium, ...] = EVERYWHERE
+) -> Field[Player]:
+    return Field(f"round_{round}", f"R{round}", cell, "round", media)
+
+
+def _change_decimals(report: EventReport) -> int:
+    """Return as many as leave every change unrounded: only a K such as 38 needs two."""
+    return 2 if any((player.k or 0) % 10 for player in report.players) else 1

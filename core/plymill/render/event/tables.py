@@ -1,0 +1,106 @@
+"""Which tables a report has, and what stands above and below them."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import Any
+
+from plymill.events.assumptions import SYSTEM_NAMES
+from plymill.events.choices import TableName
+from plymill.events.report import Change, EventReport, Player
+from plymill.render.columns import counted
+from plymill.render.event import games, play, standings
+from plymill.render.event.sheet import Field, Layout, Medium, Sheet, plain
+
+#: Those that wait for the engine.
+OF_PLAY = (TableName.PLAY, TableName.BEST_GAMES, TableName.BRILLIANT_MOVES)
+
+_LAYOUTS: dict[TableName, Callable[[EventReport], Layout[Any]]] = {
+    TableName.FAULTS: games.faults,
+    TableName.TEAMS: standings.teams,
+    TableName.STANDINGS: standings.standings,
+    TableName.CROSSTABLE: standings.crosstable,
+    TableName.RATINGS: standings.ratings,
+    TableName.PLAY: play.play,
+    TableName.BEST_GAMES: games.best_games,
+    TableName.BRILLIANT_MOVES: games.brilliant_moves,
+    TableName.RATED_GAMES: games.rated_games,
+    TableName.GAMES: games.games,
+    TableName.ASSUMPTIONS: games.assumptions,
+}
+
+
+def sheet_of(report: EventReport, name: TableName, medium: Medium = "page") -> Sheet:
+    return _LAYOUTS[name](report).sheet(name, medium)
+
+
+def player_sheet(report: EventReport, player: Player) -> Sheet:
+    """Return one player's rounds, for a page."""
+    return games.rated_games(report, [player]).sheet(TableName.RATED_GAMES, "page")
+
+
+def changes_sheet(changes: Sequence[Change], medium: Medium = "page") -> Sheet:
+    fields: list[Field[Change]] = [
+        Field("name", "Of", lambda change: plain(change.name), "name"),
+        Field("what", "What", lambda change: plain(change.what.replace("_", " ")), "text"),
+        Field("before", "Before", lambda change: plain(change.before), "name"),
+        Field("after", "After", lambda change: plain(change.after), "name"),
+    ]
+    return Layout("What has changed", changes, fields, if_empty="Nothing.").sheet("changes", medium)
+
+
+def usual_tables(report: EventReport, medium: Medium) -> list[TableName]:
+    """Return the tables that apply to this event, less the long lists where people read them."""
+    by_round = medium != "terminal" and standings.has_round_columns(report)
+    is_shown = {
+        TableName.TEAMS: bool(report.teams),
+        TableName.CROSSTABLE: standings.has_grid(report) or by_round or medium == "csv",
+        **dict.fromkeys(OF_PLAY, bool(report.search and report.search.done)),
+        TableName.RATED_GAMES: medium == "csv" or (medium == "page" and not by_round),
+        TableName.GAMES: medium == "csv",
+    }
+    return [name for name in TableName if is_shown.get(name, True)]
+
+
+def facts(report: EventReport) -> list[str]:
+    """Return what goes under the event's name."""
+    days = dict.fromkeys(map(_day, filter(None, (report.first_date, report.last_date))))
+    system = f"{'team ' * bool(report.teams)}{SYSTEM_NAMES[report.system]}"
+    parts = [
+        report.site,
+        " to ".join(days),
+        f"{report.time_control.capitalize()} {system}",
+        counted(len(report.rounds), "round") if report.rounds else None,
+        counted(len(report.teams), "team") if report.teams else None,
+        counted(len(report.players), "player"),
+        f"{counted(sum(game.kind == 'played' for game in report.games), 'game')} played",
+    ]
+    return list(filter(None, parts))
+
+
+def cautions(report: EventReport) -> list[str]:
+    """Return what a reader must know before trusting the tables."""
+    said = []
+    if errors := sum(fault.severity == "error" for fault in report.faults):
+        said.append(f"The standings are provisional: the data has {counted(errors, 'error')}.")
+    if report.search and report.search.pending:
+        said.append(
+            f"The engine has done {report.search.done:,} of {counted(report.search.games, 'game')}. "
+            "Standings and ratings do not wait for it."
+        )
+    return said
+
+
+def provenance(report: EventReport) -> str:
+    search = report.search
+    engine = ""
+    if search and search.engine:
+        engine = f" Searched by {search.engine}, preset {search.preset}, model {search.model}."
+    return f"Made by plymill from games with the checksum {report.checksum}.{engine}"
+
+
+def _day(text: str) -> str:
+    try:
+        day = date(*map(int, text.split(".")))
+    except ValueError:
+        return text
+    return f"{day.day} {day:%B %Y}"
