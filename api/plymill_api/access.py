@@ -11,6 +11,7 @@ from plymill.ledger import keys
 from plymill.listening import is_loopback
 from plymill_api.service import TheService
 
+LOGIN_COOKIE = "plymill_login"
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 _bearer = HTTPBearer(auto_error=False, description="A key from `plymill keys create`.")
@@ -25,6 +26,12 @@ def _owner(
         if credentials and (owner := keys.owner_of(service.database, credentials.credentials)):
             return owner
         raise _unauthorised("This key is unknown, or has been revoked.")
+    token = request.cookies.get(LOGIN_COOKIE)
+    if login := token and keys.login_of(service.database, token):
+        if request.method != "GET":
+            require_own_page(request)
+        request.state.key_name = login.key_name
+        return login.owner
     if not service.allows_keyless or any(name in request.headers for name in _PROXY_HEADERS):
         raise _unauthorised("Send an API key, as `Authorization: Bearer KEY`.")
     _refuse_foreign_pages(request)
@@ -33,6 +40,20 @@ def _owner(
 
 def _unauthorised(detail: str) -> HTTPException:
     return HTTPException(HTTPStatus.UNAUTHORIZED, detail, {"WWW-Authenticate": "Bearer"})
+
+
+def require_own_page(request: Request) -> None:
+    """Refuse what another site's page makes a browser send, which would carry our cookie.
+
+    No page can forge these headers. Over plain HTTP a browser sends `Origin` alone.
+    """
+    if site := request.headers.get("sec-fetch-site"):
+        is_ours = site == "same-origin"
+    else:
+        host = request.headers.get("host")
+        is_ours = request.headers.get("origin") in (f"http://{host}", f"https://{host}")
+    if not is_ours:
+        raise HTTPException(HTTPStatus.FORBIDDEN, "Only this server's own pages may send this.")
 
 
 def _refuse_foreign_pages(request: Request) -> None:

@@ -15,6 +15,7 @@ from plymill.ledger.database import Database
 from plymill.listening import is_loopback, listen
 from plymill.settings import Policy, Settings, load
 from plymill_api.metering import Metering
+from plymill_api.pages.site import add_pages
 from plymill_api.problems import answer_errors_as_problems, documented
 from plymill_api.routes import (
     batches,
@@ -55,6 +56,7 @@ def create_app(service: Service) -> FastAPI:
     for routes in (batches, players, games, score, positions, openings, events, ratings):
         app.include_router(routes.router, prefix="/v1", responses=documented(401, 403, 422, 503))
     app.include_router(health.router)
+    add_pages(app)
     return app
 
 
@@ -67,9 +69,9 @@ def serve(settings: Settings, database: Database, host: str, port: int) -> None:
             "Make one with `plymill keys create NAME`."
         )
     conveyor = Conveyor(settings.required_redis_url(), WAKE_SECONDS)
-    app = create_app(Service(database, conveyor, load(Limits), policy, allows_keyless))
+    service = Service(database, conveyor, load(Limits), policy, allows_keyless, settings.flower_url)
     config = uvicorn.Config(
-        app,
+        create_app(service),
         lifespan="off",
         log_config=None,
         # Queries can hold a webhook's address, and with it a secret.

@@ -1,12 +1,13 @@
-"""Errors as `application/problem+json` (RFC 9457)."""
+"""Errors as `application/problem+json` (RFC 9457), or as a page where one was asked for."""
 
 import errno
 import logging
 from collections.abc import Mapping
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
@@ -16,6 +17,8 @@ from starlette.routing import compile_path
 
 from plymill import errors
 from plymill_api.headers import with_header
+from plymill_api.pages.errors import error_page
+from plymill_api.pages.rendering import wants_page
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -45,11 +48,16 @@ class Problem(BaseModel):
     detail: str
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+def _problem(
+    request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None
+) -> Response:
     known = HTTPStatus(status)
-    body = Problem(title=known.phrase, status=status, detail=detail)
     retry = {"Retry-After": str(RETRY_SECONDS[known])} if known in RETRY_SECONDS else {}
-    return JSONResponse(body.model_dump(), status, {**retry, **(headers or {})}, MEDIA_TYPE)
+    headers = {**retry, **(headers or {})}
+    if wants_page(request):
+        return error_page(request, status, detail, headers)
+    body = Problem(title=known.phrase, status=status, detail=detail)
+    return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -83,7 +91,8 @@ def _allowed_methods(request: Request) -> str | None:
     return None
 
 
-async def _answer(request: Request, error: Exception) -> JSONResponse:
+async def _answer(request: Request, error: Exception) -> Response:
+    problem = partial(_problem, request)
     match error:
         case HTTPException(status_code=405) if methods := _allowed_methods(request):
             return problem(error.status_code, f"This path takes {methods}.", {"Allow": methods})

@@ -22,6 +22,8 @@ class Service:
     policy: Policy
     #: Whether a request from this machine needs no key.
     allows_keyless: bool
+    #: Where the home page links to.
+    flower_url: str | None = None
 
     def wake_dispatcher(self, batch_id: str) -> None:
         # The batch is safe in the ledger, where the dispatcher also looks unasked.

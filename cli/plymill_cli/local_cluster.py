@@ -46,6 +46,10 @@ class Ports:
     def api_url(self) -> str:
         return f"http://{LOOPBACK}:{self.api}"
 
+    @property
+    def flower_url(self) -> str:
+        return f"http://{LOOPBACK}:{self.flower}"
+
 
 @contextmanager
 def local_cluster(settings: Settings, ports: Ports, jobs: int | None, cpus: str) -> Iterator[None]:
@@ -71,6 +75,7 @@ def local_cluster(settings: Settings, ports: Ports, jobs: int | None, cpus: str)
         ]
         if ports.flower:
             settings.required_flower_login()
+            shared["flower_url"] = settings.flower_url or ports.flower_url
             roles.append(("Flower", plymill_command("flower", "--port", ports.flower)))
         say(f"Starting {slots} slot{'s' * (slots > 1)} of {engine.identity.name}.")
         stack.enter_context(Supervisor(settings.model_copy(update=shared), roles).running())
@@ -110,7 +115,7 @@ def _wait_until_ready(ports: Ports) -> None:
                 answer = http.get(f"{ports.api_url}/readyz").raise_for_status()
                 if not (reason := answer.json()["stalled"]):
                     if ports.flower:
-                        http.get(f"http://{LOOPBACK}:{ports.flower}/healthcheck")
+                        http.get(f"{ports.flower_url}/healthcheck")
                     return
             time.sleep(POLL_SECONDS)
     raise SetupError(f"The cluster did not start. {reason or 'Flower does not answer.'}")
@@ -127,4 +132,4 @@ def _show_addresses(settings: Settings, ports: Ports) -> None:
             login = "as in PLYMILL_FLOWER_LOGIN"
         else:
             login = f"in {settings.data_dir / FLOWER_LOGIN_FILE}"
-        say(f"  Flower   http://{LOOPBACK}:{ports.flower}  (login {login})")
+        say(f"  Flower   {ports.flower_url}  (login {login})")

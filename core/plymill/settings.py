@@ -39,6 +39,8 @@ class Settings(BaseSettings):
     api_key: str | None = None
     #: user:password
     flower_login: str | None = Field(None, pattern="^[^:]+:.+$")
+    #: Where browsers find Flower, for the link on the home page.
+    flower_url: str | None = Field(None, pattern="^https?://")
     log_format: Literal["text", "json"] = "text"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 

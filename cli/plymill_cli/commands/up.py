@@ -71,6 +71,7 @@ def up(
         ):
             raise typer.Exit(run_remotely(job, client))
     with suppress(KeyboardInterrupt), local_cluster(settings, ports, jobs, cpus):
-        say(f"Try: plymill analyse games.pgn --server {ports.api_url}\nCtrl-C stops everything.")
+        say(f"Open {ports.api_url} in a browser,")
+        say(f"or try: plymill analyse games.pgn --server {ports.api_url}\nCtrl-C stops everything.")
         while True:
             signal.pause()

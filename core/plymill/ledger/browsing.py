@@ -41,7 +41,7 @@ summaries = Table(
         autoincrement=False,
     ),
     Column("batch_id", Text, nullable=False),
-    *(Column(name, Text, nullable=False) for name in ("white", "black", "result", "round")),
+    *(Column(name, Text, nullable=False) for name in ("white", "black", "result")),
     # The names as `folded` gives them.
     *(Column(name, Text, nullable=False) for name in ("white_key", "black_key")),
     Column("plies", Integer, nullable=False),
@@ -82,7 +82,6 @@ def summary_as_read(game: Game) -> Summary:
         "white_key": folded(white),
         "black_key": folded(black),
         "result": printable(game.tags.get("Result", "*")[:NAME_CHARACTERS]),
-        "round": printable(game.tags.get("Round", "")[:NAME_CHARACTERS]),
         "plies": len(game.moves),
     }
 
@@ -101,9 +100,11 @@ def summary_as_scored(record: Record) -> Summary:
 
 
 def add_summaries(
-    connection: Connection, batch_id: str, first_number: int, new: Sequence[Summary]
+    connection: Connection, batch_id: str, first_number: int, new: Sequence[Summary | None]
 ) -> None:
-    """Store the summaries of the games that were just added to a batch."""
+    """Store the summaries of the games that were just added to a batch. Positions have none."""
+    if not any(new):
+        return
     keys = connection.scalars(
         select(games.c.id)
         .where(games.c.batch_id == batch_id, games.c.number >= first_number)
@@ -112,6 +113,7 @@ def add_summaries(
     rows = [
         {"game_id": key, "batch_id": batch_id, **summary}
         for key, summary in zip(keys, new, strict=True)
+        if summary
     ]
     connection.execute(insert(summaries), rows)
 

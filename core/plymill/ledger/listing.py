@@ -52,7 +52,6 @@ class Figures:
     white: str
     black: str
     result: str
-    round: str
     plies: int
     opening: str | None
     white_accuracy: float | None

@@ -23,7 +23,7 @@ def upgrade() -> None:
         ),
         *(
             sa.Column(name, sa.Text(), nullable=False)
-            for name in ("batch_id", "white", "black", "result", "round", "white_key", "black_key")
+            for name in ("batch_id", "white", "black", "result", "white_key", "black_key")
         ),
         sa.Column("plies", sa.Integer(), nullable=False),
         sa.Column("opening", sa.Text()),

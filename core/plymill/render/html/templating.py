@@ -53,6 +53,8 @@ def environment(*packages: str) -> Environment:
         "figure": lambda value, decimals=0: NO_FIGURE if value is None else figure(value, decimals),
         "pawns": pawns,
         "thousands": "{:,}".format,
+        # Keeps a move's number on the line of its move.
+        "tied": lambda moves: moves.replace(". ", ".\N{NO-BREAK SPACE}"),
     }
     return made
 

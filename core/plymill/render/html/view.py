@@ -10,7 +10,7 @@ import chess
 from plymill.record import Eval, Label, MoveRecord, Record, Side
 from plymill.render.html.diagram import Arrow, Diagram
 from plymill.render.html.graph import Graph
-from plymill.render.notation import ERRORS, line_in_san, numbered_line
+from plymill.render.notation import COUNTED_ERRORS, ERRORS, line_in_san, numbered_line
 from plymill.render.notices import player
 
 SHOWN_LINE_PLIES = 8
@@ -85,10 +85,8 @@ class GameView:
         self.moments = [step for step in self.steps if step.before]
         #: The score sheet: each move number with its one or two plies.
         self.rows = [(n, list(row)) for n, row in groupby(self.steps, lambda step: step.number)]
-        sides = [side for side in (record.white, record.black) if side]
-        self.labels = [
-            label for label in get_args(Label) if any(label in side.labels for side in sides)
-        ]
+        given = {move.label for move in record.moves} | set(COUNTED_ERRORS)
+        self.labels = [label for label in get_args(Label) if label in given]
 
 
 def _key_plies(record: Record) -> tuple[int, ...]:

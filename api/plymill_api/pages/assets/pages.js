@@ -1,0 +1,153 @@
+// Sends forms to the API, takes dropped files, and keeps a page current while work goes on.
+(() => {
+  "use strict";
+
+  const POLL_MS = 2000;
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+  function showLocalTimes(within) {
+    const format = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+    for (const time of all("time", within)) time.textContent = format.format(new Date(time.dateTime));
+  }
+
+  function filledFields(form) {
+    return Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
+  }
+
+  function jsonRequest(form) {
+    return { query: "", body: new Blob([JSON.stringify(filledFields(form))], { type: "application/json" }) };
+  }
+
+  // Files and pasted text are the body, and the other fields the query.
+  function uploadRequest(form) {
+    const query = new URLSearchParams();
+    const body = new FormData();
+    for (const [name, value] of new FormData(form)) {
+      if (value instanceof File) {
+        if (value.name) body.append(name, value);
+      } else if (name === "pasted") {
+        if (value.trim()) body.append("file", new Blob([value]), "pasted text");
+      } else if (value.trim()) {
+        query.append(name, value.trim());
+      }
+    }
+    if (query.has("depth")) query.delete("preset");
+    const files = all("input[type=file]", form).flatMap((input) => [...input.files]);
+    if ("namedByFile" in form.dataset && !query.has("name")) {
+      const more = files.length > 1 ? ` and ${files.length - 1} more` : "";
+      query.set("name", files.length ? files[0].name.slice(0, 150) + more : "Pasted games");
+    }
+    return { query, body: [...body].length ? body : null };
+  }
+
+  function tell(form, text, isBad) {
+    const output = form.querySelector("output");
+    output.textContent = text;
+    output.className = isBad ? "notice bad" : "muted";
+  }
+
+  function follow(form, answer) {
+    if (!form.dataset.then) return location.reload();
+    const isOneGame = answer?.games?.total === 1 && answer.status !== "reading";
+    const path = (isOneGame && form.dataset.thenOne) || form.dataset.then;
+    const known = { ...filledFields(form), id: answer?.id };
+    location.assign(path.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(known[name])));
+  }
+
+  function send(form) {
+    const { query, body } = "json" in form.dataset ? jsonRequest(form) : uploadRequest(form);
+    if (form.dataset.needs && !body) return tell(form, form.dataset.needs, true);
+    if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
+    const button = form.querySelector("button");
+    const [method, path] = form.dataset.api.split(" ");
+    // Unlike fetch, this tells how far an upload has come.
+    const request = new XMLHttpRequest();
+    request.open(method, `${path}?${query}`);
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded, total }) =>
+      tell(form, loaded < total ? `Sending… ${Math.floor((100 * loaded) / total)}%` : "Reading…");
+    request.onloadend = () => {
+      button.disabled = false;
+      tell(form, "");
+      if (request.status >= 200 && request.status < 300) follow(form, request.response);
+      else if (request.status === 401) location.reload();
+      else tell(form, request.response?.detail ?? "The server did not answer. Try again.", true);
+    };
+    button.disabled = true;
+    request.send(body);
+  }
+
+  document.addEventListener("submit", (event) => {
+    if (!event.target.dataset.api) return;
+    event.preventDefault();
+    send(event.target);
+  });
+
+  for (const zone of all(".drop")) {
+    const input = zone.querySelector("input");
+    const names = zone.querySelector("strong");
+    const invitation = names.textContent;
+    const showNames = () => {
+      const chosen = [...input.files].map((file) => file.name);
+      names.textContent = chosen.length > 3 ? `${chosen.length} files` : chosen.join(", ") || invitation;
+      zone.classList.remove("over");
+    };
+    input.addEventListener("change", showNames);
+    addEventListener("pageshow", showNames);
+    input.addEventListener("dragenter", () => zone.classList.add("over"));
+    input.addEventListener("dragleave", () => zone.classList.remove("over"));
+  }
+
+  document.querySelector("#add-game")?.addEventListener("click", () => {
+    const last = all(".elo-game").at(-1);
+    last.after(last.cloneNode(true));
+    const opponent = last.nextElementSibling.querySelector("input");
+    opponent.value = "";
+    opponent.focus();
+  });
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches(".filters select")) target.form.requestSubmit();
+  });
+  document.addEventListener("click", ({ target }) => {
+    for (const menu of all(".menu[open]")) if (!menu.contains(target) || target.closest("a")) menu.open = false;
+  });
+  document.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") for (const menu of all(".menu[open]")) menu.open = false;
+  });
+
+  // What the server last sent for each region, so that one that has not changed is left alone.
+  const sent = new Map(all("[data-region]").map((region) => [region.id, region.innerHTML]));
+  const FOCUSABLE = "a, button, summary";
+
+  function update(region, fresh) {
+    if (!fresh || sent.get(region.id) === fresh.innerHTML) return;
+    sent.set(region.id, fresh.innerHTML);
+    const focused = all(FOCUSABLE, region).indexOf(document.activeElement);
+    const scrolled = all(".scrolls", region).map((box) => box.scrollLeft);
+    region.replaceChildren(...fresh.childNodes);
+    showLocalTimes(region);
+    all(".scrolls", region).forEach((box, index) => (box.scrollLeft = scrolled[index] ?? 0));
+    all(FOCUSABLE, region)[focused]?.focus({ preventScroll: true });
+  }
+
+  // A live page is fetched again and its regions replaced; with "reload", it is when its wait ends.
+  async function poll() {
+    const { live } = document.body.dataset;
+    const answer = document.hidden ? null : await fetch(location.href).catch(() => undefined);
+    if (answer !== null) document.getElementById("offline").hidden = answer?.status < 500;
+    if (answer?.redirected || answer?.status === 404) return location.reload();
+    const text = answer?.ok && (await answer.text().catch(() => ""));
+    if (text) {
+      const fresh = new DOMParser().parseFromString(text, "text/html");
+      const hasEnded = !fresh.body.dataset.live;
+      if (hasEnded && live === "reload") return location.reload();
+      for (const region of all("[data-region]")) update(region, fresh.getElementById(region.id));
+      if (hasEnded) return;
+    }
+    setTimeout(poll, POLL_MS);
+  }
+
+  showLocalTimes(document);
+  if (document.body.dataset.live) setTimeout(poll, POLL_MS);
+})();

@@ -1,0 +1,48 @@
+"""A game, under any model."""
+
+from typing import Annotated
+
+from fastapi import Query, Request
+from fastapi.responses import HTMLResponse, StreamingResponse
+
+from plymill.choices import Format, ModelName
+from plymill.ledger import batches, results
+from plymill.render.formats import render
+from plymill.render.html.view import GameView
+from plymill_api.access import Owner
+from plymill_api.pages.rendering import PageQuery, page, page_router
+from plymill_api.service import TheService
+from plymill_api.streaming import stream
+
+router = page_router()
+
+
+class GameQuery(PageQuery):
+    model: ModelName | None = None
+
+
+@router.get("/games/{game_id}")
+def game_page(
+    request: Request,
+    game_id: str,
+    service: TheService,
+    owner: Owner,
+    query: Annotated[GameQuery, Query()],
+) -> HTMLResponse:
+    record = results.of_game(service.database, owner, game_id, query.model).record
+    batch = batches.get(service.database, owner, game_id.partition("-")[0])
+    view = GameView(record)
+    return page(request, "game.html", view=view, batch=batch, query=query, models=list(ModelName))
+
+
+@router.get("/games/{game_id}/game.{format}")
+def game_file(
+    game_id: str,
+    format: Format,
+    service: TheService,
+    owner: Owner,
+    query: Annotated[GameQuery, Query()],
+) -> StreamingResponse:
+    report = results.of_game(service.database, owner, game_id, query.model)
+    saved = {"Content-Disposition": f'attachment; filename="game-{report.record.id}.{format}"'}
+    return stream(render([report], format, per_move=True), format, saved)

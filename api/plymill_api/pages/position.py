@@ -1,0 +1,69 @@
+"""One position: the form that asks for it, and its lines."""
+
+from itertools import groupby
+from typing import Annotated
+
+import chess
+from fastapi import Query, Request
+from fastapi.responses import HTMLResponse
+from pydantic import Field
+
+from plymill.choices import MAX_LINES
+from plymill.position.request import DEFAULT_DEPTH, DEFAULT_LINES
+from plymill.render.html.diagram import Arrow, Diagram
+from plymill.render.notation import numbered_line
+from plymill.render.position import _outcome, _state
+from plymill_api.access import Owner
+from plymill_api.pages.rendering import PageQuery, page, page_router
+from plymill_api.routes.positions import position_report
+from plymill_api.service import Service, TheService
+
+# Each step takes about five times as long as the one before.
+DEEPER_BY = 4
+
+router = page_router()
+
+
+class Origin(PageQuery):
+    """The game that the position is from."""
+
+    game: str | None = Field(None, pattern="^[0-9a-f]+-[0-9]+$", max_length=100)
+    ply: int = Field(0, ge=0)
+
+
+def _limits(service: Service, depth: int, lines: int) -> dict[str, int]:
+    deepest = service.policy.max_depth
+    return {"depth": min(depth, deepest), "deepest": deepest, "lines": lines, "most": MAX_LINES}
+
+
+@router.get("/position")
+def new_position_page(request: Request, service: TheService, _owner: Owner) -> HTMLResponse:
+    limits = _limits(service, DEFAULT_DEPTH, DEFAULT_LINES)
+    return page(request, "new_position.html", limits=limits)
+
+
+@router.get("/positions/{position_id}")
+def position_page(
+    request: Request,
+    position_id: str,
+    service: TheService,
+    owner: Owner,
+    origin: Annotated[Origin, Query()],
+) -> HTMLResponse:
+    report = position_report(service, owner, position_id)
+    board = chess.Board(report.fen, chess960=report.chess960)
+    best = [Arrow.of("best", uci) for line in report.lines[:1] for uci in line.uci[:1]]
+    verdicts = groupby(report.tablebase.moves if report.tablebase else (), _outcome)
+    depth = report.depth + DEEPER_BY if report.depth else DEFAULT_DEPTH
+    return page(
+        request,
+        "position.html",
+        report=report,
+        origin=origin,
+        state=_state(report, board),
+        diagram=Diagram.of(board, arrows=best),
+        lines=[(line, numbered_line(board, line.san)) for line in report.lines],
+        outcome=report.tablebase and _outcome(report.tablebase),
+        verdicts=[(outcome, list(moves)) for outcome, moves in verdicts],
+        limits=_limits(service, depth, max(len(report.lines), DEFAULT_LINES)),
+    )

@@ -1,0 +1,121 @@
+"""What all pages share: their router, their query's manners, their templates and headers."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from functools import cache
+from hashlib import sha256
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse
+from markupsafe import Markup
+from pydantic import BaseModel, model_validator
+
+from plymill.render.html.templating import NO_FIGURE, asset, environment, stylesheet
+from plymill.render.printable import printable
+
+PACKAGE = "plymill_api.pages"
+TAG = "pages"
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class PageQuery(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """A form sends its empty fields too."""
+        return {name: value for name, value in fields.items() if str(value).strip()}
+
+    def link(self, **changes: object) -> str:
+        """Return this query with *changes*, leaving out what goes without saying."""
+        changed = self.model_copy(update=changes).model_dump(exclude_defaults=True)
+        return f"?{urlencode(changed)}"
+
+
+def page_router() -> APIRouter:
+    return APIRouter(include_in_schema=False, tags=[TAG])
+
+
+def wants_page(request: Request) -> bool:
+    """Say whether an error should be told as a page."""
+    if request.scope["path"].startswith("/v1/"):
+        return False
+    if route := request.scope.get("route"):
+        return TAG in getattr(route, "tags", ())
+    return "text/html" in request.headers.get("accept", "")
+
+
+def page(
+    request: Request,
+    template: str,
+    status: int = HTTPStatus.OK,
+    headers: Mapping[str, str] | None = None,
+    /,
+    **values: object,
+) -> HTMLResponse:
+    text = _templates.get_template(template).render(
+        key_name=getattr(request.state, "key_name", None), **values
+    )
+    return HTMLResponse(text, status, {**HEADERS, **(headers or {})})
+
+
+@cache
+def assets() -> dict[str, tuple[str, str]]:
+    """Return the media type and the text of each file that pages load."""
+    return {
+        "plymill.css": ("text/css", stylesheet() + asset("pages.css", PACKAGE)),
+        "game.js": ("text/javascript", asset("game.js")),
+        "pages.js": ("text/javascript", asset("pages.js", PACKAGE)),
+        "icon.svg": ("image/svg+xml", asset("icon.svg", PACKAGE)),
+    }
+
+
+@cache
+def _asset_address(name: str) -> str:
+    """The address changes with the file, so a browser may keep it for good."""
+    return f"/assets/{name}?{sha256(assets()[name][1].encode()).hexdigest()[:12]}"
+
+
+def duration(seconds: float) -> str:
+    """Return a forecast, no more exactly than it can be made.
+
+    >>> duration(3), duration(170), duration(7500)
+    ('5 s', '3 min', '2 h 5 min')
+    """
+    if seconds < 55:
+        return f"{5 * int(seconds // 5 + 1)} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours:,} h {minutes} min" if hours else f"{minutes} min"
+
+
+def _moment(when: datetime) -> Markup:
+    """The script puts it into the reader's time zone."""
+    text = Markup('<time datetime="{}">{:%d %b %Y, %H:%M} UTC</time>')
+    return text.format(when.isoformat(timespec="seconds"), when)
+
+
+def _with_code(message: str) -> Markup:
+    """Messages quote commands in backticks."""
+    parts = enumerate(printable(message).split("`"))
+    return Markup().join(Markup("<code>{}</code>" if n % 2 else "{}").format(p) for n, p in parts)
+
+
+_templates = environment(PACKAGE)
+_templates.globals["asset"] = _asset_address
+_templates.filters |= {
+    "duration": duration,
+    "moment": _moment,
+    "signed": lambda value, decimals=0: NO_FIGURE if value is None else f"{value:+.{decimals}f}",
+    "titled": lambda names: [(name, name.replace("_", " ").capitalize()) for name in names],
+    "with_code": _with_code,
+}

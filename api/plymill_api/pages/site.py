@@ -1,0 +1,24 @@
+"""Every page, and the files that they load."""
+
+from fastapi import FastAPI, Response
+
+from plymill.errors import NotFoundError
+from plymill_api.pages import batch, elo, game, home, login, position
+from plymill_api.pages.rendering import HEADERS, assets, page_router
+
+router = page_router()
+
+
+@router.get("/assets/{name}")
+async def page_asset(name: str) -> Response:
+    if name not in assets():
+        raise NotFoundError("There is no such file.")
+    media_type, text = assets()[name]
+    kept = {"Cache-Control": "max-age=31536000, immutable"}
+    return Response(text, headers=HEADERS | kept, media_type=media_type)
+
+
+def add_pages(app: FastAPI) -> None:
+    for pages in (home, batch, game, position, elo, login):
+        app.include_router(pages.router)
+    app.include_router(router)
