@@ -58,7 +58,7 @@ class NewGame:
     status: Status
     positions: int
     packed: bytes
-    summary: Summary
+    summary: Summary | None = None
 
     @classmethod
     def of(cls, game: Game) -> Self:
