@@ -77,7 +77,10 @@ def _show_pools(sides: Sides, found: Calibration) -> None:
     show(
         "Pooled, unseen source",
         ("Games", "Players", *ERROR_HEADS),
-        ((name, *errors(estimates, ratings, band)) for name, band in bands(games, POOL_SIZES)),
+        (
+            (name.removesuffix("-1"), *errors(estimates, ratings, band))
+            for name, band in bands(games, POOL_SIZES)
+        ),
     )
     show(
         f"Pooled from {SEVERAL_GAMES} games or more, unseen source",

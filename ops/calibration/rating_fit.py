@@ -1,5 +1,6 @@
 """From rated sides to the constants of the rating estimate, by ridge regression."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,14 +9,11 @@ from ops.calibration.rating_games import Floats, Mask
 from ops.calibration.rating_sides import Numbers, Sides
 from plymill.errors import InputError
 from plymill.scoring.rating.constants import COVERAGE, Constants, GameFit, PoolFit, Search
-from plymill.scoring.rating.traits import UNPOOLED_TRAITS
+from plymill.scoring.rating.traits import UNPOOLED_TRAITS, opponents_share
 
 VERSION = 1
 # On traits of unit variance, so it weighs like this many sides.
 RIDGE = 100
-# Opponents are so near in rating that a half would fit a little better, but it would give the
-# winner of a rout the same figure as the loser.
-OPPONENT_SHARE = 1 / 3
 # A player's say in the spread of styles stops growing at this many games.
 STYLE_GAMES = 8
 GAME_FOLDS = 10
@@ -60,7 +58,8 @@ class Calibration:
 def calibrated(sides: Sides) -> Calibration:
     names, everything = np.array(list(sides.typical)), np.ones(len(sides.rating), dtype=bool)
     opponents = sides.levels[np.arange(len(sides.rating)) ^ 1]
-    game = Regression(sides, (1 - OPPONENT_SHARE) * sides.levels + OPPONENT_SHARE * opponents)
+    shares = np.array([opponents_share(name) for name in names])
+    game = Regression(sides, sides.levels + shares * (opponents - sides.levels))
     by_source = game.unseen(sides.source)
     game_intercept, game_weights = game.fit(everything)
 
@@ -92,13 +91,12 @@ def calibrated(sides: Sides) -> Calibration:
         game=GameFit(
             intercept=round(game_intercept, 2),
             weights=dict(zip(names, game_weights.round(2), strict=True)),
-            opponent_share=OPPONENT_SHARE,
             half_width=round(np.quantile(abs(by_source - sides.rating), COVERAGE)),
         ),
         pool=PoolFit(
             intercept=round((pool_intercept - base) / slope, 2),
             weights=dict(zip(names[pooled], (pool_weights / slope).round(2), strict=True)),
-            usual_rating=round(np.average(sides.rating, 0, sides.weight)),
+            usual_rating=round(float(np.average(sides.rating, 0, sides.weight))),
             noise=round(noise),
             style=round(style),
         ),
@@ -121,4 +119,4 @@ def _noise_and_style(sides: Sides, errors: Floats) -> tuple[float, float]:
     variances = np.array([each.var(ddof=1) for each in players])
     lasting = np.array([each.mean() for each in players]) ** 2 - variances / games
     style = np.average(lasting, 0, np.minimum(games, STYLE_GAMES) - 1)
-    return np.sqrt(np.average(variances, 0, games - 1)), np.sqrt(max(0, style))
+    return math.sqrt(np.average(variances, 0, games - 1)), math.sqrt(max(0, float(style)))

@@ -15,12 +15,13 @@ from tests.support import OPERA, game_of
 ONE = """\
 Ann (1500) - Bob  0-1
 Open, round 2, 2024.03.05
+A00 Barnes Opening, Fool's Mate
 lichess model
 
       White        Eval                    Black        Eval
 ───────────────────────────────────────────────────────────────────────────────
    1. f3?!        -0.60  e4 was best       e5          -0.55
-   2. g4??          #-1  Nc3 was best      Qh4#
+   2. g4??          -M1  Nc3 was best      Qh4#
 
                           White    Black
 ────────────────────────────────────────
@@ -33,18 +34,18 @@ Blunder                       1        0
 Key moments
   1. f3?!  inaccuracy, 7 points of winning chance lost
       Better: 1. e4 e5
-  2. g4??  blunder, -0.55 to #-1, 42 points of winning chance lost
+  2. g4??  blunder, -0.55 to -M1, 42 points of winning chance lost
       Better: 2. Nc3 Nf6
 """
 MANY = """\
-     # White                Black                Result  Accuracy W/B  ACPL W/B
-───────────────────────────────────────────────────────────────────────────────
-     1 Ann                  Bob                  0-1      25.5   99.0  510    5
-     2 Ann                  Bob                  0-1      25.5   99.0  510    5
-     3 Ann                  Bob                  1-0         rejected
+     # White           Black           Result  Accuracy W/B  ACPL W/B Rating W/B
+────────────────────────────────────────────────────────────────────────────────
+     1 Ann             Bob             0-1      25.5   99.0  510    5     -    -
+     2 Ann             Bob             0-1      25.5   99.0  510    5     -    -
+     3 Ann             Bob             1-0         rejected
        error, line 26: "1. e5" is an illegal move in the position
        rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1.
-     4 Ann                  Bob                  1-0         no moves
+     4 Ann             Bob             1-0         no moves
 
 Player                      Games Points Accuracy  ACPL Inacc. Mistakes Blunders
 ────────────────────────────────────────────────────────────────────────────────

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from plymill.evaluation import Analysis
 from plymill.record import RatingEstimate
+from plymill.scoring.rating.traits import opponents_share
 
 #: The share of true ratings that an interval is meant to hold.
 COVERAGE = 0.8
@@ -48,12 +49,15 @@ class Formula(BaseModel):
 class GameFit(Formula):
     """Gives the likeliest rating, from a side's traits blended with the opponent's."""
 
-    opponent_share: float
     half_width: float
 
     def blend(self, own: Mapping[str, float], opponent: Mapping[str, float]) -> float:
-        share = self.opponent_share
-        return (1 - share) * self.of(own) + share * self.of(opponent)
+        return self.of(
+            {
+                name: mine + opponents_share(name) * (opponent[name] - mine)
+                for name, mine in own.items()
+            }
+        )
 
 
 class PoolFit(Formula):

@@ -2,7 +2,7 @@
 
 import chess
 
-from plymill.scoring.rating.turns import Turn
+from plymill.scoring.rating.own_moves import OwnMove
 
 _MINORS = (chess.KNIGHT, chess.BISHOP)
 _F_FILE = 5
@@ -12,90 +12,90 @@ _BACK_RANK = {chess.WHITE: chess.BB_RANK_1, chess.BLACK: chess.BB_RANK_8}
 MATERIAL_GAP_CAP = 6
 
 
-def is_capture(turn: Turn) -> bool:
-    return turn.captured is not None
+def is_capture(move: OwnMove) -> bool:
+    return move.captured is not None
 
 
-def takes_minor(turn: Turn) -> bool:
-    return turn.captured in _MINORS
+def takes_minor(move: OwnMove) -> bool:
+    return move.captured in _MINORS
 
 
-def could_trade_minors(turn: Turn) -> bool:
-    board = turn.before
+def could_trade_minors(move: OwnMove) -> bool:
+    board = move.before
     minors = board.knights | board.bishops
-    own = minors & board.occupied_co[turn.color]
+    own = minors & board.occupied_co[move.color]
     return bool(_reach_from(board, own) & minors & ~own)
 
 
-def has_pawn_tension(turn: Turn) -> bool:
-    board = turn.before
-    return bool(_pawn_reach(board, turn.color) & board.pawns & board.occupied_co[not turn.color])
+def has_pawn_tension(move: OwnMove) -> bool:
+    board = move.before
+    return bool(_pawn_reach(board, move.color) & board.pawns & board.occupied_co[not move.color])
 
 
-def moves_pawn(turn: Turn) -> bool:
-    return turn.piece == chess.PAWN
+def moves_pawn(move: OwnMove) -> bool:
+    return move.piece == chess.PAWN
 
 
-def moves_knight(turn: Turn) -> bool:
-    return turn.piece == chess.KNIGHT
+def moves_knight(move: OwnMove) -> bool:
+    return move.piece == chess.KNIGHT
 
 
-def moves_queen(turn: Turn) -> bool:
-    return turn.piece == chess.QUEEN
+def moves_queen(move: OwnMove) -> bool:
+    return move.piece == chess.QUEEN
 
 
-def moves_f_pawn(turn: Turn) -> bool:
-    return turn.piece == chess.PAWN and chess.square_file(turn.origin) == _F_FILE
+def moves_f_pawn(move: OwnMove) -> bool:
+    return move.piece == chess.PAWN and chess.square_file(move.origin) == _F_FILE
 
 
-def occupies_centre(turn: Turn) -> bool:
-    return bool(chess.BB_SQUARES[turn.target] & chess.BB_CENTER)
+def occupies_centre(move: OwnMove) -> bool:
+    return bool(chess.BB_SQUARES[move.target] & chess.BB_CENTER)
 
 
-def moves_again(turn: Turn) -> bool:
-    return turn.origin == turn.last_target
+def moves_again(move: OwnMove) -> bool:
+    return move.origin == move.last_target
 
 
-def advance(turn: Turn) -> int:
+def advance(move: OwnMove) -> int:
     """Return the rank moved to, from 0 for the mover's back rank."""
-    rank = chess.square_rank(turn.target)
-    return rank if turn.color == chess.WHITE else 7 - rank
+    rank = chess.square_rank(move.target)
+    return rank if move.color == chess.WHITE else 7 - rank
 
 
-def distance_to_enemy_king(turn: Turn) -> int:
-    king = turn.after.kings & turn.after.occupied_co[not turn.color]
-    return chess.square_distance(turn.target, chess.msb(king))
+def distance_to_enemy_king(move: OwnMove) -> int:
+    king = move.after.kings & move.after.occupied_co[not move.color]
+    return chess.square_distance(move.target, chess.msb(king))
 
 
-def kicks_piece(turn: Turn) -> bool:
-    board = turn.after
-    pieces = board.occupied_co[not turn.color] & ~board.pawns
-    return moves_pawn(turn) and bool(chess.BB_PAWN_ATTACKS[turn.color][turn.target] & pieces)
+def kicks_piece(move: OwnMove) -> bool:
+    board = move.after
+    pieces = board.occupied_co[not move.color] & ~board.pawns
+    return moves_pawn(move) and bool(chess.BB_PAWN_ATTACKS[move.color][move.target] & pieces)
 
 
-def is_left_to_be_taken(turn: Turn) -> bool:
-    attacks = turn.after.is_attacked_by
-    return attacks(not turn.color, turn.target) and not attacks(turn.color, turn.target)
+def is_left_to_be_taken(move: OwnMove) -> bool:
+    attacks = move.after.is_attacked_by
+    return attacks(not move.color, move.target) and not attacks(move.color, move.target)
 
 
-def mobility(turn: Turn) -> int:
-    return (_reach(turn.after, turn.color) & ~turn.after.occupied_co[turn.color]).bit_count()
+def mobility(move: OwnMove) -> int:
+    return (_reach(move.after, move.color) & ~move.after.occupied_co[move.color]).bit_count()
 
 
-def space(turn: Turn) -> int:
-    return (_reach(turn.after, turn.color) & _FAR_HALF[turn.color]).bit_count()
+def space(move: OwnMove) -> int:
+    return (_reach(move.after, move.color) & _FAR_HALF[move.color]).bit_count()
 
 
-def has_bishop_pair(turn: Turn) -> bool:
-    return (turn.after.bishops & turn.after.occupied_co[turn.color]).bit_count() > 1
+def has_bishop_pair(move: OwnMove) -> bool:
+    return (move.after.bishops & move.after.occupied_co[move.color]).bit_count() > 1
 
 
-def has_king_out(turn: Turn) -> bool:
-    return not turn.after.kings & turn.after.occupied_co[turn.color] & _BACK_RANK[turn.color]
+def has_king_out(move: OwnMove) -> bool:
+    return not move.after.kings & move.after.occupied_co[move.color] & _BACK_RANK[move.color]
 
 
-def material_gap(turn: Turn) -> int:
-    board = turn.before
+def material_gap(move: OwnMove) -> int:
+    board = move.before
     gap = _material(board, chess.WHITE) - _material(board, chess.BLACK)
     return min(abs(gap), MATERIAL_GAP_CAP)
 

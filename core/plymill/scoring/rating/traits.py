@@ -13,7 +13,7 @@ from plymill.evaluation import Analysis
 from plymill.games.game import Game
 from plymill.scoring.division import ENDGAME_PIECES
 from plymill.scoring.rating import habits
-from plymill.scoring.rating.turns import Turn, Verdict, turns_of
+from plymill.scoring.rating.own_moves import OwnMove, Verdict, own_moves_of
 
 # As many evaluated moves as the shortest games of the fit have.
 LEAST_MOVES = 10
@@ -37,6 +37,7 @@ WINNING = 0.4
 UNPOOLED_TRAITS = frozenset(
     {
         "centre_pawn_first",
+        "winning_loss",
         "early_lead",
         "middle_lead",
         "middlegame_material_gap",
@@ -45,10 +46,14 @@ UNPOOLED_TRAITS = frozenset(
         "gives_mate",
     }
 )
-#: These count by their logarithm: halving a small loss is as hard as halving a big one.
-RATIO_TRAITS = frozenset(
+# These count by their logarithm: halving a small loss is as hard as halving a big one.
+_RATIO_TRAITS = frozenset(
     {"centipawn_loss", "quiet_loss", "first_loss", "early_loss", "middle_loss"}
 )
+_QUALITY_TRAITS = _RATIO_TRAITS | {"late_loss", "first_error"}
+# Opponents tend to be near in rating, so both sides' habits tell alike of the game's level.
+# Which side gets the higher figure is left to the quality of its own moves.
+OPPONENTS_SHARE_OF_HABITS, OPPONENTS_SHARE_OF_QUALITY = 0.5, 0.15
 
 
 class Tally(NamedTuple):
@@ -66,8 +71,13 @@ def levels(play: Play, typical: Mapping[str, float]) -> dict[str, float]:
     found = {}
     for name, (total, weight) in play.items():
         mean = (total + TYPICAL_MOVES * typical[name]) / (weight + TYPICAL_MOVES)
-        found[name] = math.log(mean) if name in RATIO_TRAITS else mean
+        found[name] = math.log(mean) if name in _RATIO_TRAITS else mean
     return found
+
+
+def opponents_share(name: str) -> float:
+    """Return how far a one-game estimate takes this trait from the opponent's play."""
+    return OPPONENTS_SHARE_OF_QUALITY if name in _QUALITY_TRAITS else OPPONENTS_SHARE_OF_HABITS
 
 
 def play_of(
@@ -76,20 +86,20 @@ def play_of(
     """Return *color*'s play, or None where the game is too short or did not begin as usual."""
     if game.chess960 or game.start_fen:
         return None
-    turns = turns_of(game, analysis, boards, color)
-    judged = [(turn, turn.verdict) for turn in turns if turn.verdict]
+    moves = own_moves_of(game, analysis, boards, color)
+    judged = [(move, move.verdict) for move in moves if move.verdict]
     if len(judged) < LEAST_MOVES:
         return None
-    return _losses(judged) | _course(turns, judged) | _habits(turns)
+    return _losses(judged) | _course(moves, judged) | _habits(moves)
 
 
-def _losses(judged: list[tuple[Turn, Verdict]]) -> dict[str, Tally]:
+def _losses(judged: list[tuple[OwnMove, Verdict]]) -> dict[str, Tally]:
     verdicts = [verdict for _, verdict in judged]
-    first = [verdict for turn, verdict in judged if turn.number <= FIRST_MOVES]
-    early = [verdict for turn, verdict in judged if FIRST_MOVES < turn.number <= EARLY_MOVES]
-    middle = [verdict for turn, verdict in judged if EARLY_MOVES < turn.number <= MIDDLE_MOVES]
-    late = [verdict for turn, verdict in judged if turn.number > MIDDLE_MOVES]
-    quiet = [verdict for turn, verdict in judged if _is_quiet(turn)]
+    first = [verdict for move, verdict in judged if move.number <= FIRST_MOVES]
+    early = [verdict for move, verdict in judged if FIRST_MOVES < move.number <= EARLY_MOVES]
+    middle = [verdict for move, verdict in judged if EARLY_MOVES < move.number <= MIDDLE_MOVES]
+    late = [verdict for move, verdict in judged if move.number > MIDDLE_MOVES]
+    quiet = [verdict for move, verdict in judged if _is_quiet(move)]
     return {
         "centipawn_loss": _mean(
             math.log1p(each.centipawn_loss / SMALL_CENTIPAWN_LOSS) for each in verdicts
@@ -105,28 +115,28 @@ def _losses(judged: list[tuple[Turn, Verdict]]) -> dict[str, Tally]:
     }
 
 
-def _course(turns: list[Turn], judged: list[tuple[Turn, Verdict]]) -> dict[str, Tally]:
-    errors = (turn.number for turn, verdict in judged if verdict.loss > ERROR)
+def _course(moves: list[OwnMove], judged: list[tuple[OwnMove, Verdict]]) -> dict[str, Tally]:
+    errors = (move.number for move, verdict in judged if verdict.loss > ERROR)
     first_error = min(next(errors, LATEST_FIRST_ERROR), LATEST_FIRST_ERROR)
     return {
         "first_error": Tally(math.log(first_error), 1),
-        "length": Tally(math.log(len(turns)), 1),
-        "gives_mate": Tally(turns[-1].after.is_checkmate(), 1),
+        "length": Tally(math.log(len(moves)), 1),
+        "gives_mate": Tally(moves[-1].after.is_checkmate(), 1),
     }
 
 
-def _habits(turns: list[Turn]) -> dict[str, Tally]:
-    opening, later = turns[:OPENING_MOVES], turns[OPENING_MOVES:]
-    middlegame = [turn for turn in later if not _is_endgame(turn.before)]
-    endgame = [turn for turn in later if _is_endgame(turn.before)]
+def _habits(moves: list[OwnMove]) -> dict[str, Tally]:
+    opening, later = moves[:OPENING_MOVES], moves[OPENING_MOVES:]
+    middlegame = [move for move in later if not _is_endgame(move.before)]
+    endgame = [move for move in later if _is_endgame(move.before)]
     quiet_opening, quiet_middlegame, quiet_endgame = (
         list(filter(_is_quiet, phase)) for phase in (opening, middlegame, endgame)
     )
-    trade_offered = [turn for turn in opening if turn.is_free and habits.could_trade_minors(turn)]
+    trade_offered = [move for move in opening if move.is_free and habits.could_trade_minors(move)]
     opening_pawns = list(filter(habits.moves_pawn, quiet_opening))
-    opening_pieces = [turn for turn in quiet_opening if not habits.moves_pawn(turn)]
-    free_middlegame = [turn for turn in middlegame if turn.is_free]
-    measures: dict[str, tuple[Callable[[Turn], float], list[Turn]]] = {
+    opening_pieces = [move for move in quiet_opening if not habits.moves_pawn(move)]
+    free_middlegame = [move for move in middlegame if move.is_free]
+    measures: dict[str, tuple[Callable[[OwnMove], float], list[OwnMove]]] = {
         "centre_pawn_first": (habits.occupies_centre, opening[:1]),
         "opening_knight_moves": (habits.moves_knight, quiet_opening),
         "opening_queen_moves": (habits.moves_queen, quiet_opening),
@@ -152,8 +162,8 @@ def _habits(turns: list[Turn]) -> dict[str, Tally]:
     return {name: _mean(map(measure, among)) for name, (measure, among) in measures.items()}
 
 
-def _is_quiet(turn: Turn) -> bool:
-    return turn.is_free and turn.captured is None
+def _is_quiet(move: OwnMove) -> bool:
+    return move.is_free and move.captured is None
 
 
 def _is_endgame(board: chess.Board) -> bool:

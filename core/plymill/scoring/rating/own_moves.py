@@ -27,7 +27,7 @@ class Verdict(NamedTuple):
 
 
 @dataclass(slots=True)
-class Turn:
+class OwnMove:
     #: The move's number, from 1.
     number: int
     color: chess.Color
@@ -46,22 +46,22 @@ class Turn:
     verdict: Verdict | None
 
 
-def turns_of(
+def own_moves_of(
     game: Game, analysis: Analysis, boards: list[chess.Board], color: chess.Color
-) -> list[Turn]:
+) -> list[OwnMove]:
     """Return *color*'s moves, as far as the analysis goes, in a game that White began."""
-    moves, positions = game.moves, analysis.positions
-    plies = min(len(moves), len(positions) - 1) - ends_in_signal(game, analysis)
-    turns: list[Turn] = []
+    played, positions = game.moves, analysis.positions
+    plies = min(len(played), len(positions) - 1) - ends_in_signal(game, analysis)
+    moves: list[OwnMove] = []
     for ply in range(color == chess.BLACK, plies, 2):
-        before, after, uci = boards[ply], boards[ply + 1], moves[ply].uci
+        before, after, uci = boards[ply], boards[ply + 1], played[ply].uci
         origin, target = _SQUARES[uci[:2]], _SQUARES[uci[2:4]]
-        last = moves[ply - 1] if ply else None
+        last = played[ply - 1] if ply else None
         is_forced = last is not None and (
             last.san.endswith("+") or ("x" in last.san and last.uci[2:4] == uci[2:4])
         )
-        turns.append(
-            Turn(
+        moves.append(
+            OwnMove(
                 number=ply // 2 + 1,
                 color=color,
                 before=before,
@@ -70,12 +70,12 @@ def turns_of(
                 captured=before.piece_type_at(target),
                 origin=origin,
                 target=target,
-                last_target=turns[-1].target if turns else None,
+                last_target=moves[-1].target if moves else None,
                 is_free=not is_forced,
                 verdict=_verdict(positions[ply].score, positions[ply + 1].score, color),
             )
         )
-    return turns
+    return moves
 
 
 def _verdict(before: Score | None, after: Score | None, mover: chess.Color) -> Verdict | None:

@@ -1,0 +1,59 @@
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from ops.harness.games import random_games
+from plymill.ledger import keys
+from plymill.ledger.database import Database
+from plymill.record import Record
+from plymill.scoring.rating.players import Players
+from plymill_api.routes import players
+from tests.support import OPERA, parse_ndjson
+
+PAIRS = (("Ann", "Bob"), ("Cy", "Ann"), ("Ann", "Cy"))
+GAMES = "".join(
+    f'[White "{white}"]\n[Black "{black}"]\n\n{OPERA} 1-0\n\n' for white, black in PAIRS
+)
+
+
+@pytest.fixture(scope="module")
+def batch(served):
+    batch_id = served.submit(GAMES + random_games(1, plies=4), preset="quick")
+    served.records(batch_id)
+    return batch_id
+
+
+def test_a_batchs_players_get_the_estimates_that_its_records_give(served, batch):
+    expected = Players()
+    for record in parse_ndjson(served.http.get(f"/v1/batches/{batch}/results").text):
+        expected.add(Record.model_validate(record))
+
+    answer = served.http.get(f"/v1/batches/{batch}/players").json()
+
+    assert [(each["name"], each["games"]) for each in answer["players"]] == [
+        ("Ann", 3),
+        ("Cy", 2),
+        ("Bob", 1),
+    ]
+    assert answer == {
+        "players": [each.model_dump() for each in expected.estimates()],
+        "games": 4,
+        "truncated": False,
+    }
+
+
+def test_anothers_batch_has_no_players_to_show(served, batch, new_key):
+    assert served.http.get(f"/v1/batches/{batch}/players", headers=new_key()).status_code == 404
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_GAMES", 2), ("MAX_PLIES", 50)])
+def test_a_big_batch_is_read_up_to_a_limit_and_the_answer_says_so(
+    served, batch, monkeypatch, limit, value
+):
+    monkeypatch.setattr(players, limit, value)
+
+    with closing(Database(served.database_url)) as database:
+        answer = players.get_players(batch, SimpleNamespace(database=database), keys.KEYLESS)
+
+    assert (answer.games, answer.truncated, answer.players[0].games) == (2, True, 2)
