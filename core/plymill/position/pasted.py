@@ -13,7 +13,8 @@ from plymill.games.tags import DASHES
 
 _RANK = "[1-8pnbrqkPNBRQK]{1,8}"
 _FEN = re.compile(
-    rf"(?<![A-Za-z0-9])(?<![/ ][1-8pnbrqkPNBRQK]/)(?P<pieces>{_RANK}(?:/{_RANK}){{7}})/?"
+    # A ninth rank is taken along, to be refused.
+    rf"(?<![A-Za-z0-9])(?P<pieces>{_RANK}(?:/{_RANK}){{7,8}})/?"
     r"(?: (?P<turn>[wbWB])"
     r"(?: (?P<castling>-|[KQkqA-Ha-h]{1,4})(?![^ ;])"
     r"(?: (?P<passant>-|[a-h][1-8])(?P<counters>(?: [0-9]+){0,2}))?)?)?(?![^ ;])"

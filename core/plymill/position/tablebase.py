@@ -16,6 +16,7 @@ from plymill.position.search import RESULTS
 FIFTY_MOVES = 100
 # A table's value for a win. Half of it is a win that takes longer than the fifty-move rule allows.
 WIN = 2
+CHECKSUM_BYTES = 16
 DRAWN = RESULTS[None]
 
 Probed = tuple[Tablebase | None, tuple[Notice, ...]]
@@ -24,12 +25,11 @@ Probed = tuple[Tablebase | None, tuple[Notice, ...]]
 def open_tables(folders: str) -> chess.syzygy.Tablebase:
     """Open the tables in *folders*, which are separated as in PATH."""
     tables = chess.syzygy.Tablebase()
-    for folder in filter(None, folders.split(os.pathsep)):
+    for folder in _paths(folders):
         try:
-            files = tables.add_directory(Path(folder).expanduser())
-        except (OSError, RuntimeError) as error:
-            cause = getattr(error, "strerror", "No such home folder")
-            raise SetupError(f"Cannot read the endgame tables in {folder}: {cause}.") from error
+            files = tables.add_directory(folder)
+        except OSError as error:
+            raise SetupError(f"Cannot read the tables in {folder}: {error.strerror}.") from error
         if not files:
             raise SetupError(f"{folder} holds no Syzygy tables (.rtbw and .rtbz files).")
     return tables
@@ -43,6 +43,8 @@ def probe(board: chess.Board, folders: str | None) -> Probed:
         return _without("Endgame tables hold no position in which a side may castle.")
     try:
         with open_tables(folders) as tables:
+            if unfinished := _unfinished_file(board, folders):
+                return _without(f"The endgame table {unfinished} is damaged.")
             return _probe(tables, board.copy(stack=False)), ()
     except chess.syzygy.MissingTableError as error:
         name = chess.syzygy.normalize_tablename(str(error.args[0]).rpartition(" ")[2])
@@ -53,6 +55,21 @@ def probe(board: chess.Board, folders: str | None) -> Probed:
     except Exception:
         # What python-chess does with a damaged table is undefined.
         return _without(f"An endgame table for {chess.syzygy.calc_key(board)} is damaged.")
+
+
+def _unfinished_file(board: chess.Board, folders: str) -> str | None:
+    """Name a table of *board*'s whose download stopped: it has zeros where its checksum belongs."""
+    name = chess.syzygy.normalize_tablename(chess.syzygy.calc_key(board))
+    for path in (path for folder in _paths(folders) for path in folder.glob(f"{name}.rtb[wz]")):
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - CHECKSUM_BYTES))
+            if not any(file.read()):
+                return path.name
+    return None
+
+
+def _paths(folders: str) -> list[Path]:
+    return [Path(os.path.expanduser(each)) for each in folders.split(os.pathsep) if each]  # noqa: PTH111 (never raises)
 
 
 def _without(reason: str) -> Probed:
