@@ -38,7 +38,7 @@
     if (!board) return null;
     const steps = [...game.querySelectorAll(".step")];
     const last = steps.length - 1;
-    const sheet = game.querySelector(".sheet");
+    const sheet = game.querySelector(".scoresheet");
     const graph = game.querySelector(".graph > svg");
     let ply = 0;
 
