@@ -16,18 +16,16 @@ from plymill.screening.report import Conditions, Part, Sample
 
 #: Goes up with any change to what counts or to the model, since that voids all baselines.
 METHOD = 1
-TERMS = ("constant", "rating", *FEATURES)
+TERMS = ("constant", "rating", "rating_gap", *FEATURES)
 MAX_BASELINE_BYTES = 100_000
 # Fitted constants are below 5. This bound keeps those of an edited file from overflowing.
 _Constant = Annotated[float, Field(ge=-100, le=100)]
 
 
 class Spread(Part):
-    """Three sources of variance. The last two are on the logistic scale."""
-
-    move: float = Field(ge=0.001, le=100, description="As a share of a coin toss's.")
-    game: float = Field(ge=0, le=100, description="Shared by a player's moves in one game.")
-    player: float = Field(ge=0, le=100, description="Of players about their rating.")
+    move: float = Field(ge=0.001, le=100, description="A move's variance, over a coin toss's.")
+    game: float = Field(ge=1, le=100, description="A game's, over that of independent moves.")
+    player: float = Field(ge=0, le=100, description="Of players about their rating, in logits.")
 
 
 class Measure(Part):
@@ -56,7 +54,8 @@ class Baseline(Part):
 
     @property
     def version(self) -> str:
-        return f"{self.method}-{hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:8]}"
+        content = json.dumps(self.model_dump(mode="json"), sort_keys=True)
+        return f"{self.method}-{hashlib.sha256(content.encode()).hexdigest()[:8]}"
 
     def as_text(self) -> str:
         """Return the JSON of a baseline's file, a line for each part."""

@@ -25,6 +25,8 @@ class Player:
     #: Those in which a move counts.
     games: list[tuple[Seat, list[CountedMove]]]
     excluded: Counter[Exclusion]
+    #: What a baseline can be asked about, if the player has a rating and a move that counts.
+    performance: Performance | None
 
     @property
     def moves(self) -> int:
@@ -33,16 +35,6 @@ class Player:
     @property
     def has_enough(self) -> bool:
         return self.moves >= LEAST_MOVES and len(self.games) >= LEAST_GAMES
-
-    @property
-    def performance(self) -> Performance | None:
-        """What a baseline can be asked about, if the player has a rating and a move that counts."""
-        if not self.entrant.rating or not self.games:
-            return None
-        dates = [seat.record.tags.get("Date", "") for seat, _ in self.games]
-        # The list in force at the event's start holds throughout. Unknown dates sort last.
-        rating = rating_today(self.entrant.rating, min(filter(None, dates), default=""))
-        return Performance(rating, [moves for _, moves in self.games])
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,15 +65,32 @@ def field_of(entrants: Sequence[Entrant], time_control: TimeControl) -> Field:
     counts = Counter(filter(None, conditions.values()))
     usual = max(counts, key=counts.__getitem__, default=None)
 
+    ratings = {
+        (seat.record.index, seat.color): rating
+        for entrant in entrants
+        if (rating := _rating_today(entrant))
+        for seat in entrant.games
+    }
+
     def player(entrant: Entrant) -> Player:
-        counted = Player(entrant, [], Counter())
+        games, excluded = [], Counter[Exclusion]()
         for seat in entrant.games:
             play = plays[seat.record.index][seat.color]
-            counted.excluded.update(play.excluded)
+            excluded.update(play.excluded)
             if play.moves and usual and conditions[seat.record.index] == usual:
-                counted.games.append((seat, play.moves))
+                games.append((seat, play.moves))
             elif play.moves:
-                counted.excluded["unlike_game"] += len(play.moves)
-        return counted
+                excluded["unlike_game"] += len(play.moves)
+        if not games or not (rating := _rating_today(entrant)):
+            return Player(entrant, games, excluded, None)
+        opponents = [ratings.get((seat.record.index, not seat.color)) for seat, _ in games]
+        performance = Performance(rating, [moves for _, moves in games], opponents)
+        return Player(entrant, games, excluded, performance)
 
     return Field(usual, [player(entrant) for entrant in entrants])
+
+
+def _rating_today(entrant: Entrant) -> int | None:
+    dates = (seat.record.tags.get("Date") for seat in entrant.games)
+    # The list in force at the event's start holds throughout. Unknown dates sort last.
+    return entrant.rating and rating_today(entrant.rating, min(filter(None, dates), default=""))

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plymill.screening.baseline import TERMS, Baseline, Measure, Spread
-from plymill.screening.measure import Outcome, Performance, chances, lost, matched, measure
+from plymill.screening.measure import (
+    Measured,
+    Outcome,
+    Performance,
+    chances,
+    lost,
+    matched,
+    measure,
+)
 from plymill.screening.regression import (
     PRIOR_PRECISION,
     Matrix,
@@ -33,9 +41,10 @@ class _Usual:
     player: float
 
 
-# As measured on the Olympiad and the Grand Swisses.
-USUAL_MATCH = _Usual(game=0.02, player=0.01)
-USUAL_LOSS = _Usual(game=0.05, player=0.02)
+# From 1,500 games of the Olympiad and the Grand Swisses at depth 7. The players' spread is twice
+# what was measured there, since a deeper search tells players further apart.
+USUAL_MATCH = _Usual(game=1.35, player=0.006)
+USUAL_LOSS = _Usual(game=1.45, player=0.006)
 USUAL_CORRELATION = 0.6
 # The usual values weigh as much as this many sides of games, or pairs of one player's games.
 USUAL_SIDES = 200
@@ -44,7 +53,7 @@ USUAL_PAIRS = 1000
 
 @dataclass(frozen=True, slots=True)
 class _Sums:
-    """Over a move, a game or a player: observed less expected, and its slope in the logit."""
+    """Over a game or a player: observed less expected, and its slope in the logit."""
 
     error: float
     slope: float
@@ -89,24 +98,20 @@ def fit(
             break
         kept = [each for each, _ in usual]
     assert baseline is not None
-    # Weighed by games, since it is those with many who get a z-score.
-    counts = [len(each.games) for each, _ in usual]
-    match, loss = [z.z_match for _, z in usual], [z.z_loss for _, z in usual]
-    correlation = _leaning(_correlation(match, loss, counts), len(usual), USUAL_CORRELATION, 100)
-    return baseline.model_copy(update={"correlation": _rounded(correlation)})
+    return baseline.model_copy(update={"correlation": _correlation(usual or results)})
 
 
 def _fit_measure(
     performances: Sequence[Performance], outcome: Outcome, usual: _Usual, start: Measure | None
 ) -> Measure:
-    games = [(each.rows(game), game) for each in performances for game in each.games]
+    games = [game for each in performances for game in zip(each.rows(), each.games, strict=True)]
     rows = [row for game_rows, _ in games for row in game_rows]
     weights, flatness = fit_logistic(
         rows,
         [outcome(move) for _, game in games for move in game],
         [start.weights[term] for term in TERMS] if start else None,
     )
-    sides, squared_errors, squared_slopes = [], 0.0, 0.0
+    sides, squared_errors = [], 0.0
     for game_rows, game in games:
         means = chances(weights, game_rows)
         errors = [outcome(move) - mean for move, mean in zip(game, means, strict=True)]
@@ -114,38 +119,46 @@ def _fit_measure(
         pull = [dot(column, slopes) for column in zip(*game_rows, strict=True)]
         sides.append(_Sums(sum(errors), sum(slopes), pull))
         squared_errors += dot(errors, errors)
-        squared_slopes += dot(slopes, slopes)
     in_order = iter(sides)
     players = [_Sums.of([next(in_order) for _ in each.games]) for each in performances]
 
-    # By moments: products of the errors of two moves in one game, then in two of one player's.
-    pairs = sum(math.comb(len(each.games), 2) for each in performances)
-    in_game = _ratio(_squares(sides), (squared_errors, squared_slopes))
-    player = _leaning(_ratio(_squares(players), _squares(sides)), pairs, usual.player, USUAL_PAIRS)
-    spread = Spread(
-        move=_rounded(max(squared_errors / sum(side.slope for side in sides), 0.001)),
-        game=_rounded(_leaning(in_game - player, len(sides), usual.game, USUAL_SIDES)),
-        player=_rounded(player),
-    )
+    spread = _spread(squared_errors, sides, players, _pairs(performances), usual)
     return Measure(
         weights=dict(zip(TERMS, map(_rounded, weights), strict=True)),
         spread=spread,
-        covariance=_covariance(flatness, spread, sides, players),
+        covariance=_covariance(flatness, spread, players),
+    )
+
+
+def _spread(
+    of_moves: float, sides: Sequence[_Sums], players: Sequence[_Sums], pairs: int, usual: _Usual
+) -> Spread:
+    """Estimate by moments. *of_moves* is the sum of the moves' squared errors."""
+    (of_sides, side_slopes), (of_players, player_slopes) = _squares(sides), _squares(players)
+    # The errors of two games by one player have the player's own level in common, and no more.
+    shared = (of_players - of_sides) / (player_slopes - side_slopes) if pairs else 0.0
+    player = max(0.0, _leaning(shared, pairs, usual.player, USUAL_PAIRS))
+    game = (of_sides - player * side_slopes) / of_moves
+    return Spread(
+        move=_rounded(max(of_moves / sum(side.slope for side in sides), 0.001)),
+        game=_rounded(max(1.0, _leaning(game, len(sides), usual.game, USUAL_SIDES))),
+        player=_rounded(player),
     )
 
 
 def _covariance(
-    flatness: Matrix, spread: Spread, sides: Sequence[_Sums], players: Sequence[_Sums]
+    flatness: Matrix, spread: Spread, players: Sequence[_Sums]
 ) -> tuple[tuple[float, ...], ...]:
     """Return the weights' covariance, allowing for what moves share: the sandwich estimate."""
+    dispersion = spread.move * spread.game
     shared = outer_sum(
-        [each.pull for each in (*sides, *players)],
-        [spread.game] * len(sides) + [spread.player] * len(players),
-        PRIOR_PRECISION * max(0.0, 1 - spread.move),
+        [each.pull for each in players],
+        [spread.player] * len(players),
+        PRIOR_PRECISION * max(0.0, 1 - dispersion),
     )
     return tuple(
         tuple(
-            _rounded(spread.move * own + through)
+            _rounded(dispersion * own + through)
             for own, through in zip(row, times(flatness, times(shared, row)), strict=True)
         )
         for row in flatness
@@ -156,21 +169,22 @@ def _squares(parts: Sequence[_Sums]) -> tuple[float, float]:
     return sum(part.error**2 for part in parts), sum(part.slope**2 for part in parts)
 
 
-def _ratio(wholes: tuple[float, float], parts: tuple[float, float]) -> float:
-    """Return the variance that parts share, from squared errors and slopes of both."""
-    errors, slopes = wholes[0] - parts[0], wholes[1] - parts[1]
-    return errors / slopes if slopes > 1e-9 else 0.0
+def _pairs(performances: Sequence[Performance]) -> int:
+    return sum(math.comb(len(each.games), 2) for each in performances)
 
 
 def _leaning(measured: float, count: int, usual: float, usual_count: int) -> float:
-    return max(0.0, (measured * count + usual * usual_count) / (count + usual_count))
+    return (measured * count + usual * usual_count) / (count + usual_count)
 
 
-def _correlation(left: Vector, right: Vector, weights: Vector) -> float:
-    if not left:
-        return 0.0
-    (across_left, _), (both, across_right) = outer_sum(list(zip(left, right, strict=True)), weights)
-    return both / math.sqrt(across_left * across_right)
+def _correlation(results: Sequence[tuple[Performance, Measured]]) -> float:
+    # Weighed by games, since it is those with many who get a z-score.
+    counts = [len(each.games) for each, _ in results]
+    scores = [(result.z_match, result.z_loss) for _, result in results]
+    # The ridge stands for some more players, who have the usual correlation.
+    (of_match, _), (of_both, of_loss) = outer_sum(scores, counts, USUAL_SIDES)
+    together = of_both + USUAL_SIDES * USUAL_CORRELATION
+    return _rounded(max(0.0, together / math.sqrt(of_match * of_loss)))
 
 
 def _moves(performances: Sequence[Performance]) -> int:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from statistics import NormalDist
 
 from plymill.screening.baseline import TERMS, Baseline, Measure
@@ -27,11 +28,18 @@ class Performance:
     #: On today's scale.
     rating: int
     games: Sequence[Sequence[CountedMove]]
+    #: The opponent's rating in each game. Where it is not given, it is taken for the player's.
+    opponents: Sequence[int | None] = ()
 
-    def rows(self, game: Sequence[CountedMove]) -> list[Vector]:
-        """Return the value of each term for each move."""
+    def rows(self) -> list[list[Vector]]:
+        """Return the value of each term for each move, game by game."""
         strength = (self.rating - MIDDLE_RATING) / RATING_UNIT
-        return [(1.0, strength, *move.features) for move in game]
+        rows: list[list[Vector]] = []
+        for game, opponent in zip_longest(self.games, self.opponents):
+            # Good moves are easier to find against a weaker opponent.
+            gap = math.tanh((self.rating - opponent) / RATING_UNIT) if opponent else 0.0
+            rows.append([(1.0, strength, gap, *move.features) for move in game or ()])
+        return rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,24 +141,22 @@ def flag_threshold(players: int) -> float:
 
 def _tally(performance: Performance, model: Measure, outcome: Outcome, in_fit: bool) -> Tally:
     weights = [model.weights[term] for term in TERMS]
-    rows = [performance.rows(game) for game in performance.games]
+    rows = performance.rows()
     means = [chances(weights, game) for game in rows]
     # How far each move's mean would shift with a shift on the logistic scale.
-    slopes = [[mean * (1 - mean) for mean in game] for game in means]
-    by_game = [sum(game) for game in slopes]
-    count = sum(map(len, rows))
+    slopes = [mean * (1 - mean) for game in means for mean in game]
+    count = len(slopes)
     of_baseline = 0.0
     if not in_fit:
-        every_slope = [slope for game in slopes for slope in game]
         columns = zip(*(row for game in rows for row in game), strict=True)
-        pull = [dot(column, every_slope) for column in columns]
+        pull = [dot(column, slopes) for column in columns]
         of_baseline = max(0.0, dot(pull, times(model.covariance, pull)))
     spread = model.spread
     return Tally(
         observed=sum(outcome(move) for game in performance.games for move in game) / count,
         expected=sum(map(sum, means)) / count,
         expected_by_game=[sum(game) / len(game) for game in means],
-        of_chance=(spread.move * sum(by_game) + spread.game * dot(by_game, by_game)) / count**2,
-        of_players=spread.player * sum(by_game) ** 2 / count**2,
+        of_chance=spread.move * spread.game * sum(slopes) / count**2,
+        of_players=spread.player * sum(slopes) ** 2 / count**2,
         of_baseline=of_baseline / count**2,
     )

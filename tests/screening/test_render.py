@@ -1,0 +1,78 @@
+import csv
+import re
+import shutil
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from rich.cells import cell_len
+
+from plymill.render.screening.page import screening_html, screening_part
+from plymill.render.screening.spreadsheet import screening_csv
+from plymill.render.screening.table import screening_table
+from plymill.screening.tagged import entrants_of
+from tests.screening.made_up import HELPED, PLAYERS, screened
+
+ODD_NAME = "=1+1 <script>\x1b[2J"
+
+
+@pytest.fixture(scope="module")
+def mixed(event, baseline):
+    odd, brief, *rest = entrants_of(event)
+    entrants = [replace(odd, name=ODD_NAME, rating=None), replace(brief, games=()), *rest]
+    return screened(event, baseline, entrants=entrants)
+
+
+def rows_of(screening, **options):
+    text = "".join(screening_csv(screening, **options))
+    return list(csv.DictReader(text.removeprefix("\ufeff").splitlines()))
+
+
+@pytest.mark.parametrize("render", [screening_table, lambda each: screening_html(each, "Open")])
+def test_a_report_says_what_it_must_and_never_accuses(mixed, render):
+    text = " ".join("".join(render(mixed)).split())
+
+    for words in (
+        "chief arbiter alone",
+        "1 of the 10 players measured is worth a closer look",
+        "Chance alone would give 0.05 flags",
+        "clears nobody",
+        "not enough data",
+        "sha256:abc",
+        "quick, plan 1 (depth 14)",
+        mixed.baseline.version,
+        f"The games of {HELPED}",
+    ):
+        assert words in text
+    assert re.search(r"Forfeit or bye\D+2 games", text)
+    assert not re.search("cheat|guilt|\x1b", text, re.IGNORECASE)
+    assert "nothing to screen" in "".join(render(screened([])))
+
+
+def test_the_table_fits_a_terminal(mixed):
+    assert max(map(cell_len, "".join(screening_table(mixed)).splitlines())) <= 80
+
+
+def test_csv_has_every_player_or_every_move_and_runs_no_formula(mixed):
+    rows = rows_of(mixed)
+
+    assert len(rows) == PLAYERS
+    assert (rows[0]["flagged"], float(rows[0]["z"])) == ("1", mixed.rows[0].z)
+    assert (rows[-2]["player"][:5], rows[-2]["z"], rows[-2]["flagged"]) == ("'=1+1", "", "")
+    assert len(rows_of(mixed, per_move=True)) == sum(each.moves for each in mixed.players)
+
+
+def test_on_a_page_games_link_to_their_views(mixed):
+    assert 'href="/games/7"' in screening_part(mixed, lambda index: f"/games/{index}")
+
+
+def test_a_name_leads_to_its_games_and_stays_text(mixed):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_content(screening_html(mixed, "Open"))
+        games = page.get_by_role("heading", name="The games of =1+1 <script>")
+
+        expect(page.get_by_role("heading", name=f"The games of {HELPED}")).to_be_visible()
+        expect(games).to_be_hidden()
+        page.get_by_role("link", name="=1+1 <script>").click()
+        expect(games).to_be_visible()
