@@ -22,23 +22,22 @@ IN_MEMORY_BYTES = 1 << 20
 MAX_FILES = 500
 
 _FILE = {"type": "string", "format": "binary"}
-#: Routes read their bodies themselves, as streams, so OpenAPI has to be told of them.
-OPENAPI_BODY: dict[str, Any] = {
-    "requestBody": {
-        "required": True,
-        "description": "PGN or JSON games, packed or not. The content decides, not its type.",
-        "content": {
-            "text/plain": {"schema": {"type": "string"}, "example": "1. e4 e5 *"},
-            "application/octet-stream": {"schema": _FILE},
-            "multipart/form-data": {
-                "schema": {
-                    "type": "object",
-                    "properties": {"file": {"type": "array", "items": _FILE}},
-                }
-            },
-        },
+
+
+def openapi_body(description: str, example: str) -> dict[str, Any]:
+    """Routes read their bodies themselves, as streams, so OpenAPI has to be told of them."""
+    form = {"type": "object", "properties": {"file": {"type": "array", "items": _FILE}}}
+    content = {
+        "text/plain": {"schema": {"type": "string"}, "example": example},
+        "application/octet-stream": {"schema": _FILE},
+        "multipart/form-data": {"schema": form},
     }
-}
+    return {"requestBody": {"required": True, "description": description, "content": content}}
+
+
+OPENAPI_BODY = openapi_body(
+    "PGN or JSON games, packed or not. The content decides, not its type.", "1. e4 e5 *"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +49,13 @@ class Upload:
 
     def sources(self) -> list[Source]:
         return [(name, partial(_rewound, file)) for name, file in self.files]
+
+    def content(self) -> bytes:
+        """Return the bytes of an upload that is one small file."""
+        if len(self.files) != 1:
+            raise InputError(f"Send one file, not {len(self.files)}.")
+        with _rewound(self.files[0][1]) as file:
+            return file.read()
 
     def digest(self, options: str) -> str:
         """Return what tells this request from any other."""

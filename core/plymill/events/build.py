@@ -24,7 +24,7 @@ def build_report(
     plays: Mapping[int, Play] | None = None,
     game_ids: Mapping[int, str] | None = None,
 ) -> EventReport:
-    """Return the report. *plays* are those searched so far, by index; None leaves the engine out."""
+    """Return the report. *plays* are those searched so far, by index, or None with no engine."""
     event = Tournament(entries, rules, overrides)
     players, teams = event.players(), event.teams()
     if overrides:

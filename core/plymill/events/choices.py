@@ -28,6 +28,15 @@ class TableName(StrEnum):
     ASSUMPTIONS = "assumptions"
 
 
+class Replace(StrEnum):
+    """What games that are added to an event stand in place of."""
+
+    ROUNDS = "rounds"
+    #: Only those of the same players in the same round.
+    GAMES = "games"
+    ALL = "all"
+
+
 class System(StrEnum):
     SWISS = "swiss"
     ROUND_ROBIN = "round-robin"

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +11,8 @@ import chess
 
 from plymill.errors import LimitError
 from plymill.games.game import Game, Notice
+from plymill.games.limits import Limits
+from plymill.games.read import Source, refuse_oversized
 from plymill.scoring.signal import ends_in_signal
 
 # Twice an Olympiad, with both its sections.
@@ -45,14 +47,14 @@ class Entry:
 
     @classmethod
     def of(cls, game: Game) -> Self:
-        moves = _digest(game.start_fen, game.chess960, [move.uci for move in game.moves])
+        moves = digest_of(game.start_fen, game.chess960, [move.uci for move in game.moves])
         kept = ((name, game.tags.get(name, "")[:TAG_CHARACTERS]) for name in _KEPT_TAGS)
         return cls(
             tags={name: value for name, value in kept if value not in _UNKNOWN},
             plies=len(game.moves),
             chess960=game.chess960,
             moves_digest=moves,
-            digest=_digest(moves, game.tags, game.error and game.error.code),
+            digest=digest_of(moves, game.tags, game.error and game.error.code),
             error=game.error,
             warnings=game.warnings,
             signal=signal_of(game),
@@ -76,13 +78,20 @@ class Entry:
         return self.plies > 1
 
 
-def event_games(games: Iterable[Game]) -> list[Game]:
-    """Return all of *games*, unless they are too many for an event."""
-    taken = []
-    for game in games:
-        taken.append(game)
-        refuse_too_many(len(taken))
-    return taken
+def within_limit(games: Iterable[Game]) -> Iterator[Game]:
+    """Yield *games* until they are too many for an event."""
+    for count, game in enumerate(games, 1):
+        refuse_too_many(count)
+        yield game
+
+
+def refuse_oversized_event(sources: Sequence[Source], limits: Limits) -> None:
+    """Raise LimitError for an upload that is sure to pass a limit, without reading any game."""
+    refuse_oversized(sources, limits)
+    try:
+        refuse_oversized(sources, limits.model_copy(update={"max_upload_games": MAX_GAMES}))
+    except LimitError:
+        refuse_too_many(MAX_GAMES + 1)
 
 
 def refuse_too_many(games: int) -> None:
@@ -91,7 +100,7 @@ def refuse_too_many(games: int) -> None:
 
 
 def checksum(entries: Iterable[Entry]) -> str:
-    return _digest([entry.digest for entry in entries])
+    return digest_of([entry.digest for entry in entries])
 
 
 def signal_of(game: Game) -> str | None:
@@ -105,6 +114,6 @@ def numbered_move(game: Game, ply: int) -> str:
     return f"{number + 1}{'...' if by_black else '.'}{game.moves[ply - 1].san}"
 
 
-def _digest(*parts: object) -> str:
+def digest_of(*parts: object) -> str:
     text = json.dumps(parts, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:DIGEST_CHARACTERS]

@@ -8,7 +8,7 @@ import chess
 from plymill.events.play import seats
 from plymill.events.report import EventReport, Player
 from plymill.record import RatingEstimate, Record
-from plymill.scoring.rating.pool import RatingPool
+from plymill.scoring.rating.pool import RatingPool, add_sides
 
 Estimates = Mapping[str, RatingEstimate | None]
 
@@ -18,14 +18,13 @@ def estimates_of(
 ) -> Estimates:
     """Return the estimates of *players* by id. *records* come with their games' indexes."""
     pools: dict[str, RatingPool] = {}
-    wanted: defaultdict[int, list[tuple[RatingPool, chess.Color]]] = defaultdict(list)
+    wanted: defaultdict[int, dict[chess.Color, RatingPool]] = defaultdict(dict)
     for player in players:
         pools[player.id] = RatingPool()
         for game, color in seats(player, report.games):
-            wanted[game.index].append((pools[player.id], color))
+            wanted[game.index][color] = pools[player.id]
     for index, record in records if wanted else ():
-        for pool, color in wanted.get(index, ()):
-            pool.add(record, color)
+        add_sides(record, wanted.get(index, {}))
     return {player: pool.estimate() for player, pool in pools.items()}
 
 

@@ -1,7 +1,6 @@
 """The one way out for an event's report, in any format."""
 
 import io
-import json
 import zipfile
 from collections.abc import Sequence
 
@@ -15,7 +14,6 @@ from plymill.render.event.tables import provenance, sheet_of, usual_tables
 from plymill.render.event.text import as_text, heading
 from plymill.render.json_text import as_lines
 from plymill.render.spreadsheet import csv_header, csv_rows
-from plymill.screening.report import Screening
 
 MEDIA_TYPES = {
     EventFormat.TABLE: "text/plain; charset=utf-8",
@@ -41,7 +39,7 @@ def check_tables(format: EventFormat, tables: Sequence[TableName]) -> None:
 def render_event(
     report: EventReport, format: EventFormat, tables: Sequence[TableName] = ()
 ) -> bytes:
-    """Return the public report: *tables*, or else all that apply. For CSV, that is the standings."""
+    """Return the public report: *tables*, or else all that apply, or for CSV the standings."""
     check_tables(format, tables)
     if format == EventFormat.JSON:
         return "".join(as_lines([report.model_dump_json()])).encode()
@@ -51,23 +49,12 @@ def render_event(
     names = dict.fromkeys(tables or usual_tables(report, medium))
     sheets = (sheet_of(report, name, medium) for name in names)
     if format == EventFormat.ZIP:
-        return _zipped({f"{sheet.name}.csv": _as_csv(sheet) for sheet in sheets})
+        return zipped({f"{sheet.name}.csv": _as_csv(sheet) for sheet in sheets})
     if format == EventFormat.HTML:
         return as_html(report, sheets).encode()
     return "".join(
         [heading(report), *as_text(sheets), "\n", paragraph(provenance(report))]
     ).encode()
-
-
-def screened_json(report: EventReport, screening: Screening) -> bytes:
-    """Return the report with each player's screening, and the rest of that beside them."""
-    whole, rows = report.model_dump(mode="json"), screening.rows_by_key()
-    for player in whole["players"]:
-        row = rows.get(player["id"])
-        player["screening"] = row and row.model_dump(mode="json", exclude={"key", "name", "rating"})
-    whole["screening"] = screening.model_dump(mode="json", exclude={"rows"})
-    text = json.dumps(whole, ensure_ascii=False, separators=(",", ":"))
-    return "".join(as_lines([text])).encode()
 
 
 def _as_csv(sheet: Sheet) -> bytes:
@@ -82,7 +69,7 @@ def _as_csv(sheet: Sheet) -> bytes:
     return (csv_header([*keys, "overridden"]) + csv_rows(rows)).encode()
 
 
-def _zipped(files: dict[str, bytes]) -> bytes:
+def zipped(files: dict[str, bytes]) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in files.items():

@@ -84,8 +84,8 @@ def cautions(report: EventReport) -> list[str]:
         said.append(f"The standings are provisional: the data has {counted(errors, 'error')}.")
     if report.search and report.search.pending:
         said.append(
-            f"The engine has done {report.search.done:,} of {counted(report.search.games, 'game')}. "
-            "Standings and ratings do not wait for it."
+            f"The engine has done {report.search.done:,} of {counted(report.search.games, 'game')}."
+            " Standings and ratings do not wait for it."
         )
     return said
 

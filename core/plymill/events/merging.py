@@ -1,0 +1,36 @@
+"""Putting an added or corrected round among an event's games."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from plymill.events.choices import Replace
+from plymill.events.entries import Entry
+from plymill.events.roster import SIDES
+
+Held = TypeVar("Held")
+
+
+def merged(
+    old: Sequence[Held], new: Sequence[Held], replaced: Replace, entry: Callable[[Held], Entry]
+) -> list[Held]:
+    """Return *new* in the place of those in *old* that they correct, and the others after all."""
+    if replaced == Replace.ALL:
+        return list(new)
+    arrived: defaultdict[object, list[Held]] = defaultdict(list)
+    for each in new:
+        arrived[_place(entry(each), replaced)].append(each)
+    corrected = set(arrived)
+    games: list[Held] = []
+    for each in old:
+        place = _place(entry(each), replaced)
+        games += arrived.pop(place, []) if place in corrected else [each]
+    return games + [each for each in new if _place(entry(each), replaced) in arrived]
+
+
+def _place(entry: Entry, replaced: Replace) -> object:
+    if entry.round and replaced == Replace.ROUNDS:
+        return entry.round
+    players = frozenset(entry.tags.get(side) for side in SIDES)
+    # With no round, only its moves tell a corrected game from the next one of the same players.
+    return players, entry.round or entry.moves_digest
