@@ -80,7 +80,7 @@ class _Handler(BaseHTTPRequestHandler):
         chunks += [b""] if reply.cut is None else []
         self.wfile.write(b"".join(b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in chunks))
 
-    do_POST = do_GET  # noqa: N815
+    do_POST = do_DELETE = do_GET  # noqa: N815
 
     def log_message(self, *_):
         pass

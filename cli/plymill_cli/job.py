@@ -1,10 +1,11 @@
 """What a user asks to have analysed, and where the results go."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from plymill.choices import Format, ModelName, PresetName
-from plymill.search.presets import Preset, choose_preset
+from plymill.order import Order
+from plymill.search.presets import Preset
 from plymill_cli.output import refuse_overwrite, refuse_unwritable
 
 
@@ -23,9 +24,12 @@ class Job:
 
     def __post_init__(self) -> None:
         """Refuse a job that cannot work before anything is started for it."""
-        self.chosen_preset()
+        self.order()
         refuse_overwrite(self.files, self.output)
         refuse_unwritable(self.output)
 
+    def order(self) -> Order:
+        return Order(**{field.name: getattr(self, field.name) for field in fields(Order)})
+
     def chosen_preset(self) -> Preset:
-        return choose_preset(self.preset, depth=self.depth, nodes=self.nodes, lines=self.lines)
+        return self.order().chosen_preset()

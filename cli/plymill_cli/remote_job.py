@@ -1,6 +1,7 @@
 """Doing a job on a cluster."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 
 from plymill.batch import Batch
 from plymill.bundle import base_name
@@ -40,16 +41,8 @@ def run_remotely(job: Job, client: Client) -> int:
 
 
 def _submit(job: Job, client: Client) -> Batch:
-    return client.submit(
-        open_sources(job.files),
-        name=base_name(str(job.files[0]))[:MAX_NAME_CHARACTERS],
-        preset=job.preset,
-        depth=job.depth,
-        nodes=job.nodes,
-        lines=job.lines,
-        openings=job.openings,
-        model=job.model,
-    )
+    name = base_name(str(job.files[0]))[:MAX_NAME_CHARACTERS]
+    return client.submit(open_sources(job.files), name=name, **asdict(job.order()))
 
 
 def _watcher(meter: Meter) -> Callable[[Batch], None]:

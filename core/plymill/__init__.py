@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from plymill.batch import Batch
     from plymill.client import Client
     from plymill.games.game import Notice
-    from plymill.local import analyse, score
+    from plymill.local import analyse, analyse_position, score
+    from plymill.position.report import PositionReport
     from plymill.record import MoveRecord, Record, Side
 else:
     # Every command imports this package, so the rest is loaded when it is first used.
@@ -36,9 +37,11 @@ else:
         "Client": "client",
         "MoveRecord": "record",
         "Notice": "games.game",
+        "PositionReport": "position.report",
         "Record": "record",
         "Side": "record",
         "analyse": "local",
+        "analyse_position": "local",
         "score": "local",
     }
 
@@ -63,6 +66,7 @@ __all__ = [
     "NotFoundError",
     "Notice",
     "PlymillError",
+    "PositionReport",
     "QuotaError",
     "Record",
     "SetupError",
@@ -70,5 +74,6 @@ __all__ = [
     "StorageFullError",
     "UnavailableError",
     "analyse",
+    "analyse_position",
     "score",
 ]

@@ -5,10 +5,9 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from math import inf
-from typing import Self, Unpack
+from typing import Self, TypeVar, Unpack
 from urllib.parse import quote
 
 from plymill.batch import Batch
@@ -16,7 +15,8 @@ from plymill.bundle import bundled
 from plymill.choices import Format
 from plymill.connection import CONNECT_SECONDS, PATIENCE_SECONDS, Connection
 from plymill.errors import DeadlineError, InputError, NotFoundError, PlymillError, SetupError
-from plymill.order import Options, Order, choose
+from plymill.order import Options, Order, PositionOptions, choose, position_request
+from plymill.position.report import PositionReport
 from plymill.record import Record
 from plymill.settings import Settings, load
 from plymill.sources import Games, sources_of
@@ -28,6 +28,8 @@ RECORDS_PER_REQUEST = 200
 #: How long the server holds one request for a live game. Proxies often cut at 60 seconds.
 HOLD_SECONDS = 25.0
 CHUNK_CHARACTERS = 1 << 16
+
+Live = TypeVar("Live", Record, PositionReport)
 
 log = logging.getLogger(__name__)
 
@@ -151,13 +153,45 @@ class Client:
             record = self._connection.fetch(
                 Record, "POST", "/v1/games", params=query, files={"file": file}, headers=_once()
             )
-        while record.status == "pending" and record.id:
-            if (left := deadline - time.monotonic()) <= 0:
-                abandon(self, record.id.rpartition("-")[0])
-                raise DeadlineError(f"The server did not finish the game in {timeout:g} s.")
-            wait = {"wait": min(HOLD_SECONDS, left)}
-            record = self._connection.fetch(Record, "GET", f"/v1/games/{record.id}", params=wait)
+        record = self._awaited(record, f"/v1/games/{record.id}", deadline)
+        if record.status == "pending":
+            abandon(self, str(record.id).rpartition("-")[0])
+            raise DeadlineError("The server did not finish the game in time.")
         return record
+
+    def analyse_position(
+        self,
+        fen: str | None = None,
+        *,
+        timeout: float | None = None,
+        **options: Unpack[PositionOptions],
+    ) -> PositionReport:
+        """Return the best lines in a position, or raise DeadlineError after *timeout* seconds."""
+        body = position_request(fen, options).model_dump(mode="json", exclude_defaults=True)
+        deadline = _deadline(timeout)
+        report = self._connection.fetch(
+            PositionReport, "POST", "/v1/positions", json=body, headers=_once()
+        )
+        path = f"/v1/positions/{report.id}"
+        report = self._awaited(report, path, deadline)
+        if report.status == "pending":
+            self._try_briefly("DELETE", path)
+            cause = report.stalled or ""
+            raise DeadlineError(f"The server did not finish the position in time. {cause}".strip())
+        return report
+
+    def _awaited(self, answer: Live, path: str, deadline: float) -> Live:
+        while answer.status == "pending" and (left := deadline - time.monotonic()) > 0:
+            wait = {"wait": min(HOLD_SECONDS, left)}
+            answer = self._connection.fetch(type(answer), "GET", path, params=wait)
+        return answer
+
+    def _try_briefly(self, method: str, path: str) -> bool:
+        try:
+            with self._connection.request(method, path, timeout=CONNECT_SECONDS):
+                return True
+        except PlymillError:
+            return False
 
     def _ended(self, batch: Batch, after: int) -> tuple[list[Record], int]:
         """Return some of the records that ended *after* a cursor, and the next cursor."""
@@ -169,10 +203,7 @@ class Client:
 
 def abandon(client: Client, batch: Batch | str) -> bool:
     """Try once, and briefly, to cancel a batch that nobody waits for. Return whether it worked."""
-    path = f"{_path(batch)}/cancel"
-    with suppress(PlymillError), client._connection.request("POST", path, timeout=CONNECT_SECONDS):
-        return True
-    return False
+    return client._try_briefly("POST", f"{_path(batch)}/cancel")
 
 
 def _path(batch: Batch | str) -> str:

@@ -44,7 +44,7 @@ class StorageFullError(UnavailableError):
 
 
 class DeadlineError(PlymillError):
-    """The caller's own time to wait ran out. The work goes on."""
+    """The time that the caller would wait has run out."""
 
 
 class EngineError(PlymillError):

@@ -11,8 +11,11 @@ from plymill.errors import InputError
 from plymill.games.game import Game
 from plymill.games.limits import Limits
 from plymill.games.read import read_sources
-from plymill.ledger.local_cache import LocalCache
-from plymill.order import Options, Order, choose
+from plymill.ledger.local_cache import CACHE_FILE, LocalCache
+from plymill.openings.local import load_openings
+from plymill.order import Options, Order, PositionOptions, choose, position_request
+from plymill.position import local as positions
+from plymill.position.report import PositionReport
 from plymill.record import Record
 from plymill.scoring.score import score_as_read
 from plymill.search.cpus import Placement, place
@@ -21,8 +24,6 @@ from plymill.search.locate import find_engine
 from plymill.search.pool import SlotPool
 from plymill.settings import Settings, load
 from plymill.sources import Games, sources_of
-
-CACHE_FILE = "units.cache"
 
 log = logging.getLogger(__name__)
 
@@ -54,14 +55,20 @@ def score(games: Games, *, model: str = DEFAULT_MODEL) -> Iterator[Record]:
     return (score_as_read(game, index, chosen) for index, game in enumerate(_read(games)))
 
 
+def analyse_position(fen: str | None = None, **options: Unpack[PositionOptions]) -> PositionReport:
+    """Return the best lines in a position: *fen* or the usual start, after any `moves`."""
+    return positions.analyse_position(position_request(fen, options), load(Settings))
+
+
 @contextmanager
 def local_run(order: Order, settings: Settings, placement: Placement) -> Iterator[LocalRun]:
     """Start the engines and open the cache, for as long as the block lasts."""
+    openings = load_openings(settings, order.openings)
     with (
         closing(SlotPool(find_engine(settings), placement)) as pool,
         closing(LocalCache(settings.data_dir / CACHE_FILE)) as cache,
     ):
-        yield LocalRun(pool, cache, order.chosen_preset(), order.chosen_model())
+        yield LocalRun(pool, cache, order.chosen_preset(), order.chosen_model(), openings)
 
 
 def _read(games: Games) -> Iterator[Game]:

@@ -1,11 +1,15 @@
 """What a caller asks for: how hard to search, and how to score."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import TypedDict, TypeVar
 
+from pydantic import ValidationError
+
 from plymill.choices import DEFAULT_MODEL, ModelName, PresetName
 from plymill.errors import InputError
+from plymill.position.request import PositionRequest
 from plymill.search.presets import Preset, choose_preset
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -20,6 +24,16 @@ class Options(TypedDict, total=False):
     lines: int | None
     openings: str | None
     model: str
+
+
+class PositionOptions(TypedDict, total=False):
+    """The keywords of every call that searches one position."""
+
+    moves: str | Sequence[str]
+    chess960: bool
+    depth: int | None
+    nodes: int | None
+    lines: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +58,16 @@ class Order:
 
     def as_query(self) -> dict[str, str]:
         return {name: str(value) for name, value in asdict(self).items() if value is not None}
+
+
+def position_request(fen: str | None, options: PositionOptions) -> PositionRequest:
+    moves = options.get("moves", ())
+    given = {"fen": fen or "startpos", "moves": moves.split() if isinstance(moves, str) else moves}
+    try:
+        return PositionRequest.model_validate({**options, **given})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{first['loc'][0]}: {first['msg']}.") from error
 
 
 def choose(kind: type[Choice], what: str, name: str) -> Choice:

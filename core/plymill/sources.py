@@ -19,10 +19,9 @@ NAMED_SKIPS = 3
 Input = str | bytes | os.PathLike[str] | IO[bytes] | IO[str] | Source
 #: A path, a folder, an address on a site, the games' text or bytes, an open file; or several.
 Games = Input | Iterable[Input]
-Tell = Callable[[str], None]
 
 
-def sources_of(games: Games, tell: Tell) -> list[Source]:
+def sources_of(games: Games, tell: Callable[[str], None]) -> list[Source]:
     """Return each file's name and how to open it. Remarks for the user go to *tell*."""
     match games:
         case str() if _is_content(games):
@@ -36,9 +35,10 @@ def sources_of(games: Games, tell: Tell) -> list[Source]:
         case io.TextIOBase():
             return [_in_memory(_name_of(games), games.read())]
         case _ if hasattr(games, "read"):
-            return [(_name_of(games), partial(nullcontext, cast(BinaryIO, games)))]
+            return [(_name_of(games), lambda: nullcontext(cast(BinaryIO, games)))]
         case Iterable() if not isinstance(games, dict):
-            return [source for part in games for source in sources_of(part, tell)]
+            parts = cast(Iterable[Input], games)
+            return [source for part in parts for source in sources_of(part, tell)]
     raise TypeError(f"Games are a path, text, bytes or a file, not {type(games).__name__}.")
 
 
@@ -67,7 +67,7 @@ def files_under(file: Path) -> tuple[list[Path], list[Path]]:
     return chosen, sorted(set(found) - set(chosen))
 
 
-def _named(name: Path, tell: Tell) -> list[Source]:
+def _named(name: Path, tell: Callable[[str], None]) -> list[Source]:
     if address := address_of(name):
         from plymill.sites.fetch import fetched
 

@@ -1,5 +1,53 @@
-"""`plymill mcp`."""
+"""`plymill mcp`: the connector for assistants."""
+
+from contextlib import ExitStack, closing
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from plymill.choices import PresetName
+from plymill.errors import SetupError
+from plymill_cli import options
+
+EXTRA_MODULES = ("mcp", "resvg_py")
+
+Preset = Annotated[
+    PresetName | None,
+    typer.Option(help="How hard to search. By default standard for a game, quick for a player."),
+]
+Depth = Annotated[int | None, typer.Option(metavar="N", help="Search games to this depth instead.")]
 
 
-def mcp() -> None:
-    raise NotImplementedError
+def mcp(
+    preset: Preset = None,
+    depth: Depth = None,
+    jobs: options.Jobs = None,
+    cpus: options.Cpus = "auto",
+    server: options.Server = None,
+    api_key: options.ApiKey = None,
+    engine: options.EnginePath = None,
+    syzygy: options.Syzygy = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Let an assistant review games and positions, by the Model Context Protocol."""
+    if not all(map(find_spec, EXTRA_MODULES)):
+        raise SetupError("This command needs an extra: pip install 'plymill[mcp]'.")
+    from plymill.order import Order
+    from plymill.search.cpus import place
+    from plymill.settings import Settings, load
+    from plymill_cli.assistant.analyst import Analyst, LocalAnalyst, RemoteAnalyst
+    from plymill_cli.assistant.server import Tools, build_server
+
+    settings = load(
+        Settings, server=server, api_key=api_key, engine=engine, syzygy=syzygy, data_dir=data_dir
+    )
+    for_game = Order(preset=preset, depth=depth)
+    for_player = for_game if preset or depth else Order(preset=PresetName.QUICK)
+    with ExitStack() as stack:
+        analyst: Analyst = (
+            stack.enter_context(closing(RemoteAnalyst(settings.server, settings.api_key)))
+            if settings.server
+            else LocalAnalyst(settings, place(jobs, cpus))
+        )
+        build_server(Tools(analyst, for_game, for_player)).run()

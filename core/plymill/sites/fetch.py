@@ -12,6 +12,7 @@ from plymill.sites.address import Address, Page, Player, Site
 from plymill.sites.visit import MissingError, Tell, Visit
 
 GAMES_PER_NOTE = 500
+LONGEST_PAUSE_SECONDS = 300
 # The reader makes a rejected record of a game that never ends, here as on a server. So the
 # results themselves say that games are missing.
 BROKEN_END = b'{"the download broke off here":'
@@ -21,7 +22,9 @@ _turn = threading.Lock()
 
 
 @contextmanager
-def fetched(address: Address, tell: Tell) -> Iterator[BinaryIO]:
+def fetched(
+    address: Address, tell: Tell, longest_pause: float = LONGEST_PAUSE_SECONDS
+) -> Iterator[BinaryIO]:
     """Download the games into a temporary file, so that no site waits on an engine."""
     is_chesscom = isinstance(address, Player) and address.site == Site.CHESSCOM
     host = chesscom.HOST if is_chesscom else lichess.HOST
@@ -37,7 +40,7 @@ def fetched(address: Address, tell: Tell) -> Iterator[BinaryIO]:
 
         tell(f"Fetching {_described(address)} from {host.title}.")
         try:
-            with _turn, closing(Visit(host, tell)) as visit:
+            with _turn, closing(Visit(host, tell, longest_pause)) as visit:
                 if isinstance(address, Page):
                     lichess.fetch_page(visit, address, keep)
                 else:

@@ -24,7 +24,6 @@ TIMEOUT = httpx.Timeout(60.0, connect=10.0)
 MAX_TRIES = 3
 RETRY_SECONDS = 2.0
 MAX_REDIRECTS = 3
-MAX_PAUSE_SECONDS = 300
 # A bullet player's month on Chess.com, or a whole Olympiad, is some tens of MiB.
 MAX_DOCUMENT_BYTES = 128 * MIB
 
@@ -62,10 +61,11 @@ _quiet_until: dict[httpx.URL, float] = {}
 
 
 class Visit:
-    def __init__(self, host: Host, tell: Tell) -> None:
+    def __init__(self, host: Host, tell: Tell, longest_pause: float) -> None:
         settings = load(SiteSettings)
         self._host = host
         self._tell = tell
+        self._longest_pause = longest_pause
         self._origin = host.url
         if settings.sites_port:
             self._origin = httpx.URL(scheme="http", host=LOOPBACK, port=settings.sites_port)
@@ -175,7 +175,7 @@ class Visit:
 
     def _keep_quiet(self) -> None:
         seconds = _quiet_until.get(self._origin, 0) - time.monotonic()
-        if seconds > MAX_PAUSE_SECONDS:
+        if seconds > self._longest_pause:
             raise UnavailableError(f"{self._host.title} asks for a pause of {seconds:,.0f} s.")
         if seconds > 0:
             self._tell(f"{self._host.title} asks for a pause. Waiting {math.ceil(seconds)} s.")
