@@ -89,6 +89,7 @@ def _game(
         plies=entry.plies if entry else 0,
         moves_checksum=entry.moves_digest if entry and entry.plies else None,
         overridden=pairing.overridden,
+        is_rejected=bool(entry and entry.error),
         is_copy=is_copy,
         status=None if plays is None else _status(entry, found),
         opening=found.opening if found else None,

@@ -56,6 +56,7 @@ class EventGame(Part):
     plies: int
     moves_checksum: str | None
     overridden: bool = False
+    is_rejected: bool = Field(False, description="Its moves could not be read.")
     is_copy: bool = Field(False, description="Another pairing has these moves: they are nobody's.")
     status: Status | None = Field(None, description="Of its search. Null where none is made.")
     opening: Opening | None = None

@@ -25,6 +25,7 @@ class Event(Part):
     pending_games: int
     positions: int
     pending_positions: int
+    stalled: str | None = Field(description="Why its search makes no progress.")
 
 
 class Edit(Part):

@@ -16,6 +16,7 @@ from plymill.events.entries import digest_of
 from plymill.events.report import EventReport
 from plymill.events.summary import Edit, Event, EventStatus
 from plymill.ledger import batches as batch_ledger
+from plymill.ledger import cluster
 from plymill.ledger.database import Database
 from plymill.ledger.events_content import Content, Gathered
 from plymill.ledger.events_schema import events
@@ -129,12 +130,14 @@ def _heads(connection: Connection, rows: Sequence[AnyRow]) -> list[Head]:
         select(batches).where(batches.c.id.in_(wanted), ~batches.c.is_deleted)
     )
     live = {batch.id: batch for batch in found}
+    stall = cluster.state(connection).stall if any(each.pending for each in live.values()) else None
     return [
-        _head(row, [live[each] for each in row.batch_ids.split() if each in live]) for row in rows
+        _head(row, [live[each] for each in row.batch_ids.split() if each in live], stall)
+        for row in rows
     ]
 
 
-def _head(row: AnyRow, own: Sequence[AnyRow]) -> Head:
+def _head(row: AnyRow, own: Sequence[AnyRow], stall: str | None) -> Head:
     stamp = digest_of(row.revision, [(batch.id, batch.finishes, batch.pending) for batch in own])
     pending = sum(batch.pending for batch in own)
     is_stale = bool(row.batch_ids) and stamp != row.report_stamp
@@ -149,6 +152,7 @@ def _head(row: AnyRow, own: Sequence[AnyRow]) -> Head:
         changed_at=datetime.fromtimestamp(row.changed_at, UTC),
         batches=tuple(batch.id for batch in own),
         pending_games=pending,
+        stalled=stall if pending else None,
         positions=sum(batch.positions for batch in own),
         pending_positions=sum(batch.positions_pending for batch in own),
     )
