@@ -2,14 +2,9 @@
 
 import logging
 import sys
-from contextlib import closing
 
-from plymill.ledger.local_cache import CACHE_FILE, LocalCache
-from plymill.openings.local import load_openings
+from plymill.local import local_run
 from plymill.search.cpus import Placement
-from plymill.search.local import LocalRun
-from plymill.search.locate import find_engine
-from plymill.search.pool import SlotPool
 from plymill.settings import Settings
 from plymill_cli.inputs import read_inputs
 from plymill_cli.job import Job
@@ -25,15 +20,9 @@ def run_locally(job: Job, settings: Settings, placement: Placement) -> int:
     """Return the exit status."""
     logging.basicConfig(format="%(message)s")
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
-    openings = load_openings(settings, job.openings)
     games = read_inputs(job.files)
     try:
-        with (
-            closing(SlotPool(find_engine(settings), placement)) as pool,
-            closing(LocalCache(settings.data_dir / CACHE_FILE)) as cache,
-            show_progress() as meter,
-        ):
-            run = LocalRun(pool, cache, job.chosen_preset(), job.model, openings)
+        with local_run(job.order(), settings, placement) as run, show_progress() as meter:
             reports = run.reports(games, meter.update)
             status = write_reports(reports, job.format, job.output, per_move=job.per_move)
     except KeyboardInterrupt:

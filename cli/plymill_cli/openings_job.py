@@ -48,8 +48,8 @@ def request_for(
         positions, source = commonest(played, limit, min_games), counted(len(played), "game")
         if not positions:
             raise InputError(
-                f"There are {counted(len(played), 'game')} of standard chess from the usual "
-                f"start, and --min-games is {min_games}."
+                f"The input has {source} of standard chess from the usual start, and "
+                f"--min-games is {min_games}."
             )
     else:
         positions, source = commonest(named_lines(), limit), CREDIT

@@ -170,7 +170,7 @@ def test_a_plan_made_before_a_change_is_not_stored(ledger):
     batch_id = ledger.submit()
     planning.admit(ledger.database, "me", 1)
     (ripe,) = planning.ripe_games(ledger.database, "me", 1)
-    planned = rounds._next_step(ripe)
+    planned = rounds._next_step(ledger.database, ripe)
 
     batches.cancel(ledger.database, "ann", batch_id)
 

@@ -1,11 +1,14 @@
+import pkgutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from importlib import import_module
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, update
 
+from plymill import ledger
 from plymill.errors import SetupError, UnavailableError
 from plymill.ledger.database import Database
 from plymill.ledger.schema import cluster, metadata
@@ -14,6 +17,10 @@ from plymill_migrations.schema import require_current, upgrade
 
 
 def test_the_migrations_make_the_schema_that_the_code_uses(database):
+    # Some tables are defined beside their queries.
+    for module in pkgutil.iter_modules(ledger.__path__, "plymill.ledger."):
+        import_module(module.name)
+
     with database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 

@@ -68,7 +68,7 @@ class NewGame:
 
     @classmethod
     def of_last_position(cls, game: Game) -> Self:
-        return cls("pending", 1, pack_game(game), {})
+        return cls("pending", 1, pack_game(game))
 
 
 @dataclass(frozen=True, slots=True)
@@ -222,7 +222,6 @@ def _add_games(connection: Connection, batch: BatchRow, helping: Helping) -> Non
         )
     if rows:
         connection.execute(insert(games), rows)
-    if rows and batch.kind == Kind.GAMES:
         add_summaries(connection, batch.id, batch.total, [game.summary for game in helping.games])
     statuses: Counter[str] = Counter(game.status for game in helping.games)
     positions = sum(game.positions for game in helping.games)
