@@ -25,7 +25,7 @@ def test_a_batch_from_its_202_to_its_deletion(served):
     assert (record["status"], record["engine"]["preset"]) == ("done", "quick")
     assert "my pet line" in served.http.get(f"{place}/results?format=pgn").text
     (listed,) = served.http.get(f"{place}/results?format=json&model=lichess").json()
-    assert served.http.get(f"/v1/games/{listed['id']}").json() == listed
+    assert served.http.get(f"/v1/games/{listed['id']}?model=lichess").json() == listed
 
     assert served.http.delete(place).status_code == 204
     assert_problem(served.http.get(place), 404, "no such batch")
