@@ -77,3 +77,4 @@ def test_a_real_event_searched_by_stockfish_serves_as_its_own_baseline(tmp_path)
 
     assert [(row.baseline, row.flagged) for row in screening.rows] == [("field", False)] * 10
     assert abs(sum(row.z for row in screening.rows)) < 3
+    assert "shallower" in screening.notes[0]

@@ -44,7 +44,7 @@ def test_a_report_says_what_it_must_and_never_accuses(mixed, render):
         f"The games of {HELPED}",
     ):
         assert words in text
-    assert re.search(r"Forfeit or bye\D+2 games", text)
+    assert re.search(r"Forfeit, bye or unfinished\D+2 games", text)
     assert not re.search("cheat|guilt|\x1b", text, re.IGNORECASE)
     assert "nothing to screen" in "".join(render(screened([])))
 

@@ -1,18 +1,22 @@
 """What a screening's reader must be told of the yardstick."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from plymill.screening.baseline import Baseline
 from plymill.screening.field import Field
 from plymill.screening.report import BaselineUsed, Conditions, ScreeningRow
+from plymill.search.presets import NODES_AT_DEPTH_14
 
 # From here on, the baseline's own error in z is worth the reader's attention.
 NOTABLE_ERROR = 0.2
 # A field whose mean z is this far from zero, and further than chance, is unlike the baseline's.
 NOTABLE_SHIFT = 0.5
 CHANCE_DEVIATIONS = 3
+# The search of `quick`. At depth 7, the strongest engines' games look like a master's.
+LEAST_SEARCH = {"depth": 14, "nodes": NODES_AT_DEPTH_14}
 
 
 def notes_on(
@@ -21,6 +25,12 @@ def notes_on(
     if field.conditions is None:
         return ("No game was analysed, so there is nothing to screen.",)
     notes = []
+    limit = re.match(r"(depth|nodes)-([0-9]+)", field.conditions.preset)
+    if limit and int(limit[2]) < LEAST_SEARCH[limit[1]]:
+        notes.append(
+            "The search is shallower than the preset quick, and may miss even a player whose "
+            "every move is a strong engine's."
+        )
     if used and used.kind == "fitted":
         notes += _on_fitted(field, used, rows)
     else:

@@ -15,7 +15,7 @@ LAST_STEP = 1e-3
 
 
 def dot(left: Iterable[float], right: Iterable[float]) -> float:
-    return sum(map(mul, left, right))
+    return float(sum(map(mul, left, right)))
 
 
 def logistic(logit: float) -> float:

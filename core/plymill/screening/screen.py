@@ -10,7 +10,7 @@ from plymill.screening.baseline import Baseline, shipped_baseline
 from plymill.screening.entrants import Entrant, GamesLeftOut
 from plymill.screening.field import LEAST_GAMES, LEAST_MOVES, Field, field_of
 from plymill.screening.fit import fit, is_enough
-from plymill.screening.measure import flag_threshold, measure
+from plymill.screening.measure import Measured, flag_threshold, measure
 from plymill.screening.moves import DECIDED_CENTIPAWNS, LOSS_CAP, OPENING_MOVES
 from plymill.screening.report import BaselineKind, BaselineUsed, Exclusion, Screening
 from plymill.screening.rows import DECIMALS, games_of, row_of, unmeasured
@@ -54,14 +54,7 @@ def screen(
         if threshold and player.entrant.key in measured
     ]
     rows.sort(key=lambda row: (-row.z, row.name, row.key))
-    error = median([results[key].baseline_error for key in measured] or [0.0])
-    described = used and BaselineUsed(
-        kind=kind,
-        name=used.name,
-        version=used.version,
-        sample=used.sample,
-        error=round(error, DECIMALS),
-    )
+    described = _described(used, kind, [results[key] for key in measured]) if used else None
     by_chance = len(rows) * NormalDist().cdf(-threshold) if threshold else 0.0
     excluded: Counter[Exclusion] = sum((player.excluded for player in field.players), Counter())
     return Screening(
@@ -89,3 +82,14 @@ def _own_baseline(field: Field) -> Baseline | None:
     if field.conditions is None or not is_enough(field.performances):
         return None
     return fit(field.performances, field.conditions, "this event", field.rated_games)
+
+
+def _described(used: Baseline, kind: BaselineKind, results: Sequence[Measured]) -> BaselineUsed:
+    error = median([result.baseline_error for result in results] or [0.0])
+    return BaselineUsed(
+        kind=kind,
+        name=used.name,
+        version=used.version,
+        sample=used.sample,
+        error=round(error, DECIMALS),
+    )

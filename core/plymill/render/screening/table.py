@@ -6,6 +6,9 @@ from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
 from plymill.render.screening import words
 from plymill.screening.report import ScreenedGame, Screening, ScreeningRow, Unmeasured
 
+# It leaves room for a checksum on one line.
+LABEL_WIDTH = 9
+
 
 def _numbers(**widths: int) -> Iterator[Column]:
     return (Column(title, width, True) for title, width in widths.items())
@@ -42,7 +45,7 @@ def screening_table(screening: Screening) -> Iterator[str]:
     yield from (f"{name:<28}{count:>14}\n" for name, count in words.exclusions(screening))
     yield "\n"
     for name, fact in words.provenance(screening):
-        yield f"{name:<10}{paragraph(fact, indent=10).lstrip() or chr(10)}"
+        yield name + paragraph(fact or MISSING, LABEL_WIDTH)[len(name) :]
 
 
 def _figures(player: ScreeningRow | Unmeasured) -> tuple[str, ...]:
@@ -51,8 +54,8 @@ def _figures(player: ScreeningRow | Unmeasured) -> tuple[str, ...]:
     match, loss = player.match, player.loss
     return (
         *_measures(match.observed, match.expected, loss.observed, loss.expected),
-        f"{player.z:+.2f}",
-        f"{player.z_low:+.1f} to {player.z_high:+.1f}",
+        f"{player.z:+z.2f}",
+        words.interval(player),
     )
 
 

@@ -4,6 +4,7 @@ from plymill.render.columns import counted
 from plymill.screening.entrants import Mark
 from plymill.screening.report import Exclusion, Screening, ScreeningRow, Unmeasured
 from plymill.search.presets import PRESETS
+from plymill.search.stages import Sweep
 
 TITLE = "Fair-play screening"
 CONFIDENTIAL = "For the chief arbiter alone. Do not publish it or post it with the standings."
@@ -26,18 +27,17 @@ MARKS: dict[Mark, str] = {
     "likely_underrated": "likely underrated",
     "chess960": "Chess960",
 }
-REASONS = {
-    "too_few_moves": "not enough data",
-    "unrated": "no rating to compare with",
-    "no_baseline": "no baseline",
-}
 
 
 def remarks(player: ScreeningRow | Unmeasured) -> list[str]:
     marks = [MARKS[mark] for mark in player.marks]
     if isinstance(player, Unmeasured):
-        return [REASONS[player.reason], *marks]
+        return ["not enough data" if player.reason == "too_few_moves" else "no baseline", *marks]
     return [FLAGGED] * player.flagged + marks
+
+
+def interval(row: ScreeningRow) -> str:
+    return f"{row.z_low:+z.1f} to {row.z_high:+z.1f}"
 
 
 def finding(screening: Screening) -> str:
@@ -55,7 +55,7 @@ def chance(screening: Screening) -> str:
     high = sum(row.z >= HIGH_Z for row in screening.rows)
     return (
         f"In a field of this size a flag needs z of {screening.threshold:.2f}. Chance alone would "
-        f"give {screening.flags_by_chance:.2f} flags, or one event in twenty a false one. It would "
+        f"give {screening.flags_by_chance:.2f} flags: a false one at one event in twenty. It would "
         f"put {HIGH_Z_CHANCE * len(screening.rows):.1f} players at z of {HIGH_Z} or more; here "
         f"there {'is' if high == 1 else 'are'} {high:,}."
     )
@@ -84,8 +84,8 @@ def exclusions(screening: Screening) -> list[tuple[str, str]]:
             (name.capitalize(), counted(screening.excluded_moves.get(reason, 0), "move"))
             for reason, name in exclusion_names(screening).items()
         ),
-        ("Forfeit or bye", counted(games.forfeit, "game")),
-        ("Duplicate", counted(games.duplicate, "game")),
+        ("Forfeit, bye or unfinished", counted(games.forfeit, "game")),
+        ("Duplicate or void", counted(games.duplicate, "game")),
         ("Failed analysis", counted(games.failed_analysis, "game")),
     ]
 
@@ -115,8 +115,8 @@ def provenance(screening: Screening) -> list[tuple[str, str]]:
 def _limit(name: str) -> str:
     """Say what the preset's first search of each position was limited by."""
     preset = PRESETS.get(name)
-    if preset is None:
+    if preset is None or not isinstance(first := preset.stages[0], Sweep):
         return ""
-    effort = preset.stages[0].effort
+    effort = first.effort
     limit = f"depth {effort.depth}" if effort.depth else f"{effort.nodes:,} nodes"
     return f" (at least {limit} a position)" if preset.reconciles else f" ({limit})"
