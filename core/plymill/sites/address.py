@@ -115,8 +115,9 @@ def parse_address(text: str) -> Address | None:
         return None
     if address := _on_site(web[2].lower(), (web[3] or "").rstrip("/")):
         return address
+    typed = re.sub(":/+", "://", text, count=1)
     raise InputError(
-        f"{quote(text, SHOWN_CHARACTERS)} cannot be fetched. Give lichess:NAME, chesscom:NAME or "
+        f"{quote(typed, SHOWN_CHARACTERS)} cannot be fetched. Give lichess:NAME, chesscom:NAME or "
         "the address of a Lichess game, tournament or broadcast; or save the games as a file."
     )
 
