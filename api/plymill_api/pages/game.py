@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Query, Request
 from fastapi.responses import HTMLResponse, StreamingResponse
+from pydantic import Field
 
 from plymill.choices import Format, ModelName
 from plymill.ledger import batches, results
@@ -19,6 +20,8 @@ router = page_router()
 
 class GameQuery(PageQuery):
     model: ModelName | None = None
+    #: The event that the reader came from.
+    event: str | None = Field(None, pattern="^[0-9a-f]+$", max_length=100)
 
 
 @router.get("/games/{game_id}")

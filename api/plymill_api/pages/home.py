@@ -13,7 +13,7 @@ from plymill_api.orders import Cursor
 from plymill_api.pages.rendering import PageQuery, page, page_router
 from plymill_api.service import TheService
 
-RECENT_BATCHES = 15
+RECENT = 15
 PRESET_WORDS = {
     PresetName.QUICK: "A first look. It finds no great or brilliant moves.",
     PresetName.STANDARD: "Searches deeper wherever a verdict is in doubt.",
@@ -24,7 +24,7 @@ PRESET_WORDS = {
 router = page_router()
 
 
-class HomeQuery(PageQuery):
+class RecentQuery(PageQuery):
     before: Cursor | None = None
 
 
@@ -42,9 +42,9 @@ def search_choices(policy: Policy) -> dict[str, object]:
 
 @router.get("/")
 def home_page(
-    request: Request, service: TheService, owner: Owner, query: Annotated[HomeQuery, Query()]
+    request: Request, service: TheService, owner: Owner, query: Annotated[RecentQuery, Query()]
 ) -> HTMLResponse:
-    recent, older = batches.page(service.database, owner, query.before, RECENT_BATCHES)
+    recent, older = batches.page(service.database, owner, query.before, RECENT)
     return page(
         request,
         "home.html",

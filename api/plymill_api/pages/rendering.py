@@ -13,8 +13,13 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 from pydantic import BaseModel, model_validator
 
+from plymill.render.event import page as event_page
+from plymill.render.event.sheet import halves
 from plymill.render.html.templating import NO_FIGURE, asset, environment, stylesheet
 from plymill.render.printable import printable
+from plymill.render.screening import page as screening_page
+from plymill.render.screening import words
+from plymill.render.spreadsheet import LABELS
 
 PACKAGE = "plymill_api.pages"
 TAG = "pages"
@@ -72,8 +77,14 @@ def page(
 @cache
 def assets() -> dict[str, tuple[str, str]]:
     """Return the media type and the text of each file that pages load."""
+    styles = (
+        stylesheet(),
+        asset("event_tables.css", event_page.PACKAGE),
+        screening_page.screening_style(),
+        *(asset(name, PACKAGE) for name in ("pages.css", "events.css")),
+    )
     return {
-        "plymill.css": ("text/css", stylesheet() + asset("pages.css", PACKAGE)),
+        "plymill.css": ("text/css", "".join(styles)),
         "game.js": ("text/javascript", asset("game.js")),
         "pages.js": ("text/javascript", asset("pages.js", PACKAGE)),
         "icon.svg": ("image/svg+xml", asset("icon.svg", PACKAGE)),
@@ -110,12 +121,13 @@ def _with_code(message: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>" if n % 2 else "{}").format(p) for n, p in parts)
 
 
-_templates = environment(PACKAGE)
-_templates.globals["asset"] = _asset_address
+_templates = environment(PACKAGE, event_page.PACKAGE, screening_page.PACKAGE)
+_templates.globals |= {"asset": _asset_address, "words": words, "LABELS": LABELS}
 _templates.filters |= {
     "duration": duration,
+    "halves": halves,
     "moment": _moment,
     "signed": lambda value, decimals=0: NO_FIGURE if value is None else f"{value:+.{decimals}f}",
-    "titled": lambda names: [(name, name.replace("_", " ").capitalize()) for name in names],
+    "titled": lambda names: [(name, name.replace("-", " ").capitalize()) for name in names],
     "with_code": _with_code,
 }

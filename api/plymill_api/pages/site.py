@@ -3,7 +3,7 @@
 from fastapi import FastAPI, Response
 
 from plymill.errors import NotFoundError
-from plymill_api.pages import batch, elo, game, home, login, position
+from plymill_api.pages import batch, elo, event, game, home, login, position
 from plymill_api.pages.rendering import HEADERS, assets, page_router
 
 router = page_router()
@@ -19,6 +19,6 @@ async def page_asset(name: str) -> Response:
 
 
 def add_pages(app: FastAPI) -> None:
-    for pages in (home, batch, game, position, elo, login):
+    for pages in (home, batch, game, event, position, elo, login):
         app.include_router(pages.router)
     app.include_router(router)

@@ -70,8 +70,14 @@ def folded(text: str) -> str:
     >>> folded("RÉTI"), folded("Großmann")
     ('reti', 'grossmann')
     """
+    if text.isascii() and text.isprintable():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", printable(text)).casefold()
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def search_words(text: str) -> list[str]:
+    return folded(text).replace(",", " ").split()
 
 
 def summary_as_read(game: Game) -> Summary:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Row, func, or_, select
 from plymill.batch import game_id
 from plymill.games.game import Notice
 from plymill.ledger.batches import find
-from plymill.ledger.browsing import folded, summaries
+from plymill.ledger.browsing import search_words, summaries
 from plymill.ledger.database import Database
 from plymill.ledger.packing import unpack_game
 from plymill.ledger.schema import FINAL_STATUSES, GameState, games
@@ -109,7 +109,7 @@ def of_batch(
 def _conditions(batch: BatchRow, choice: Choice) -> list[ColumnElement[bool]]:
     in_batch = summaries.c.batch_id == batch.id
     conditions = [in_batch]
-    for word in folded(choice.words).replace(",", " ").split():
+    for word in search_words(choice.words):
         conditions.append(or_(*(each.contains(word, autoescape=True) for each in _SEARCHED)))
     if choice.result:
         conditions.append(summaries.c.result == choice.result)

@@ -19,7 +19,7 @@
   }
 
   // Files and pasted text are the body, and the other fields the query.
-  function uploadRequest(form) {
+  function uploadRequest(form, plan) {
     const query = new URLSearchParams();
     const body = new FormData();
     for (const [name, value] of new FormData(form)) {
@@ -33,7 +33,7 @@
     }
     if (query.has("depth")) query.delete("preset");
     const files = all("input[type=file]", form).flatMap((input) => [...input.files]);
-    if ("namedByFile" in form.dataset && !query.has("name")) {
+    if ("namedByFile" in plan && !query.has("name")) {
       const more = files.length > 1 ? ` and ${files.length - 1} more` : "";
       query.set("name", files.length ? files[0].name.slice(0, 150) + more : "Pasted games");
     }
@@ -46,20 +46,27 @@
     output.className = isBad ? "notice bad" : "muted";
   }
 
-  function follow(form, answer) {
-    if (!form.dataset.then) return location.reload();
+  function follow(form, plan, answer) {
+    if (!plan.then) return location.reload();
     const isOneGame = answer?.games?.total === 1 && answer.status !== "reading";
-    const path = (isOneGame && form.dataset.thenOne) || form.dataset.then;
+    const path = (isOneGame && plan.thenOne) || plan.then;
     const known = { ...filledFields(form), id: answer?.id };
-    location.assign(path.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(known[name])));
+    const next = new URL(path.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(known[name])), location);
+    const isHere = next.pathname === location.pathname && next.search === location.search;
+    if (!isHere) return location.assign(next);
+    history.scrollRestoration = "manual";
+    history.replaceState(null, "", next);
+    location.reload();
   }
 
-  function send(form) {
-    const { query, body } = "json" in form.dataset ? jsonRequest(form) : uploadRequest(form);
+  // The form says where it goes, unless the button that was pressed does.
+  function send(form, pressed) {
+    const plan = pressed?.dataset.api ? pressed.dataset : form.dataset;
+    const { query, body } = "json" in form.dataset ? jsonRequest(form) : uploadRequest(form, plan);
     if (form.dataset.needs && !body) return tell(form, form.dataset.needs, true);
     if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
-    const button = form.querySelector("button");
-    const [method, path] = form.dataset.api.split(" ");
+    const buttons = all("button", form);
+    const [method, path] = plan.api.split(" ");
     // Unlike fetch, this tells how far an upload has come.
     const request = new XMLHttpRequest();
     request.open(method, `${path}?${query}`);
@@ -67,20 +74,20 @@
     request.upload.onprogress = ({ loaded, total }) =>
       tell(form, loaded < total ? `Sending… ${Math.floor((100 * loaded) / total)}%` : "Reading…");
     request.onloadend = () => {
-      button.disabled = false;
+      for (const button of buttons) button.disabled = false;
       tell(form, "");
-      if (request.status >= 200 && request.status < 300) follow(form, request.response);
+      if (request.status >= 200 && request.status < 300) follow(form, plan, request.response);
       else if (request.status === 401) location.reload();
       else tell(form, request.response?.detail ?? "The server did not answer. Try again.", true);
     };
-    button.disabled = true;
+    for (const button of buttons) button.disabled = true;
     request.send(body);
   }
 
   document.addEventListener("submit", (event) => {
     if (!event.target.dataset.api) return;
     event.preventDefault();
-    send(event.target);
+    send(event.target, event.submitter);
   });
 
   for (const zone of all(".drop")) {
@@ -118,16 +125,17 @@
 
   // What the server last sent for each region, so that one that has not changed is left alone.
   const sent = new Map(all("[data-region]").map((region) => [region.id, region.innerHTML]));
-  const FOCUSABLE = "a, button, summary";
+  const FOCUSABLE = "a, button, summary, [tabindex]";
+  const SCROLLING = ".scrolls, .sheet-frame";
 
   function update(region, fresh) {
     if (!fresh || sent.get(region.id) === fresh.innerHTML) return;
     sent.set(region.id, fresh.innerHTML);
     const focused = all(FOCUSABLE, region).indexOf(document.activeElement);
-    const scrolled = all(".scrolls", region).map((box) => box.scrollLeft);
+    const scrolled = all(SCROLLING, region).map((box) => box.scrollLeft);
     region.replaceChildren(...fresh.childNodes);
     showLocalTimes(region);
-    all(".scrolls", region).forEach((box, index) => (box.scrollLeft = scrolled[index] ?? 0));
+    all(SCROLLING, region).forEach((box, index) => (box.scrollLeft = scrolled[index] ?? 0));
     all(FOCUSABLE, region)[focused]?.focus({ preventScroll: true });
   }
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import get_args
 
 import chess
 
-from plymill.record import Eval, Label, MoveRecord, Record, Side
+from plymill.record import Eval, MoveRecord, Record, Side
 from plymill.render.html.diagram import Arrow, Diagram
 from plymill.render.html.graph import Graph
 from plymill.render.notation import COUNTED_ERRORS, ERRORS, line_in_san, numbered_line
 from plymill.render.notices import player
+from plymill.render.spreadsheet import LABELS
 
 SHOWN_LINE_PLIES = 8
 KEY_MOMENTS = 3
@@ -86,7 +86,7 @@ class GameView:
         #: The score sheet: each move number with its one or two plies.
         self.rows = [(n, list(row)) for n, row in groupby(self.steps, lambda step: step.number)]
         given = {move.label for move in record.moves} | set(COUNTED_ERRORS)
-        self.labels = [label for label in get_args(Label) if label in given]
+        self.labels = [label for label in LABELS if label in given]
 
 
 def _key_plies(record: Record) -> tuple[int, ...]:

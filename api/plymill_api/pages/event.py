@@ -1,0 +1,185 @@
+"""Events: the list, an event's report, its players, its corrections and, apart, its screening."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Query, Request
+from fastapi.responses import HTMLResponse
+from pydantic import Field
+
+from plymill.batch import Batch, PositionCounts
+from plymill.errors import NotFoundError
+from plymill.events.choices import System, TableName, Tiebreak
+from plymill.events.summary import Event
+from plymill.ledger import batches, events
+from plymill.ratings.fide import TimeControl
+from plymill.render.event import tables
+from plymill.screening.report import ScreeningRow, Unmeasured
+from plymill_api.access import Owner
+from plymill_api.event_reports import report_of, screening_of
+from plymill_api.pages.event_tables import TABS, Tab, matching, paged, tabs_of
+from plymill_api.pages.home import RECENT, RecentQuery, search_choices
+from plymill_api.pages.rendering import PageQuery, page, page_router
+from plymill_api.service import Service, TheService
+
+PAGE_ROWS = 200
+# Each comes with all their games and moves.
+PAGE_SCREENED = 50
+LEADING_FAULTS = 5
+
+router = page_router()
+
+
+class Paging(PageQuery):
+    page: int = Field(1, ge=1)
+
+
+class ReportQuery(Paging):
+    tab: Tab | None = None
+    find: str = Field("", max_length=100)
+    round: int | None = None
+
+
+@router.get("/events")
+def events_page(
+    request: Request, service: TheService, owner: Owner, query: Annotated[RecentQuery, Query()]
+) -> HTMLResponse:
+    recent, older = events.page(service.database, owner, query.before, RECENT)
+    return page(
+        request,
+        "events.html",
+        query=query,
+        events=recent,
+        older=older,
+        choices=search_choices(service.policy),
+        time_controls=list(TimeControl),
+    )
+
+
+def _common(service: Service, owner: str, event_id: str, **patience: float) -> dict[str, Any]:
+    """Return what every page of an event shows."""
+    # Read first, so that a page never calls itself final with an earlier report.
+    event = events.head(service.database, owner, event_id).event
+    report = report_of(service.database, owner, event_id, **patience)
+    return {
+        "event": event,
+        "report": report,
+        "work": _work(service, owner, event),
+        "facts": tables.facts(report),
+        "cautions": tables.cautions(report),
+        "tabs": tabs_of(report),
+        "player_url": lambda player: f"/events/{event_id}/players/{quote(player, safe='')}",
+        "game_url": lambda game: f"/games/{game}?event={event_id}",
+    }
+
+
+def _work(service: Service, owner: str, event: Event) -> Batch | None:
+    """Return the search as one batch: the last unfinished one tells how long all will take."""
+    if not event.pending_games:
+        return None
+    latest_first = (batches.get(service.database, owner, each) for each in event.batches[::-1])
+    last = next((batch for batch in latest_first if not batch.finished_at), None)
+    positions = PositionCounts(total=event.positions, pending=event.pending_positions)
+    return last and last.model_copy(update={"positions": positions})
+
+
+@router.get("/events/{event_id}")
+def event_page(
+    request: Request,
+    event_id: str,
+    service: TheService,
+    owner: Owner,
+    query: Annotated[ReportQuery, Query()],
+) -> HTMLResponse:
+    common = _common(service, owner, event_id)
+    report = common["report"]
+    tab = query.tab or common["tabs"][0]
+    if tab == "games" and query.round is not None:
+        games = tuple(game for game in report.games if game.round == query.round)
+        report = report.model_copy(update={"games": games})
+    main, *others = (tables.sheet_of(report, name) for name in TABS[tab])
+    main = matching(main, query.find)
+    rows, number, pages = paged(main.rows, query.page, PAGE_ROWS)
+    grave = tuple(fault for fault in report.faults if fault.severity == "error")
+    leading = report.model_copy(update={"faults": grave[:LEADING_FAULTS]})
+    return page(
+        request,
+        "event.html",
+        **common,
+        query=query,
+        tab=tab,
+        leading_faults=grave and tables.sheet_of(leading, TableName.FAULTS),
+        main=replace(main, rows=list(rows)),
+        count=len(main.rows),
+        number=number,
+        pages=pages,
+        others=others,
+        provenance=tables.provenance(report),
+    )
+
+
+@router.get("/events/{event_id}/players/{player_id:path}")
+def player_page(
+    request: Request, event_id: str, player_id: str, service: TheService, owner: Owner
+) -> HTMLResponse:
+    common = _common(service, owner, event_id)
+    player = next((each for each in common["report"].players if each.id == player_id), None)
+    if player is None:
+        raise NotFoundError("This event has no such player.")
+    sheet = tables.player_sheet(common["report"], player)
+    return page(request, "event_player.html", **common, player=player, sheet=sheet)
+
+
+@router.get("/events/{event_id}/corrections")
+def corrections_page(
+    request: Request,
+    event_id: str,
+    service: TheService,
+    owner: Owner,
+    query: Annotated[Paging, Query()],
+) -> HTMLResponse:
+    edit = events.last_edit(service.database, owner, event_id)
+    changes, number, pages = paged(edit.changes, query.page, PAGE_ROWS)
+    return page(
+        request,
+        "event_corrections.html",
+        **_common(service, owner, event_id),
+        query=query,
+        edit=edit,
+        changes=tables.changes_sheet(changes),
+        number=number,
+        pages=pages,
+        systems=list(System),
+        tiebreaks=list(Tiebreak),
+        time_controls=list(TimeControl),
+    )
+
+
+@router.get("/events/{event_id}/screening")
+def screening_page(
+    request: Request,
+    event_id: str,
+    service: TheService,
+    owner: Owner,
+    query: Annotated[Paging, Query()],
+) -> HTMLResponse:
+    # The screening alone is waited for, so that the two waits do not add up.
+    common = _common(service, owner, event_id, wait=0)
+    whole = screening_of(service.database, owner, event_id) if common["event"].batches else None
+    players, number, pages = paged(whole.players if whole else (), query.page, PAGE_SCREENED)
+    part = {
+        "rows": tuple(each for each in players if isinstance(each, ScreeningRow)),
+        "unmeasured": tuple(each for each in players if isinstance(each, Unmeasured)),
+    }
+    return page(
+        request,
+        "event_screening.html",
+        **common,
+        query=query,
+        whole=whole,
+        part=whole and whole.model_copy(update=part),
+        number=number,
+        pages=pages,
+        indexed_game_url=lambda index: common["game_url"](common["report"].games[index].id),
+    )
