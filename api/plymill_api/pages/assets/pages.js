@@ -110,6 +110,7 @@
     last.after(last.cloneNode(true));
     const opponent = last.nextElementSibling.querySelector("input");
     opponent.value = "";
+    opponent.required = false;
     opponent.focus();
   });
 

@@ -1,0 +1,327 @@
+"""The pages in Chromium, on a real cluster that asks for keys. Any console error fails a test."""
+
+import csv
+import os
+import re
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from ops.harness.cluster import Cluster
+from ops.harness.games import random_games
+from plymill.ledger import keys
+from plymill.ledger.database import Database
+from tests.support import EXAMPLE, SHARED, needs_shared
+
+# Chromium can reach the server under test, and nothing else.
+FLAGS = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+PATIENCE_MS = 120_000
+PHONE = {"width": 360, "height": 740}
+FLOWER = "http://127.0.0.1:5555"
+
+SCRIPT = "<script>alert(1)</script><img src=x>"
+CANDIDATES = SHARED / "data" / "events" / "round-robin-candidates-2022.pgn"
+# Other sites, what is no page, and further views of the same page.
+UNVISITED = re.compile(r"^http|openapi|sort=|model=|event=")
+FOOLS_MATE = "1. f3 e5 2. g4 Qh4# 0-1"
+
+
+def game(white, black, moves=FOOLS_MATE, **tags):
+    tags = {"White": white, "Black": black, "Result": moves.split()[-1], **tags}
+    return "".join(f'[{name} "{value}"]\n' for name, value in tags.items()) + f"\n{moves}\n\n"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    with closing(Cluster(folder, require_key=1, max_depth=8, flower_url=FLOWER)) as cluster:
+        with closing(Database(cluster.database_url)) as cluster.database:
+            keys.create(cluster.database, "first")
+            cluster.start_all(1)
+            yield cluster
+        assert "Traceback" not in cluster.log("api")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE_MS // 4)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture
+def page(site, browser):
+    """A page that is logged in with a new key, at home."""
+    with browser.new_context(base_url=site.url) as context:
+        page = context.new_page()
+        page.faults = []
+        page.on("console", lambda said: said.type == "error" and page.faults.append(said.text))
+        page.on("pageerror", lambda error: page.faults.append(error))
+        page.on(
+            "dialog", lambda box: box.accept() if box.type == "confirm" else page.faults.append(box)
+        )
+        page.goto("/")
+        page.get_by_label("Key").fill(keys.create(site.database, SCRIPT)[1])
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", name="Analyse games")).to_be_visible()
+        yield page
+    assert page.faults == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    with page.expect_navigation():
+        page.get_by_role("link", name=name).first.click()
+
+
+def choose_file(place, games, name="games.pgn"):
+    content = games.read_bytes() if isinstance(games, Path) else games.encode()
+    place.locator("input[type=file]").set_input_files(
+        {"name": name, "mimeType": "text/plain", "buffer": content}
+    )
+
+
+def send(page, depth=5, button="Analyse"):
+    page.get_by_text("Further options").click()
+    page.get_by_label("Depth").fill(str(depth))
+    with page.expect_navigation():
+        press(page, button)
+
+
+def wait_until_done(page):
+    expect(page.locator("#progress .status.done")).to_be_visible(timeout=PATIENCE_MS)
+
+
+def download(page, name):
+    page.locator("summary", has_text="Download").click()
+    with page.expect_download() as saved:
+        page.get_by_role("link", name=name).click()
+    return saved.value
+
+
+def csv_rows(saved):
+    return list(csv.DictReader(saved.path().read_text("utf-8-sig").splitlines()))
+
+
+def piece_on(page, square):
+    cell = 8 * (8 - int(square[1])) + "abcdefgh".index(square[0])
+    return page.locator(".table-top .board i").nth(cell)
+
+
+def verdict(page):
+    return page.locator(".step:visible")
+
+
+def white_players(page):
+    return page.locator("#games tbody tr:not(.cause) td:nth-child(2)")
+
+
+def test_a_pasted_game_is_stepped_through_rescored_and_searched_deeper(page):
+    expect(page.locator("#health")).to_contain_text("Healthy")
+    expect(page.get_by_role("link", name="Flower")).to_have_attribute("href", FLOWER)
+    page.get_by_label("Or paste a game").fill(FOOLS_MATE)
+    send(page)
+    expect(page.get_by_role("heading", name="Key moments")).to_be_visible()
+    page.wait_for_load_state()
+
+    page.keyboard.press("ArrowRight")
+    expect(piece_on(page, "f3")).to_have_attribute("data-piece", "P")
+    page.keyboard.press("End")
+    expect(piece_on(page, "h4")).to_have_attribute("data-piece", "q")
+    page.keyboard.press("ArrowLeft")
+    expect(verdict(page)).to_contain_text(re.compile(r"2\. g4.*Blunder.*Key moment"))
+    expect(page.locator(".table-top .arrows g")).to_have_class(["best", "played"])
+    graph = page.locator(".graph > svg")
+    graph.click(position={"x": graph.bounding_box()["width"] / 2, "y": 5})
+    expect(verdict(page)).to_contain_text("1... e5")
+    page.keyboard.press("f")
+    assert piece_on(page, "a1").bounding_box()["y"] < piece_on(page, "a8").bounding_box()["y"]
+
+    page.get_by_text("Model: review", exact=True).click()
+    follow(page, "lichess")
+    expect(page.locator(".provenance")).to_contain_text("Model: lichess")
+    expect(verdict(page)).to_contain_text("1... e5")
+
+    page.locator(".scoresheet").get_by_role("button", name="g4").click()
+    press(page, "Go deeper")
+    expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"-M1.*Qh4#"))
+    follow(page, "Back to the game")
+    expect(verdict(page)).to_contain_text("2. g4")
+
+
+def test_a_batch_is_sorted_filtered_and_saved_as_a_file_that_works_offline(page, tmp_path):
+    choose_file(page, EXAMPLE.read_text() + "\n" + game("Careless", "Typist", "1. e4 e4 *"))
+    send(page, depth=3)
+    wait_until_done(page)
+    expect(page.locator("#progress")).to_contain_text(re.compile("Careless.*illegal move"))
+
+    follow(page, "Moves")
+    expect(white_players(page).first).to_have_text("Byrne, Donald")
+    page.get_by_label("Player or opening").fill("reti")
+    page.keyboard.press("Enter")
+    expect(white_players(page)).to_have_text(["Réti, Richard"])
+    assert {row["index"] for row in csv_rows(download(page, "CSV of games"))} == set("012345678")
+
+    download(page, "HTML").save_as(tmp_path / "games.html")
+    page.context.set_offline(True)
+    page.goto((tmp_path / "games.html").as_uri())
+    page.get_by_role("link", name="Morphy").click()
+    expect(verdict(page)).to_contain_text("Start")
+    page.keyboard.press("End")
+    expect(verdict(page)).to_contain_text("17. Rd8#")
+    expect(piece_on(page, "d8")).to_have_css("background-image", re.compile("data:image/svg"))
+    page.get_by_role("link", name="All games").click()
+    page.get_by_role("link", name="Careless").click()
+    expect(page.locator(".game")).to_contain_text("illegal move")
+
+
+def test_a_running_batch_is_paged_cancelled_and_deleted(page):
+    choose_file(page, random_games(60))
+    page.locator("[value=deep]").check()
+    press(page, "Analyse")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+
+    press(page, "Cancel")
+    expect(page.locator("#progress .status")).to_have_text("Cancelled")
+    follow(page, "Next")
+    expect(white_players(page)).to_have_text([f"Random {number}" for number in range(50, 60)])
+    press(page, "Delete")
+    expect(page.locator("#recent")).to_contain_text("Nothing yet")
+
+
+def test_a_refused_upload_says_why_and_keeps_what_was_typed(page):
+    press(page, "Analyse")
+    expect(page.locator("output")).to_have_text("Choose a file, or paste a game.")
+    page.get_by_label("Or paste a game").fill("Dear arbiter, the games follow tomorrow.")
+
+    with page.expect_response("**/v1/batches?*") as refusal:
+        press(page, "Analyse")
+
+    expect(page.locator("output")).to_have_text(refusal.value.json()["detail"])
+    expect(page.get_by_label("Or paste a game")).not_to_be_empty()
+    assert "422" in page.faults.pop()
+
+
+def test_a_position_and_the_elo_calculator(page):
+    follow(page, "Position")
+    page.get_by_label("FEN").fill("6k1/5ppp/8/8/8/8/5PPP/R5K1 w - - 0 1")
+    press(page, "Analyse")
+    expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"M1.*Ra8#"))
+
+    follow(page, "Elo calculator")
+    page.get_by_label("Your rating").fill("1500")
+    page.get_by_label("Opponent").fill("1900")
+    for _ in range(2):
+        press(page, "Add a game")
+    page.get_by_label("Opponent").last.fill("1500")
+    page.get_by_label("Result").last.select_option("Loss")
+    press(page, "Calculate")
+    # By FIDE's table, with K 20: +18.4 and -10.
+    expect(page.locator(".tallies dd").first).to_have_text("1508")
+
+
+def tab(page, name):
+    with page.expect_navigation():
+        page.locator(".tabs").get_by_role("link", name=name).click()
+
+
+def column(page, heading):
+    table = page.locator("#sheets table").first
+    place = table.locator("th").all_text_contents().index(heading) + 1
+    return table.locator(f"td:nth-child({place})")
+
+
+@pytest.mark.parametrize(
+    ("file", "players", "winner", "player"),
+    [
+        pytest.param(CANDIDATES, 8, "Nepomniachtchi, Ian", "Ding, Liren", marks=needs_shared),
+        (EXAMPLE, 15, "Anderssen, Adolf", "Rotlewi, Georg"),
+    ],
+    ids=["candidates", "example"],
+)
+def test_an_event_is_uploaded_watched_read_and_saved(page, file, players, winner, player):
+    choose_file(page, file)
+    send(page, depth=3, button="Analyse as an event")
+    expect(column(page, "Player").first).to_have_text(winner)
+    wait_until_done(page)
+
+    follow(page, player)
+    expect(page.get_by_role("heading", name="Accuracy in")).to_be_visible()
+    with page.expect_navigation():
+        page.locator("td.main").get_by_role("link", name="0", exact=True).first.click()
+    press(page, "Key moment")
+    expect(verdict(page)).to_contain_text("Key moment")
+    first = page.locator(".moment").first
+    expect(verdict(page).locator("strong")).to_have_text(first.locator("strong").inner_text())
+    expect(first.locator(".arrows .best")).to_be_attached()
+
+    page.locator(".crumbs > a").click()
+    tab(page, "Play")
+    expect(column(page, "Player")).to_have_count(players)
+    standings = csv_rows(download(page, "CSV of the standings"))
+    assert (len(standings), standings[0]["name"]) == (players, winner)
+
+
+def test_an_event_takes_a_further_round_and_overrides(page):
+    follow(page, "Events")
+    choose_file(page, game("Ann", "Bob", Round="1"))
+    send(page, button="Check the event")
+    tab(page, "Add and correct")
+
+    choose_file(page.locator("#round"), game("Bob", "Cat", "1. e4 e5 2. Qh5 1-0", Round="2"))
+    press(page, "Add the games")
+    expect(page.locator("#table")).to_contain_text("queued 1 game")
+    choose_file(page.locator("#overrides"), "player;new_name\nBob;Robert\n", "overrides.csv")
+    press(page, "Apply the overrides")
+    expect(page.locator("#table")).to_contain_text("Robert")
+
+    tab(page, "Standings")
+    expect(column(page, "Player").first).to_contain_text("Robert")
+    expect(column(page, "Points")).to_have_text(["2.0", "0.0", "0.0"])
+
+
+def test_on_every_page_a_hostile_name_stays_text_and_a_phone_is_wide_enough(page, site):
+    tags = dict.fromkeys(("Event", "Site", "WhiteTeam", "WhiteTitle", SCRIPT[1:7]), SCRIPT)
+    moves = " ".join(random_games(1, plies=40).split("\n\n")[1].split()[:-1]) + " 1-0"
+    games = game(SCRIPT, "W" * 200, moves, Round="1", **tags) + game(SCRIPT, "Bob", "1. e4 e4 *")
+    choose_file(page, games, f"{SCRIPT}.pgn")
+    send(page)
+    wait_until_done(page)
+    page.goto("/events")
+    choose_file(page, games)
+    send(page, button="Check the event")
+    wait_until_done(page)
+    follow(page, "Screening")
+    expect(page.locator(".finding")).to_be_visible()
+    page.set_viewport_size(PHONE)
+
+    waiting, seen = ["/"], set()
+    while waiting:
+        seen.add(path := waiting.pop())
+        assert page.goto(path).ok, path
+        assert page.locator("body script, body img").count() == 0, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
+        if re.match("/(games|batches|events)/|/$", path):
+            assert SCRIPT in page.locator("main").inner_text(), path
+        links = page.locator("a[href]:not([download])").evaluate_all("all => all.map(a => a.href)")
+        paths = {link.removeprefix(site.url).partition("#")[0] for link in links}
+        new = {each for each in paths - seen - {*waiting} if not UNVISITED.search(each)}
+        waiting += sorted(new)
+    assert all(any(kind in path for path in seen) for kind in ("players", "screening", "games/"))

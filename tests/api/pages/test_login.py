@@ -1,0 +1,166 @@
+from contextlib import closing
+
+import httpx
+import pytest
+
+from ops.harness.cluster import Cluster
+from plymill.ledger import keys
+from plymill.ledger.database import Database
+
+GAME = '[White "Secret"]\n\n1. e4 *'
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """The API alone, on loopback, where it needs no key."""
+    with closing(Cluster(tmp_path_factory.mktemp("login"))) as cluster:
+        cluster.start("api")
+        cluster.wait_for_api()
+        yield cluster
+
+
+@pytest.fixture
+def database(server):
+    with closing(Database(server.database_url)) as database:
+        yield database
+
+
+@pytest.fixture
+def remote(server):
+    """A browser that comes through a proxy, and so needs a key."""
+    headers = {"X-Forwarded-For": "203.0.113.7", "Origin": server.url, "Accept": "text/html"}
+    with httpx.Client(base_url=server.url, headers=headers, trust_env=False) as client:
+        yield client
+
+
+def log_in(client, database, **options):
+    key_id, key = keys.create(database, "Chess club")
+    return key_id, key, client.post("/login", data={"key": f" {key}\n"}, **options)
+
+
+def submit(client):
+    return client.post("/v1/batches", content=GAME).raise_for_status().json()["id"]
+
+
+def pages_of(batch):
+    game = f"/games/{batch}-0"
+    return [f"/batches/{batch}", game, f"{game}/game.pgn"]
+
+
+def test_without_a_login_every_page_leads_to_it_and_back(remote, database):
+    for path in ["/", "/position", "/positions/a", "/elo", "/events", "/events/a", *pages_of("a")]:
+        assert remote.get(path).headers["location"].startswith("/login?next="), path
+
+    form = remote.get("/elo?rating=1500").headers["location"]
+    answer = remote.post(form, data={"key": keys.create(database, "Chess club")[1]})
+
+    assert answer.headers["location"] == "/elo?rating=1500"
+    assert "Chess club" in remote.get("/elo").text
+
+
+@pytest.mark.parametrize(
+    "place", ["//site.test", "/\\site.test", "/\t/site.test", "https://a.test"]
+)
+def test_a_login_never_leads_to_another_site(remote, database, place):
+    assert log_in(remote, database, params={"next": place})[2].headers["location"] == "/"
+
+
+def test_the_cookie_is_hidden_from_scripts_and_is_not_the_key(server, remote, database):
+    _, key, answer = log_in(remote, database)
+    cookie = answer.headers["set-cookie"].lower()
+    over_tls = {"Origin": server.url.replace("http", "https")}
+
+    assert ("httponly" in cookie, "samesite=lax" in cookie, key in cookie) == (True, True, False)
+    assert "Secure" in log_in(remote, database, headers=over_tls)[2].headers["set-cookie"]
+    token = answer.cookies["plymill_login"].encode()
+    assert not any(token in file.read_bytes() for file in server.folder.glob("*.*"))
+
+
+@pytest.mark.parametrize("ending", ["revoked", "logged out", "expired"])
+def test_a_login_ends(remote, database, monkeypatch, ending):
+    key_id, key, answer = log_in(remote, database)
+    token = answer.cookies["plymill_login"]
+    assert remote.get("/").status_code == 200
+
+    if ending == "revoked":
+        keys.revoke(database, key_id)
+    elif ending == "logged out":
+        remote.post("/logout")
+    else:
+        monkeypatch.setattr(keys, "LOGIN_SECONDS", -1)
+        token = keys.log_in(database, key)
+
+    kept = {"Cookie": f"plymill_login={token}"}
+    assert remote.get("/", headers=kept).status_code == 303
+    assert remote.get("/v1/batches", headers=kept).status_code == 401
+
+
+@pytest.mark.parametrize(("key", "status"), [("plymill_wrong", 403), ("", 403), ("k" * 2000, 413)])
+def test_a_wrong_key_gets_no_cookie(remote, key, status):
+    answer = remote.post("/login", data={"key": key})
+
+    assert (answer.status_code, dict(answer.cookies)) == (status, {})
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://site.test"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {},
+    ],
+)
+def test_no_other_site_can_use_a_login_or_make_one(remote, database, headers):
+    _, key, _ = log_in(remote, database)
+    batch = submit(remote)
+    del remote.headers["Origin"]
+
+    for path in ("/login", "/logout", "/v1/batches", f"/v1/batches/{batch}/cancel"):
+        assert remote.post(path, data={"key": key}, headers=headers).status_code == 403, path
+    assert remote.delete(f"/v1/batches/{batch}", headers=headers).status_code == 403
+    assert remote.get(f"/v1/batches/{batch}").json()["status"] == "running"
+
+
+def test_pages_show_nobody_elses_games(server, remote, database):
+    log_in(remote, database)
+    batch = submit(remote)
+    assert all("Secret" in remote.get(path).text for path in pages_of(batch))
+
+    log_in(remote, database)
+
+    for stranger in (remote, server.http):
+        assert batch not in stranger.get("/").text
+        assert [stranger.get(path).status_code for path in pages_of(batch)] == [404] * 3
+
+
+def test_without_keys_pages_are_for_this_machine_alone(server):
+    answer = server.http.get("/")
+    policy = answer.headers["content-security-policy"]
+
+    assert "No aggregator is running" in answer.text
+    assert "frame-ancestors 'none'" in policy
+    assert "unsafe" not in policy
+    assert server.http.get("/", headers={"Host": "rebound.test"}).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "media_type"),
+    [
+        ("/nowhere", 404, "text/html"),
+        ("/assets/app.py", 404, "text/html"),
+        ("/batches/%00", 404, "text/html"),
+        ("/games/nothing", 404, "text/html"),
+        ("/batches/a?sort=colour", 422, "text/html"),
+        ("/elo?rating=7&opponent=1500&result=win", 422, "text/html"),
+        ("/v1/nowhere", 404, "application/problem+json"),
+        ("/v1/batches/a", 404, "application/problem+json"),
+    ],
+)
+def test_errors_are_pages_for_pages_and_problems_for_the_api(server, path, status, media_type):
+    answer = server.http.get(path, headers={"Accept": "text/html"})
+
+    assert answer.status_code == status
+    assert answer.headers["content-type"].startswith(media_type)
