@@ -7,6 +7,7 @@ import typer
 
 from plymill.events.choices import EventFormat, Replace, System, TableName, Tiebreak
 from plymill.ratings.fide import TimeControl
+from plymill.render.printable import printable
 from plymill_cli import options
 from plymill_cli.inputs import Files
 from plymill_cli.output import OutputOption
@@ -102,7 +103,7 @@ def event(
         preset = PresetName.QUICK
     job = EventJob.of(
         files,
-        Rules(name, parse_tiebreaks(tiebreaks or ""), system, time_control),
+        Rules(name and printable(name), parse_tiebreaks(tiebreaks or ""), system, time_control),
         None if no_engine else Order(preset=preset, depth=depth, nodes=nodes),
         screen=screen,
         overrides=overrides,

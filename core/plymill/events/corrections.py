@@ -62,45 +62,53 @@ def correct(entries: Sequence[Entry], overrides: Sequence[Override]) -> Correcte
 
 
 def _correct_player(event: Corrected, override: Override) -> None:
-    changes = [f"{quote(override.subject)} is named so"] * bool(override.new_name)
+    changes = [f"the name replaces {quote(override.subject)}"] * bool(override.new_name)
     if override.rating is not None:
         changes.append(f"the rating is {override.rating or 'none'}")
     changes += [f"K is {override.k}"] * bool(override.k)
     if changes:
         person = _only(event.roster, override.player, override.fide_id)
         event.roster.correct(person, override)
-        event.faults.append(
-            _applied(
-                person.name if not override.new_name else override.new_name,
-                None,
-                ", ".join(changes),
-            )
-        )
+        event.faults.append(_applied(override.new_name or person.name, None, ", ".join(changes)))
 
 
 class _Referee:
     def __init__(self, event: Corrected) -> None:
         self._event = event
-        self._teams = {team for person in event.roster for team in person.said["Team"]}
+        self._last_round = max((each.round or 0 for each in event.pairings), default=0)
         self._of: defaultdict[Person, list[Pairing]] = defaultdict(list)
+        self._rounds_of_team: defaultdict[str | None, set[int | None]] = defaultdict(set)
         for pairing in event.pairings:
             self._note(pairing)
+            for person in pairing.players:
+                self._rounds_of_team[person.usual("Team")].add(pairing.round)
 
     def rule(self, override: Override) -> None:
         if not (ruling := override.result):
             return
-        roster, (kind, points) = self._event.roster, _RULINGS[ruling]
-        is_team = override.player in self._teams and not roster.find(
-            override.player, override.fide_id
-        )
-        if is_team and kind == "bye" and override.round:
+        kind, points = _RULINGS[ruling]
+        if kind == "bye" and (override.round or 0) > self._last_round > 0:
+            # Byes are asked for in advance.
+            what = f"a {ruling}, once the round's games are here"
+            self._event.faults.append(_applied(override.subject, override.round, what))
+        elif kind == "bye" and override.round and self._is_team(override):
+            if override.round in self._rounds_of_team[override.player]:
+                raise _MisfitError("The team has games in that round.")
             self._event.team_byes[override.subject, override.round] = points[0]
             self._event.faults.append(_applied(override.subject, override.round, f"a {ruling}"))
-            return
+        else:
+            self._rule_on_player(override, ruling)
+
+    def _is_team(self, override: Override) -> bool:
+        is_player = override.fide_id or self._event.roster.find(override.player)
+        return not is_player and override.player in self._rounds_of_team
+
+    def _rule_on_player(self, override: Override, ruling: Ruling) -> None:
+        roster, (kind, points) = self._event.roster, _RULINGS[ruling]
         person = _only(roster, override.player, override.fide_id)
         opponent = _only(roster, override.opponent) if override.opponent else None
         pairing = self._pairing(person, opponent, override.round, kind)
-        if not (pairing.white and pairing.black) and kind != "void":
+        if len(pairing.players) == 1 and kind != "void":
             kind = "bye"
         is_swapped = pairing.black is person and ruling not in _BY_COLOR
         pairing.points = (points[1], points[0]) if is_swapped else points
@@ -119,24 +127,23 @@ class _Referee:
             for pairing in self._of[person]
             if pairing.kind != "void"
             and round in (None, pairing.round)
-            and (opponent is None or opponent in (pairing.white, pairing.black))
+            and (opponent is None or opponent in pairing.players)
         ]
         if person is opponent:
             raise _MisfitError("The player and the opponent are the same.")
         if len(found) > 1:
             raise _MisfitError("It fits several games. Give both the round and the opponent.")
-        if found and kind == "bye" and found[0].white and found[0].black:
+        if found and kind == "bye" and found[0].opponent_of(person):
             raise _MisfitError("The player has a game in that round. Make it void in a row above.")
         if found:
             return found[0]
-        if kind == "void" or not (opponent or kind == "bye"):
+        if kind == "void" or (kind == "played" and not opponent):
             raise _MisfitError("There is no such game. To add one, give the opponent.")
         pairings = self._event.pairings
-        pairings.append(
-            Pairing(len(pairings), round, person, None if kind == "bye" else opponent, kind)
-        )
-        self._note(pairings[-1])
-        return pairings[-1]
+        added = Pairing(len(pairings), round, person, None if kind == "bye" else opponent, kind)
+        pairings.append(added)
+        self._note(added)
+        return added
 
     def _note(self, pairing: Pairing) -> None:
         for person in pairing.players:

@@ -104,6 +104,8 @@ def read_overrides(content: bytes) -> list[Override]:
 
 
 def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+    if not text.strip():
+        return
     above, delimiter = _find_header(text.split("\n", MAX_ROWS_ABOVE)[:MAX_ROWS_ABOVE])
     body = io.StringIO(text.split("\n", above)[-1])
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True)

@@ -97,8 +97,9 @@ class Roster:
 
     def _rename(self, person: Person, name: str) -> Person:
         """Give *person* a name. If another player has it, the two are one."""
-        namesake = next((other for other in self.find(name) if other.name == name), person)
-        if namesake is not person and person.name != name:
+        others = map(self._current, self._named[_plain(name)])
+        namesake = next((each for each in others if each is not person and each.name == name), None)
+        if namesake:
             self._merged_into[person] = namesake
             for tag, values in person.said.items():
                 namesake.said[tag].update(values)

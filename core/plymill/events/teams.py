@@ -23,7 +23,10 @@ class Match:
     boards: list[Pairing]
 
     def points_of(self, team: str) -> float:
-        return sum(each.points[_teams(each).index(team)] for each in self.boards)
+        seats = (
+            seat for each in self.boards for seat in zip(_teams(each), each.points, strict=True)
+        )
+        return sum(points for whose, points in seats if whose == team)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +59,14 @@ def matches_of(pairings: Sequence[Pairing]) -> list[Match]:
         if len(match.boards) >= LEAST_BOARDS
         and all(opponents[match.round, team] == 1 for team in match.teams)
     )
-    return list(matches.values()) if in_matches >= LEAST_SHARE_IN_MATCHES * len(games) else []
+    if in_matches < LEAST_SHARE_IN_MATCHES * len(games):
+        return []
+    # A board that the other team left empty is entered as a bye.
+    of_team = {(match.round, team): match for match in matches.values() for team in match.teams}
+    for bye in (each for each in pairings if each.kind == "bye"):
+        if match := of_team.get((bye.round or 0, _teams(bye)[not bye.white] or "")):
+            match.boards.append(bye)
+    return list(matches.values())
 
 
 def usual_boards(matches: Sequence[Match]) -> int:

@@ -1,6 +1,6 @@
 """An event's report as one HTML file, which prints on A4 in black and white."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from jinja2 import Template
@@ -15,21 +15,22 @@ from plymill.render.printable import printable
 #: Holds the macros in `event_tables.html`, and their styles in `event_tables.css`.
 PACKAGE = "plymill.render.event"
 LEADERS = 3
+LABEL_CHARACTERS = 70
 
 
 def as_html(report: EventReport, sheets: Iterable[Sheet]) -> str:
+    shown = list(sheets)
     styles = [asset(name, PACKAGE) for name in ("event_tables.css", "event_print.css")]
-    footer = f'@page {{ @bottom-left {{ content: "{_css_text(report.name)}"; }} }}'
     leaders = [(each.rank, each.name, each.match_points) for each in report.teams[:LEADERS]] or [
         (each.rank, each.name, each.points) for each in report.players[:LEADERS]
     ]
     return _template().render(
         report=report,
-        style=Markup("".join([*styles, footer])),
+        style=Markup("".join([*styles, *_page_labels(report.name, shown)])),
         facts=facts(report),
         cautions=cautions(report),
         leaders=leaders,
-        sheets=list(sheets),
+        sheets=shown,
         provenance=provenance(report),
     )
 
@@ -37,6 +38,18 @@ def as_html(report: EventReport, sheets: Iterable[Sheet]) -> str:
 @cache
 def _template() -> Template:
     return environment(PACKAGE).get_template("event_file.html")
+
+
+def _page_labels(event: str, sheets: Sequence[Sheet]) -> Iterator[str]:
+    """Yield the styles that name the event, and a long table, on every printed page."""
+    name = _css_text(event[:LABEL_CHARACTERS])
+    yield f'@page {{ @bottom-left {{ content: "{name}"; }} }}\n'
+    yield f':root {{ --event: "{name}"; }}\n'
+    # The first stays with the heading, and a page of another name would part them.
+    for sheet in sheets[1:]:
+        if sheet.is_long:
+            yield f"#{sheet.name} {{ page: {sheet.name}; }}\n"
+            yield f'@page {sheet.name} {{ @bottom-left {{ content: "{name}: {sheet.title}"; }} }}\n'
 
 
 def _css_text(text: str) -> str:

@@ -17,6 +17,7 @@ SHOWN: tuple[Medium, ...] = ("terminal", "page")
 WIDE: tuple[Medium, ...] = ("page", "csv")
 CSV_ONLY: tuple[Medium, ...] = ("csv",)
 
+MOST_ROWS_OF_HALF_A_PAGE = 30
 OVERRIDE_MARK = "†"
 OVERRIDE_NOTE = f"{OVERRIDE_MARK} Affected by the organiser's overrides."
 
@@ -56,6 +57,10 @@ class Sheet:
     rows: list[list[Cell]]
     #: How to read it or, where it has no rows, why not.
     notes: list[str]
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.rows) > MOST_ROWS_OF_HALF_A_PAGE
 
 
 @dataclass(frozen=True, slots=True)

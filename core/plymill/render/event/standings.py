@@ -28,6 +28,7 @@ MOST_ROUND_COLUMNS = 15
 MOST_GRID_PLAYERS = 24
 
 _DECIMALS = {Tiebreak.SONNEBORN_BERGER: 2, Tiebreak.WINS: 0, Tiebreak.GAMES_WON: 0}
+_LEGENDS = {"forfeit": "+ and - are forfeits.", "unfinished": "* is a game with no result."}
 _FORFEIT_SIGNS = {1: "+", 0: "-", 0.5: "="}
 
 
@@ -136,7 +137,8 @@ def crosstable(report: EventReport) -> Layout[Player]:
     def in_round(round: int, player: Player) -> Cell:
         return cell([outing for outing in player.rounds if outing.round == round], pairing)
 
-    note = "+ and - are forfeits, and * is a game with no result."
+    kinds = {game.kind for game in report.games}
+    notes = [legend for kind, legend in _LEGENDS.items() if kind in kinds]
     if has_grid(report):
         results = [
             Field(f"against_{number}", str(number), partial(against, opponent), "round")
@@ -144,9 +146,9 @@ def crosstable(report: EventReport) -> Layout[Player]:
         ]
     else:
         results = [_round(round, partial(in_round, round)) for round in report.rounds]
-        note = f"12w1 is a win with White against number 12. {note}"
+        notes.insert(0, "12w1 is a win with White against number 12.")
     number: Field[Player] = Field("number", "No.", lambda player: plain(numbers[player.id]))
-    return Layout("Crosstable", report.players, [number, NAME, *results, _POINTS], [note])
+    return Layout("Crosstable", report.players, [number, NAME, *results, _POINTS], notes)
 
 
 def ratings(report: EventReport) -> Layout[Player]:

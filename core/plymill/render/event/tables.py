@@ -68,7 +68,7 @@ def facts(report: EventReport) -> list[str]:
     parts = [
         report.site,
         " to ".join(days),
-        f"{report.time_control.capitalize()} {system}",
+        f"{system[0].upper()}{system[1:]} ({report.time_control})",
         counted(len(report.rounds), "round") if report.rounds else None,
         counted(len(report.teams), "team") if report.teams else None,
         counted(len(report.players), "player"),

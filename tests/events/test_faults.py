@@ -1,0 +1,155 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plymill.events.choices import EventFormat, TableName
+from plymill.render.event.formats import render_event
+from tests.events.building import SWISS, by_name, faults, game, games, report_of
+from tests.support import OPERA
+
+SIGNAL = (
+    "1. e4 {[%eval 0.2]} e5 {[%eval 0.2]} 2. Ke2 {[%eval 0]} d6 {[%eval 0]} 3. Kd3 {[%eval 0]} "
+)
+SIGNAL += "a6 {[%eval 0]} 4. Kc4 {[%eval 0]} a5 {[%eval 0]} 5. Kd5 {[%eval -9]}"
+
+
+def test_a_sound_event_has_no_faults():
+    assert report_of(games(SWISS)).faults == ()
+
+
+@pytest.mark.parametrize(
+    ("code", "severity", "extra"),
+    [
+        ("illegal_move", "warning", game("4.2", "Ann", "Cat", "1-0", "1. e4 e4")),
+        ("missing_result", "error", game("4.2", "Ann", "Cat", "*")),
+        ("missing_result", "error", game("4.2", "Ann", "Cat", "*", Result="adjourned")),
+        ("forfeit", "note", game("4.2", "Ann", "Cat", "1-0", "1. d4")),
+        ("missing_player", "error", game("4.2", "Ann", "?", "1-0")),
+        ("same_player", "error", game("4.2", "Ann", "Ann", "1-0")),
+        ("conflicting_ratings", "warning", game("4.2", "Ann", "Cat", "1-0", WhiteElo=2040)),
+        ("missing_rating", "note", game("4.2", "Annabel", "Cat", "1-0")),
+        ("result_signal", "note", game("4.2", "Ann", "Cat", "1/2-1/2", SIGNAL)),
+        ("twice_in_round", "error", games("4.1 Ann Fay 1-0\n4.2 Ann Cat 1-0")),
+        ("duplicate", "error", games("4.2 Ann Cat 1-0\n4.2 Ann Cat 0-1")),
+    ],
+)
+def test_a_fault_has_its_round_board_and_players(code, severity, extra):
+    (fault,) = faults(report_of(games(SWISS) + extra), code)
+
+    assert (fault.severity, fault.round, fault.board) == (severity, 4, "2")
+    assert fault.players[0].startswith("Ann")
+
+
+def test_errors_come_first():
+    report = report_of(games("1 Ann bye 1-0\n1 Bob Cat 1-0\n2 Ann Bob *"))
+
+    assert report.faults[0].code == "missing_result"
+
+
+def test_of_two_entries_of_a_game_the_later_counts():
+    report = report_of(games(f"{SWISS}1 Ann Dan 0-1"))
+
+    assert (by_name(report)["Ann"].points, by_name(report)["Ann"].games) == (1.5, 3)
+
+
+def test_two_games_of_a_knock_out_round_both_count():
+    pgn = game("1.1", "Ann", "Bob", "1-0") + game("1.3", "Ann", "Bob", "1-0", "1. d4 d5")
+
+    assert by_name(report_of(pgn))["Ann"].points == 2
+
+
+def test_the_same_moves_under_two_pairings_keep_both_results():
+    report = report_of(game(1, "Ann", "Bob", "1-0", OPERA) + game(1, "Cat", "Dan", "1-0", OPERA))
+
+    assert [fault.game for fault in faults(report, "same_moves")] == [0, 1]
+    assert [(each.kind, each.is_copy) for each in report.games] == [("played", True)] * 2
+
+
+def test_players_merge_by_fide_id_and_then_by_exact_name():
+    pgn = game(1, "Lee, Ann", "Bob", "1-0", WhiteFideId=7) + game(2, "Lee, Ann", "Cat", "1-0")
+    report = report_of(pgn + game(3, "Ann Lee", "Dan", "1-0", WhiteFideId=7))
+
+    assert (report.players[0].name, report.players[0].points) == ("Lee, Ann", 3)
+    assert [fault.round for fault in faults(report, "conflicting_names")] == [3]
+
+
+@pytest.mark.parametrize("other", ["Jörg Müller", "Muller, Jorg", "Müller, J.", "Müler, Jörg"])
+def test_near_names_are_suggested_and_merged_only_by_an_override(other):
+    pgn = game(1, "Müller, Jörg", "Bob", "1-0") + game(2, other, "Cat", "1-0")
+
+    assert len(faults(report_of(pgn), "similar_names")) == 1
+    assert len(report_of(pgn).players) == 4
+    merged = report_of(pgn, f"player;new_name\n{other};Müller, Jörg")
+    assert (merged.players[0].points, faults(merged, "similar_names")) == (2, [])
+
+
+def test_one_name_under_a_mistyped_fide_id_can_be_merged():
+    pgn = game(1, "Ann", "Bob", "1-0", WhiteFideId=71) + game(
+        2, "Ann", "Cat", "1-0", WhiteFideId=17
+    )
+
+    assert len(faults(report_of(pgn), "similar_names")) == 1
+    first = report_of(pgn, "fide_id,new_name\n17,Ann").players[0]
+    assert (first.fide_id, first.points) == (71, 2)
+
+
+def test_brothers_who_play_in_one_round_are_not_taken_for_one():
+    pgn = game(1, "Lee, Tim", "Bob", "1-0") + game(1, "Lee, Tom", "Cat", "1-0")
+
+    assert faults(report_of(pgn), "similar_names") == []
+
+
+def test_gaps_in_rounds_boards_and_a_players_games_are_listed():
+    lines = "1.1 Ann Bob 1-0\n1.3 Cat Dan 1-0\n3.1 Ann Cat 1-0\n4.1 Bob Ann 1-0"
+    report = report_of(games(lines))
+
+    assert [fault.round for fault in faults(report, "missing_round")] == [2]
+    assert [(fault.round, fault.board) for fault in faults(report, "missing_board")] == [(1, "2")]
+    assert [fault.players for fault in faults(report, "absence")] == [("Bob",)]
+    assert [fault.players for fault in faults(report, "withdrawal")] == [("Dan",), ("Cat",)]
+
+
+def test_a_round_robin_lists_the_pairs_that_have_not_met():
+    report = report_of(games("1 Ann Bob 1-0\n2 Bob Cat 1-0"), system="round-robin")
+
+    assert [fault.players for fault in faults(report, "missing_game")] == [("Ann", "Cat")]
+
+
+NAMES = st.sampled_from(["Ann", "Bob", "Cat", "New", "bye", "?"])
+TEAMS = st.sampled_from(["North", "South", ""])
+GAMES = st.builds(
+    game,
+    st.sampled_from(["1", "1.2", "2", "5", "?", "1000"]),
+    NAMES,
+    NAMES,
+    st.sampled_from(["1-0", "0-1", "1/2-1/2", "1/2-0", "*"]),
+    st.sampled_from(["", "1. e4", "1. e4 e5", "1. e5"]),
+    WhiteFideId=st.sampled_from(["", "0", "1", "2"]),
+    WhiteTeam=TEAMS,
+    BlackTeam=TEAMS,
+)
+RULINGS = st.sampled_from(["win", "half bye", "void", "forfeit loss", "0-1", ""])
+ROWS = st.tuples(
+    NAMES | st.just("North"),
+    NAMES | st.just(""),
+    st.sampled_from("125"),
+    RULINGS,
+    NAMES | st.just(""),
+)
+
+
+@settings(max_examples=120)
+@given(
+    st.lists(GAMES, min_size=1, max_size=8),
+    st.lists(ROWS, max_size=3),
+    st.sampled_from([None, "swiss"]),
+)
+def test_any_jumble_of_games_and_overrides_gives_a_report_that_adds_up(pgn, rows, system):
+    overrides = "\n".join(["player,new_name,round,result,opponent", *map(",".join, rows)])
+    report = report_of("".join(pgn), overrides, "de,bh-c1,sb,won", system=system)
+
+    played = sum(each.kind == "played" for each in report.games)
+    outings = [outing for player in report.players for outing in player.rounds]
+    assert sum(each.points for each in outings if each.kind == "played") == played
+    assert sum(player.games for player in report.players) == 2 * played
+    assert b"Standings" in render_event(report, EventFormat.TABLE, list(TableName))
