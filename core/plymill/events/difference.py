@@ -12,6 +12,8 @@ _GAME_FIGURES = ("result", "kind", "plies", "moves_checksum")
 _OF_THE_SEARCH = ("result_signal", "not_analysed")
 
 _Figures = dict[str, dict[str, object]]
+#: By each fault's place and code.
+_Messages = dict[tuple[str, str], str]
 
 
 def difference(before: EventReport, after: EventReport) -> list[Change]:
@@ -24,13 +26,16 @@ def difference(before: EventReport, after: EventReport) -> list[Change]:
                 Change(subject=subject, name=name, what=what, before=was, after=now)
                 for what, was, now in _differing(old.get(key), new.get(key))
             ]
-    old_faults, new_faults = _faults(before), _faults(after)
-    for key in {**new_faults, **old_faults}:
-        if (was := old_faults.get(key)) is None or key not in new_faults:
+    return [*changes, *_fault_changes(_faults(before), _faults(after))]
+
+
+def _fault_changes(old: _Messages, new: _Messages) -> Iterator[Change]:
+    for key in {**new, **old}:
+        if key not in old or key not in new:
             name, code = key
-            now = new_faults.get(key)
-            changes.append(Change(subject="fault", name=name, what=code, before=was, after=now))
-    return changes
+            yield Change(
+                subject="fault", name=name, what=code, before=old.get(key), after=new.get(key)
+            )
 
 
 def _differing(
@@ -76,7 +81,7 @@ def _of(part: object, names: tuple[str, ...]) -> dict[str, object]:
     return {name: getattr(part, name) for name in names}
 
 
-def _faults(report: EventReport) -> dict[tuple[str, str], str]:
+def _faults(report: EventReport) -> _Messages:
     return {
         (_place(fault), fault.code): fault.message
         for fault in report.faults

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from plymill.events.entries import Entry
 from plymill.events.pairings import AT_THE_BOARD, Pairing
 from plymill.events.play import Play
-from plymill.events.report import Fault
+from plymill.events.report import Fault, Severity
 from plymill.events.rules import commonest
 from plymill.games.faults import quote
 from plymill.render.notices import notice_text
@@ -27,7 +27,7 @@ def game_faults(pairing: Pairing, play: Play | None) -> Iterator[Fault]:
         return
     if entry.error:
         counts = "Its result counts" if pairing.kind == "played" else "It is not analysed"
-        severity = "warning" if pairing.kind == "played" else "error"
+        severity: Severity = "warning" if pairing.kind == "played" else "error"
         cause = notice_text("Not readable", entry.error)
         yield pairing.fault(entry.error.code, severity, f"{cause} {counts}.")
     for warning in entry.warnings:

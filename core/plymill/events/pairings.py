@@ -106,7 +106,7 @@ def _void_duplicates(pairings: list[Pairing]) -> None:
             continue
         seats = (pairing.round, pairing.white, pairing.black)
         # Two may meet again within a round, as in a knock-out, but then under another number.
-        keys = [(*seats, "number", entry.tags["Round"])] if pairing.round else []
+        keys: list[object] = [(*seats, "number", entry.tags["Round"])] if pairing.round else []
         if entry.has_play:
             keys.append((pairing.round, frozenset(seats[1:]), entry.moves_digest))
         if other := next((later[key] for key in keys if key in later), None):

@@ -1,7 +1,7 @@
 """Reading and removing events. Another owner's event is not found."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -27,6 +27,7 @@ Stored = TypeVar("Stored")
 AnyRow = Row[*tuple[Any, ...]]
 
 _FASTEST = 1
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _SMALL_COLUMNS = [column for column in events.c if column.type.python_type is not bytes]
 
 
@@ -51,11 +52,6 @@ def pack(value: object) -> bytes:
 def _unpack(kind: type[Stored], packed: bytes) -> Stored:
     value: Stored = _adapter(kind).validate_json(zlib.decompress(packed))
     return value
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
 
 
 def head(database: Database, owner: str, event_id: str) -> Head:

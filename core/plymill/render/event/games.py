@@ -79,7 +79,11 @@ _GAME: list[Field[EventGame]] = [
     _points("black"),
     Field("moves", "Moves", lambda game: plain((game.plies + 1) // 2 or None), media=WIDE),
     Field(
-        "opening", "Opening", lambda game: plain(game.opening and game.opening.name), "prose", WIDE
+        "opening",
+        "Opening",
+        lambda game: plain(game.opening.name if game.opening else None),
+        "prose",
+        WIDE,
     ),
     Field("white_accuracy", "W acc.", lambda game: decimal(game.white_accuracy, 1)),
     Field("black_accuracy", "B acc.", lambda game: decimal(game.black_accuracy, 1)),

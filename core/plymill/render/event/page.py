@@ -21,15 +21,14 @@ LABEL_CHARACTERS = 70
 def as_html(report: EventReport, sheets: Iterable[Sheet]) -> str:
     shown = list(sheets)
     styles = [asset(name, PACKAGE) for name in ("event_tables.css", "event_print.css")]
-    leaders = [(each.rank, each.name, each.match_points) for each in report.teams[:LEADERS]] or [
-        (each.rank, each.name, each.points) for each in report.players[:LEADERS]
-    ]
+    teams = [(each.rank, each.name, each.match_points) for each in report.teams[:LEADERS]]
+    players = [(each.rank, each.name, each.points) for each in report.players[:LEADERS]]
     return _template().render(
         report=report,
         style=Markup("".join([*styles, *_page_labels(report.name, shown)])),
         facts=facts(report),
         cautions=cautions(report),
-        leaders=leaders,
+        leaders=teams or players,
         sheets=shown,
         provenance=provenance(report),
     )

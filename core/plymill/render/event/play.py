@@ -12,7 +12,7 @@ _ERRORS: dict[Label, str] = {"inaccuracy": "?!", "mistake": "?", "miss": "Miss",
 
 
 def play(report: EventReport) -> Layout[Player]:
-    fields = [
+    fields: list[Field[Player]] = [
         RANK,
         NAME,
         FIDE_ID,

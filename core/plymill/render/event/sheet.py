@@ -22,6 +22,7 @@ OVERRIDE_MARK = "†"
 OVERRIDE_NOTE = f"{OVERRIDE_MARK} Affected by the organiser's overrides."
 
 Item = TypeVar("Item")
+Item_contra = TypeVar("Item_contra", contravariant=True)
 
 
 class Cell(NamedTuple):
@@ -35,10 +36,10 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Field(Generic[Item]):
+class Field(Generic[Item_contra]):
     key: str
     title: str
-    cell: Callable[[Item], Cell]
+    cell: Callable[[Item_contra], Cell]
     style: Style = "number"
     media: tuple[Medium, ...] = EVERYWHERE
 

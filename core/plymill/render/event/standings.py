@@ -67,7 +67,7 @@ def _tiebreak(tiebreak: Tiebreak) -> Field[Player | Team]:
 
 
 def standings(report: EventReport) -> Layout[Player]:
-    fields = [
+    fields: list[Field[Player]] = [
         RANK,
         _own("title", "", style="text", media=WIDE),
         NAME,
@@ -86,7 +86,7 @@ def standings(report: EventReport) -> Layout[Player]:
 
 def teams(report: EventReport) -> Layout[Team]:
     others = [each for each in report.team_tiebreaks if each != Tiebreak.GAME_POINTS]
-    fields = [
+    fields: list[Field[Team]] = [
         RANK,
         _own("name", "Team", style="name"),
         *(_own(key, key.capitalize()) for key in ("matches", "won", "drawn", "lost")),
@@ -161,7 +161,7 @@ def ratings(report: EventReport) -> Layout[Player]:
         return signed(total, decimals, any(each.rating_overridden for each in own))
 
     rounds = report.rounds if has_round_columns(report) else ()
-    fields = [
+    fields: list[Field[Player]] = [
         RANK,
         NAME,
         FIDE_ID,

@@ -1,0 +1,154 @@
+import io
+import time
+from dataclasses import replace
+
+import pytest
+
+from plymill.errors import ConflictError, LimitError, NotFoundError
+from plymill.events.choices import Replace
+from plymill.events.overrides import Override
+from plymill.events.rules import Rules
+from plymill.games.limits import Limits
+from plymill.games.read import read_games
+from plymill.ledger import batches, events, events_edits
+from plymill.ledger.events_content import Content, Searching
+from plymill.ledger.events_edits import Arrived, Once
+from plymill.ledger.events_refresh import refresh_report
+from plymill.ledger.events_schema import erase_expired_events
+from plymill.ledger.intake import Quota
+from tests.events.building import by_name, faults, played_games
+
+GAMES = played_games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n2 Bob Cat 0-1\n2 Dan Ann 0-1", plies=40)
+ROUND_1, ROUND_2 = "".join(GAMES[:2]), "".join(GAMES[2:])
+CONTENT = Content(Rules(), Searching("depth-4", "lichess"))
+
+
+def arrived(pgn):
+    return [Arrived.of(game) for game in read_games(io.BytesIO(pgn.encode()), Limits())]
+
+
+class Organiser:
+    def __init__(self, ledger):
+        self.ledger = ledger
+        self.id = events_edits.create(
+            ledger.database, "ann", ledger.roomy, CONTENT, arrived(ROUND_1)
+        )
+        self.event = (ledger.database, "ann", self.id)
+
+    def add(self, pgn, quota=None):
+        quota = quota or self.ledger.roomy
+        return events_edits.add_games(*self.event, quota, arrived(pgn), Replace.ROUNDS)
+
+    def summary(self):
+        return events.head(*self.event).event
+
+    def report(self):
+        refresh_report(*self.event)
+        return events.stored_report(*self.event)
+
+
+@pytest.fixture
+def organiser(ledger):
+    return Organiser(ledger)
+
+
+def test_standings_are_stored_at_once_and_play_follows_the_search(ledger, organiser):
+    first = events.stored_report(*organiser.event)
+    assert (by_name(first)["Ann"].rating_change, first.search.pending) == (2.4, 2)
+    assert organiser.summary().status == "searching"
+
+    ledger.work_off()
+
+    assert organiser.summary().status == "updating"
+    assert by_name(organiser.report())["Ann"].analysed_games == 1
+    assert organiser.summary().status == "done"
+
+
+def test_a_corrected_round_queues_only_what_changed_and_keeps_the_overrides(ledger, organiser):
+    overrides = (Override("Ann", k=40),)
+    events_edits.amend(*organiser.event, lambda old: replace(old, overrides=overrides))
+    assert organiser.add(ROUND_2).queued_games == 2
+    ledger.work_off()
+    before = organiser.report()
+
+    edit = organiser.add(GAMES[0].replace("1-0", "0-1") + GAMES[1])
+
+    assert edit.queued_games == 1
+    assert ("result", "1-0", "0-1") in [
+        (each.what, each.before, each.after) for each in edit.changes
+    ]
+    assert events.last_edit(*organiser.event) == edit
+    # Its moves are the same, so the cache has them all.
+    assert ledger.work_off() == 0
+    after = organiser.report()
+    assert after.games[1:] == before.games[1:]
+    assert (by_name(after)["Ann"].k, after.search.done) == (40, 4)
+
+
+def test_a_batch_whose_games_are_all_replaced_goes(ledger, organiser):
+    (old,) = organiser.summary().batches
+
+    organiser.add(ROUND_1.replace("1-0", "0-1"))
+
+    with pytest.raises(NotFoundError):
+        ledger.batch(old)
+
+
+def test_an_event_outlives_its_batch_and_sending_the_round_again_restores_it(ledger, organiser):
+    ledger.work_off()
+    organiser.report()
+    organiser.add(ROUND_2)
+    for batch_id in organiser.summary().batches:
+        batches.remove(ledger.database, "ann", batch_id)
+
+    report = organiser.report()
+
+    assert [(game.id, game.status) for game in report.games[1:3]] == [
+        (None, "done"),
+        (None, "cancelled"),
+    ]
+    assert (len(faults(report, "not_analysed")), organiser.summary().status) == (2, "done")
+    assert organiser.add(ROUND_2).queued_games == 2
+    ledger.work_off()
+    assert organiser.report().search.done == 4
+
+
+def test_a_round_past_the_quota_leaves_the_event_as_it_was(organiser):
+    with pytest.raises(LimitError):
+        organiser.add(ROUND_2, Quota(pending_games=1, unread_uploads=1))
+
+    assert (organiser.summary().games, len(organiser.summary().batches)) == (2, 1)
+
+
+def test_of_two_edits_at_once_the_slower_is_refused(organiser):
+    def overtaken(content):
+        organiser.add(ROUND_2)
+        return content
+
+    with pytest.raises(ConflictError):
+        events_edits.amend(*organiser.event, overtaken)
+
+    assert organiser.summary().games == 4
+
+
+def test_an_event_that_is_sent_twice_under_one_key_is_stored_once(ledger):
+    def create(digest):
+        once = Once("key", digest)
+        return events_edits.create(
+            ledger.database, "ann", ledger.roomy, CONTENT, arrived(ROUND_1), once
+        )
+
+    assert create("same") == create("same")
+    assert len(batches.page(ledger.database, "ann", None, 10)[0]) == 1
+    with pytest.raises(ConflictError):
+        create("other")
+
+
+def test_retention_erases_the_events_that_have_long_been_left_alone(ledger, organiser):
+    since = time.time()
+    newer = Organiser(ledger)
+
+    with ledger.database.writing() as connection:
+        erase_expired_events(connection, since)
+
+    assert [event.id for event in events.page(ledger.database, "ann", None, 10)[0]] == [newer.id]
