@@ -5,7 +5,6 @@ from pathlib import Path
 
 from plymill.choices import Format, ModelName, PresetName
 from plymill.order import Order
-from plymill.search.presets import Preset
 from plymill_cli.output import refuse_overwrite, refuse_unwritable
 
 
@@ -30,6 +29,3 @@ class Job:
 
     def order(self) -> Order:
         return Order(**{field.name: getattr(self, field.name) for field in fields(Order)})
-
-    def chosen_preset(self) -> Preset:
-        return self.order().chosen_preset()

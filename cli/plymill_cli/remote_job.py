@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
-from plymill.batch import Batch
+from plymill.batch import MAX_NAME_CHARACTERS, Batch
 from plymill.bundle import base_name
 from plymill.choices import Format
-from plymill.client import MAX_NAME_CHARACTERS, Client, abandon
+from plymill.client import Client, abandon
 from plymill.errors import UnavailableError
 from plymill.progress import Progress
 from plymill.record import Record, Report

@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+MAX_NAME_CHARACTERS = 200
+
 BatchStatus = Literal["reading", "running", "done", "cancelled", "failed"]
 
 

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import inf
-from typing import Self, TypeVar, Unpack
+from typing import Self, Unpack
 from urllib.parse import quote
 
 from plymill.batch import Batch
@@ -16,20 +16,17 @@ from plymill.choices import Format
 from plymill.connection import CONNECT_SECONDS, PATIENCE_SECONDS, Connection
 from plymill.errors import DeadlineError, InputError, NotFoundError, PlymillError, SetupError
 from plymill.order import Options, Order, PositionOptions, choose, position_request
+from plymill.position.remote import request_position
 from plymill.position.report import PositionReport
 from plymill.record import Record
 from plymill.settings import Settings, load
 from plymill.sources import Games, sources_of
 
-#: Of a batch's name. The server holds senders to it.
-MAX_NAME_CHARACTERS = 200
 POLL_SECONDS = 0.5
 RECORDS_PER_REQUEST = 200
 #: How long the server holds one request for a live game. Proxies often cut at 60 seconds.
 HOLD_SECONDS = 25.0
 CHUNK_CHARACTERS = 1 << 16
-
-Live = TypeVar("Live", Record, PositionReport)
 
 log = logging.getLogger(__name__)
 
@@ -153,7 +150,9 @@ class Client:
             record = self._connection.fetch(
                 Record, "POST", "/v1/games", params=query, files={"file": file}, headers=_once()
             )
-        record = self._awaited(record, f"/v1/games/{record.id}", deadline)
+        while record.status == "pending" and (left := deadline - time.monotonic()) > 0:
+            wait = {"wait": min(HOLD_SECONDS, left)}
+            record = self._connection.fetch(Record, "GET", f"/v1/games/{record.id}", params=wait)
         if record.status == "pending":
             abandon(self, str(record.id).rpartition("-")[0])
             raise DeadlineError("The server did not finish the game in time.")
@@ -167,24 +166,13 @@ class Client:
         **options: Unpack[PositionOptions],
     ) -> PositionReport:
         """Return the best lines in a position, or raise DeadlineError after *timeout* seconds."""
-        body = position_request(fen, options).model_dump(mode="json", exclude_defaults=True)
-        deadline = _deadline(timeout)
-        report = self._connection.fetch(
-            PositionReport, "POST", "/v1/positions", json=body, headers=_once()
-        )
-        path = f"/v1/positions/{report.id}"
-        report = self._awaited(report, path, deadline)
+        request = position_request(fen, options)
+        report = request_position(self._connection, request, deadline=_deadline(timeout))
         if report.status == "pending":
-            self._try_briefly("DELETE", path)
+            self._try_briefly("DELETE", f"/v1/positions/{report.id}")
             cause = report.stalled or ""
             raise DeadlineError(f"The server did not finish the position in time. {cause}".strip())
         return report
-
-    def _awaited(self, answer: Live, path: str, deadline: float) -> Live:
-        while answer.status == "pending" and (left := deadline - time.monotonic()) > 0:
-            wait = {"wait": min(HOLD_SECONDS, left)}
-            answer = self._connection.fetch(type(answer), "GET", path, params=wait)
-        return answer
 
     def _try_briefly(self, method: str, path: str) -> bool:
         try:

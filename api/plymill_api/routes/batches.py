@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from plymill import webhook
-from plymill.batch import Batch, Queue
+from plymill.batch import MAX_NAME_CHARACTERS, Batch, Queue
 from plymill.choices import ModelName
 from plymill.errors import InputError
 from plymill.games.read import refuse_oversized
@@ -48,7 +48,7 @@ log = logging.getLogger(__name__)
 
 
 class BatchOptions(SearchOptions):
-    name: str | None = Field(None, max_length=200, pattern=ONE_LINE)
+    name: str | None = Field(None, max_length=MAX_NAME_CHARACTERS, pattern=ONE_LINE)
     webhook: str | None = Field(None, max_length=2000, description="Told when the batch ends.")
 
 

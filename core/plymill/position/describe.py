@@ -2,7 +2,7 @@
 
 import chess
 
-from plymill.evaluation import Line, Mate, Provenance, Score
+from plymill.evaluation import Line, Provenance
 from plymill.games.game import Game, Notice
 from plymill.position.report import Claim, PositionLine, PositionReport
 from plymill.position.search import Answer, final_board, game_over
@@ -42,24 +42,12 @@ def describe(
     )
 
 
-def score_text(score: Score) -> str:
-    """Return a score as engines' front ends show it.
-
-    >>> from plymill.evaluation import Centipawns
-    >>> score_text(Centipawns(31)), score_text(Mate(2, chess.BLACK))
-    ('+0.31', '-M2')
-    """
-    if isinstance(score, Mate):
-        return f"{'' if score.winner == chess.WHITE else '-'}M{score.moves}"
-    return pawns(to_eval(score))
-
-
 def _line(board: chess.Board, line: Line) -> PositionLine:
     value, san = to_eval(line.score), line_in_san(board, line.moves)
     assert value is not None, "a position in play is not checkmate"
     return PositionLine(
         eval=value,
-        text=score_text(line.score),
+        text=pawns(value),
         win=round(win_percent(line.score), 2),
         san=tuple(san),
         uci=line.moves[: len(san)],

@@ -1,7 +1,9 @@
 """Analysing a position on a server."""
 
+import time
 import uuid
 from collections.abc import Callable
+from math import inf
 
 from plymill.connection import Connection
 from plymill.position.report import PositionReport
@@ -14,21 +16,24 @@ def request_position(
     connection: Connection,
     request: PositionRequest,
     on_stall: Callable[[str], None] = lambda _: None,
+    deadline: float = inf,
 ) -> PositionReport:
-    """Return the report once it is `done` or `failed`. However often it is sent, it is run once."""
-    wait = {"wait": WAIT_SECONDS}
+    """Return the report once it has ended, or as it stands at *deadline*, on the monotonic clock.
+
+    However often it is sent, it is run once.
+    """
     report = connection.fetch(
         PositionReport,
         "POST",
         "/v1/positions",
-        params=wait,
         json=request.model_dump(mode="json", exclude_defaults=True),
         headers={"Idempotency-Key": str(uuid.uuid4())},
     )
     stall = None
-    while report.status == "pending":
+    while report.status == "pending" and (left := deadline - time.monotonic()) > 0:
+        wait = {"wait": min(WAIT_SECONDS, left)}
+        report = connection.fetch(PositionReport, "GET", f"/v1/positions/{report.id}", params=wait)
         if report.stalled and report.stalled != stall:
             on_stall(report.stalled)
         stall = report.stalled
-        report = connection.fetch(PositionReport, "GET", f"/v1/positions/{report.id}", params=wait)
     return report

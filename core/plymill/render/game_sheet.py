@@ -63,6 +63,7 @@ def _heading(record: Record) -> str:
     ]
     if record.model:
         search = f"{record.engine.name}, {record.engine.preset}; " if record.engine else ""
+        search += "stored openings; " if record.engine and record.engine.openings else ""
         lines.append(f"{search}{record.model} model")
     status = record.status.replace("_", " ")
     if record.error:

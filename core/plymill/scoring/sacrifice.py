@@ -118,7 +118,7 @@ class _Exchanges:
 
 
 def _gains(board: chess.Board) -> list[tuple[int, chess.Move]]:
-    """Return the captures and queenings with what each wins, most first and cheapest taker first."""
+    """Return captures and queenings with what each wins: most first, then the cheapest taker."""
     free_back_rank = chess.BB_BACKRANKS & ~board.occupied
     moves = [
         *board.generate_legal_captures(),
