@@ -1,8 +1,10 @@
 """The API role."""
 
+import gc
 import logging
 from importlib.metadata import version
 
+import chess
 import uvicorn
 from fastapi import FastAPI
 from prometheus_client import CollectorRegistry, ProcessCollector
@@ -13,6 +15,7 @@ from plymill.games.limits import Limits
 from plymill.ledger import keys
 from plymill.ledger.database import Database
 from plymill.listening import is_loopback, listen
+from plymill.scoring.book import is_book
 from plymill.settings import Policy, Settings, load
 from plymill_api.metering import Metering
 from plymill_api.pages.site import add_pages
@@ -33,6 +36,8 @@ from plymill_api.service import Service
 # Waking the dispatcher is a courtesy, and not worth a wait.
 WAKE_SECONDS = 0.5
 DRAIN_SECONDS = 20
+# At Python's 700, reading a big event's report spends most of its time looking for garbage.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +65,12 @@ def create_app(service: Service) -> FastAPI:
     return app
 
 
+def _warm_up() -> None:
+    """Spare the first request the half second that reading the opening book takes."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    is_book(chess.Board())
+
+
 def serve(settings: Settings, database: Database, host: str, port: int) -> None:
     policy = load(Policy)
     allows_keyless = is_loopback(host) and not policy.require_key
@@ -79,6 +90,7 @@ def serve(settings: Settings, database: Database, host: str, port: int) -> None:
         server_header=False,
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
+    _warm_up()
     with listen(host, port, "--port") as socket:
         log.info("Listening on http://%s:%s", host, socket.getsockname()[1])
         uvicorn.Server(config).run([socket])

@@ -48,6 +48,7 @@ def test_up_runs_every_role_mends_itself_and_leaves_nothing_behind(tmp_path):
 
         wait_for(tasks_in_flower, "Flower to show the worker's tasks")
         assert http.get(f"{at['Flower']}/workers").status_code == 401
+        assert f'href="{at["Flower"]}"' in http.get(at["API"]).text
 
         second = run("up", *ANY_PORTS, data_dir=tmp_path)
         assert (second.returncode, "Another `plymill up`" in second.stderr) == (2, True)

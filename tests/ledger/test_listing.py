@@ -59,6 +59,7 @@ def test_filters_ignore_case_and_accents_and_take_no_wildcards(ledger):
     assert indexes(ledger, batch, words="_") == indexes(ledger, batch, words="\0") == []
     assert indexes(ledger, batch, result="1-0") == [0, 3]
     assert indexes(ledger, batch, result="1-0", status="pending") == [0]
+    assert indexes(ledger, batch, status="done") == []
     batches.cancel(ledger.database, "ann", batch)
     assert indexes(ledger, batch, status="pending") == []
     assert indexes(ledger, batch, status="cancelled") == [0, 2]
@@ -68,6 +69,7 @@ def test_sorting_ignores_case_and_puts_games_without_the_figure_last(ledger):
     batch = ledger.submit(GAMES)
     ledger.work_off()
 
+    assert indexes(ledger, batch, status="done") == [0, 2]
     assert indexes(ledger, batch, sort="white") == [3, 2, 1, 0]
     assert indexes(ledger, batch, sort="plies", is_descending=True) == [0, 2, 1, 3]
     for is_descending in (False, True):

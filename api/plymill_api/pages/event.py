@@ -1,12 +1,10 @@
 """Events: the list, an event's report, its players, its corrections and, apart, its screening."""
 
-from dataclasses import replace
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
-from pydantic import Field
 
 from plymill.batch import Batch, PositionCounts
 from plymill.errors import NotFoundError
@@ -18,27 +16,24 @@ from plymill.render.event import tables
 from plymill.screening.report import ScreeningRow, Unmeasured
 from plymill_api.access import Owner
 from plymill_api.event_reports import report_of, screening_of
-from plymill_api.pages.event_tables import TABS, Tab, matching, paged, tabs_of
+from plymill_api.pages.event_tables import (
+    PAGE_ROWS,
+    TABS,
+    Paging,
+    ReportQuery,
+    first_table,
+    paged,
+    tabs_of,
+)
 from plymill_api.pages.home import RECENT, RecentQuery, search_choices
-from plymill_api.pages.rendering import PageQuery, page, page_router
+from plymill_api.pages.rendering import page, page_router
 from plymill_api.service import Service, TheService
 
-PAGE_ROWS = 200
 # Each comes with all their games and moves.
 PAGE_SCREENED = 50
 LEADING_FAULTS = 5
 
 router = page_router()
-
-
-class Paging(PageQuery):
-    page: int = Field(1, ge=1)
-
-
-class ReportQuery(Paging):
-    tab: Tab | None = None
-    find: str = Field("", max_length=100)
-    round: int | None = None
 
 
 @router.get("/events")
@@ -95,12 +90,6 @@ def event_page(
     common = _common(service, owner, event_id)
     report = common["report"]
     tab = query.tab or common["tabs"][0]
-    if tab == "games" and query.round is not None:
-        games = tuple(game for game in report.games if game.round == query.round)
-        report = report.model_copy(update={"games": games})
-    main, *others = (tables.sheet_of(report, name) for name in TABS[tab])
-    main = matching(main, query.find)
-    rows, number, pages = paged(main.rows, query.page, PAGE_ROWS)
     grave = tuple(fault for fault in report.faults if fault.severity == "error")
     leading = report.model_copy(update={"faults": grave[:LEADING_FAULTS]})
     return page(
@@ -110,11 +99,8 @@ def event_page(
         query=query,
         tab=tab,
         leading_faults=grave and tables.sheet_of(leading, TableName.FAULTS),
-        main=replace(main, rows=list(rows)),
-        count=len(main.rows),
-        number=number,
-        pages=pages,
-        others=others,
+        first=first_table(report, tab, query),
+        others=[tables.sheet_of(report, name) for name in TABS[tab][1:]],
         provenance=tables.provenance(report),
     )
 

@@ -1,14 +1,19 @@
 """Which of an event's tables share a tab, and cutting a long one into pages."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
+
+from pydantic import Field
 
 from plymill.events.choices import TableName
 from plymill.events.report import EventReport
 from plymill.ledger.browsing import folded, search_words
 from plymill.render.event.sheet import Sheet
-from plymill.render.event.tables import usual_tables
+from plymill.render.event.tables import sheet_of, usual_tables
+from plymill_api.pages.rendering import PageQuery
+
+PAGE_ROWS = 200
 
 Tab = Literal[
     "standings", "teams", "crosstable", "ratings", "play", "games", "faults", "assumptions"
@@ -28,6 +33,25 @@ TABS: dict[Tab, tuple[TableName, ...]] = {
 }
 
 
+class Paging(PageQuery):
+    page: int = Field(1, ge=1)
+
+
+class ReportQuery(Paging):
+    tab: Tab | None = None
+    find: str = Field("", max_length=100)
+    round: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SheetPage:
+    sheet: Sheet
+    #: The rows on all pages.
+    count: int
+    number: int
+    pages: int
+
+
 def tabs_of(report: EventReport) -> list[Tab]:
     shown = {*usual_tables(report, "page"), TableName.GAMES}
     return [tab for tab, names in TABS.items() if names[0] in shown]
@@ -44,15 +68,27 @@ def paged(items: Sequence[Item], page: int, size: int) -> tuple[Sequence[Item], 
     return items[(page - 1) * size : page * size], page, pages
 
 
-def matching(sheet: Sheet, text: str) -> Sheet:
-    """Keep the rows that have each word of *text* in a name."""
-    if not (words := search_words(text)):
-        return sheet
+def first_table(report: EventReport, tab: Tab, query: ReportQuery) -> SheetPage:
+    """Return a page of those rows of the tab's first table that the query asks for."""
+    words = search_words(query.find)
+    if tab == "games":
+        # Laying out thousands of games takes long, so they are chosen first.
+        games = [
+            game
+            for game in report.games
+            if query.round in (None, game.round) and _match(words, (game.white, game.black))
+        ]
+        shown, number, pages = paged(games, query.page, PAGE_ROWS)
+        sheet = sheet_of(report.model_copy(update={"games": shown}), TableName.GAMES)
+        return SheetPage(sheet, len(games), number, pages)
+    sheet = sheet_of(report, TABS[tab][0])
     named = [at for at, heading in enumerate(sheet.headings) if heading.style == "name"]
-    names = (folded(" ".join(row[at].text for at in named)) for row in sheet.rows)
-    rows = [
-        row
-        for row, name in zip(sheet.rows, names, strict=True)
-        if all(word in name for word in words)
-    ]
-    return replace(sheet, rows=rows, notes=sheet.notes if rows else ["No name matches."])
+    found = [row for row in sheet.rows if _match(words, (row[at].text for at in named))]
+    rows, number, pages = paged(found, query.page, PAGE_ROWS)
+    notes = ["No name matches."] if sheet.rows and not found else sheet.notes
+    return SheetPage(replace(sheet, rows=list(rows), notes=notes), len(found), number, pages)
+
+
+def _match(words: Sequence[str], names: Iterable[str | None]) -> bool:
+    text = folded(" ".join(filter(None, names))) if words else ""
+    return all(word in text for word in words)

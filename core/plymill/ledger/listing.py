@@ -98,7 +98,7 @@ def of_batch(
             .limit(size)
         ).all()
         rows = connection.execute(
-            select(summaries, games.c["number", "state", "error_code", "error", "game"])
+            select(summaries, *games.c["number", "state", "error_code", "error", "game"])
             .join_from(summaries, games)
             .where(summaries.c.game_id.in_(keys))
         ).all()
@@ -113,7 +113,9 @@ def _conditions(batch: BatchRow, choice: Choice) -> list[ColumnElement[bool]]:
         conditions.append(or_(*(each.contains(word, autoescape=True) for each in _SEARCHED)))
     if choice.result:
         conditions.append(summaries.c.result == choice.result)
-    if choice.status:
+    if choice.status == "done":
+        conditions.append(summaries.c.blunders.is_not(None))
+    elif choice.status:
         first, last = (
             select(end(summaries.c.game_id)).where(in_batch).correlate(None).scalar_subquery()
             for end in (func.min, func.max)

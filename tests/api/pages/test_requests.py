@@ -1,3 +1,6 @@
+"""The pages without a browser: logins, owners, errors and long tables."""
+
+import re
 from contextlib import closing
 
 import httpx
@@ -7,7 +10,7 @@ from ops.harness.cluster import Cluster
 from plymill.ledger import keys
 from plymill.ledger.database import Database
 
-GAME = '[White "Secret"]\n\n1. e4 *'
+GAME = '[White "Ann"]\n[Black "Bob"]\n\n1. e4 e5 1-0'
 
 
 @pytest.fixture(scope="module")
@@ -127,13 +130,38 @@ def test_no_other_site_can_use_a_login_or_make_one(remote, database, headers):
 def test_pages_show_nobody_elses_games(server, remote, database):
     log_in(remote, database)
     batch = submit(remote)
-    assert all("Secret" in remote.get(path).text for path in pages_of(batch))
+    event = "/events/" + remote.post("/v1/events", content=GAME).json()["id"]
+    player = re.search(f'{event}/players/[^"]+', remote.get(event).text)[0]
+    position = remote.post("/v1/positions", json={"game_id": f"{batch}-0"}).json()["id"]
+    paths = [*pages_of(batch), event, player, f"{event}/corrections", f"{event}/screening"]
+    paths.append(f"/positions/{position}")
+    assert {remote.get(path).status_code for path in paths} == {200}
 
     log_in(remote, database)
 
     for stranger in (remote, server.http):
         assert batch not in stranger.get("/").text
-        assert [stranger.get(path).status_code for path in pages_of(batch)] == [404] * 3
+        assert event not in stranger.get("/events").text
+        assert {stranger.get(path).status_code for path in paths} == {404}
+
+
+def test_an_events_long_tables_are_paged_and_filtered(server):
+    games = "".join(
+        f'[White "Émile {board}"]\n[Black "Bob {board}"]\n[Round "{round_}"]\n\n1. e4 e5 1-0\n\n'
+        for round_ in (1, 2)
+        for board in range(100, 220)
+    )
+    event = server.http.post("/v1/events?engine=false", content=games).json()["id"]
+
+    def names(query):
+        table = server.http.get(f"/events/{event}?{query}").text.partition('id="sheets"')[2]
+        return re.findall(r'/players/[^"]+">([^<]+)', table)
+
+    assert len({*names("tab=standings"), *names("tab=standings&page=2")}) == 240
+    assert len(names("tab=standings&page=99")) == 40
+    assert names("tab=standings&find=emile+219") == ["Émile 219"]
+    assert len(names("tab=games&page=2&round=")) == 2 * 40
+    assert names("tab=games&round=2&find=bob+219") == ["Émile 219", "Bob 219"]
 
 
 def test_without_keys_pages_are_for_this_machine_alone(server):
