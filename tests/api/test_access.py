@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import pytest
 
 from tests.support import run
@@ -5,12 +7,13 @@ from tests.support import run
 GAME = "1. e4 { [%eval 0.3] } *"
 
 
-def guarded_routes(cluster, batch):
+def guarded_routes(cluster, batch, **ids):
     """Every route under /v1, as the server itself lists them."""
     paths = cluster.http.get("/openapi.json").json()["paths"]
     assert {path for path in paths if "/v1/" not in path} == {"/healthz", "/readyz", "/metrics"}
+    ids = defaultdict(lambda: "a", ids, batch_id=batch, game_id=f"{batch}-0")
     return [
-        (method.upper(), path.format(batch_id=batch, game_id=f"{batch}-0"), "{" in path)
+        (method.upper(), path.format_map(ids), "_id}" in path)
         for path, methods in paths.items()
         if path.startswith("/v1/")
         for method in methods
@@ -20,14 +23,19 @@ def guarded_routes(cluster, batch):
 def test_no_route_shows_or_touches_another_senders_batch(served, new_key):
     owner = new_key()
     batch = served.http.post("/v1/batches", content=GAME, headers=owner).json()["id"]
-    routes = guarded_routes(served, batch)
+    event = served.http.post("/v1/events", content=GAME, headers=owner).json()["id"]
+    asked = {"moves": ["e4"], "depth": 4}
+    position = served.http.post("/v1/positions", json=asked, headers=owner).json()["id"]
+    routes = guarded_routes(served, batch, event_id=event, position_id=position)
+    # Each sender has its own names for sets of openings, so no name is another's.
+    routes = [route for route in routes if not route[1].startswith("/v1/openings/")]
     assert len(routes) >= 10
 
     for stranger in (new_key(), {}):
         for method, path, names_batch in routes:
             answer = served.http.request(method, path, content=GAME, headers=stranger)
             assert (answer.status_code == 404) == names_batch, (method, path)
-            assert batch not in answer.text
+            assert not any(each in answer.text for each in (batch, event, position))
 
     record = served.http.get(f"/v1/games/{batch}-0?wait=60", headers=owner).json()
     assert record["status"] == "done"
