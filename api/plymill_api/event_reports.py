@@ -95,6 +95,9 @@ def _run(
     failure = None
     try:
         refresh(database, owner, event_id)
+        # Unpacked here, so that no page has to.
+        head = events.head(database, owner, event_id)
+        _report(database, owner, event_id, head.revision, head.report_stamp)
     except Exception as error:
         if not isinstance(error, PlymillError):
             log.exception("An event could not be brought up to date", extra={"event_id": event_id})

@@ -12,8 +12,8 @@ from plymill.events.starter import starter
 from plymill.render.columns import counted, paragraph
 from plymill.render.event.formats import check_tables, render_event
 from plymill.render.event.screening import render_screening, screened_json
-from plymill.render.event.tables import OF_PLAY, changes_sheet, provenance, sheet_of, usual_tables
-from plymill.render.event.text import as_text, heading
+from plymill.render.event.tables import OF_PLAY, provenance, sheet_of, usual_tables
+from plymill.render.event.text import as_text, changes_text, heading
 from plymill.screening.report import Screening
 from plymill_cli.messages import say
 from plymill_cli.output import (
@@ -87,7 +87,7 @@ class EventOutput:
             )
 
     def changes(self, changes: Sequence[Change]) -> None:
-        say("".join(as_text([changes_sheet(changes, "terminal")])))
+        say(changes_text(changes))
 
     def finish(self, report: EventReport, screening: Screening | None) -> int:
         """Give the whole report, and return the exit status."""

@@ -11,6 +11,8 @@ from ops.harness.waiting import wait_for
 from plymill.events.entries import MAX_GAMES
 from plymill.ledger import keys
 from plymill.ledger.database import Database
+from plymill.screening.baseline import shipped_baseline
+from plymill.screening.report import Conditions
 from tests.events.building import SWISS, games, played_games
 from tests.support import run
 
@@ -63,6 +65,12 @@ def test_the_screening_is_apart_from_the_report_whose_games_can_be_opened(cluste
     record = cluster.http.get(f"/v1/games/{report.json()['games'][1]['id']}").json()
     assert record["white"]["accuracy"] == report.json()["games"][1]["white_accuracy"]
     assert cluster.http.put(f"{path}/baseline", content="{}").status_code == 422
+    conditions = Conditions(**screening.json()["conditions"])
+    own = shipped_baseline().model_copy(
+        update={"name": "last year's open", "conditions": conditions}
+    )
+    cluster.http.put(f"{path}/baseline", content=own.as_text()).raise_for_status()
+    assert cluster.http.get(f"{path}/screening").json()["baseline"]["name"] == own.name
     (batch,) = cluster.http.get(path).json()["batches"]
     assert cluster.http.delete(path).status_code == 204
     assert [cluster.http.get(each).status_code for each in (path, f"/v1/batches/{batch}")] == [

@@ -56,7 +56,7 @@ def entries_of(pgn):
     return [Entry.of(each) for each in read_games(io.BytesIO(pgn.encode()), Limits())]
 
 
-def report_of(pgn, overrides="", tiebreaks="", plays=None, **rules):
+def report_of(pgn, overrides="player,k", tiebreaks="", plays=None, **rules):
     chosen = Rules(tiebreaks=parse_tiebreaks(tiebreaks), **rules)
     return build_report(entries_of(pgn), chosen, read_overrides(overrides.encode()), plays)
 

@@ -30,6 +30,8 @@ def test_a_sound_event_has_no_faults():
         ("missing_rating", "note", game("4.2", "Annabel", "Cat", "1-0")),
         ("result_signal", "note", game("4.2", "Ann", "Cat", "1/2-1/2", SIGNAL)),
         ("twice_in_round", "error", games("4.1 Ann Fay 1-0\n4.2 Ann Cat 1-0")),
+        ("duplicate", "note", games("4.2 Ann Cat *\n4.2 Ann Cat 0-1")),
+        ("duplicate", "warning", games("4.2 Ann Cat 1-0F\n4.2 Ann Cat 1-0")),
         ("duplicate", "error", games("4.2 Ann Cat 1-0\n4.2 Ann Cat 0-1")),
     ],
 )

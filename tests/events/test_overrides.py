@@ -4,7 +4,7 @@ from plymill.errors import InputError, LimitError
 from plymill.events.choices import Replace
 from plymill.events.difference import difference
 from plymill.events.merging import merged
-from plymill.events.overrides import MAX_BYTES, Override, read_overrides, write_overrides
+from plymill.events.overrides import COLUMNS, MAX_BYTES, Override, read_overrides, write_overrides
 from plymill.events.starter import starter
 from tests.events.building import SWISS, by_name, entries_of, faults, game, games, report_of
 
@@ -16,6 +16,7 @@ CLEAN = 'player,rating,round,result\n"Müller, Jörg",2105,3,draw\n'
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        f'{",".join(COLUMNS)},club\n"Müller, Jörg",,,2105,,3,=,,,Bern'.encode(),
         CLEAN.replace("\n", "\r\n").encode("cp1252"),
         "sep=;\nPlayer;Rating;Round;Result;\n;;;;\nMüller, Jörg ;2.105;3,0;0,5;\n".encode(),
         "Corrections\n\nresult\tround\tplayer\trating\n½\t3\tMüller, Jörg\t2105.0\n".encode(),
@@ -37,6 +38,7 @@ def test_overrides_read_alike_however_they_are_saved(saved):
         ("player,k\n,40", "names no player"),
         ("player,result\nAnn,win", "needs its round"),
         ("Ann,40", "no header"),
+        ("", "no header"),
         ("PK\x03\x04", "Save them as CSV"),
     ],
 )

@@ -48,10 +48,17 @@ def game_faults(pairing: Pairing, play: Play | None) -> Iterator[Fault]:
 
 
 def _duplicate(pairing: Pairing, later: Pairing) -> Fault:
-    is_same = pairing.result == later.result
-    differs = "" if is_same else f", which says {later.result} where this says {pairing.result}"
+    severity: Severity = "note"
+    differs = ""
+    if pairing.result != later.result:
+        severity, differs = "error", f", which says {later.result} where this says {pairing.result}"
+    elif len({each.entry and each.entry.moves_digest for each in (pairing, later)}) > 1:
+        severity, differs = "warning", ", with other moves"
+    # A broadcast's unfinished copy gives way without any doubt.
+    if pairing.result == "*":
+        severity = "note"
     message = f"Entered again as game {later.index + 1}{differs}. Only that one counts."
-    return pairing.fault("duplicate", "note" if is_same else "error", message)
+    return pairing.fault("duplicate", severity, message)
 
 
 def _unplayed(pairing: Pairing, entry: Entry) -> Iterator[Fault]:

@@ -104,8 +104,6 @@ def read_overrides(content: bytes) -> list[Override]:
 
 
 def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    if not text.strip():
-        return
     above, delimiter = _find_header(text.split("\n", MAX_ROWS_ABOVE)[:MAX_ROWS_ABOVE])
     body = io.StringIO(text.split("\n", above)[-1])
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
@@ -143,13 +141,14 @@ def _column_names(cells: list[str]) -> list[str]:
 
 
 def _check_header(header: list[str]) -> None:
-    # A misspelt column must not silently correct nothing.
+    # A misspelt column must not silently correct nothing. Beside all of ours, it is the user's own.
+    may_be_misspelt = not set(COLUMNS) <= set(header)
     for name in filter(None, header):
-        if name not in COLUMNS:
+        if name not in COLUMNS and may_be_misspelt:
             raise InputError(
                 f"The overrides have a column {quote(name)}. Use only {', '.join(COLUMNS)}."
             )
-        if header.count(name) > 1:
+        if name in COLUMNS and header.count(name) > 1:
             raise InputError(f"The overrides have the column {name} twice.")
 
 

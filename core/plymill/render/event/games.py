@@ -133,7 +133,7 @@ def brilliant_moves(report: EventReport) -> Layout[BrilliantMove]:
         Field("move", "Move", played, "text"),
         Field("opponent", "Against", opponent, "name"),
     ]
-    if_empty = "None were found. They take a search of second lines, as the standard preset makes."
+    if_empty = "None were found. Only the standard and deep presets look for them."
     return Layout("Brilliant moves", report.brilliant_moves, fields, if_empty=if_empty)
 
 

@@ -38,14 +38,16 @@ def player_sheet(report: EventReport, player: Player) -> Sheet:
     return games.rated_games(report, [player]).sheet(TableName.RATED_GAMES, "page")
 
 
-def changes_sheet(changes: Sequence[Change], medium: Medium = "page") -> Sheet:
+def changes_sheet(
+    changes: Sequence[Change],
+) -> Sheet:
     fields: list[Field[Change]] = [
         Field("name", "Of", lambda change: plain(change.name), "name"),
         Field("what", "What", lambda change: plain(change.what.replace("_", " ")), "text"),
         Field("before", "Before", lambda change: plain(change.before), "name"),
         Field("after", "After", lambda change: plain(change.after), "name"),
     ]
-    return Layout("What has changed", changes, fields, if_empty="Nothing.").sheet("changes", medium)
+    return Layout("What has changed", changes, fields, if_empty="Nothing.").sheet("changes", "page")
 
 
 def usual_tables(report: EventReport, medium: Medium) -> list[TableName]:

@@ -1,10 +1,11 @@
 """An event's tables in a terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from rich.cells import cell_len
 
-from plymill.events.report import EventReport
+from plymill.events.report import Change, EventReport
 from plymill.render.columns import WIDTH, Column, Columns, paragraph
 from plymill.render.event.sheet import OVERRIDE_MARK, Cell, Sheet
 from plymill.render.event.tables import cautions, facts
@@ -22,12 +23,31 @@ def as_text(sheets: Iterable[Sheet]) -> Iterator[str]:
         yield f"\n{sheet.title}\n{_rows(sheet)}{''.join(map(paragraph, sheet.notes))}"
 
 
+def changes_text(changes: Sequence[Change]) -> str:
+    """Return a line for each game, player, team or fault that has changed."""
+    lines = (
+        f"{name}: {'; '.join(map(_change, own))}"
+        for (_, name), own in groupby(changes, lambda change: (change.subject, change.name))
+    )
+    return "\nWhat has changed\n" + ("".join(map(_listed, lines)) or "Nothing.\n")
+
+
+def _change(change: Change) -> str:
+    if change.subject == "fault":
+        return change.after or f"no longer holds: {change.before}"
+    return f"{change.what.replace('_', ' ')} {change.before or 'none'} → {change.after or 'none'}"
+
+
+def _listed(text: str) -> str:
+    return "- " + paragraph(text, 2).lstrip()
+
+
 def _rows(sheet: Sheet) -> str:
     """Return the rows in columns, with any prose on lines of its own."""
     prose = [at for at, each in enumerate(sheet.headings) if each.style == "prose"]
     others = [at for at in range(len(sheet.headings)) if at not in prose]
     if not others:
-        return "".join("- " + paragraph(row[0].text, 2).lstrip() for row in sheet.rows)
+        return "".join(_listed(row[0].text) for row in sheet.rows)
     texts = [[_text(row[at]) for at in others] for row in sheet.rows]
     headings = [sheet.headings[at] for at in others]
     widths = [
