@@ -98,6 +98,9 @@ services:
     <<: *on-ledger
     command: [serve, --host, 0.0.0.0, --port, "8000"]
     ports: ["127.0.0.1:8000:8000"]
+    environment:
+      <<: [*database-url, *redis-url, *logs]
+      PLYMILL_FLOWER_URL: ${FLOWER_URL:-http://127.0.0.1:5555}
     healthcheck:
       <<: *health
       test: [CMD, python, ops/compose/health.py, "http://127.0.0.1:8000/readyz"]

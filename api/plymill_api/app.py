@@ -80,7 +80,15 @@ def serve(settings: Settings, database: Database, host: str, port: int) -> None:
             "Make one with `plymill keys create NAME`."
         )
     conveyor = Conveyor(settings.required_redis_url(), WAKE_SECONDS)
-    service = Service(database, conveyor, load(Limits), policy, allows_keyless, settings.flower_url)
+    service = Service(
+        database,
+        conveyor,
+        load(Limits),
+        policy,
+        allows_keyless,
+        settings.flower_url,
+        settings.syzygy,
+    )
     config = uvicorn.Config(
         create_app(service),
         lifespan="off",

@@ -24,6 +24,8 @@ class Service:
     allows_keyless: bool
     #: Where the home page links to.
     flower_url: str | None = None
+    #: Folders of endgame tables.
+    syzygy: str | None = None
 
     def wake_dispatcher(self, batch_id: str) -> None:
         # The batch is safe in the ledger, where the dispatcher also looks unasked.

@@ -48,10 +48,16 @@ hooks = "hooks.py"
 batches.values = {batches}
 games.values = {games}
 spares.values = {spares}
+events.values = {events}
 
 [parameters]
 "path.batch_id" = {{ dictionary = "batches", probability = 0.8 }}
 "path.game_id" = {{ dictionary = "games", probability = 0.8 }}
+"path.event_id" = {{ dictionary = "events", probability = 0.8 }}
+
+[[operations]]
+include-operation-id = "delete_event"
+parameters."path.event_id" = {{ dictionary = "events", probability = 0.0 }}
 
 [[operations]]
 include-operation-id = ["cancel_batch", "delete_batch"]
@@ -114,10 +120,14 @@ def test_the_api_keeps_to_its_document(new_cluster, database_url, scripted, tmp_
     cluster.http.post(f"/v1/batches/{cancelled}/cancel").raise_for_status()
     batches = [done, pending, cancelled]
     games = [f"{batch}-{index}" for batch in batches for index in range(4)]
+    event = cluster.http.post("/v1/events", content=MIXED).raise_for_status().json()["id"]
     (tmp_path / "hooks.py").write_text(HOOKS.format(games=[SCORED, ILLEGAL, FORFEIT, MIXED]))
     (tmp_path / "schemathesis.toml").write_text(
         CONFIG.format(
-            batches=json.dumps(batches), games=json.dumps(games), spares=json.dumps(spares)
+            batches=json.dumps(batches),
+            games=json.dumps(games),
+            spares=json.dumps(spares),
+            events=json.dumps([event]),
         )
     )
 
@@ -142,7 +152,14 @@ def test_the_api_keeps_to_its_document(new_cluster, database_url, scripted, tmp_
     assert fuzzed.returncode == 0
     # Were every request refused, that too would match the document.
     metrics = cluster.http.get("/metrics").text
-    for route in ("get_results", "get_game", "list_batches", "retry_batch", "score_games"):
+    for route in (
+        "get_results",
+        "get_game",
+        "list_batches",
+        "retry_batch",
+        "score_games",
+        "get_event",
+    ):
         assert f'route="{route}",status="200"' in metrics
     assert 'route="submit_game",status="202"' in metrics
     assert cluster.stop("api", signal.SIGTERM) == 0

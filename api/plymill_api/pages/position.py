@@ -12,7 +12,7 @@ from plymill.choices import MAX_LINES
 from plymill.position.request import DEFAULT_DEPTH, DEFAULT_LINES
 from plymill.render.html.diagram import Arrow, Diagram
 from plymill.render.notation import numbered_line
-from plymill.render.position import _outcome, _state
+from plymill.render.position import outcome_text, state_text
 from plymill_api.access import Owner
 from plymill_api.pages.rendering import PageQuery, page, page_router
 from plymill_api.routes.positions import position_report
@@ -53,17 +53,17 @@ def position_page(
     report = position_report(service, owner, position_id)
     board = chess.Board(report.fen, chess960=report.chess960)
     best = [Arrow.of("best", uci) for line in report.lines[:1] for uci in line.uci[:1]]
-    verdicts = groupby(report.tablebase.moves if report.tablebase else (), _outcome)
+    verdicts = groupby(report.tablebase.moves if report.tablebase else (), outcome_text)
     depth = report.depth + DEEPER_BY if report.depth else DEFAULT_DEPTH
     return page(
         request,
         "position.html",
         report=report,
         origin=origin,
-        state=_state(report, board),
+        state=state_text(report, board),
         diagram=Diagram.of(board, arrows=best),
         lines=[(line, numbered_line(board, line.san)) for line in report.lines],
-        outcome=report.tablebase and _outcome(report.tablebase),
+        outcome=report.tablebase and outcome_text(report.tablebase),
         verdicts=[(outcome, list(moves)) for outcome, moves in verdicts],
         limits=_limits(service, depth, max(len(report.lines), DEFAULT_LINES)),
     )

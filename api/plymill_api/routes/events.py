@@ -10,6 +10,7 @@ from fastapi import APIRouter, BackgroundTasks, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
+from plymill.batch import MAX_NAME_CHARACTERS
 from plymill.events.choices import Replace, System
 from plymill.events.entries import refuse_oversized_event, within_limit
 from plymill.events.rules import Rules, parse_tiebreaks
@@ -37,7 +38,7 @@ log = logging.getLogger(__name__)
 
 
 class RuleOptions(Options):
-    name: str | None = Field(None, max_length=200, pattern=ONE_LINE)
+    name: str | None = Field(None, max_length=MAX_NAME_CHARACTERS, pattern=ONE_LINE)
     tiebreaks: str | None = Field(None, max_length=200, description="In order, with commas.")
     system: System | None = Field(None, description="By default, as the pairings suggest.")
     time_control: TimeControl | None = None

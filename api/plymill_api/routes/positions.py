@@ -14,7 +14,6 @@ from plymill.position.report import PositionReport
 from plymill.position.request import PositionRequest
 from plymill.position.subject import game_asked_for
 from plymill.search.presets import preset_named
-from plymill.settings import Settings, load
 from plymill_api.access import Owner
 from plymill_api.headers import with_header
 from plymill_api.json_body import openapi_body, receive_json
@@ -56,9 +55,7 @@ def queue_position(
 def position_report(service: Service, owner: str, position_id: str) -> PositionReport:
     """Return the report as it stands, which may be `pending`."""
     stored = positions.get(service.database, owner, position_id)
-    report = describe(
-        stored.game, preset_named(stored.preset), stored.result, load(Settings).syzygy
-    )
+    report = describe(stored.game, preset_named(stored.preset), stored.result, service.syzygy)
     return report.model_copy(update={"id": position_id, "stalled": stored.stalled})
 
 

@@ -6,7 +6,7 @@ import typer
 
 from plymill.choices import Format
 from plymill.errors import InputError
-from plymill_cli.inputs import Files, read_inputs
+from plymill_cli.inputs import Files, Most, Since, read_inputs, with_bounds
 from plymill_cli.output import (
     SOME_FAILED,
     FormatOption,
@@ -19,12 +19,19 @@ from plymill_cli.output import (
 )
 
 
-def check(files: Files, format: FormatOption = None, output: OutputOption = None) -> None:
+def check(
+    files: Files,
+    format: FormatOption = None,
+    output: OutputOption = None,
+    since: Since = None,
+    most: Most = None,
+) -> None:
     """Read games without analysing them, and report each one's faults."""
     from plymill.games.game import Game
     from plymill.record import status_as_read
     from plymill.render.checked import render_checked
 
+    files = with_bounds(files, since, most)
     refuse_overwrite(files, output)
     format = choose_format(format, output)
     if format == Format.HTML:

@@ -24,6 +24,7 @@ def serve(
     port: Annotated[int, options.port_option("The API's port.")] = options.API_PORT,
     database_url: options.DatabaseUrl = None,
     redis_url: options.RedisUrl = None,
+    syzygy: options.Syzygy = None,
     data_dir: options.DataDir = None,
     log_format: options.LogFormat = None,
 ) -> None:
@@ -33,6 +34,7 @@ def serve(
 
     settings = _start(
         "api",
+        syzygy=syzygy,
         database_url=database_url,
         redis_url=redis_url,
         data_dir=data_dir,

@@ -37,6 +37,7 @@ def up(
     database_url: options.DatabaseUrl = None,
     redis_url: options.RedisUrl = None,
     engine: options.EnginePath = None,
+    syzygy: options.Syzygy = None,
     data_dir: options.DataDir = None,
 ) -> None:
     """Run a whole cluster on this machine, until Ctrl-C."""
@@ -47,7 +48,12 @@ def up(
     from plymill_cli.remote_job import run_remotely
 
     settings = load(
-        Settings, database_url=database_url, redis_url=redis_url, engine=engine, data_dir=data_dir
+        Settings,
+        database_url=database_url,
+        redis_url=redis_url,
+        engine=engine,
+        syzygy=syzygy,
+        data_dir=data_dir,
     )
     job = None
     if files:

@@ -12,6 +12,7 @@ from plymill.render.notation import (
     ERRORS,
     MARKS,
     best_in_san,
+    key_plies,
     line_in_san,
     numbered_line,
     pawns,
@@ -19,7 +20,6 @@ from plymill.render.notation import (
 )
 from plymill.render.notices import notice_text, player
 
-KEY_MOMENTS = 3
 SHOWN_LINE_PLIES = 6
 MOVE_CELLS = 3
 
@@ -115,12 +115,7 @@ def _estimate(side: Side) -> tuple[str, str]:
 
 
 def _key_moments(record: Record) -> str:
-    plies = record.key_moments
-    if plies is None:
-        errors = [move for move in record.moves if move.label in ERRORS]
-        errors.sort(key=lambda move: -(move.loss or 0))
-        plies = tuple(move.ply for move in errors[:KEY_MOMENTS])
-    lines = list(_moments(record, set(plies)))
+    lines = list(_moments(record, set(key_plies(record))))
     return "Key moments\n" + "".join(lines) if lines else ""
 
 

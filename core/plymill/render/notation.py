@@ -19,6 +19,7 @@ MARKS: dict[Label | None, tuple[int, str]] = {
 ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "miss", "blunder")
 #: The errors that every model counts.
 COUNTED_ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "blunder")
+COSTLIEST_ERRORS = 3
 SIDES = {chess.WHITE: "White", chess.BLACK: "Black"}
 
 
@@ -28,6 +29,15 @@ def positions(record: Record) -> Iterator[tuple[chess.Board, MoveRecord]]:
     for move in record.moves:
         yield board, move
         board.push(chess.Move.from_uci(move.uci))
+
+
+def key_plies(record: Record) -> tuple[int, ...]:
+    """Return the key moments, or the costliest errors where the model picks none."""
+    if record.key_moments is not None:
+        return record.key_moments
+    errors = [move for move in record.moves if move.label in ERRORS]
+    errors.sort(key=lambda move: -(move.loss or 0))
+    return tuple(move.ply for move in errors[:COSTLIEST_ERRORS])
 
 
 def line_in_san(start: chess.Board, line: Iterable[str]) -> list[str]:

@@ -33,7 +33,7 @@ _TIE = "\N{NO-BREAK SPACE}"
 def position_sheet(report: PositionReport, *, colours: bool = False) -> Iterator[str]:
     board = chess.Board(report.fen, chess960=report.chess960)
     yield from _diagram(board, colours)
-    yield f"\n{report.fen}\n{_state(report, board)}\n"
+    yield f"\n{report.fen}\n{state_text(report, board)}\n"
     if report.engine:
         yield f"\n{_LINES_HEADER}\n{'─' * WIDTH}\n"
         yield from _lines(report, board)
@@ -64,7 +64,7 @@ def _square(board: chess.Board, square: chess.Square, colours: bool) -> str:
     return style.render(f" {solid or ' '} ", color_system=ColorSystem.EIGHT_BIT)
 
 
-def _state(report: PositionReport, board: chess.Board) -> str:
+def state_text(report: PositionReport, board: chess.Board) -> str:
     variant = "Chess960. " * report.chess960
     if over := report.game_over:
         return f"{variant}{ENDINGS[over.reason]}: {over.result}."
@@ -81,13 +81,13 @@ def _lines(report: PositionReport, board: chess.Board) -> Iterator[str]:
 
 def _tablebase(tablebase: Tablebase) -> Iterator[str]:
     distance = f", DTZ {tablebase.dtz}" if tablebase.dtz else ""
-    yield f"\nTablebase: {_outcome(tablebase)}{distance}.\n"
-    for outcome, moves in groupby(tablebase.moves, _outcome):
+    yield f"\nTablebase: {outcome_text(tablebase)}{distance}.\n"
+    for outcome, moves in groupby(tablebase.moves, outcome_text):
         names = (f"{move.san}{_TIE}({move.dtz})" if move.dtz else move.san for move in moves)
         yield _wrapped(f"  {outcome}: ", ", ".join(names), indent=4)
 
 
-def _outcome(verdict: Verdict) -> str:
+def outcome_text(verdict: Verdict) -> str:
     if verdict.fifty_move_draw:
         return "Draw by the fifty-move rule"
     return OUTCOMES[verdict.result] + " if the fifty-move rule allows" * (not verdict.certain)

@@ -3,9 +3,6 @@
 import sqlalchemy as sa
 from alembic import op
 
-# Puts the table among those that Alembic compares a database with.
-import plymill.ledger.events_schema  # noqa: F401
-
 revision = "0003"
 down_revision = "0002"
 

@@ -9,12 +9,11 @@ import chess
 from plymill.record import Eval, MoveRecord, Record, Side
 from plymill.render.html.diagram import Arrow, Diagram
 from plymill.render.html.graph import Graph
-from plymill.render.notation import COUNTED_ERRORS, ERRORS, line_in_san, numbered_line
+from plymill.render.notation import COUNTED_ERRORS, ERRORS, key_plies, line_in_san, numbered_line
 from plymill.render.notices import player
 from plymill.render.spreadsheet import LABELS
 
 SHOWN_LINE_PLIES = 8
-KEY_MOMENTS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,19 +88,11 @@ class GameView:
         self.labels = [label for label in LABELS if label in given]
 
 
-def _key_plies(record: Record) -> tuple[int, ...]:
-    if record.key_moments is not None:
-        return record.key_moments
-    errors = [move for move in record.moves if move.label in ERRORS]
-    errors.sort(key=lambda move: -(move.loss or 0))
-    return tuple(move.ply for move in errors[:KEY_MOMENTS])
-
-
 def _steps(record: Record, board: chess.Board) -> Iterator[Step]:
-    key_plies = _key_plies(record)
+    moments = key_plies(record)
     eval_before = record.basis.start_eval if record.basis else None
     for move in record.moves:
-        is_key = move.ply in key_plies
+        is_key = move.ply in moments
         is_told = is_key or move.label in ERRORS
         line = move.line[: SHOWN_LINE_PLIES if is_told else 1] if move.best != move.uci else ()
         sans = line_in_san(board, line)
