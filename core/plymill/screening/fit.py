@@ -15,8 +15,8 @@ from plymill.screening.measure import (
     measure,
 )
 from plymill.screening.regression import (
-    PRIOR_PRECISION,
     Matrix,
+    Prior,
     Vector,
     dot,
     fit_logistic,
@@ -35,20 +35,31 @@ DIGITS = 5
 
 @dataclass(frozen=True, slots=True)
 class _Usual:
-    """Spreads take hundreds of games to measure, so a small sample leans on these."""
+    """These take hundreds of games to measure, so a small sample leans on the usual values."""
 
     game: float
     player: float
+    #: Those of the terms that vary only between games.
+    weights: dict[str, float]
+
+    @property
+    def prior(self) -> Prior:
+        return Prior(
+            [self.weights.get(term, 0.0) for term in TERMS],
+            [USUAL_WEIGHT_ERROR**-2 if term in self.weights else 1.0 for term in TERMS],
+        )
 
 
 # From 1,500 games of the Olympiad and the Grand Swisses at depth 7. The players' spread is twice
 # what was measured there, since a deeper search tells players further apart.
-USUAL_MATCH = _Usual(game=1.35, player=0.006)
-USUAL_LOSS = _Usual(game=1.45, player=0.006)
+USUAL_MATCH = _Usual(game=1.35, player=0.006, weights={"rating": 0.16, "rating_gap": 0.12})
+USUAL_LOSS = _Usual(game=1.45, player=0.006, weights={"rating": -0.16, "rating_gap": -0.21})
 USUAL_CORRELATION = 0.6
 # The usual values weigh as much as this many sides of games, or pairs of one player's games.
 USUAL_SIDES = 200
 USUAL_PAIRS = 1000
+# How far a usual weight may be off. Any other weight is only taken to be within about 1 of zero.
+USUAL_WEIGHT_ERROR = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +120,7 @@ def _fit_measure(
     weights, flatness = fit_logistic(
         rows,
         [outcome(move) for _, game in games for move in game],
+        usual.prior,
         [start.weights[term] for term in TERMS] if start else None,
     )
     sides, squared_errors = [], 0.0
@@ -126,7 +138,7 @@ def _fit_measure(
     return Measure(
         weights=dict(zip(TERMS, map(_rounded, weights), strict=True)),
         spread=spread,
-        covariance=_covariance(flatness, spread, players),
+        covariance=_covariance(flatness, usual.prior, spread, players),
     )
 
 
@@ -147,14 +159,14 @@ def _spread(
 
 
 def _covariance(
-    flatness: Matrix, spread: Spread, players: Sequence[_Sums]
+    flatness: Matrix, prior: Prior, spread: Spread, players: Sequence[_Sums]
 ) -> tuple[tuple[float, ...], ...]:
     """Return the weights' covariance, allowing for what moves share: the sandwich estimate."""
     dispersion = spread.move * spread.game
     shared = outer_sum(
         [each.pull for each in players],
         [spread.player] * len(players),
-        PRIOR_PRECISION * max(0.0, 1 - dispersion),
+        [precision * max(0.0, 1 - dispersion) for precision in prior.precisions],
     )
     return tuple(
         tuple(
@@ -182,7 +194,7 @@ def _correlation(results: Sequence[tuple[Performance, Measured]]) -> float:
     counts = [len(each.games) for each, _ in results]
     scores = [(result.z_match, result.z_loss) for _, result in results]
     # The ridge stands for some more players, who have the usual correlation.
-    (of_match, _), (of_both, of_loss) = outer_sum(scores, counts, USUAL_SIDES)
+    (of_match, _), (of_both, of_loss) = outer_sum(scores, counts, [USUAL_SIDES] * 2)
     together = of_both + USUAL_SIDES * USUAL_CORRELATION
     return _rounded(max(0.0, together / math.sqrt(of_match * of_loss)))
 

@@ -2,16 +2,24 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from operator import mul
 
 Vector = Sequence[float]
 Matrix = Sequence[Vector]
 
-# Each weight is thought beforehand to be within about 1 of zero, which keeps small fits finite.
-PRIOR_PRECISION = 1.0
 MAX_STEPS = 25
 # Newton's method doubles its correct digits with each step, so the error is far below the step.
 LAST_STEP = 1e-3
+
+
+@dataclass(frozen=True, slots=True)
+class Prior:
+    """What is thought of each weight beforehand. It keeps small fits sensible."""
+
+    means: Vector
+    #: One over the variances.
+    precisions: Vector
 
 
 def dot(left: Iterable[float], right: Iterable[float]) -> float:
@@ -27,7 +35,7 @@ def times(matrix: Matrix, vector: Vector) -> list[float]:
     return [dot(row, vector) for row in matrix]
 
 
-def outer_sum(rows: Matrix, weights: Vector, ridge: float = 0.0) -> list[list[float]]:
+def outer_sum(rows: Matrix, weights: Vector, ridge: Vector) -> list[list[float]]:
     """Return the weighted sum of each row times itself, with *ridge* added on the diagonal."""
     columns = list(zip(*rows, strict=True))
     total = [[0.0] * len(columns) for _ in columns]
@@ -35,7 +43,7 @@ def outer_sum(rows: Matrix, weights: Vector, ridge: float = 0.0) -> list[list[fl
         weighted = list(map(mul, column, weights))
         for j in range(i + 1):
             total[i][j] = total[j][i] = dot(weighted, columns[j])
-        total[i][i] += ridge
+        total[i][i] += ridge[i]
     return total
 
 
@@ -55,19 +63,19 @@ def inverse(matrix: Matrix) -> list[list[float]]:
 
 
 def fit_logistic(
-    rows: Matrix, outcomes: Vector, start: Vector | None = None
+    rows: Matrix, outcomes: Vector, prior: Prior, start: Vector | None = None
 ) -> tuple[list[float], list[list[float]]]:
     """Return the weights that predict *outcomes* from 0 to 1, and the inverse of the curvature."""
     columns = list(zip(*rows, strict=True))
-    weights = list(start or [0.0] * len(columns))
+    weights = list(start or prior.means)
     for _ in range(MAX_STEPS):
         means = [logistic(dot(weights, row)) for row in rows]
         errors = [outcome - mean for outcome, mean in zip(outcomes, means, strict=True)]
         slope = [
-            dot(column, errors) - PRIOR_PRECISION * weight
-            for column, weight in zip(columns, weights, strict=True)
+            dot(column, errors) - prior.precisions[i] * (weights[i] - prior.means[i])
+            for i, column in enumerate(columns)
         ]
-        flatness = inverse(outer_sum(rows, [mean * (1 - mean) for mean in means], PRIOR_PRECISION))
+        flatness = inverse(outer_sum(rows, [mean * (1 - mean) for mean in means], prior.precisions))
         step = times(flatness, slope)
         weights = [weight + change for weight, change in zip(weights, step, strict=True)]
         if max(map(abs, step)) < LAST_STEP:
