@@ -12,7 +12,7 @@ from plymill.events.starter import starter
 from plymill.render.columns import counted, paragraph
 from plymill.render.event.formats import check_tables, render_event
 from plymill.render.event.screening import render_screening, screened_json
-from plymill.render.event.tables import OF_PLAY, provenance, sheet_of, usual_tables
+from plymill.render.event.tables import OF_PLAY, SHALLOW_SEARCH, provenance, sheet_of, usual_tables
 from plymill.render.event.text import as_text, changes_text, heading
 from plymill.screening.report import Screening
 from plymill_cli.messages import say
@@ -100,11 +100,11 @@ class EventOutput:
         if screening:
             self._give_apart(screening, report.name)
         errors = sum(fault.severity == "error" for fault in report.faults)
-        shows_faults = self._format == EventFormat.TABLE and TableName.FAULTS in self._chosen(
-            report
-        )
-        if errors and (self._file or not shows_faults):
+        is_on_screen = self._format == EventFormat.TABLE and not self._file
+        if errors and not (is_on_screen and TableName.FAULTS in self._chosen(report)):
             say(f"The data has {counted(errors, 'error')}, which the table of faults lists.")
+        if report.search and report.search.is_shallow:
+            say(SHALLOW_SEARCH)
         has_bad_games = any(
             game.is_rejected or game.status in ("failed", "cancelled") for game in report.games
         )

@@ -82,7 +82,7 @@ def test_a_starter_is_filled_in_and_the_difference_is_told(event, tmp_path):
 
     done = event("--no-engine", "--overrides", "fix.csv", "--compare", "before.json")
 
-    assert "- Ann: rating change -0.3 → -1.2\n" in done.stderr
+    assert "- Ann: k 10 → 40; rating change -0.3 → -1.2\n" in done.stderr
     with pytest.raises(PlymillError, match="may hold corrections"):
         event("--no-engine", "--starter", "fix.csv")
 

@@ -24,6 +24,11 @@ SWISS = """
 3 Cat Bob 0-1
 3 Dan Fay 1/2-1/2
 """
+# It ends in a king's move to the centre that throws away a level game.
+SIGNAL = (
+    "1. e4 {[%eval 0.2]} e5 {[%eval 0.2]} 2. Ke2 {[%eval 0]} d6 {[%eval 0]} 3. Kd3 {[%eval 0]} "
+    "a6 {[%eval 0]} 4. Kc4 {[%eval 0]} a5 {[%eval 0]} 5. Kd5 {[%eval -9]}"
+)
 
 
 def game(round, white, black, result, moves="1. e4 e5", **tags):

@@ -4,13 +4,8 @@ from hypothesis import strategies as st
 
 from plymill.events.choices import EventFormat, TableName
 from plymill.render.event.formats import render_event
-from tests.events.building import SWISS, by_name, faults, game, games, report_of
+from tests.events.building import SIGNAL, SWISS, by_name, faults, game, games, report_of
 from tests.support import OPERA
-
-SIGNAL = (
-    "1. e4 {[%eval 0.2]} e5 {[%eval 0.2]} 2. Ke2 {[%eval 0]} d6 {[%eval 0]} 3. Kd3 {[%eval 0]} "
-)
-SIGNAL += "a6 {[%eval 0]} 4. Kc4 {[%eval 0]} a5 {[%eval 0]} 5. Kd5 {[%eval -9]}"
 
 
 def test_a_sound_event_has_no_faults():
@@ -58,6 +53,84 @@ def test_two_games_of_a_knock_out_round_both_count():
     pgn = game("1.1", "Ann", "Bob", "1-0") + game("1.3", "Ann", "Bob", "1-0", "1. d4 d5")
 
     assert by_name(report_of(pgn))["Ann"].points == 2
+    assert faults(report_of(pgn), "twice_in_round") == []
+
+
+DRAW = "1/2-1/2"
+
+
+@pytest.mark.parametrize(
+    "pgn",
+    [
+        game("1.1", "Ann", "Bob", DRAW) + game("1.2", "Bob", "Ann", DRAW),
+        game("?", "Ann", "Bob", DRAW, Date="2026.05.01")
+        + game("?", "Ann", "Bob", DRAW, Date="2026.05.03"),
+        game(1, "Ann", "Bob", "1-0", Date="2026.05.01")
+        + game(1, "Ann", "Bob", "0-1", "1. d4 d5", Date="2026.05.03"),
+    ],
+    ids=["a draw with the other colours", "a draw on another day", "a match in one round"],
+)
+def test_a_second_game_of_two_players_is_no_duplicate(pgn):
+    assert by_name(report_of(pgn))["Ann"].games == 2
+
+
+def test_a_rematch_within_a_round_is_an_error_where_nobody_else_has_one():
+    report = report_of(games(SWISS) + game("1.1", "Ann", "Dan", "1-0", "1. d4 d5"))
+
+    assert {fault.severity for fault in faults(report, "twice_in_round")} == {"error"}
+
+
+def test_a_knock_out_is_named_and_its_losers_have_not_withdrawn():
+    first = "1 Ann Bob 1-0\n1 Cat Dan 1-0\n1 Eve Fay 1-0\n1 Gus Hal 1-0"
+    report = report_of(games(f"{first}\n2 Ann Cat 1-0\n2 Eve Gus 1-0\n3 Ann Eve 1-0"))
+
+    assert (len(faults(report, "knock_out")), faults(report, "withdrawal")) == (1, [])
+    assert faults(report_of(games(f"{first}\n2 Ann Cat 1-0")), "knock_out") == []
+
+
+def test_an_event_without_rounds_says_what_cannot_be_checked():
+    (fault,) = report_of(games("? Ann Bob 1-0\n? Bob Cat 1-0\n? Cat Ann 1-0")).faults
+
+    assert fault.code == "missing_round"
+
+
+def test_a_number_that_is_skipped_among_the_byes_is_no_missing_board():
+    assert faults(report_of(games("1.1 Ann Bob 1-0\n1.3 Cat bye 1-0")), "missing_board") == []
+
+
+@pytest.mark.parametrize(("days", "odd"), [("112", [2]), ("123", [])])
+def test_a_date_is_odd_only_where_most_of_the_round_has_another(days, odd):
+    pairs = [("Ann", "Bob"), ("Cat", "Dan"), ("Eve", "Fay")]
+    pgn = "".join(
+        game(1, *pair, "1-0", Date=f"2026.05.0{day}") for pair, day in zip(pairs, days, strict=True)
+    )
+
+    assert [fault.game for fault in faults(report_of(pgn), "odd_date")] == odd
+
+
+def test_a_play_off_at_another_speed_is_listed_unless_the_tags_are_overruled():
+    pgn = game(1, "Ann", "Bob", "1-0", TimeControl="5400+30")
+    pgn += game(2, "Bob", "Ann", "1-0", TimeControl="5400+30")
+    pgn += game(3, "Ann", "Bob", "1-0", TimeControl="180+2")
+
+    assert [fault.round for fault in faults(report_of(pgn), "other_time_control")] == [3]
+    assert faults(report_of(pgn, time_control="rapid"), "other_time_control") == []
+
+
+def test_a_signal_is_found_under_the_result_that_an_override_gives():
+    pgn = game(1, "Ann", "Bob", "*", SIGNAL)
+
+    assert faults(report_of(pgn), "result_signal") == []
+    assert faults(report_of(pgn, "player,round,result\nAnn,1,draw"), "result_signal")
+    # Black's win is told on the dark squares.
+    assert faults(report_of(pgn, "player,round,result\nAnn,1,loss"), "result_signal") == []
+
+
+def test_an_empty_board_is_no_player_but_an_unknown_one_with_moves_is():
+    empty = game(1, "Ann", "N.N.", "1-0", "") + game(1, "Bob", "N.N.", "1-0", "")
+    report = report_of(empty + game(1, "Cat", "NN", "1-0"))
+
+    assert [each.kind for each in report.games] == ["bye", "bye", "played"]
 
 
 def test_the_same_moves_under_two_pairings_keep_both_results():

@@ -120,6 +120,33 @@ def test_new_games_take_the_place_of_those_that_they_correct(replaced, results):
     assert " ".join(f"{each.round}:{each.tags['Result']}" for each in event) == results
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (games("1.1 Ann Bob 1-0"), games("1.2 Bob Ann 1-0")),
+        (games("? Ann Bob 1-0F"), games("? Bob Ann 1-0F")),
+        tuple(game("?", "Ann", "Bob", "1-0", "", Date=f"2026.05.0{day}") for day in (1, 8)),
+    ],
+)
+def test_the_next_game_of_two_players_does_not_replace_their_last(old, new):
+    assert len(merged(entries_of(old), entries_of(new), Replace.GAMES, lambda entry: entry)) == 2
+
+
+def test_a_void_game_makes_room_for_a_bye():
+    report = report_of(games(SWISS), "player,round,result\nAnn,1,void\nAnn,1,half bye")
+
+    assert (by_name(report)["Ann"].points, faults(report, "unused_override")) == (2, [])
+
+
+def test_a_changed_override_is_told_under_its_players_name():
+    before, after = (report_of(games(SWISS), f"player,k\nAnn,{k}") for k in (20, 40))
+
+    assert {(each.name, each.what, each.after) for each in difference(before, after)} >= {
+        ("Ann", "override", "By override: K is 40."),
+        ("Ann", "k", "40"),
+    }
+
+
 def test_the_difference_names_games_figures_and_faults():
     before, after = (report_of(games(f"1 Ann Bob {result}")) for result in ("*", "0-1"))
 

@@ -1,6 +1,17 @@
-from plymill.events.play import Play
+import io
+from dataclasses import replace
+
+import pytest
+
+from plymill.choices import DEFAULT_MODEL
+from plymill.evaluation import Provenance
+from plymill.events.play import Play, as_ruled
+from plymill.games.limits import Limits
+from plymill.games.read import read_games
 from plymill.record import Phases, Side
-from tests.events.building import by_name, faults, game, played_games, report_of
+from plymill.render.event.tables import SHALLOW_SEARCH, cautions
+from plymill.scoring.score import score
+from tests.events.building import SIGNAL, by_name, faults, game, played_games, report_of
 from tests.support import OPERA
 
 
@@ -42,3 +53,34 @@ def test_brilliant_moves_go_to_their_player_and_a_failed_search_is_a_fault():
     (move,) = report.brilliant_moves
     assert (move.move, move.player_id) == ("2...Qh4", by_name(report)["Bob"].id)
     assert [fault.game for fault in faults(report, "not_analysed")] == [1]
+
+
+def searched(pgn, depth=14):
+    """The record of a game, with its own evaluations in place of a search's."""
+    (read,) = read_games(io.BytesIO(pgn.encode()), Limits())
+    analysis = replace(
+        read.analysis,
+        positions=tuple(replace(each, depth=depth) for each in read.analysis.positions),
+        engine=Provenance("Stockfish", "net", f"depth-{depth}", 1, None, 1),
+    )
+    return score(read, analysis, 0, DEFAULT_MODEL)
+
+
+@pytest.mark.parametrize("filed", ["*", "0-1"])
+def test_a_last_king_move_is_judged_as_if_the_overridden_result_were_in_the_file(filed):
+    wrong, right = (game(1, "Ann", "Bob", result, SIGNAL) for result in (filed, "1/2-1/2"))
+    plays = {0: Play.of(searched(wrong))}
+
+    mended = report_of(wrong, "player,round,result\nAnn,1,draw", plays=plays)
+    sound = report_of(right, plays={0: Play.of(searched(right))})
+
+    assert by_name(mended)["Ann"].acpl == by_name(sound)["Ann"].acpl < plays[0].white.acpl
+    assert faults(mended, "result_signal")
+    assert as_ruled(searched(wrong), mended.games[0]).tags["Result"] == "1/2-1/2"
+
+
+@pytest.mark.parametrize(("depth", "said"), [(4, [SHALLOW_SEARCH]), (14, [])])
+def test_a_very_shallow_search_comes_with_a_caution(depth, said):
+    pgn = game(1, "Ann", "Bob", "1-0", SIGNAL)
+
+    assert cautions(report_of(pgn, plays={0: Play.of(searched(pgn, depth))})) == said

@@ -97,3 +97,30 @@ def test_the_time_control_decides_how_a_wide_gap_is_rated(time_control, change):
     pgn = game(1, "Star", "Eve", "1-0", WhiteElo=2700)
 
     assert by_name(report_of(pgn, time_control=time_control))["Star"].rating_change == change
+
+
+def test_in_a_chess960_event_a_game_without_readable_moves_is_not_rated_either():
+    start = {
+        "Variant": "Chess960",
+        "FEN": "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w HFhf - 0 1",
+    }
+    pgn = game(1, "Ann", "Bob", "1-0", **start) + game(1, "Cat", "Dan", "1-0", "1. e5", **start)
+
+    report = report_of(pgn, "player,round,result,opponent\nAnn,2,win,Cat")
+
+    assert [player.rating_change for player in report.players] == [None] * 4
+
+
+@pytest.mark.parametrize(
+    ("tag", "said"),
+    [
+        ("15 min + 10 sec / move", "rapid: from the TimeControl tag"),
+        ("90 minutes for 40 moves, then 30", "standard: from the TimeControl tag"),
+        ("3'+2''", "blitz: from the TimeControl tag"),
+        ("slow", 'standard: assumed, since the TimeControl tag "slow" is not understood'),
+    ],
+)
+def test_a_time_control_in_words_is_read_or_else_said_not_to_be(tag, said):
+    report = report_of(game(1, "Ann", "Bob", "1-0", TimeControl=tag))
+
+    assert said in " ".join(report.assumptions)

@@ -32,6 +32,7 @@ def test_biels_byes_forfeits_and_withdrawals_are_told_apart():
     )
     assert [fault.game + 1 for fault in faults(report, "forfeit")] == [113, 169, 378, 435]
     assert [fault.game + 1 for fault in faults(report, "odd_date")] == [113, 169]
+    assert {fault.severity for fault in report.faults} == {"note"}
     assert report.games[492].kind == "played"
     assert "bye" not in by_name(report)
 

@@ -150,3 +150,10 @@ def test_federations_in_an_open_make_no_teams():
     )
 
     assert report_of(pgn).teams == ()
+
+
+def test_federations_in_a_knock_out_make_no_teams():
+    pgn = game("1.1", "Ann", "Bob", "1-0", WhiteTeam="IND", BlackTeam="SUI")
+    pgn += game("1.2", "Bob", "Ann", "1-0", "1. d4 d5", WhiteTeam="SUI", BlackTeam="IND")
+
+    assert report_of(pgn).teams == ()

@@ -113,6 +113,12 @@ def test_an_event_outlives_its_batch_and_sending_the_round_again_restores_it(led
     assert organiser.report().search.done == 4
 
 
+def test_a_cancelled_round_is_searched_when_it_is_sent_again(ledger, organiser):
+    batches.cancel(ledger.database, "ann", *organiser.summary().batches)
+
+    assert organiser.add(ROUND_1).queued_games == 2
+
+
 def test_a_round_past_the_quota_leaves_the_event_as_it_was(organiser):
     with pytest.raises(LimitError):
         organiser.add(ROUND_2, Quota(pending_games=1, unread_uploads=1))

@@ -62,7 +62,7 @@ class AddOptions(Options):
     replace: Replace = Field(
         Replace.ROUNDS,
         description="What these games stand in place of: all games of their rounds, those of the "
-        "same players in the same round, or the whole event.",
+        "same players and Round tag, or the whole event.",
     )
 
 

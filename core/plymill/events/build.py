@@ -32,6 +32,8 @@ def build_report(
         players = list(_marked_players(players, as_filed.players()))
         teams = list(_marked_teams(teams, as_filed.teams()))
     pairings = event.corrected.pairings
+    if plays:
+        plays = {index: found.under(pairings[index].result) for index, found in plays.items()}
     copied = {pairing for group in event.copies for pairing in group}
     games = tuple(_game(each, each in copied, plays, game_ids or {}) for each in pairings)
     if plays:

@@ -32,7 +32,7 @@ class Replace(StrEnum):
     """What games that are added to an event stand in place of."""
 
     ROUNDS = "rounds"
-    #: Only those of the same players in the same round.
+    #: Only those of the same players and Round tag.
     GAMES = "games"
     ALL = "all"
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from plymill.events.entries import Entry
 from plymill.events.overrides import Override, Ruling
@@ -28,6 +29,9 @@ _RULINGS: dict[Ruling, tuple[Kind, Points]] = {
 }
 _BY_COLOR = (Ruling.WHITE_WINS, Ruling.BLACK_WINS)
 
+#: How an override names a game: by a player, with the round, the opponent or both.
+_Address = tuple[Person, int | None, Person | None]
+
 
 class _MisfitError(Exception):
     """An override that fits nothing in the games, which may yet be corrected or added to."""
@@ -51,12 +55,13 @@ def correct(entries: Sequence[Entry], overrides: Sequence[Override]) -> Correcte
         except _MisfitError as misfit:
             event.faults.append(_unused(override, misfit))
     event.pairings = pair(entries, event.roster)
-    referee = _Referee(event)
-    for override in overrides:
-        try:
-            referee.rule(override)
-        except _MisfitError as misfit:
-            event.faults.append(_unused(override, misfit))
+    if rulings := [(each, each.result) for each in overrides if each.result]:
+        referee = _Referee(event)
+        for override, ruling in rulings:
+            try:
+                referee.rule(override, ruling)
+            except _MisfitError as misfit:
+                event.faults.append(_unused(override, misfit))
     event.faults = list(dict.fromkeys(event.faults))
     return event
 
@@ -76,16 +81,15 @@ class _Referee:
     def __init__(self, event: Corrected) -> None:
         self._event = event
         self._last_round = max((each.round or 0 for each in event.pairings), default=0)
-        self._of: defaultdict[Person, list[Pairing]] = defaultdict(list)
+        self._of: defaultdict[_Address, dict[Pairing, None]] = defaultdict(dict)
         self._rounds_of_team: defaultdict[str | None, set[int | None]] = defaultdict(set)
         for pairing in event.pairings:
-            self._note(pairing)
+            if pairing.kind != "void":
+                self._note(pairing)
             for person in pairing.players:
                 self._rounds_of_team[person.usual("Team")].add(pairing.round)
 
-    def rule(self, override: Override) -> None:
-        if not (ruling := override.result):
-            return
+    def rule(self, override: Override, ruling: Ruling) -> None:
         kind, points = _RULINGS[ruling]
         if kind == "bye" and (override.round or 0) > self._last_round > 0:
             # Byes are asked for in advance.
@@ -113,6 +117,8 @@ class _Referee:
         is_swapped = pairing.black is person and ruling not in _BY_COLOR
         pairing.points = (points[1], points[0]) if is_swapped else points
         pairing.kind, pairing.overridden = kind, True
+        for address in _addresses(pairing) if kind == "void" else ():
+            del self._of[address][pairing]
         whose = "" if ruling in _BY_COLOR else f" for {person.name}"
         self._event.faults.append(
             pairing.fault("override", "note", f"By override: {ruling}{whose}.")
@@ -122,13 +128,7 @@ class _Referee:
         self, person: Person, opponent: Person | None, round: int | None, kind: Kind
     ) -> Pairing:
         """Return the pairing that a ruling is about. One that the file lacks is added."""
-        found = [
-            pairing
-            for pairing in self._of[person]
-            if pairing.kind != "void"
-            and round in (None, pairing.round)
-            and (opponent is None or opponent in pairing.players)
-        ]
+        found = list(islice(self._of[person, round, opponent], 2))
         if person is opponent:
             raise _MisfitError("The player and the opponent are the same.")
         if len(found) > 1:
@@ -146,8 +146,17 @@ class _Referee:
         return added
 
     def _note(self, pairing: Pairing) -> None:
-        for person in pairing.players:
-            self._of[person].append(pairing)
+        for address in _addresses(pairing):
+            self._of[address][pairing] = None
+
+
+def _addresses(pairing: Pairing) -> set[_Address]:
+    return {
+        (person, round, opponent)
+        for person in pairing.players
+        for round in (None, pairing.round)
+        for opponent in (None, pairing.opponent_of(person))
+    }
 
 
 def _only(roster: Roster, name: str | None, fide_id: int | None = None) -> Person:

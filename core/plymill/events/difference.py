@@ -1,15 +1,17 @@
 """What a corrected or added round has changed."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
-from plymill.events.report import Change, EventGame, EventReport, Fault
+from plymill.events.report import Change, EventGame, EventReport
 
-_PLAYER_FIGURES = ("name", "rating", "rank", "points", "performance", "rating_change")
+_PLAYER_FIGURES = ("name", "rating", "k", "rank", "points", "performance", "rating_change")
 _TEAM_FIGURES = ("rank", "match_points", "game_points")
 _GAME_FIGURES = ("result", "kind", "plies", "moves_checksum")
 # These come with the engine's figures, and so would depend on the moment of asking.
 _OF_THE_SEARCH = ("result_signal", "not_analysed")
+# Other messages hold games' numbers, which shift when a round is corrected.
+_OF_OVERRIDES = ("override", "unused_override")
 
 _Figures = dict[str, dict[str, object]]
 #: By each fault's place and code.
@@ -31,8 +33,8 @@ def difference(before: EventReport, after: EventReport) -> list[Change]:
 
 def _fault_changes(old: _Messages, new: _Messages) -> Iterator[Change]:
     for key in {**new, **old}:
-        if key not in old or key not in new:
-            name, code = key
+        name, code = key
+        if key not in old or key not in new or (code in _OF_OVERRIDES and old[key] != new[key]):
             yield Change(
                 subject="fault", name=name, what=code, before=old.get(key), after=new.get(key)
             )
@@ -66,7 +68,7 @@ def _games(report: EventReport) -> _Figures:
 
 
 def _title(game: EventGame) -> str:
-    return f"Round {game.round or '?'}: {game.white or 'bye'} - {game.black or 'bye'}"
+    return _place(game.round, (game.white or "bye", game.black or "bye"))
 
 
 def _players(report: EventReport) -> _Figures:
@@ -82,12 +84,13 @@ def _of(part: object, names: tuple[str, ...]) -> dict[str, object]:
 
 
 def _faults(report: EventReport) -> _Messages:
-    return {
-        (_place(fault), fault.code): fault.message
-        for fault in report.faults
-        if fault.code not in _OF_THE_SEARCH
-    }
+    messages: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for fault in report.faults:
+        if fault.code not in _OF_THE_SEARCH:
+            messages[_place(fault.round, fault.players), fault.code].append(fault.message)
+    return {key: " ".join(own) for key, own in messages.items()}
 
 
-def _place(fault: Fault) -> str:
-    return f"Round {fault.round or '?'}: {' - '.join(fault.players)}".removesuffix(": ")
+def _place(round: int | None, players: Sequence[str]) -> str:
+    parts = (f"Round {round}" if round else "", " - ".join(players))
+    return ": ".join(filter(None, parts)) or "The event"

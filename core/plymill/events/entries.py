@@ -7,13 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import chess
-
 from plymill.errors import LimitError
+from plymill.events.last_move import signal_of, under_other_results
 from plymill.games.game import Game, Notice
 from plymill.games.limits import Limits
 from plymill.games.read import Source, refuse_oversized
-from plymill.scoring.signal import ends_in_signal
+from plymill.scoring.signal import RESULTS
 
 # Twice an Olympiad, with both its sections.
 MAX_GAMES = 15_000
@@ -42,8 +41,8 @@ class Entry:
     digest: str
     error: Notice | None
     warnings: tuple[Notice, ...]
-    #: The last move, where the game's own evaluations show it to be a signal of the result.
-    signal: str | None
+    #: The last move, under each result that the game's own evaluations show it to signal.
+    signals: dict[str, str]
 
     @classmethod
     def of(cls, game: Game) -> Self:
@@ -57,7 +56,7 @@ class Entry:
             digest=digest_of(moves, game.tags, game.error and game.error.code),
             error=game.error,
             warnings=game.warnings,
-            signal=signal_of(game),
+            signals=_signals(game),
         )
 
     @property
@@ -103,15 +102,11 @@ def checksum(entries: Iterable[Entry]) -> str:
     return digest_of([entry.digest for entry in entries])
 
 
-def signal_of(game: Game) -> str | None:
-    if game.analysis and ends_in_signal(game, game.analysis):
-        return numbered_move(game, len(game.moves))
-    return None
-
-
-def numbered_move(game: Game, ply: int) -> str:
-    number, by_black = divmod(game.start().ply() + ply - 1, len(chess.COLORS))
-    return f"{number + 1}{'...' if by_black else '.'}{game.moves[ply - 1].san}"
+def _signals(game: Game) -> dict[str, str]:
+    if signal := signal_of(game):
+        return dict.fromkeys(RESULTS, signal)
+    found = ((result, signal_of(ruled)) for result, ruled in under_other_results(game))
+    return {result: move for result, move in found if move}
 
 
 def digest_of(*parts: object) -> str:

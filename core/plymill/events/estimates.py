@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import chess
 
-from plymill.events.play import seats
+from plymill.events.play import as_ruled, seats
 from plymill.events.report import EventReport, Player
 from plymill.record import RatingEstimate, Record
 from plymill.scoring.rating.pool import RatingPool, add_sides
@@ -24,7 +24,7 @@ def estimates_of(
         for game, color in seats(player, report.games):
             wanted[game.index][color] = pools[player.id]
     for index, record in records if wanted else ():
-        add_sides(record, wanted.get(index, {}))
+        add_sides(as_ruled(record, report.games[index]), wanted.get(index, {}))
     return {player: pool.estimate() for player, pool in pools.items()}
 
 

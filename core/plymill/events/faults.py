@@ -6,7 +6,7 @@ from typing import get_args
 
 from plymill.events import schedule_faults
 from plymill.events.choices import System
-from plymill.events.game_faults import copy_faults, date_faults, game_faults
+from plymill.events.game_faults import clock_faults, copy_faults, date_faults, game_faults
 from plymill.events.play import Play
 from plymill.events.player_faults import player_faults
 from plymill.events.report import Fault, Severity
@@ -25,16 +25,19 @@ def _found(event: Tournament, plays: Mapping[int, Play]) -> Iterator[Fault]:
     for group in event.copies:
         yield from copy_faults(group)
     yield from date_faults(pairings)
+    yield from clock_faults(pairings, event.time_control)
     yield from player_faults(games_of)
     yield from schedule_faults.round_faults(pairings, event.rounds)
     yield from schedule_faults.twice_in_a_round(games_of)
     yield from schedule_faults.missing_boards(pairings)
+    if knock_out := schedule_faults.knock_out(games_of):
+        yield knock_out
     if event.matches:
         yield from schedule_faults.team_faults(event.corrected, event.matches, event.system)
-    elif event.system == System.SWISS:
-        yield from schedule_faults.absent_players(games_of, event.rounds)
-    else:
+    elif event.system == System.ROUND_ROBIN:
         yield from schedule_faults.unmet_pairs(games_of)
+    elif not knock_out:
+        yield from schedule_faults.absent_players(games_of, event.rounds)
 
 
 def _place(fault: Fault) -> tuple[int, str, int, Sequence[int]]:

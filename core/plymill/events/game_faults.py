@@ -1,15 +1,16 @@
 """What is wrong with single games."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from plymill.events.entries import Entry
 from plymill.events.pairings import AT_THE_BOARD, Pairing
 from plymill.events.play import Play
 from plymill.events.report import Fault, Severity
-from plymill.events.rules import commonest
+from plymill.events.rules import time_control_of
 from plymill.games.faults import quote
+from plymill.ratings.fide import TimeControl
 from plymill.render.notices import notice_text
 
 # Players do repeat a known trap, and a known draw at far greater length.
@@ -35,7 +36,11 @@ def game_faults(pairing: Pairing, play: Play | None) -> Iterator[Fault]:
         yield pairing.fault(warning.code, severity, notice_text("As read", warning))
     if not pairing.overridden:
         yield from _unplayed(pairing, entry)
-    if signal := play.signal if play and play.status == "done" else entry.signal:
+    if (
+        signal := play.signal
+        if play and play.status == "done"
+        else entry.signals.get(pairing.result)
+    ):
         yield pairing.fault(
             "result_signal",
             "note",
@@ -116,22 +121,48 @@ def copy_faults(group: list[Pairing]) -> Iterator[Fault]:
         )
 
 
+def clock_faults(pairings: Sequence[Pairing], time_control: TimeControl) -> Iterator[Fault]:
+    """Find the games that belong on another rating list than most, such as a play-off's."""
+    clocks = {
+        pairing: clock
+        for pairing in pairings
+        if pairing.kind == "played"
+        and pairing.entry
+        and (clock := time_control_of(pairing.entry.tags.get("TimeControl", "")))
+    }
+    # Where no tag fits, the organiser has overruled them.
+    for pairing, clock in clocks.items() if time_control in clocks.values() else ():
+        if clock != time_control:
+            message = f"Its TimeControl tag says {clock}, but it is rated as {time_control}."
+            yield pairing.fault("other_time_control", "warning", message)
+
+
 def date_of(entry: Entry | None) -> str | None:
     date = re.sub("[-/]", ".", entry.tags.get("Date", "")) if entry else ""
     return date if _DATE.fullmatch(date) else None
 
 
 def round_dates(pairings: Sequence[Pairing]) -> dict[int, str]:
-    """Return the day on which most of each round was played."""
-    dates: defaultdict[int, list[str | None]] = defaultdict(list)
+    """Return the commonest date of each round."""
+    return {round: own.most_common(1)[0][0] for round, own in _dates(pairings).items()}
+
+
+def _dates(pairings: Sequence[Pairing]) -> dict[int, Counter[str]]:
+    dates: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for pairing in pairings:
-        if pairing.round:
-            dates[pairing.round].append(date_of(pairing.entry))
-    return {round: usual for round, own in dates.items() if (usual := commonest(own))}
+        if pairing.round and (date := date_of(pairing.entry)):
+            dates[pairing.round][date] += 1
+    return dates
 
 
 def date_faults(pairings: Sequence[Pairing]) -> Iterator[Fault]:
-    usual = round_dates(pairings)
+    # A league's round, or a knock-out's, may be spread over many days.
+    usual = {
+        round: date
+        for round, own in _dates(pairings).items()
+        for date, games in own.items()
+        if 2 * games > own.total()
+    }
     for pairing in pairings:
         date, expected = date_of(pairing.entry), usual.get(pairing.round or 0)
         if date and expected and date != expected and pairing.kind != "void":

@@ -31,6 +31,9 @@ def merged(
 def _place(entry: Entry, replaced: Replace) -> object:
     if entry.round and replaced == Replace.ROUNDS:
         return entry.round
-    players = frozenset(entry.tags.get(side) for side in SIDES)
-    # With no round, only its moves tell a corrected game from the next one of the same players.
-    return players, entry.round or entry.moves_digest
+    players, tags = tuple(entry.tags.get(side) for side in SIDES), entry.tags
+    if entry.round:
+        # The whole tag, since 1.1 and 1.2 may be two games of a match.
+        return frozenset(players), tags["Round"]
+    # Only these tell a corrected game from the next one of the same players.
+    return players, tags.get("Date"), entry.moves_digest

@@ -1,6 +1,6 @@
 """What each entry of the file counts as: a game, a forfeit, a bye, or nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from plymill.events.entries import Entry
@@ -104,12 +104,29 @@ def _void_duplicates(pairings: list[Pairing]) -> None:
     for pairing in reversed(pairings):
         if pairing.kind == "void" or not (entry := pairing.entry):
             continue
-        seats = (pairing.round, pairing.white, pairing.black)
-        # Two may meet again within a round, as in a knock-out, but then under another number.
-        keys: list[object] = [(*seats, "number", entry.tags["Round"])] if pairing.round else []
-        if entry.has_play:
-            keys.append((pairing.round, frozenset(seats[1:]), entry.moves_digest))
-        if other := next((later[key] for key in keys if key in later), None):
+        keys = list(_marks_of_one_game(pairing, entry))
+        others = (later[key] for key in keys if key in later)
+        if other := next((each for each in others if not _are_two(entry, each.entry)), None):
             pairing.kind, pairing.replaced_by = "void", other
         else:
             later |= dict.fromkeys(keys, pairing)
+
+
+def _marks_of_one_game(pairing: Pairing, entry: Entry) -> Iterator[object]:
+    seats = (pairing.white, pairing.black)
+    # Two may meet again within a round, as in a knock-out, but then under another number.
+    if pairing.round:
+        yield seats, entry.tags["Round"]
+    if entry.has_play:
+        yield seats, pairing.round or entry.tags.get("Date"), entry.moves_digest
+        # A known draw may well be played again, on another day or with the other colours.
+        if pairing.points != AT_THE_BOARD["1/2-1/2"]:
+            yield frozenset(seats), pairing.round, entry.moves_digest
+
+
+def _are_two(entry: Entry, other: Entry | None) -> bool:
+    """Say whether these are other moves on other days, as in a match that is all one round."""
+    if not (other and entry.has_play and other.has_play):
+        return False
+    dates = {each.tags.get("Date") for each in (entry, other)} - {None}
+    return len(dates) > 1 and entry.moves_digest != other.moves_digest

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any, Self
+from typing import Any
 
 import chess
 
-from plymill.events.entries import numbered_move, signal_of
+from plymill.choices import ModelName
+from plymill.events.last_move import numbered_move, signal_of, under_other_results
 from plymill.events.report import BrilliantMove, EventGame, Player, Search
+from plymill.games.game import Game
 from plymill.games.records import game_of_record
 from plymill.record import Label, Opening, Phases, Record, Side, Status
-from plymill.scoring.score import SIDE_DECIMALS
+from plymill.scoring.rating.constants import constants, depth_of
+from plymill.scoring.score import SIDE_DECIMALS, score_as_read
 
 BEST_GAMES = 10
 # Accuracy comes cheaply in a short game, and in a quiet draw.
@@ -32,28 +35,52 @@ class Play:
     engine: str | None = None
     preset: str | None = None
     model: str | None = None
+    is_shallow: bool = False
+    #: What stands in its place if an override gives the game one of these results.
+    if_ruled: "dict[str, Play] | None" = None
 
     @classmethod
-    def of(cls, record: Record) -> Self:
+    def of(cls, record: Record) -> "Play":
         if record.status != "done" or not record.engine:
             return cls(record.status, record.error.message if record.error else None)
         game = game_of_record(record)
-        first_mover = game.start().turn
-        return cls(
-            status=record.status,
-            opening=record.opening,
-            white=record.white,
-            black=record.black,
-            brilliant=tuple(
-                (move.ply, first_mover == bool(move.ply % 2), numbered_move(game, move.ply))
-                for move in record.moves
-                if move.label == "brilliant"
-            ),
-            signal=signal_of(game),
-            engine=record.engine.name,
-            preset=record.engine.preset,
-            model=record.model,
-        )
+        if_ruled = {
+            result: _play(score_as_read(ruled, record.index, ModelName(record.model or "")), ruled)
+            for result, ruled in under_other_results(game)
+        }
+        return replace(_play(record, game), if_ruled=if_ruled or None)
+
+    def under(self, result: str) -> "Play":
+        return (self.if_ruled or {}).get(result, self)
+
+
+def _play(record: Record, game: Game) -> Play:
+    assert record.engine
+    assert game.analysis
+    first_mover = game.start().turn
+    return Play(
+        status=record.status,
+        opening=record.opening,
+        white=record.white,
+        black=record.black,
+        brilliant=tuple(
+            (move.ply, first_mover == bool(move.ply % 2), numbered_move(game, move.ply))
+            for move in record.moves
+            if move.label == "brilliant"
+        ),
+        signal=signal_of(game),
+        engine=record.engine.name,
+        preset=record.engine.preset,
+        model=record.model,
+        is_shallow=round(depth_of(game.analysis)) < constants().searches[0].depth,
+    )
+
+
+def as_ruled(record: Record, game: EventGame) -> Record:
+    """Return *record* with the result of an override, where that bears on its last move."""
+    others = dict(under_other_results(game_of_record(record))) if game.overridden else {}
+    ruled = others.get(game.result)
+    return record.model_copy(update={"tags": ruled.tags}) if ruled else record
 
 
 def seats(player: Player, games: Sequence[EventGame]) -> Iterator[tuple[EventGame, chess.Color]]:
@@ -138,4 +165,5 @@ def search_of(games: Sequence[EventGame], plays: Mapping[int, Play]) -> Search:
         engine=named("engine"),
         preset=named("preset"),
         model=named("model"),
+        is_shallow=2 * sum(play.is_shallow for play in plays.values()) > len(plays),
     )

@@ -27,7 +27,10 @@ class Card:
     new_rating: int | None
 
 
-def card_of(person: Person, pairings: Sequence[Pairing], time_control: TimeControl) -> Card:
+def card_of(
+    person: Person, pairings: Sequence[Pairing], time_control: TimeControl, is_chess960: bool
+) -> Card:
+    """*is_chess960* tells what the event is, for the games whose moves do not."""
     rating = person.rating
     opponents = {
         pairing: opponent.rating
@@ -40,7 +43,7 @@ def card_of(person: Person, pairings: Sequence[Pairing], time_control: TimeContr
     listed = {
         pairing: theirs
         for pairing, theirs in opponents.items()
-        if not (pairing.entry and pairing.entry.chess960)
+        if not (pairing.entry.chess960 if pairing.entry and pairing.entry.plies else is_chess960)
         and (rating is None or fide.is_rated(rating, theirs, time_control))
     }
     k, expected, changes = None, {}, {}

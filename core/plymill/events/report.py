@@ -140,6 +140,9 @@ class Search(Part):
     engine: str | None
     preset: str | None
     model: str | None
+    is_shallow: bool = Field(
+        description="Most games were searched less deeply than any that estimates were fitted on."
+    )
 
 
 class EventReport(Part):

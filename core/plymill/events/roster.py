@@ -14,7 +14,9 @@ SIDES = ("White", "Black")
 ID_CHARACTERS = 12
 
 # What pairing programs put in an empty seat.
-_NOBODY = re.compile(r"\W*(?:bye|spielfrei|exempt|descansa|not paired)\W*", re.IGNORECASE)
+_NOBODY = re.compile(r"\W*(?:bye|spielfrei|freilos|exempt|descansa|not paired)\W*", re.IGNORECASE)
+# A league's empty board or, in a game with moves, somebody whose name is not known.
+_UNNAMED = re.compile(r"N\W{0,2}N\W*")
 _NUMBER = re.compile(r"[0-9]{1,12}")
 
 
@@ -119,7 +121,8 @@ class Roster:
 
 
 def is_bye_seat(entry: Entry, side: str) -> bool:
-    return bool(_NOBODY.fullmatch(entry.tags.get(side, "")))
+    name = entry.tags.get(side, "")
+    return bool(_NOBODY.fullmatch(name) or (not entry.plies and _UNNAMED.fullmatch(name)))
 
 
 def _seat(entry: Entry, side: str) -> tuple[str | None, int | None]:

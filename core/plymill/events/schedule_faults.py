@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 
 from plymill.events.choices import System
 from plymill.events.corrections import Corrected
@@ -10,10 +10,13 @@ from plymill.events.pairings import Pairing
 from plymill.events.report import Fault
 from plymill.events.roster import Person
 from plymill.events.teams import Match, usual_boards
+from plymill.events.tiebreaks import absences
 from plymill.render.columns import counted
 
 # A higher number is a label, not a count of boards.
 MAX_BOARD = 2000
+# One may be a last round that is only partly here.
+LEAST_HALVINGS = 2
 
 
 def round_faults(pairings: Sequence[Pairing], rounds: Sequence[int]) -> Iterator[Fault]:
@@ -21,43 +24,70 @@ def round_faults(pairings: Sequence[Pairing], rounds: Sequence[int]) -> Iterator
     if rounds:
         message = "It has no round. It counts, but no missing round is made up for its players."
         yield from (each.fault("missing_round", "warning", message) for each in unnumbered)
+    elif len(unnumbered) > 1:
+        message = "No game has a round, so missing games, absences and teams cannot be found."
+        yield Fault(code="missing_round", severity="warning", message=message)
     if missing := _gaps(rounds):
         message = f"There are no games of {_numbered('round', missing)}."
         yield Fault(code="missing_round", severity="error", round=missing[0], message=message)
 
 
 def twice_in_a_round(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
+    meetings = Counter(
+        (game.round, person, opponent)
+        for person, games in games_of.items()
+        for game in games
+        if game.round and (opponent := game.opponent_of(person))
+    )
+    # As in a knock-out, or a Swiss of double rounds.
+    are_matches_usual = 2 * sum(games > 1 for games in meetings.values()) > len(meetings)
     for person, games in games_of.items():
         first: dict[int, Pairing] = {}
         for game in games:
             other = first.setdefault(game.round, game) if game.round else game
-            if other is not game:
-                is_rematch = {other.white, other.black} == {game.white, game.black}
+            is_rematch = other.opponent_of(person) is game.opponent_of(person)
+            if other is not game and not (is_rematch and are_matches_usual):
                 message = (
                     f"{person.name} also has game {other.index + 1} in this round. Both count."
                 )
-                yield game.fault("twice_in_round", "note" if is_rematch else "error", message)
+                yield game.fault("twice_in_round", "error", message)
+
+
+def knock_out(games_of: dict[Person, list[Pairing]]) -> Fault | None:
+    """Say so if the field is halved after most of the rounds."""
+    players = Counter(
+        round for games in games_of.values() for round in {game.round for game in games} if round
+    )
+    sizes = [players[round] for round in sorted(players)]
+    halvings = sum(2 * later <= earlier for earlier, later in pairwise(sizes))
+    if halvings < LEAST_HALVINGS or 2 * halvings < len(sizes):
+        return None
+    message = "This looks like a knock-out. The standings are by points, and are not its places."
+    return Fault(code="knock_out", severity="warning", message=message)
 
 
 def missing_boards(pairings: Sequence[Pairing]) -> Iterator[Fault]:
     """Find gaps in each round's numbers: those of its boards or, among teams, of its matches."""
     numbers: defaultdict[int, list[int]] = defaultdict(list)
+    last_game: Counter[int] = Counter()
     unnumbered = Counter(each.round for each in pairings if not each.entry and each.black)
     for pairing in pairings:
         number = (pairing.board or "").partition(".")[0]
         if pairing.round and number.isascii() and number.isdigit() and int(number) <= MAX_BOARD:
             numbers[pairing.round].append(int(number))
+            if pairing.kind != "bye":
+                last_game[pairing.round] = max(last_game[pairing.round], int(number))
     for round, own in numbers.items():
-        missing = _gaps(own)
+        # After the last game, pairing programs also number those who have left.
+        missing = [number for number in _gaps(own) if number < last_game[round]]
         # More gaps than games mean that the numbers are something else.
         if unnumbered[round] < len(missing) <= len(own):
-            message = f"The numbering skips {spans(missing)}. A game or a bye may be missing."
             yield Fault(
                 code="missing_board",
                 severity="warning",
                 round=round,
                 board=str(missing[0]),
-                message=message,
+                message=f"The numbering skips {spans(missing)}. A game may be missing.",
             )
 
 
@@ -88,10 +118,7 @@ def team_faults(event: Corrected, matches: Sequence[Match], system: System) -> I
 
 def absent_players(games_of: dict[Person, list[Pairing]], rounds: Sequence[int]) -> Iterator[Fault]:
     for person, games in games_of.items():
-        present = {game.round for game in games}
-        if None not in present:
-            missed = [round for round in rounds if round not in present]
-            yield from _absence(person.name, "entry", missed, rounds)
+        yield from _absence(person.name, "entry", absences(games, rounds), rounds)
 
 
 def _absence(name: str, what: str, missed: list[int], rounds: Sequence[int]) -> Iterator[Fault]:

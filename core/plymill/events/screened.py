@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from plymill.events.play import seats
+from plymill.events.play import as_ruled, seats
 from plymill.events.report import EventReport, Player
 from plymill.ratings.fide import K_ESTABLISHED
 from plymill.record import Record
@@ -27,7 +27,7 @@ def screen_event(
             rating=player.rating,
             games=tuple(
                 Seat(
-                    records[game.index].model_copy(update={"index": game.index}),
+                    as_ruled(records[game.index], game).model_copy(update={"index": game.index}),
                     color,
                     round=str(game.round) if game.round else None,
                     opponent=game.black if color else game.white,

@@ -56,7 +56,8 @@ def matches_of(pairings: Sequence[Pairing]) -> list[Match]:
     in_matches = sum(
         len(match.boards)
         for match in matches.values()
-        if len(match.boards) >= LEAST_BOARDS
+        # Two players' games in one round, as in a knock-out, are all on one board.
+        if len({frozenset(each.players) for each in match.boards}) >= LEAST_BOARDS
         and all(opponents[match.round, team] == 1 for team in match.teams)
     )
     if in_matches < LEAST_SHARE_IN_MATCHES * len(games):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from plymill.events.choices import Tiebreak
+from plymill.events.pairings import Pairing
 from plymill.events.report import Outing
 
 DRAW, WIN = 0.5, 1.0
@@ -149,7 +150,7 @@ class _Field:
         yield from (_Term(dummy, 0, is_voluntary=True) for _ in self._absences(player))
 
 
-def absences(outings: Sequence[Outing], rounds: Sequence[int]) -> list[int]:
+def absences(outings: Sequence[Outing | Pairing], rounds: Sequence[int]) -> list[int]:
     """Return the rounds in which a player has no entry, unless a game of no round may be one."""
     present = {outing.round for outing in outings}
     return [] if None in present else [round for round in rounds if round not in present]

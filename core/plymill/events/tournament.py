@@ -39,6 +39,8 @@ class Tournament:
             if rules.time_control
             else infer_time_control(entries, f"{rules.name or ''} {tagged or ''}")
         )
+        known = [each for each in entries if each.plies] or entries
+        self.is_chess960 = 2 * sum(each.chess960 for each in known) > len(known)
         self.tiebreaks = rules.player_tiebreaks(self.system)
         self.team_tiebreaks = rules.team_tiebreaks(self.system) if self.matches else ()
 
@@ -49,7 +51,7 @@ class Tournament:
         """Return the standings. Those who share a place are listed by name."""
         people = {each.id: each for each in sorted(self.games_of, key=lambda each: each.name)}
         cards = {
-            key: card_of(person, self.games_of[person], self.time_control)
+            key: card_of(person, self.games_of[person], self.time_control, self.is_chess960)
             for key, person in people.items()
         }
         # A team's reserve who sits out a round has not missed it.

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 from sqlalchemy import Column, Connection, Row, delete, select
 
+from plymill.batch import game_id
 from plymill.errors import NotFoundError
 from plymill.events.entries import digest_of
 from plymill.events.report import EventReport
@@ -20,7 +21,7 @@ from plymill.ledger import cluster
 from plymill.ledger.database import Database
 from plymill.ledger.events_content import Content, Gathered
 from plymill.ledger.events_schema import events
-from plymill.ledger.schema import batches
+from plymill.ledger.schema import batches, games
 from plymill.screening.report import Screening
 
 Stored = TypeVar("Stored")
@@ -90,6 +91,15 @@ def load(database: Database, owner: str, event_id: str) -> tuple[Head, Content, 
         row = _find(connection, owner, event_id, events.c.content, events.c.gathered)
         found = _heads(connection, [row])[0]
     return found, _unpack(Content, row.content), _unpack(Gathered, row.gathered)
+
+
+def given_up(database: Database, event: Event) -> set[str]:
+    """Return the ids of the games in the event's batches that failed or were cancelled."""
+    ended = select(games.c.batch_id, games.c.number).where(
+        games.c.batch_id.in_(event.batches), games.c.state.in_(("failed", "cancelled"))
+    )
+    with database.reading() as connection:
+        return {game_id(*row) for row in connection.execute(ended)}
 
 
 def remove(database: Database, owner: str, event_id: str) -> None:

@@ -88,4 +88,6 @@ def with_known_estimates(report: EventReport, content: Content, gathered: Gather
 
 def pool_key(player: Player, report: EventReport, content: Content) -> str:
     own = seats(player, report.games)
-    return digest_of(sorted((content.slots[game.index].entry.digest, color) for game, color in own))
+    return digest_of(
+        sorted((content.slots[game.index].entry.digest, game.result, color) for game, color in own)
+    )

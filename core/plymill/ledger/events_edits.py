@@ -89,10 +89,10 @@ def add_games(
     """Add *games* in place of those that they correct, and queue the ones that are new."""
     head, content, gathered = stored.load(database, owner, event_id)
     reusable: defaultdict[str, list[Slot]] = defaultdict(list)
+    given_up = stored.given_up(database, head.event)
     for slot in content.slots:
-        play = gathered.plays.get(slot.game_id or "")
-        # One that failed, or whose batch has gone, gets another chance.
-        if slot.batch_id in head.event.batches and (play is None or play.status == "done"):
+        # One that was given up, or whose batch has gone, gets another chance.
+        if slot.batch_id in head.event.batches and slot.game_id not in given_up:
             reusable[slot.entry.digest].append(slot)
     batch = _NewBatch(content, reusable)
     slots = merged(content.slots, [*map(batch.slot_for, games)], replaced, lambda slot: slot.entry)

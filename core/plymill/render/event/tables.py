@@ -13,6 +13,10 @@ from plymill.render.event.sheet import Field, Layout, Medium, Sheet, plain
 
 #: Those that wait for the engine.
 OF_PLAY = (TableName.PLAY, TableName.BEST_GAMES, TableName.BRILLIANT_MOVES)
+SHALLOW_SEARCH = (
+    "The search is very shallow: figures of play are rough, and ratings estimated from play "
+    "cannot be trusted."
+)
 
 _LAYOUTS: dict[TableName, Callable[[EventReport], Layout[Any]]] = {
     TableName.FAULTS: games.faults,
@@ -38,9 +42,7 @@ def player_sheet(report: EventReport, player: Player) -> Sheet:
     return games.rated_games(report, [player]).sheet(TableName.RATED_GAMES, "page")
 
 
-def changes_sheet(
-    changes: Sequence[Change],
-) -> Sheet:
+def changes_sheet(changes: Sequence[Change]) -> Sheet:
     fields: list[Field[Change]] = [
         Field("name", "Of", lambda change: plain(change.name), "name"),
         Field("what", "What", lambda change: plain(change.what.replace("_", " ")), "text"),
@@ -89,6 +91,8 @@ def cautions(report: EventReport) -> list[str]:
             f"The engine has done {report.search.done:,} of {counted(report.search.games, 'game')}."
             " Standings and ratings do not wait for it."
         )
+    if report.search and report.search.is_shallow:
+        said.append(SHALLOW_SEARCH)
     return said
 
 

@@ -1,0 +1,34 @@
+"""How a game's last move is judged depends on its result, which an override may give."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import chess
+
+from plymill.games.game import Game
+from plymill.scoring.signal import RESULTS, ends_in_signal
+
+
+def signal_of(game: Game) -> str | None:
+    """Return the last move, if the evaluations show it to be a signal of the result."""
+    if game.analysis and ends_in_signal(game, game.analysis):
+        return numbered_move(game, len(game.moves))
+    return None
+
+
+def under_other_results(game: Game) -> Iterator[tuple[str, Game]]:
+    """Yield *game* with each result that may make its last move count for less than it does.
+
+    A signal stays one: it tells what the players agreed, whatever an arbiter ruled later.
+    """
+    if game.analysis and not signal_of(game):
+        is_open = game.tags.get("Result") not in RESULTS
+        for result in RESULTS:
+            ruled = replace(game, tags={**game.tags, "Result": result})
+            if is_open or signal_of(ruled):
+                yield result, ruled
+
+
+def numbered_move(game: Game, ply: int) -> str:
+    number, by_black = divmod(game.start().ply() + ply - 1, len(chess.COLORS))
+    return f"{number + 1}{'...' if by_black else '.'}{game.moves[ply - 1].san}"
