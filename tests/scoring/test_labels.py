@@ -171,8 +171,15 @@ def test_great_is_the_only_good_move_in_an_undecided_game(value, second, label):
         "a3 e5 Nf3 Qh4 Nxh4",
         "a3 e6 f4 a6 d3 Qh4+ g3",
         "a3 d5 Nc3 d4 Ne4",
+        "e4 Nf6 Nc3 d6 h3 Bg4 hxg4 Nxg4 Nh3 h5 f3 g6 Be2 a6 fxg4",
     ],
-    ids=["a recapture", "a loose piece", "out of check", "an attacked piece moves"],
+    ids=[
+        "a recapture",
+        "a loose piece",
+        "out of check",
+        "an attacked piece moves",
+        "a piece too weakly defended",
+    ],
 )
 def test_an_obvious_move_is_not_great(sans):
     *earlier, last = sans.split()
@@ -199,6 +206,15 @@ def test_brilliant_is_a_sound_sacrifice_in_an_undecided_game(scores, best, secon
     record = reviewed("Bxh7+", scores, GREEK_GIFT, lines={0: best}, second=second)
 
     assert labels(record) == [label]
+
+
+def test_only_the_first_check_of_a_perpetual_is_great():
+    fen, sans = "6k1/6p1/8/8/8/8/rr2Q1PP/7K w - - 0 1", "Qe8+ Kh7 Qh5+"
+    lines, second = dict(enumerate(sans.split())), {0: -600, 2: -600}
+
+    record = reviewed(sans, [0] * 4, fen, lines=lines, second=second)
+
+    assert labels(record) == ["great", "forced", "best"]
 
 
 def test_expected_points_judges_the_same_loss_more_harshly_the_stronger_the_player():

@@ -42,6 +42,8 @@ def test_a_sacrifice_is_what_is_gone_when_the_captures_end(fen, sans, pawns):
         ("r3k3/2N5/8/8/8/8/8/4K3 b - - 0 1", "Kd7"),
         ("3r2k1/1P6/8/8/8/8/8/1R4K1 w - - 0 1", "b8=Q"),
         ("4k3/4n3/8/8/8/8/2B5/4RK2 w - - 0 1", "Bf5"),
+        ("r1b1kbnr/pp2pppp/4n3/1N3P2/8/8/PP1P2PP/R1B1KB1R b KQkq - 0 12", "a6"),
+        ("rnb1k2r/pp1pq2p/6p1/2pPp3/2P5/2PB1N2/P1K2nPP/R1BQ3R w kq - 0 13", "Qe2"),
     ],
     ids=[
         "an even trade",
@@ -52,6 +54,8 @@ def test_a_sacrifice_is_what_is_gone_when_the_captures_end(fen, sans, pawns):
         "a fork",
         "a promotion",
         "the taker is pinned",
+        "a knight for a knight, and pawns",
+        "the queen leaves a fork",
     ],
 )
 def test_this_is_no_sacrifice(fen, sans):

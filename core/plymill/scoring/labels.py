@@ -1,10 +1,12 @@
 """The eleven labels. docs/review.md gives the rules in words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plymill.evaluation import Mate
 from plymill.record import Label
 from plymill.scoring.chances import CENTIPAWN_CAP, capped_centipawns, sign
+from plymill.scoring.model import Judgement
 from plymill.scoring.praise import is_brilliant, is_great
 from plymill.scoring.turn import Turn
 
@@ -28,12 +30,14 @@ class Bands:
     blunder: float
 
 
-def label_of(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> Label:
+def label_of(turn: Turn, loss: float, bands: Bands, earlier: Sequence[Judgement]) -> Label:
+    """Return the label of a move that loses *loss*, given the judgements of those before it."""
+    own, opponents = [Judgement(), Judgement(), *earlier[-2:]][-2:]
     if turn.is_checkmate:
         return "best"
     if turn.is_forced:
         return "forced"
-    if _is_miss(turn, loss, bands, follows_error=follows_error):
+    if _is_miss(turn, loss, bands, follows_error=(opponents.loss or 0) >= bands.mistake):
         return "miss"
     if loss >= bands.mistake:
         return "blunder" if loss >= bands.blunder else "mistake"
@@ -44,7 +48,9 @@ def label_of(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> L
     if loss < bands.good and is_brilliant(turn):
         return "brilliant"
     if turn.is_best:
-        return "great" if is_great(turn) else "best"
+        # The checks that follow a fine move, as in a perpetual, are part of it.
+        follows_up = own.label in ("great", "brilliant") and turn.next_board.is_check()
+        return "great" if not follows_up and is_great(turn) else "best"
     return "good" if loss >= bands.good or _had_short_mate(turn) else "excellent"
 
 

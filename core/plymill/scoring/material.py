@@ -12,11 +12,11 @@ WORTH = {
 }
 
 
-def balance(board: chess.BaseBoard, side: chess.Color) -> int:
+def balance(board: chess.BaseBoard, side: chess.Color, pawn: int = WORTH[chess.PAWN]) -> int:
     """Return by how much *side* is ahead."""
     own, others = board.occupied_co[side], board.occupied_co[not side]
     kinds = board.pawns, board.knights | board.bishops, board.rooks, board.queens
-    worths = WORTH[chess.PAWN], WORTH[chess.KNIGHT], WORTH[chess.ROOK], WORTH[chess.QUEEN]
+    worths = pawn, WORTH[chess.KNIGHT], WORTH[chess.ROOK], WORTH[chess.QUEEN]
     return sum(
         worth * ((kind & own).bit_count() - (kind & others).bit_count())
         for kind, worth in zip(kinds, worths, strict=True)
@@ -63,6 +63,16 @@ def takes_loose_material(board: chess.BaseBoard, mover: chess.Color, move: chess
         gained > worth_at(board, move.from_square)
         or not board.is_attacked_by(not mover, move.to_square)
     )
+
+
+def won_on_square(board: chess.Board, move: chess.Move) -> int:
+    """Return what *move* wins if both sides go on taking on its square for as long as that pays."""
+    gained = taken(board, board.turn, move.to_square)
+    board = board.copy(stack=False)
+    board.push(move)
+    replies = board.generate_legal_captures(to_mask=chess.BB_SQUARES[move.to_square])
+    reply = min(replies, key=lambda each: worth_at(board, each.from_square), default=None)
+    return gained - (max(0, won_on_square(board, reply)) if reply else 0)
 
 
 def recaptures(earlier: chess.BaseBoard, before: chess.BaseBoard, target: chess.Square) -> bool:

@@ -5,14 +5,14 @@ import chess
 from plymill.evaluation import Score
 from plymill.scoring.chances import capped_centipawns, chance_of, sign
 from plymill.scoring.division import ENDGAME_PIECES
-from plymill.scoring.material import WORTH, at_stake, recaptures, takes_loose_material
+from plymill.scoring.material import WORTH, at_stake, recaptures, won_on_square
 from plymill.scoring.sacrifice import sacrificed
 from plymill.scoring.turn import Turn
 
 # The mover's lead in centipawns: the move must leave at least the first, and no other move may
 # win as easily as the second.
 STILL_LOSES = -100
-EASY_WIN = 600
+EASY_WIN = 450
 # In points of winning chance over the best other move, which is then a mistake.
 GREAT_LEAD = 10.0
 # Of the mover's winning chance. A Great move keeps the game in a better class than any other:
@@ -20,6 +20,8 @@ GREAT_LEAD = 10.0
 CLASS_BORDERS = (35.0, 65.0)
 # In pawns. A smaller sacrifice, such as a knight for two pawns, must also be the only good move.
 CLEAR_SACRIFICE = 2
+# With fewer legal moves than this, the right one takes no finding.
+LEAST_CHOICE = 4
 
 
 def is_brilliant(turn: Turn) -> bool:
@@ -70,7 +72,9 @@ def _own(turn: Turn, score: Score) -> int:
 
 def _is_obvious(turn: Turn) -> bool:
     board, move = turn.board, turn.move
-    if board.is_check() or move.promotion or takes_loose_material(board, turn.mover, move):
+    if board.is_check() or move.promotion or board.legal_moves.count() < LEAST_CHOICE:
+        return True
+    if won_on_square(board, move) > 0:
         return True
     if turn.earlier_board and recaptures(turn.earlier_board, board, move.to_square):
         return True

@@ -55,19 +55,18 @@ class Grading:
     def _judge(
         self, turns: Sequence[Turn | None], slopes: dict[chess.Color, float]
     ) -> list[Judgement]:
-        constants, moves, last_loss = accuracy.fitted(), [], 0.0
+        constants = accuracy.fitted()
+        moves: list[Judgement] = []
         for turn in turns:
             if turn is None:
                 moves.append(Judgement())
-                last_loss = 0.0
                 continue
             slope = slopes[turn.mover]
             drop = sign(turn.mover) * (_chance(turn.before, slope) - _chance(turn.after, slope))
             loss = 0.0 if turn.is_blameless else max(0.0, drop)
-            label = label_of(turn, loss, self.bands, follows_error=last_loss >= self.bands.mistake)
+            label = label_of(turn, loss, self.bands, moves)
             exactness = accuracy.PERFECT if label == "book" else constants.of_move(turn)
             moves.append(Judgement(loss=loss, accuracy=exactness, label=label))
-            last_loss = loss
         return moves
 
 

@@ -30,10 +30,16 @@ def sacrificed(
     after.push(move)
     if move.promotion or not may_offer(before, after, mover, move.to_square):
         return 0
-    exchanges, had = _Exchanges(), balance(before, mover)
-    takings = after.generate_legal_captures(to_mask=_offered(after, move, earlier))
+    had = balance(before, mover)
+    takings = list(after.generate_legal_captures(to_mask=_offered(before, after, move, earlier)))
     if any(-theirs >= had for _, theirs in balances_along(after, reply[: LOAN_PLIES + 1])):
-        takings = (capture for capture in takings if capture.uci()[2:4] != reply[0][2:4])
+        takings = [capture for capture in takings if capture.uci()[2:4] != reply[0][2:4]]
+    # A trade of pieces is no sacrifice, even if it costs a pawn or two as well.
+    pieces, pieces_had = _Exchanges(pawn=0), balance(before, mover, pawn=0)
+    takings = [
+        each for each in takings if pieces.after_taking(after, each, pieces_had) < pieces_had
+    ]
+    exchanges = _Exchanges()
     left = min((exchanges.after_taking(after, capture, had) for capture in takings), default=had)
     return max(0, exchanges.most_kept(before, left, had) - left) if left < had else 0
 
@@ -51,10 +57,14 @@ def balances_along(board: chess.Board, line: Sequence[str]) -> Iterator[tuple[in
 
 
 def _offered(
-    after: chess.Board, move: chess.Move, earlier: chess.BaseBoard | None
+    before: chess.Board, after: chess.Board, move: chess.Move, earlier: chess.BaseBoard | None
 ) -> chess.Bitboard:
-    mover = not after.turn
+    mover = before.turn
     offered = pieces_of(after, mover)
+    if at_stake(before, move.from_square, mover):
+        # Of two pieces in a fork, only one can leave.
+        for attacker in before.attackers(not mover, move.from_square):
+            offered &= ~before.attacks_mask(attacker) | chess.BB_SQUARES[move.to_square]
     if earlier:
         for square in chess.scan_forward(offered & ~chess.BB_SQUARES[move.to_square]):
             if earlier.color_at(square) == mover and at_stake(earlier, square, mover):
@@ -65,7 +75,8 @@ def _offered(
 class _Exchanges:
     """A search that counts material alone. Each balance is that of the side to move."""
 
-    def __init__(self) -> None:
+    def __init__(self, pawn: int = WORTH[chess.PAWN]) -> None:
+        self._pawn = pawn
         self._positions_left = MOST_POSITIONS
 
     def after_taking(self, board: chess.Board, capture: chess.Move, enough: int) -> int:
@@ -105,7 +116,7 @@ class _Exchanges:
         return settled
 
     def _settled(self, board: chess.Board, low: int, high: int, plies: int = CAPTURE_PLIES) -> int:
-        best = standing = balance(board, board.turn)
+        best = standing = balance(board, board.turn, self._pawn)
         self._positions_left -= 1
         if best >= high or not plies or self._positions_left < 0:
             return best
