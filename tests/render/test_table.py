@@ -23,13 +23,13 @@ lichess model
    1. f3?!        -0.60  e4 was best       e5          -0.55
    2. g4??          -M1  Nc3 was best      Qh4#
 
-                          White    Black
-────────────────────────────────────────
-Accuracy                   25.5     99.0
-Centipawn loss              510        5
-Inaccuracy                    1        0
-Mistake                       0        0
-Blunder                       1        0
+                            White      Black
+────────────────────────────────────────────
+Accuracy                     25.5       99.0
+Centipawn loss                510          5
+Inaccuracy                      1          0
+Mistake                         0          0
+Blunder                         1          0
 
 Key moments
   1. f3?!  inaccuracy, 7 points of winning chance lost

@@ -89,10 +89,8 @@ class Constants(BaseModel):
     def offsets(self, analysis: Analysis) -> tuple[float, float]:
         """Return the game's and the pool's offset: the preset's own, or else by depth."""
         preset = analysis.engine.preset if analysis.engine else None
-        depth = next(
-            (search.depth for search in self.searches if preset and search.preset == preset), None
-        )
-        shallower, deeper, share = _between(self.searches, depth or depth_of(analysis))
+        own = [search for search in self.searches if preset and search.preset == preset]
+        shallower, deeper, share = _between(own or self.searches, depth_of(analysis))
         return (
             (1 - share) * shallower.game_offset + share * deeper.game_offset,
             (1 - share) * shallower.pool_offset + share * deeper.pool_offset,
