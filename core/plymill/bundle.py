@@ -10,8 +10,10 @@ from pathlib import PurePath
 from typing import IO
 
 from plymill.errors import InputError
+from plymill.games.game import Game, Notice
 from plymill.games.read import Source
 from plymill.games.unpack import BUNDLE_COMMENT
+from plymill.record import Record
 
 BUNDLE_NAME = "games.zip"
 
@@ -31,7 +33,7 @@ def bundled(sources: Sequence[Source]) -> Iterator[tuple[str, IO[bytes]]]:
             else:
                 named = BUNDLE_NAME, _zipped(sources, stack)
         except OSError as error:
-            raise InputError(f"{error.filename or 'The upload'}: {error.strerror}.") from error
+            raise InputError(f"The upload cannot be put together: {error.strerror}.") from error
         yield named
 
 
@@ -47,7 +49,9 @@ def _opened(source: Source) -> Iterator[IO[bytes]]:
         try:
             file = stack.enter_context(opener())
         except InputError as error:
-            raise type(error)(f"{name}: {error}") from error
+            raise type(error)(f"{base_name(name)}: {error}") from error
+        except OSError as error:
+            raise InputError(f"{base_name(name)}: {error.strerror or error}.") from error
         yield file
 
 
@@ -65,11 +69,24 @@ def _rewindable(source: Source, stack: ExitStack) -> IO[bytes]:
 
 def _zipped(sources: Sequence[Source], stack: ExitStack) -> IO[bytes]:
     packed = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    refusals: list[InputError] = []
     with zipfile.ZipFile(packed, "w") as archive:
         archive.comment = BUNDLE_COMMENT
         for number, source in enumerate(sources):
             member = zipfile.ZipInfo(f"{number}/{base_name(source[0])}")
-            with _opened(source) as file, archive.open(member, "w", force_zip64=True) as target:
-                shutil.copyfileobj(file, target)
+            try:
+                with _opened(source) as file, archive.open(member, "w", force_zip64=True) as target:
+                    shutil.copyfileobj(file, target)
+            except InputError as error:
+                refusals.append(error)
+                archive.writestr(member, _rejected_record(error))
+    if len(refusals) == len(sources):
+        raise refusals[0]
     packed.flush()
     return packed
+
+
+def _rejected_record(error: InputError) -> str:
+    """Stand in for a source that cannot be opened, so that it costs no other, as in a local run."""
+    game = Game(error=Notice("refused_file", str(error)))
+    return Record.unscored(game, 0, "rejected").model_dump_json()

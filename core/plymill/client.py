@@ -114,7 +114,8 @@ class Client:
                     break
             if on_progress:
                 on_progress(now)
-            if now.finished_at:
+            # A retry can take a failed game back between the two requests.
+            if now.finished_at and yielded == now.games.total:
                 return
             time.sleep(POLL_SECONDS)
 

@@ -7,17 +7,18 @@ from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path, PurePath
-from typing import IO, BinaryIO, cast
+from typing import IO, Any, BinaryIO, cast
 
 from plymill.errors import InputError
 from plymill.games.read import Source
 from plymill.games.unpack import GAME_SUFFIXES, game_files, is_hidden
+from plymill.record import Record
 from plymill.sites.address import Address, parse_address
 
 NAMED_SKIPS = 3
 
-Input = str | bytes | os.PathLike[str] | IO[bytes] | IO[str] | Source
-#: A path, a folder, an address on a site, the games' text or bytes, an open file; or several.
+Input = str | bytes | os.PathLike[str] | IO[bytes] | IO[str] | Record | Source
+#: A path, an address on a site, the games' text or bytes, an open file, a record; or several.
 Games = Input | Iterable[Input]
 
 
@@ -32,14 +33,14 @@ def sources_of(games: Games, tell: Callable[[str], None]) -> list[Source]:
             return [_in_memory("bytes", bytes(games))]
         case (str(name), opener) if callable(opener):
             return [(name, opener)]
-        case io.TextIOBase():
-            return [_in_memory(_name_of(games), games.read())]
+        case Record():
+            return [_in_memory("record", games.model_dump_json())]
         case _ if hasattr(games, "read"):
-            return [(_name_of(games), lambda: nullcontext(cast(BinaryIO, games)))]
+            return [_already_open(cast(IO[Any], games))]
         case Iterable() if not isinstance(games, dict):
             parts = cast(Iterable[Input], games)
             return [source for part in parts for source in sources_of(part, tell)]
-    raise TypeError(f"Games are a path, text, bytes or a file, not {type(games).__name__}.")
+    raise TypeError(f"Games are paths, text, bytes, files or records, not {type(games).__name__}.")
 
 
 def address_of(name: Path) -> Address | None:
@@ -99,9 +100,12 @@ def _in_memory(name: str, content: str | bytes) -> Source:
     return name, partial(io.BytesIO, data)
 
 
-def _name_of(file: object) -> str:
-    name = getattr(file, "name", None)
-    return name if isinstance(name, str) else "file"
+def _already_open(file: IO[Any]) -> Source:
+    name = file.name if isinstance(getattr(file, "name", None), str) else "file"
+    # Wrappers such as tempfile's show only by what they give that they hold text.
+    if isinstance(file.read(0), str):
+        return _in_memory(name, file.read())
+    return name, lambda: nullcontext(cast(BinaryIO, file))
 
 
 def _open(path: Path) -> BinaryIO:

@@ -200,6 +200,40 @@ def test_games_by_name_are_fetched_here_and_sent_on(client, monkeypatch):
     assert [record.tags["Round"] for record in client.results(batch)] == ["11", "9", "11"]
 
 
+def test_an_unknown_player_among_others_is_one_rejected_record_as_on_this_machine(
+    client, monkeypatch
+):
+    names = ["lichess:Nobody", "chesscom:Ann?max=1", "lichess:idle"]
+    with closing(stand_in()) as site:
+        monkeypatch.setenv("PLYMILL_SITES_PORT", str(site.port))
+        remote = without_ids(client.results(client.submit(names, depth=3)))
+        local = list(plymill.analyse(names, depth=3, jobs=1))
+        with pytest.raises(plymill.InputError, match="no such player"):
+            client.submit(names[::2])
+
+    assert [record.status for record in remote] == ["rejected", "done", "rejected"]
+    assert remote == local
+
+
+def test_a_file_that_cannot_be_opened_costs_no_other(client, tmp_path):
+    gone = ("gone.pgn", (tmp_path / "gone.pgn").open)
+
+    records = client.results(client.submit([gone, b"1. e4 *"], depth=3))
+
+    assert [record.error and record.error.message for record in records] == [
+        "gone.pgn: No such file or directory.",
+        None,
+    ]
+
+
+def test_results_do_not_end_while_a_game_is_missing(client, front):
+    batch = client.wait(client.submit(GAMES, depth=3))
+    # What a retry leaves, when it comes between the batch's answer and that of its records.
+    front.faults = [None, Reply(headers={"Next-Cursor": "0"})]
+
+    assert [record.index for record in client.results(batch)] == [0, 1, 2]
+
+
 def test_past_its_timeout_a_batch_goes_on_and_live_work_is_dropped(client, front, real_cluster):
     real_cluster.running["worker1"].send_signal(signal.SIGSTOP)
     stopped = real_cluster.descendants("worker1")

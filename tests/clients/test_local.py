@@ -3,6 +3,7 @@ import gzip
 import io
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import psutil
@@ -48,6 +49,22 @@ def test_every_form_of_a_game_gives_the_same_record(tmp_path, monkeypatch):
         assert not binary.closed
     assert records == [records[0]] * len(forms)
     assert (records[0].status, records[0].tags["White"]) == ("done", "Réti")
+
+
+def test_a_temporary_text_file_is_read_as_text():
+    with tempfile.NamedTemporaryFile("w+", encoding="utf-8") as file:
+        file.write(GAME)
+        file.seek(0)
+
+        assert list(plymill.score(file)) == list(plymill.score(GAME))
+
+
+def test_records_are_scored_again_as_they_are():
+    records = plymill.score([GAME, OPERA])
+
+    assert list(plymill.score(records, model="lichess")) == list(
+        plymill.score([GAME, OPERA], model="lichess")
+    )
 
 
 @pytest.mark.parametrize("text", ["e4 e5", "1.e4", '{"moves":"e4"}', "e4 e5 " * 2000, ""])
