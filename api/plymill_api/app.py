@@ -18,6 +18,7 @@ from plymill.listening import is_loopback, listen
 from plymill.scoring.book import is_book
 from plymill.settings import Policy, Settings, load
 from plymill_api.metering import Metering
+from plymill_api.pages.rendering import compile_templates
 from plymill_api.pages.site import add_pages
 from plymill_api.problems import answer_errors_as_problems, documented
 from plymill_api.routes import (
@@ -66,9 +67,10 @@ def create_app(service: Service) -> FastAPI:
 
 
 def _warm_up() -> None:
-    """Spare the first request the half second that reading the opening book takes."""
+    """Spare the first requests the second that the opening book and the templates take."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     is_book(chess.Board())
+    compile_templates()
 
 
 def serve(settings: Settings, database: Database, host: str, port: int) -> None:

@@ -78,6 +78,15 @@ def test_every_models_record_has_its_moves_graph_and_moments(model):
     assert all(f'class="sign {move.label}"' in text for move in record.moves if move.label)
 
 
+def test_an_inaccuracy_that_stands_in_for_a_key_moment_is_marked_on_the_graph():
+    record = scored(FOOLS_MATE)[0].record
+    moves = [move.model_copy(update={"label": "inaccuracy"}) for move in record.moves]
+
+    view = GameView(record.model_copy(update={"moves": moves, "key_moments": None}))
+
+    assert [dot.move for dot in view.graph.dots] == [step.move for step in view.moments] != []
+
+
 @pytest.mark.parametrize("copies", [1, 2])
 def test_tags_stay_text_and_nothing_is_loaded_from_elsewhere(copies):
     names = ("White", "Black", "Event", "Round", "Date", "Result", "WhiteElo", HOSTILE)

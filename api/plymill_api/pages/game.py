@@ -11,7 +11,7 @@ from plymill.ledger import batches, results
 from plymill.render.formats import render
 from plymill.render.html.view import GameView
 from plymill_api.access import Owner
-from plymill_api.pages.rendering import PageQuery, page, page_router
+from plymill_api.pages.rendering import HEADERS, PageQuery, page, page_router
 from plymill_api.service import TheService
 from plymill_api.streaming import stream
 
@@ -48,4 +48,5 @@ def game_file(
 ) -> StreamingResponse:
     report = results.of_game(service.database, owner, game_id, query.model)
     saved = {"Content-Disposition": f'attachment; filename="game-{report.record.id}.{format}"'}
-    return stream(render([report], format, per_move=True), format, saved)
+    # A shared cache would keep an address that ends in .csv, and a cookie would not stop it.
+    return stream(render([report], format, per_move=True), format, HEADERS | saved)

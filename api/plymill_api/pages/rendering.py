@@ -74,6 +74,11 @@ def page(
     return HTMLResponse(text, status, {**HEADERS, **(headers or {})})
 
 
+def compile_templates() -> None:
+    for name in _templates.list_templates():
+        _templates.get_template(name)
+
+
 @cache
 def assets() -> dict[str, tuple[str, str]]:
     """Return the media type and the text of each file that pages load."""

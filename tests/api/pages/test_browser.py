@@ -151,7 +151,7 @@ def test_a_pasted_game_is_stepped_through_rescored_and_searched_deeper(page):
     graph = page.locator(".graph > svg")
     graph.click(position={"x": graph.bounding_box()["width"] / 2, "y": 5})
     expect(verdict(page)).to_contain_text("1... e5")
-    page.keyboard.press("f")
+    page.keyboard.press("F")
     assert piece_on(page, "a1").bounding_box()["y"] < piece_on(page, "a8").bounding_box()["y"]
 
     page.get_by_text("Model: review", exact=True).click()
@@ -178,6 +178,7 @@ def test_a_batch_is_sorted_filtered_and_saved_as_a_file_that_works_offline(page,
     page.keyboard.press("Enter")
     expect(white_players(page)).to_have_text(["Réti, Richard"])
     assert {row["index"] for row in csv_rows(download(page, "CSV of games"))} == set("012345678")
+    assert "Morphy" in download(page, "Plain text").path().read_text()
 
     download(page, "HTML").save_as(tmp_path / "games.html")
     page.context.set_offline(True)
@@ -217,6 +218,24 @@ def test_a_refused_upload_says_why_and_keeps_what_was_typed(page):
     expect(page.locator("output")).to_have_text(refusal.value.json()["detail"])
     expect(page.get_by_label("Or paste a game")).not_to_be_empty()
     assert "422" in page.faults.pop()
+
+
+def test_games_whose_answer_is_lost_are_stored_once_when_sent_again(page):
+    def lose_answer(route):
+        # The browser's own headers, which show where the request is from, are not passed on.
+        assert route.fetch(headers=route.request.headers | {"Sec-Fetch-Site": "same-origin"}).ok
+        route.abort()
+
+    page.get_by_label("Or paste a game").fill("1. e4 e4 *")
+    page.route("**/v1/batches?*", lose_answer, times=1)
+    press(page, "Analyse")
+    expect(page.locator("output")).to_contain_text("Try again")
+    assert "ERR_FAILED" in page.faults.pop()
+
+    with page.expect_navigation():
+        press(page, "Analyse")
+
+    assert len(page.request.get("/v1/batches").json()["batches"]) == 1
 
 
 def test_a_position_and_the_elo_calculator(page):
@@ -277,6 +296,11 @@ def test_an_event_is_uploaded_watched_read_and_saved(page, file, players, winner
     expect(column(page, "Player")).to_have_count(players)
     standings = csv_rows(download(page, "CSV of the standings"))
     assert (len(standings), standings[0]["name"]) == (players, winner)
+
+    page.set_viewport_size(PHONE)
+    tab(page, "Games")
+    result = column(page, "Result").first.bounding_box()
+    assert result["x"] + result["width"] <= PHONE["width"]
 
 
 def test_an_event_takes_a_further_round_and_overrides(page):

@@ -135,7 +135,10 @@ def test_pages_show_nobody_elses_games(server, remote, database):
     position = remote.post("/v1/positions", json={"game_id": f"{batch}-0"}).json()["id"]
     paths = [*pages_of(batch), event, player, f"{event}/corrections", f"{event}/screening"]
     paths.append(f"/positions/{position}")
-    assert {remote.get(path).status_code for path in paths} == {200}
+    answers = {
+        (got.status_code, got.headers.get("cache-control")) for got in map(remote.get, paths)
+    }
+    assert answers == {(200, "no-store")}
 
     log_in(remote, database)
 
@@ -162,6 +165,14 @@ def test_an_events_long_tables_are_paged_and_filtered(server):
     assert names("tab=standings&find=emile+219") == ["Émile 219"]
     assert len(names("tab=games&page=2&round=")) == 2 * 40
     assert names("tab=games&round=2&find=bob+219") == ["Émile 219", "Bob 219"]
+
+
+def test_work_that_waits_for_a_cluster_says_so(server):
+    batch = submit(server.http)
+    server.http.post("/v1/events", content=GAME).raise_for_status()
+
+    assert "No aggregator is running" in server.http.get(f"/games/{batch}-0").text
+    assert "Stalled" in server.http.get("/events").text
 
 
 def test_without_keys_pages_are_for_this_machine_alone(server):

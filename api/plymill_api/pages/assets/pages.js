@@ -59,6 +59,16 @@
     location.reload();
   }
 
+  // A form keeps its key until it is edited or answered, so sending it again stores nothing twice.
+  const keys = new WeakMap();
+  const UNANSWERED = [0, 502, 503, 504];
+
+  function idempotencyKey(form, path) {
+    // randomUUID is not offered over plain HTTP.
+    if (!keys.has(form)) keys.set(form, crypto.getRandomValues(new Uint32Array(4)).join("-"));
+    return `${keys.get(form)}${path}`;
+  }
+
   // The form says where it goes, unless the button that was pressed does.
   function send(form, pressed) {
     const plan = pressed?.dataset.api ? pressed.dataset : form.dataset;
@@ -70,11 +80,13 @@
     // Unlike fetch, this tells how far an upload has come.
     const request = new XMLHttpRequest();
     request.open(method, `${path}?${query}`);
+    request.setRequestHeader("Idempotency-Key", idempotencyKey(form, path));
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) =>
       tell(form, loaded < total ? `Sending… ${Math.floor((100 * loaded) / total)}%` : "Reading…");
     request.onloadend = () => {
       for (const button of buttons) button.disabled = false;
+      if (!UNANSWERED.includes(request.status)) keys.delete(form);
       tell(form, "");
       if (request.status >= 200 && request.status < 300) follow(form, plan, request.response);
       else if (request.status === 401) location.reload();
@@ -84,6 +96,7 @@
     request.send(body);
   }
 
+  document.addEventListener("input", ({ target }) => keys.delete(target.form));
   document.addEventListener("submit", (event) => {
     if (!event.target.dataset.api) return;
     event.preventDefault();

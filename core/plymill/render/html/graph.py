@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from plymill.record import MoveRecord, Record
-from plymill.render.notation import MARKS
+from plymill.render.notation import MARKS, key_plies
 
 EVEN = 50.0
 # Keeps a mark whole at the graph's edge.
@@ -33,15 +33,14 @@ class Graph:
         known = [move.win for move in record.moves if move.win is not None]
         if not known:
             return None
-        plies = len(record.moves)
+        plies, moments = len(record.moves), key_plies(record)
         win = known[0] if record.start_fen else EVEN
         points, dots = [f"0,{100 - win:.1f}"], []
         for move in record.moves:
             win = win if move.win is None else move.win
             x = round(100 * move.ply / plies, 2)
             points.append(f"{x},{100 - win:.1f}")
-            is_key = move.ply in (record.key_moments or ())
-            if move.label in MARKS and (is_key or move.label != "inaccuracy"):
+            if move.label in MARKS and (move.ply in moments or move.label != "inaccuracy"):
                 dots.append(Dot(x, round(min(max(100 - win, MARGIN), 100 - MARGIN), 1), move))
         return cls(" ".join(points), tuple(dots), _phases(record))
 

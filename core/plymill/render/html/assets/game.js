@@ -104,7 +104,7 @@
   }
 
   document.addEventListener("keydown", (event) => {
-    const action = actions?.[KEYS[event.key]];
+    const action = actions?.[KEYS[event.key] ?? KEYS[event.key.toLowerCase()]];
     const isTyping = event.target.closest("input, select, textarea");
     if (!action || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
