@@ -9,6 +9,7 @@ import typer
 
 from ops.calibration.rating_fit import Calibration, calibrated, rows_by_player
 from ops.calibration.rating_games import ERROR_HEADS, bands, errors, games_in, run, show
+from ops.calibration.rating_reconciling import reconciling
 from ops.calibration.rating_sides import Sides, sides_of
 from plymill.scoring.rating.constants import interval
 
@@ -30,7 +31,8 @@ def calibrate(
     output: Annotated[Path | None, typer.Option("-o", help="Where to write the constants.")] = None,
 ) -> None:
     """Fit the rating estimate, and print its errors on what each fit has not seen."""
-    sides = sides_of(games_in(files))
+    games = list(games_in(files))
+    sides = sides_of(games)
     found = calibrated(sides)
     show(
         "One game, as a share of the error of guessing the mean of the same games",
@@ -40,7 +42,10 @@ def calibrate(
     _show_games_by_band(sides, found)
     _show_pools(sides, found)
     if output:
-        output.write_text(found.constants.model_dump_json(indent=2) + "\n")
+        fit = found.constants.model_copy(
+            update={"reconciling": reconciling(games, found.constants)}
+        )
+        output.write_text(fit.model_dump_json(indent=2) + "\n")
 
 
 def _by_search(sides: Sides, found: Calibration) -> Iterator[list[object]]:

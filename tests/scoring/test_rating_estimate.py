@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ops.harness.games import random_games
-from plymill.evaluation import Analysis, Centipawns, Evaluation, Mate
+from plymill.evaluation import Analysis, Centipawns, Evaluation, Mate, Provenance
 from plymill.scoring.rating.constants import HIGHEST, LOWEST, constants
 from plymill.scoring.rating.estimate import estimate_ratings
 from plymill.scoring.rating.traits import UNPOOLED_TRAITS, play_of
@@ -131,6 +131,17 @@ def test_the_offset_follows_the_depth_between_the_searches_of_the_fit():
     assert offset(None) == offset(60) == deepest.game_offset
     assert offset((next_deepest.depth + deepest.depth) / 2) == pytest.approx(
         (next_deepest.game_offset + deepest.game_offset) / 2
+    )
+
+
+@pytest.mark.parametrize("preset", ["standard", "deep"])
+def test_the_smoother_scores_of_a_reconciling_preset_are_allowed_for(preset):
+    def offsets(name):
+        engine = Provenance("Stockfish 15.1", None, name, 1, None, 1)
+        return constants().offsets(replace(evaluated(depth=16).analysis, engine=engine))
+
+    assert all(
+        ours < plain for ours, plain in zip(offsets(preset), offsets("depth-16"), strict=True)
     )
 
 

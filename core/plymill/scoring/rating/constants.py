@@ -37,6 +37,14 @@ class Search(BaseModel):
     pool_offset: float
 
 
+class Reconciling(BaseModel):
+    """What to add besides for the presets whose neighbouring searches correct each other."""
+
+    presets: list[str]
+    game_offset: float
+    pool_offset: float
+
+
 class Formula(BaseModel):
     intercept: float
     weights: dict[str, float]
@@ -82,6 +90,7 @@ class Constants(BaseModel):
     games: int
     #: From the shallowest to the deepest.
     searches: list[Search]
+    reconciling: Reconciling | None = None
     typical: dict[str, float]
     game: GameFit
     pool: PoolFit
@@ -91,10 +100,11 @@ class Constants(BaseModel):
         preset = analysis.engine.preset if analysis.engine else None
         own = [search for search in self.searches if preset and search.preset == preset]
         shallower, deeper, share = _between(own or self.searches, depth_of(analysis))
-        return (
-            (1 - share) * shallower.game_offset + share * deeper.game_offset,
-            (1 - share) * shallower.pool_offset + share * deeper.pool_offset,
-        )
+        game = (1 - share) * shallower.game_offset + share * deeper.game_offset
+        pool = (1 - share) * shallower.pool_offset + share * deeper.pool_offset
+        if not own and (extra := self.reconciling) and preset in extra.presets:
+            return game + extra.game_offset, pool + extra.pool_offset
+        return game, pool
 
 
 def _between(searches: Sequence[Search], depth: float) -> tuple[Search, Search, float]:
