@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -34,14 +35,16 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (analyse.analyse, check.check, score.score, position.position, mcp.mcp):
-    app.command(rich_help_panel="Games")(command)
+PANELS: dict[str, tuple[Callable[..., None], ...]] = {
+    "Games": (analyse.analyse, check.check, score.score, position.position, mcp.mcp),
+    "Events and ratings": (event.event, baseline.baseline, *ratings.COMMANDS),
+    "Cluster": (up.up, roles.serve, roles.aggregator, roles.worker, roles.flower),
+    "Upkeep": (doctor.doctor,),
+}
+for panel, commands in PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
 app.command("analyze", hidden=True)(analyse.analyse)
-for organising in (event.event, baseline.baseline, *ratings.COMMANDS):
-    app.command(rich_help_panel="Events and ratings")(organising)
-for role in (up.up, roles.serve, roles.aggregator, roles.worker, roles.flower):
-    app.command(rich_help_panel="Cluster")(role)
-app.command(rich_help_panel="Upkeep")(doctor.doctor)
 engine.app.command()(pin.pin)
 groups = {"db": db.app, "engine": engine.app, "keys": keys.app, "openings": openings.app}
 for name, group in groups.items():

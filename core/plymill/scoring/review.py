@@ -33,16 +33,17 @@ class Grading:
         self, game: Game, analysis: Analysis, boards: Sequence[chess.Board], division: Division
     ) -> Assessment:
         slopes = {side: self.slope(game, side) for side in chess.COLORS}
-        turns = turns_of(game, analysis, boards)
-        moves = self._judge(turns, slopes)
-        if moves and len(moves) == len(game.moves) and game.tags.get("Result") in RESULTS:
-            moves[-1] = _spared(moves[-1])
         # One curve for both sides, or a graph of the chances would zigzag.
         slope = math.sqrt(slopes[chess.WHITE] * slopes[chess.BLACK])
-        moves = [
-            replace(move, win=after.score and _chance(after.score, slope))
-            for move, after in zip(moves, analysis.positions[1:], strict=True)
-        ]
+        wins = [_chance(each.score, slope) if each.score else None for each in analysis.positions]
+        turns = turns_of(game, analysis, boards)
+        moves: list[Judgement] = []
+        for turn, win in zip(turns, wins[1:], strict=True):
+            moves.append(
+                self._judge(turn, slopes[turn.mover], win, moves) if turn else Judgement(win)
+            )
+        if moves and len(moves) == len(game.moves) and game.tags.get("Result") in RESULTS:
+            moves[-1] = _spared(moves[-1])
         judged = [(turn, move) for turn, move in zip(turns, moves, strict=True) if turn]
         ratings = estimate_ratings(game, analysis, boards)
         white, black = (
@@ -53,21 +54,13 @@ class Grading:
         return Assessment(moves, white, black, moments)
 
     def _judge(
-        self, turns: Sequence[Turn | None], slopes: dict[chess.Color, float]
-    ) -> list[Judgement]:
-        constants = accuracy.fitted()
-        moves: list[Judgement] = []
-        for turn in turns:
-            if turn is None:
-                moves.append(Judgement())
-                continue
-            slope = slopes[turn.mover]
-            drop = sign(turn.mover) * (_chance(turn.before, slope) - _chance(turn.after, slope))
-            loss = 0.0 if turn.is_blameless else max(0.0, drop)
-            label = label_of(turn, loss, self.bands, moves)
-            exactness = accuracy.PERFECT if label == "book" else constants.of_move(turn)
-            moves.append(Judgement(loss=loss, accuracy=exactness, label=label))
-        return moves
+        self, turn: Turn, slope: float, win: float | None, earlier: Sequence[Judgement]
+    ) -> Judgement:
+        drop = sign(turn.mover) * (_chance(turn.before, slope) - _chance(turn.after, slope))
+        loss = 0.0 if turn.is_blameless else max(0.0, drop)
+        label = label_of(turn, loss, self.bands, earlier)
+        exactness = accuracy.PERFECT if label == "book" else accuracy.fitted().of_move(turn)
+        return Judgement(win, loss, exactness, label)
 
 
 def _chance(score: Score, slope: float) -> float:

@@ -1,5 +1,7 @@
 """Each side's rating, as one game suggests it."""
 
+from collections.abc import Sequence
+
 import chess
 
 from plymill.evaluation import Analysis
@@ -10,7 +12,7 @@ from plymill.scoring.rating.traits import levels, play_of
 
 
 def estimate_ratings(
-    game: Game, analysis: Analysis, boards: list[chess.Board]
+    game: Game, analysis: Analysis, boards: Sequence[chess.Board]
 ) -> dict[chess.Color, RatingEstimate | None]:
     """Return each side's rating on Lichess's scale, with an 80% interval.
 

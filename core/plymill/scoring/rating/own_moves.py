@@ -1,5 +1,6 @@
 """One player's moves, each with the facts that the traits are made of."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,7 +48,7 @@ class OwnMove:
 
 
 def own_moves_of(
-    game: Game, analysis: Analysis, boards: list[chess.Board], color: chess.Color
+    game: Game, analysis: Analysis, boards: Sequence[chess.Board], color: chess.Color
 ) -> list[OwnMove]:
     """Return *color*'s moves, as far as the analysis goes, in a game that White began."""
     played, positions = game.moves, analysis.positions

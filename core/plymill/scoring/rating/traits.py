@@ -4,7 +4,7 @@ None asks for the engine's best move, which some sources lack and which changes 
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import chess
@@ -81,7 +81,7 @@ def opponents_share(name: str) -> float:
 
 
 def play_of(
-    game: Game, analysis: Analysis, boards: list[chess.Board], color: chess.Color
+    game: Game, analysis: Analysis, boards: Sequence[chess.Board], color: chess.Color
 ) -> Play | None:
     """Return *color*'s play, or None where the game is too short or did not begin as usual."""
     if game.chess960 or game.start_fen:

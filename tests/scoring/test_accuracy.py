@@ -1,0 +1,88 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ops.calibration.accuracy import Player, Sample, fit
+from plymill.evaluation import Analysis, Centipawns, Evaluation
+from plymill.scoring.accuracy import FIT_FILE, Constants, fitted
+from plymill.scoring.replay import boards_of
+from plymill.scoring.turn import turns_of
+from plymill.search.presets import PRESETS
+from tests.scoring.reviewing import QUIET, WHITE_MATES, reviewed
+from tests.support import OPERA, game_of
+
+
+def accuracy(before, after):
+    return reviewed("Rc1", [before, after]).moves[0].accuracy
+
+
+def test_accuracy_falls_as_the_loss_grows():
+    found = [accuracy(0, -loss) for loss in (0, 10, 50, 200, 1000)]
+
+    assert found == sorted(set(found), reverse=True)
+    assert (found[0], round(found[-1])) == (100, 0)
+
+
+def test_a_loss_counts_for_less_the_more_lopsided_the_position():
+    assert accuracy(0, -100) < accuracy(800, 700) < accuracy(5000, 2500) == 100
+
+
+def test_a_mate_is_worth_less_the_further_off_it_is():
+    assert (
+        accuracy(WHITE_MATES[2], WHITE_MATES[15]) < accuracy(WHITE_MATES[2], WHITE_MATES[4]) < 100
+    )
+
+
+def test_a_side_that_plays_book_forced_and_best_moves_scores_exactly_100():
+    sans = OPERA.split()
+    whites_moves = {ply: san for ply, san in enumerate(sans) if ply % 2 == 0 and ply > 4}
+    scores = [-20 * (ply % 2) for ply in range(len(sans))] + [WHITE_MATES[0]]
+
+    record = reviewed(OPERA, scores, None, lines=whites_moves)
+
+    assert record.white.accuracy == 100
+    assert {value for _, value in record.white.phases} <= {100, None}
+    assert record.black.accuracy < 100
+
+
+@settings(max_examples=50, derandomize=True, database=None)
+@given(st.lists(st.floats(0, 100), min_size=1, max_size=60))
+def test_a_phase_is_judged_no_more_kindly_than_a_game_nor_that_than_the_mean(moves):
+    figures = [
+        min(moves),
+        fitted().of_phase(moves),
+        fitted().of_game(moves),
+        sum(moves) / len(moves),
+    ]
+
+    assert figures == pytest.approx(sorted(figures), abs=1e-9)
+
+
+def test_no_rating_tag_changes_the_review():
+    def side(**tags):
+        return reviewed("Rc1", [0, -80], **tags).white
+
+    assert side(WhiteElo="600") == side(WhiteElo="1900") == side()
+
+
+def test_the_constants_were_fitted_to_the_present_plan():
+    found = json.loads(FIT_FILE.read_text())
+
+    assert found["plan"] == PRESETS[found["preset"]].version
+
+
+def test_the_fit_finds_the_constants_behind_made_up_accuracies():
+    true = Constants(logit_per_centipawn=0.003, decay=0.1, cushion=30)
+    game = game_of("Rc1 Rc8 Ra1 Ra8", QUIET)
+    samples = []
+    for lead in (0, 300, 700):
+        for small, large in ((10, 40), (20, 300), (60, 900)):
+            scores = (lead, lead - small, lead, lead - large, 0)
+            analysis = Analysis(tuple(Evaluation(Centipawns(each)) for each in scores))
+            turns = turns_of(game, analysis, boards_of(game))[::2]
+            shown = true.of_game([true.of_move(turn) for turn in turns])
+            samples.append(Sample("made up", Player(rating=1500, accuracy=shown), turns))
+
+    assert dict(fit(samples)) == pytest.approx(dict(true), rel=0.01)
