@@ -10,8 +10,7 @@ from pathlib import PurePath
 from typing import IO
 
 from plymill.errors import InputError
-from plymill.games.game import Game, Notice
-from plymill.games.read import Source
+from plymill.games.read import Source, refused_file
 from plymill.games.unpack import BUNDLE_COMMENT
 from plymill.record import Record
 
@@ -88,5 +87,4 @@ def _zipped(sources: Sequence[Source], stack: ExitStack) -> IO[bytes]:
 
 def _rejected_record(error: InputError) -> str:
     """Stand in for a source that cannot be opened, so that it costs no other, as in a local run."""
-    game = Game(error=Notice("refused_file", str(error)))
-    return Record.unscored(game, 0, "rejected").model_dump_json()
+    return Record.unscored(refused_file(error), 0, "rejected").model_dump_json()

@@ -8,7 +8,7 @@ from tests.support import PLYMILL, environment, parse_ndjson, run
 def test_scoring_its_own_records_changes_nothing(tmp_path):
     first = run("score", "-", "-o", tmp_path / "out.ndjson", stdin=FOOLS_MATE)
 
-    again = run("score", tmp_path / "out.ndjson", "--model", "lichess", "--format", "ndjson")
+    again = run("score", tmp_path / "out.ndjson", "--format", "ndjson")
 
     assert (first.returncode, first.stdout, first.stderr) == (0, "", "")
     assert again.stdout == (tmp_path / "out.ndjson").read_text()

@@ -7,8 +7,9 @@ from sqlalchemy import select
 
 from plymill.errors import NotFoundError
 from plymill.ledger import batches, listing, results
-from plymill.ledger.browsing import logins, summaries
+from plymill.ledger.browsing import summaries
 from plymill.ledger.listing import Choice
+from plymill.ledger.schema import logins
 from plymill_migrations.versions import r0004_pages
 
 GAMES = """

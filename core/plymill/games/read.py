@@ -105,7 +105,7 @@ def _each_file(
         count += 1
         try:
             for game in games:
-                yield from map(_refused_file, refusals)
+                yield from map(refused_file, refusals)
                 refusals, has_games = [], True
                 yield game
         except InputError as error:
@@ -118,10 +118,10 @@ def _each_file(
         raise InputError("There are no files, and so no games.")
     if not has_games:
         raise InputError(f"None of the {count} files can be read. {refusals[0]}")
-    yield from map(_refused_file, refusals)
+    yield from map(refused_file, refusals)
 
 
-def _refused_file(error: InputError) -> Game:
+def refused_file(error: InputError) -> Game:
     code = "limit" if isinstance(error, LimitError) else "refused_file"
     return Game(error=Notice(code, str(error)))
 

@@ -54,15 +54,6 @@ summaries = Table(
     Index("ix_summaries_batch", "batch_id", "game_id"),
 )
 
-#: A browser that has shown a key. Its cookie holds a token, and this the token's digest.
-logins = Table(
-    "logins",
-    metadata,
-    Column("digest", Text, primary_key=True),
-    Column("key_id", Text, ForeignKey("api_keys.id"), nullable=False),
-    Column("expires_at", Double, nullable=False),
-)
-
 
 def folded(text: str) -> str:
     """Return *text* as it is sorted and searched: without case or accents.

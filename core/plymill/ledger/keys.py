@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from plymill.errors import NotFoundError
-from plymill.ledger.browsing import logins
 from plymill.ledger.database import Database
-from plymill.ledger.schema import api_keys
+from plymill.ledger.schema import api_keys, logins
 
 #: Owns what is sent without a key.
 KEYLESS = ""

@@ -87,6 +87,15 @@ api_keys = Table(
     Column("revoked_at", Double),
 )
 
+#: A browser that has shown a key. Its cookie holds a token, and this the token's digest.
+logins = Table(
+    "logins",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("key_id", Text, ForeignKey("api_keys.id"), nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
 batches = Table(
     "batches",
     metadata,
