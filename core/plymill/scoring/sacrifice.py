@@ -60,7 +60,8 @@ def _offered(
     before: chess.Board, after: chess.Board, move: chess.Move, earlier: chess.BaseBoard | None
 ) -> chess.Bitboard:
     mover = before.turn
-    offered = pieces_of(after, mover)
+    squares = chess.scan_forward(pieces_of(after, mover))
+    offered = sum(chess.BB_SQUARES[each] for each in squares if at_stake(after, each, mover))
     if at_stake(before, move.from_square, mover):
         # Of two pieces in a fork, only one can leave.
         for attacker in before.attackers(not mover, move.from_square):
@@ -84,14 +85,14 @@ class _Exchanges:
         board = board.copy(stack=False)
         board.push(capture)
         left = self._settled(board, -_BEYOND_ALL, enough)
-        for check in [move for move in board.legal_moves if board.gives_check(move)]:
-            if left >= enough:
-                break
+        for check in _checks(board) if left < enough else ():
             board.push(check)
             escapes = [self._after(board, move, left, enough) for move in list(board.legal_moves)]
             # A mate wins no material back: it is what a sacrifice is for.
             left = max(left, min(escapes, default=left))
             board.pop()
+            if left >= enough:
+                break
         return left
 
     def most_kept(self, board: chess.Board, least: int, enough: int) -> int:
@@ -100,8 +101,9 @@ class _Exchanges:
         A check only puts off the loss of a piece that is trapped.
         """
         board = board.copy(stack=False)
+        checks = _checks(board)
         for move in list(board.legal_moves):
-            if board.is_capture(move) or not board.gives_check(move):
+            if move not in checks or board.is_capture(move):
                 least = max(least, -self._after(board, move, -enough, -least))
                 if least >= enough:
                     return enough
@@ -126,6 +128,24 @@ class _Exchanges:
                 break
             best = max(best, -self._after(board, move, -high, -floor, plies - 1))
         return best
+
+
+def _checks(board: chess.Board) -> list[chess.Move]:
+    king = board.king(not board.turn)
+    if king is None:
+        return []
+    # Trying a move is slow. Most neither come into line with the king nor clear a line to it.
+    in_sight = (
+        chess.BB_RANK_ATTACKS[king][chess.BB_RANK_MASKS[king] & board.occupied]
+        | chess.BB_FILE_ATTACKS[king][chess.BB_FILE_MASKS[king] & board.occupied]
+        | chess.BB_DIAG_ATTACKS[king][chess.BB_DIAG_MASKS[king] & board.occupied]
+    )
+    targets = in_sight | chess.BB_KNIGHT_ATTACKS[king]
+    near = [
+        *board.generate_legal_moves(from_mask=in_sight),
+        *board.generate_legal_moves(from_mask=chess.BB_ALL & ~in_sight, to_mask=targets),
+    ]
+    return [move for move in near if board.gives_check(move)]
 
 
 def _gains(board: chess.Board) -> list[tuple[int, chess.Move]]:

@@ -61,7 +61,13 @@ class RunnerUp:
             for ply, lead in _leads(known)
             if lead >= LEAST_LEAD or is_sacrifice(timeline, ply)
         }
-        not_best = [ply for ply in range(len(timeline.moves)) if not known.is_best(ply)]
+        # The first review has searched every sound sacrifice again.
+        swept = min(known.asked_depth.values(), default=0)
+        not_best = [
+            ply
+            for ply in range(len(timeline.moves))
+            if known.asked_depth.get(ply, swept) > swept and not known.is_best(ply)
+        ]
         among |= {ply: (timeline.moves[ply],) for ply in sound_sacrifices(known, not_best)}
         for block in in_blocks(among, self.block_plies):
             yield [Request(ply, self.effort, among[ply]) for ply in block]
