@@ -29,6 +29,7 @@ VERSION = 1
 #: Each constant's first guess, least and greatest value.
 RANGES = {
     "logit_per_centipawn": (0.0025, 0.0005, 0.01),
+    "stretch": (1.0, 0.0, 5.0),
     "decay": (0.15, 0.01, 1.0),
     "cushion": (50.0, 1.0, 500.0),
 }

@@ -29,6 +29,11 @@ def test_a_loss_counts_for_less_the_more_lopsided_the_position():
     assert accuracy(0, -100) < accuracy(800, 700) < accuracy(5000, 2500) == 100
 
 
+def test_the_pawn_that_turns_a_game_counts_most():
+    assert accuracy(200, 100) == pytest.approx(accuracy(-100, -200))
+    assert accuracy(200, 100) < accuracy(100, 0) < accuracy(300, 200)
+
+
 def test_a_mate_is_worth_less_the_further_off_it_is():
     assert (
         accuracy(WHITE_MATES[2], WHITE_MATES[15]) < accuracy(WHITE_MATES[2], WHITE_MATES[4]) < 100
@@ -74,7 +79,7 @@ def test_the_constants_were_fitted_to_the_present_plan():
 
 
 def test_the_fit_finds_the_constants_behind_made_up_accuracies():
-    true = Constants(logit_per_centipawn=0.003, decay=0.1, cushion=30)
+    true = Constants(logit_per_centipawn=0.003, stretch=0.5, decay=0.1, cushion=30)
     game = game_of("Rc1 Rc8 Ra1 Ra8", QUIET)
     samples = []
     for lead in (0, 300, 700):

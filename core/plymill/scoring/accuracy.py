@@ -13,6 +13,8 @@ from plymill.scoring.turn import Turn
 
 PERFECT = 100.0
 CENTIPAWN_CAP = 2000
+# Between these leads a game turns from holdable to won, and Chess.com counts a centipawn for more.
+TURNING_CENTIPAWNS = (100, 200)
 # A mate counts as this many centipawns over the cap, less a step for each move that it takes.
 MATE_BONUS = 1000
 MATE_STEP = 50
@@ -27,6 +29,8 @@ class Constants(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     logit_per_centipawn: float
+    #: What each centipawn within `TURNING_CENTIPAWNS` adds to the lead, besides itself.
+    stretch: float
     #: Per point of winning chance lost.
     decay: float
     #: Added to each move's accuracy for the harmonic mean, which one move near 0 would else rule.
@@ -50,7 +54,9 @@ class Constants(BaseModel):
             lead = sign(score.winner) * (CENTIPAWN_CAP + bonus)
         else:
             lead = max(-CENTIPAWN_CAP, min(CENTIPAWN_CAP, score.cp))
-        return 50 + 50 * math.tanh(self.logit_per_centipawn * lead / 2)
+        low, high = TURNING_CENTIPAWNS
+        turned = math.copysign(max(low, min(high, abs(lead))) - low, lead)
+        return 50 + 50 * math.tanh(self.logit_per_centipawn * (lead + self.stretch * turned) / 2)
 
 
 class Fit(BaseModel):
