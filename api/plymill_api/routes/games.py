@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from http import HTTPStatus
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -17,18 +17,11 @@ from plymill.ledger import intake, results
 from plymill.record import Record
 from plymill_api import upload
 from plymill_api.access import Owner
-from plymill_api.headers import with_header
 from plymill_api.orders import Options, SearchOptions, quota_of
 from plymill_api.problems import documented
 from plymill_api.routes.batches import IdempotencyKey
 from plymill_api.service import Service, TheService
-from plymill_api.waiting import Wait, wait_while
-
-_LOCATION = with_header("Location", "string", "The game's path.")
-_STORED: dict[int | str, dict[str, Any]] = {
-    200: _LOCATION,
-    202: {"model": Record, "description": "Stored, and still pending."} | _LOCATION,
-}
+from plymill_api.waiting import Wait, stored_answers, wait_while
 
 router = APIRouter(prefix="/games", tags=["games"])
 
@@ -43,7 +36,9 @@ class LookupOptions(Options):
 
 
 @router.post(
-    "", responses=_STORED | documented(400, 409, 413, 429, 507), openapi_extra=upload.OPENAPI_BODY
+    "",
+    responses=stored_answers(Record, "game") | documented(400, 409, 413, 429, 507),
+    openapi_extra=upload.OPENAPI_BODY,
 )
 async def submit_game(
     request: Request,

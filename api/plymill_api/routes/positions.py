@@ -2,7 +2,7 @@
 
 from functools import partial
 from http import HTTPStatus
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -15,22 +15,16 @@ from plymill.position.request import PositionRequest
 from plymill.position.subject import game_asked_for
 from plymill.search.presets import preset_named
 from plymill_api.access import Owner
-from plymill_api.headers import with_header
 from plymill_api.json_body import openapi_body, receive_json
 from plymill_api.orders import Options, check_effort, quota_of
 from plymill_api.problems import documented
 from plymill_api.routes.batches import IdempotencyKey
 from plymill_api.service import Service, TheService
-from plymill_api.waiting import Wait, wait_while
+from plymill_api.waiting import Wait, stored_answers, wait_while
 
 # Room for the longest game's moves, several times over.
 MAX_REQUEST_BYTES = 1 << 17
 
-_LOCATION = with_header("Location", "string", "The position's path.")
-_STORED: dict[int | str, dict[str, Any]] = {
-    200: _LOCATION,
-    202: {"model": PositionReport, "description": "Stored, and still pending."} | _LOCATION,
-}
 
 router = APIRouter(prefix="/positions", tags=["positions"])
 
@@ -61,7 +55,7 @@ def position_report(service: Service, owner: str, position_id: str) -> PositionR
 
 @router.post(
     "",
-    responses=_STORED | documented(400, 404, 409, 413, 429, 507),
+    responses=stored_answers(PositionReport, "position") | documented(400, 404, 409, 413, 429, 507),
     openapi_extra=openapi_body(PositionRequest),
 )
 async def submit_position(

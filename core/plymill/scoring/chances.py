@@ -23,26 +23,33 @@ def capped_centipawns(score: Score) -> int:
     return max(-CENTIPAWN_CAP, min(CENTIPAWN_CAP, score.cp))
 
 
-def advantage(centipawns: int) -> float:
+def lead_of(player: chess.Color, score: Score) -> int:
+    """Return the capped centipawns by which *player* is ahead."""
+    return sign(player) * capped_centipawns(score)
+
+
+def advantage(centipawns: int, slope: float = LOGIT_PER_CENTIPAWN) -> float:
     """Return the lead that *centipawns* give, from -1 (lost) to 1 (won)."""
     # Equal to 2 / (1 + e^(-x)) - 1, but no score can overflow it.
-    return math.tanh(LOGIT_PER_CENTIPAWN * centipawns / 2)
+    return math.tanh(slope * centipawns / 2)
 
 
-def win_percent(score: Score) -> float:
+def win_percent(score: Score, slope: float = LOGIT_PER_CENTIPAWN) -> float:
     """Return White's winning chance, from 0 to 100.
 
     >>> from plymill.evaluation import Centipawns
     >>> round(win_percent(Centipawns(100)), 1)
     59.1
     """
-    return 50 + 50 * advantage(capped_centipawns(score))
+    return 50 + 50 * advantage(capped_centipawns(score), slope)
 
 
 def chance_of(player: chess.Color, score: Score) -> float:
     return 50 + 50 * sign(player) * advantage(capped_centipawns(score))
 
 
-def win_percent_lost(before: Score, after: Score, mover: chess.Color) -> float:
+def win_percent_lost(
+    before: Score, after: Score, mover: chess.Color, slope: float = LOGIT_PER_CENTIPAWN
+) -> float:
     """Return the points of winning chance that a move cost. A gain is below zero."""
-    return sign(mover) * (win_percent(before) - win_percent(after))
+    return sign(mover) * (win_percent(before, slope) - win_percent(after, slope))

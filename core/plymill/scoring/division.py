@@ -16,12 +16,16 @@ MIDDLEGAME_MIXEDNESS = 150
 def divide(boards: Sequence[chess.Board]) -> Division:
     middlegame = None
     for ply, board in enumerate(boards):
-        pieces = (board.occupied & ~board.pawns & ~board.kings).bit_count()
+        pieces = piece_count(board)
         if pieces <= ENDGAME_PIECES:
             return Division(middlegame=middlegame, endgame=ply)
         if middlegame is None and (pieces <= MIDDLEGAME_PIECES or _is_developed(board)):
             middlegame = ply
     return Division(middlegame=middlegame, endgame=None)
+
+
+def piece_count(board: chess.Board) -> int:
+    return (board.occupied & ~board.pawns & ~board.kings).bit_count()
 
 
 def _is_developed(board: chess.Board) -> bool:

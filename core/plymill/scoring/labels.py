@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from plymill.evaluation import Mate
 from plymill.record import Label
-from plymill.scoring.chances import CENTIPAWN_CAP, capped_centipawns, sign
+from plymill.scoring.chances import CENTIPAWN_CAP, lead_of
 from plymill.scoring.model import Judgement
 from plymill.scoring.praise import is_brilliant, is_great
 from plymill.scoring.turn import Turn
@@ -55,7 +55,7 @@ def label_of(turn: Turn, loss: float, bands: Bands, earlier: Sequence[Judgement]
 
 
 def _is_miss(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> bool:
-    before, after = (sign(turn.mover) * capped_centipawns(s) for s in (turn.before, turn.after))
+    before, after = lead_of(turn.mover, turn.before), lead_of(turn.mover, turn.after)
     if turn.is_blameless or after < LOSING or after >= CENTIPAWN_CAP:
         return False
     if isinstance(turn.before, Mate):

@@ -2,9 +2,8 @@
 
 import chess
 
-from plymill.evaluation import Score
-from plymill.scoring.chances import capped_centipawns, chance_of, sign
-from plymill.scoring.division import ENDGAME_PIECES
+from plymill.scoring.chances import chance_of, lead_of
+from plymill.scoring.division import ENDGAME_PIECES, piece_count
 from plymill.scoring.material import WORTH, at_stake, recaptures, won_on_square
 from plymill.scoring.sacrifice import sacrificed
 from plymill.scoring.turn import Turn
@@ -33,7 +32,7 @@ def is_brilliant(turn: Turn) -> bool:
     if not given or lead >= GREAT_LEAD:
         return given > 0
     # With few pieces left, giving one up is most often just one more way to the same result.
-    pieces = (turn.board.occupied & ~turn.board.pawns & ~turn.board.kings).bit_count()
+    pieces = piece_count(turn.board)
     return given >= CLEAR_SACRIFICE and (pieces > ENDGAME_PIECES or _runner_up_gives_too(turn))
 
 
@@ -49,9 +48,9 @@ def is_great(turn: Turn) -> bool:
 def _lead(turn: Turn) -> float | None:
     """Return how far the move beats every other, or None if it cannot earn praise."""
     other = turn.runner_up
-    if other is None or _own(turn, other.score) >= EASY_WIN:
+    if other is None or lead_of(turn.mover, other.score) >= EASY_WIN:
         return None
-    if min(_own(turn, turn.before), _own(turn, turn.after)) < STILL_LOSES:
+    if min(lead_of(turn.mover, turn.before), lead_of(turn.mover, turn.after)) < STILL_LOSES:
         return None
     # Both searches must bear the move out.
     chance = min(chance_of(turn.mover, turn.before), chance_of(turn.mover, turn.after))
@@ -64,10 +63,6 @@ def _runner_up_gives_too(turn: Turn) -> bool:
         return False
     other = chess.Move.from_uci(turn.runner_up.moves[0])
     return turn.board.is_legal(other) and sacrificed(turn.board, other, None) >= WORTH[chess.ROOK]
-
-
-def _own(turn: Turn, score: Score) -> int:
-    return sign(turn.mover) * capped_centipawns(score)
 
 
 def _is_obvious(turn: Turn) -> bool:

@@ -8,11 +8,11 @@ from typing import get_args
 
 import chess
 
-from plymill.evaluation import Analysis, Score
+from plymill.evaluation import Analysis
 from plymill.games.game import Game
 from plymill.record import Division, Label, Phases, RatingEstimate, Side
 from plymill.scoring import accuracy, expectation
-from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, capped_centipawns, sign
+from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, lead_of, win_percent, win_percent_lost
 from plymill.scoring.labels import Bands, label_of
 from plymill.scoring.model import Assessment, Judgement, Model
 from plymill.scoring.moments import key_moments
@@ -35,7 +35,9 @@ class Grading:
         slopes = {side: self.slope(game, side) for side in chess.COLORS}
         # One curve for both sides, or a graph of the chances would zigzag.
         slope = math.sqrt(slopes[chess.WHITE] * slopes[chess.BLACK])
-        wins = [_chance(each.score, slope) if each.score else None for each in analysis.positions]
+        wins = [
+            win_percent(each.score, slope) if each.score else None for each in analysis.positions
+        ]
         turns = turns_of(game, analysis, boards)
         moves: list[Judgement] = []
         for turn, win in zip(turns, wins[1:], strict=True):
@@ -50,21 +52,17 @@ class Grading:
             _side([each for each in judged if each[0].mover == side], division, ratings[side])
             for side in chess.COLORS
         )
-        moments = key_moments(judged, self.bands, lambda score: _chance(score, slope))
+        moments = key_moments(judged, self.bands, lambda score: win_percent(score, slope))
         return Assessment(moves, white, black, moments)
 
     def _judge(
         self, turn: Turn, slope: float, win: float | None, earlier: Sequence[Judgement]
     ) -> Judgement:
-        drop = sign(turn.mover) * (_chance(turn.before, slope) - _chance(turn.after, slope))
+        drop = win_percent_lost(turn.before, turn.after, turn.mover, slope)
         loss = 0.0 if turn.is_blameless else max(0.0, drop)
         label = label_of(turn, loss, self.bands, earlier)
         exactness = accuracy.PERFECT if label == "book" else accuracy.fitted().of_move(turn)
         return Judgement(win, loss, exactness, label)
-
-
-def _chance(score: Score, slope: float) -> float:
-    return 50 + 50 * math.tanh(slope * capped_centipawns(score) / 2)
 
 
 def _spared(last: Judgement) -> Judgement:
@@ -99,7 +97,7 @@ def _phase(ply: int, division: Division) -> str:
 
 
 def _centipawns_lost(turn: Turn) -> int:
-    lost = sign(turn.mover) * (capped_centipawns(turn.before) - capped_centipawns(turn.after))
+    lost = lead_of(turn.mover, turn.before) - lead_of(turn.mover, turn.after)
     return 0 if turn.is_blameless else max(0, lost)
 
 
