@@ -7,6 +7,10 @@ from hypothesis import settings
 from ops.harness.cluster import Cluster
 from ops.harness.postgres import Postgres
 from ops.harness.scripted_engine import ScriptedEngine
+from plymill.ledger.cluster import adopt_engine
+from plymill.ledger.database import Database
+from plymill_migrations.schema import upgrade
+from tests.ledger.by_hand import Ledger
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -41,3 +45,31 @@ def new_cluster(tmp_path):
         )
     for log in sorted(tmp_path.glob("cluster/*.log")):
         print(f"--- {log.name}\n{log.read_text()[-4000:]}")
+
+
+@pytest.fixture
+def database(database_url):
+    with closing(Database(database_url)) as database:
+        upgrade(database)
+        yield database
+
+
+@pytest.fixture
+def ledger(database):
+    adopt_engine(database, Ledger.engine)
+    return Ledger(database)
+
+
+@pytest.fixture(scope="module")
+def real_cluster(tmp_path_factory):
+    """A cluster on Stockfish."""
+    with closing(Cluster(tmp_path_factory.mktemp("cluster"))) as cluster:
+        cluster.start_all(1)
+        yield cluster
+
+
+@pytest.fixture
+def own_data(tmp_path, monkeypatch):
+    """For tests that call plymill in this process."""
+    monkeypatch.setenv("PLYMILL_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("PLYMILL_CPUS", "none")

@@ -12,9 +12,9 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from plymill.conveyor.conveyor import Conveyor
 from plymill.errors import SetupError
 from plymill.games.limits import Limits
+from plymill.host.listening import is_loopback, listen
 from plymill.ledger import keys
 from plymill.ledger.database import Database
-from plymill.listening import is_loopback, listen
 from plymill.scoring.book import is_book
 from plymill.settings import Policy, Settings, load
 from plymill_api.metering import Metering

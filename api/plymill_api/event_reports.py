@@ -10,9 +10,9 @@ from functools import lru_cache
 from plymill.errors import ConflictError, PlymillError
 from plymill.events.report import EventReport
 from plymill.events.summary import Event
-from plymill.ledger import events
 from plymill.ledger.database import Database
-from plymill.ledger.events_refresh import refresh_report, refresh_screening
+from plymill.ledger.events import stored
+from plymill.ledger.events.refresh import refresh_report, refresh_screening
 from plymill.screening.report import Screening
 
 #: Enough for a small event to be current, and little enough for a page.
@@ -29,7 +29,7 @@ _lock = threading.Lock()
 
 def event_of(database: Database, owner: str, event_id: str) -> Event:
     """Return the event as it stands. Asking is what moves it on from `updating`."""
-    head = events.head(database, owner, event_id)
+    head = stored.head(database, owner, event_id)
     if head.event.status == "updating":
         head = _after(refresh_report, database, owner, event_id, GLANCE_SECONDS)
     return head.event
@@ -39,7 +39,7 @@ def report_of(
     database: Database, owner: str, event_id: str, wait: float = GLANCE_SECONDS
 ) -> EventReport:
     """Return the report. Its figures of play lag if taking them in outlasts *wait* seconds."""
-    head = events.head(database, owner, event_id)
+    head = stored.head(database, owner, event_id)
     if head.is_stale:
         head = _after(refresh_report, database, owner, event_id, wait)
     return _report(database, owner, event_id, head.revision, head.report_stamp)
@@ -49,7 +49,7 @@ def screening_of(
     database: Database, owner: str, event_id: str, wait: float = GLANCE_SECONDS
 ) -> Screening | None:
     """Return the screening, or None until the search has ended and it has been made."""
-    head = events.head(database, owner, event_id)
+    head = stored.head(database, owner, event_id)
     if head.event.pending_games:
         return None
     if head.screening_stamp != head.stamp:
@@ -66,17 +66,17 @@ def screening_of(
 
 @lru_cache(KEPT_IN_MEMORY)
 def _report(database: Database, owner: str, event_id: str, *_version: object) -> EventReport:
-    return events.stored_report(database, owner, event_id)
+    return stored.report(database, owner, event_id)
 
 
 @lru_cache(KEPT_IN_MEMORY)
 def _screening(database: Database, owner: str, event_id: str, _stamp: str) -> Screening | None:
-    return events.stored_screening(database, owner, event_id)
+    return stored.screening(database, owner, event_id)
 
 
 def _after(
     refresh: Refresh, database: Database, owner: str, event_id: str, wait: float
-) -> events.Head:
+) -> stored.Head:
     """Start *refresh*, unless the event has one running, and give it *wait* seconds."""
     with _lock:
         if (done := _running.get(event_id)) is None:
@@ -86,7 +86,7 @@ def _after(
             threading.Thread(target=_run, args=work, daemon=True).start()
     with suppress(TimeoutError):
         done.result(wait)
-    return events.head(database, owner, event_id)
+    return stored.head(database, owner, event_id)
 
 
 def _run(
@@ -96,7 +96,7 @@ def _run(
     try:
         refresh(database, owner, event_id)
         # Unpacked here, so that no page has to.
-        head = events.head(database, owner, event_id)
+        head = stored.head(database, owner, event_id)
         _report(database, owner, event_id, head.revision, head.report_stamp)
     except Exception as error:
         if not isinstance(error, PlymillError):

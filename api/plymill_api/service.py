@@ -11,6 +11,7 @@ from plymill.conveyor.messages import Arrival
 from plymill.errors import UnavailableError
 from plymill.games.limits import Limits
 from plymill.ledger.database import Database
+from plymill.ledger.intake import Quota
 from plymill.settings import Policy
 
 
@@ -26,6 +27,10 @@ class Service:
     flower_url: str | None = None
     #: Folders of endgame tables.
     syzygy: str | None = None
+
+    @property
+    def quota(self) -> Quota:
+        return Quota(self.policy.max_pending_games, self.policy.max_unread_uploads)
 
     def wake_dispatcher(self, batch_id: str) -> None:
         # The batch is safe in the ledger, where the dispatcher also looks unasked.

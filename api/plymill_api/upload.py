@@ -2,7 +2,12 @@
 
 import hashlib
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    asynccontextmanager,
+    nullcontext,
+)
 from dataclasses import dataclass
 from functools import partial
 from tempfile import SpooledTemporaryFile
@@ -16,6 +21,7 @@ from plymill.errors import InputError, LimitError
 from plymill.games.game import Game
 from plymill.games.limits import Limits
 from plymill.games.read import Source, read_sources
+from plymill.ledger.identity import NO_KEY, Once
 from plymill.render.printable import printable
 
 IN_MEMORY_BYTES = 1 << 20
@@ -57,13 +63,15 @@ class Upload:
         with _rewound(self.files[0][1]) as file:
             return file.read()
 
-    def digest(self, options: str) -> str:
-        """Return what tells this request from any other."""
+    def once(self, key: str | None, options: str) -> Once:
+        """Return the idempotency *key*, with what tells this request from any other."""
+        if key is None:
+            return NO_KEY
         whole = hashlib.sha256(options.encode())
         for _, file in self.files:
             file.seek(0)
             whole.update(hashlib.file_digest(cast(Any, file), "sha256").digest())
-        return whole.hexdigest()
+        return Once(key, whole.hexdigest())
 
 
 @asynccontextmanager
@@ -92,6 +100,10 @@ async def receive(request: Request, max_bytes: int, limit: str) -> AsyncIterator
         async for chunk in limited.stream():
             await body.write(chunk)
         yield Upload([("upload", body.file)])
+
+
+def receive_games(request: Request, limits: Limits) -> AbstractAsyncContextManager[Upload]:
+    return receive(request, limits.max_upload_bytes, limits.describe("max_upload_bytes"))
 
 
 def _rewound(file: BinaryIO) -> AbstractContextManager[BinaryIO]:

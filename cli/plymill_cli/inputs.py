@@ -24,7 +24,6 @@ Files = Annotated[
         "lichess:NAME or chesscom:NAME; the address of a Lichess game, tournament or broadcast.",
         allow_dash=True,
         readable=False,
-        show_default=False,
     ),
 ]
 Since = Annotated[

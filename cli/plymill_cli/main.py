@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -26,15 +27,31 @@ from plymill_cli.commands import (
     score,
     up,
 )
+from plymill_cli.help import App
 from plymill_cli.messages import complain
-from plymill_cli.output import NOTHING_DONE, OutputClosedError
+from plymill_cli.outcome import NOTHING_DONE
+from plymill_cli.output import OutputClosedError
 
-app = typer.Typer(
-    help="Analyse chess games in bulk, on this machine or on a cluster.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+app = App("Analyse chess games in bulk, on this machine or on a cluster.")
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"plymill {version('plymill')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Games": (analyse.analyse, check.check, score.score, position.position, mcp.mcp),
     "Events and ratings": (event.event, baseline.baseline, *ratings.COMMANDS),

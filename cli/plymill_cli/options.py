@@ -10,7 +10,6 @@ from plymill.choices import PresetName
 API_PORT = 8000
 METRICS_PORT = 9808
 FLOWER_PORT = 5555
-LOOPBACK = "127.0.0.1"
 
 
 def _setting(flag: str, metavar: str, help: str) -> object:
@@ -47,12 +46,7 @@ Jobs = Annotated[
     ),
 ]
 Cpus = Annotated[
-    str,
-    typer.Option(
-        metavar="LIST",
-        envvar="PLYMILL_CPUS",
-        help="CPUs to pin engines to: auto, none, or a list such as 0-3,8.",
-    ),
+    str | None, _setting("--cpus", "LIST", "CPUs to pin engines to: auto, none, or such as 0-3,8.")
 ]
 
 PresetOption = Annotated[

@@ -1,11 +1,10 @@
-"""Where results go and in what format, and the exit status that they make."""
+"""Where results go, and in what format."""
 
 import io
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -15,16 +14,12 @@ import typer
 from plymill.choices import Format, ModelName
 from plymill.errors import InputError, SetupError
 from plymill_cli.inputs import STANDARD_INPUT, paths_under
-from plymill_cli.messages import say
+from plymill_cli.outcome import Outcome
 
 if TYPE_CHECKING:
-    from plymill.games.game import Notice
     from plymill.record import Report
 
-ALL_WELL, SOME_FAILED, NOTHING_DONE = 0, 1, 2
 STANDARD_OUTPUT = Path("-")
-# Past this many, a list of bad games on standard error is only noise.
-NAMED_FAULTS = 20
 SUFFIXES = {f".{format}": format for format in Format} | {".jsonl": Format.NDJSON}
 
 FormatOption = Annotated[
@@ -73,32 +68,6 @@ def refuse_unwritable(output: Path | None) -> None:
         raise SetupError(f"Cannot write to {output}. Check its folder, and your rights there.")
 
 
-@dataclass(slots=True)
-class Outcome:
-    """Counts the games that went wrong, and names them if the results will not."""
-
-    names_faults: bool
-    games: int = 0
-    faults: int = 0
-
-    def add(self, index: int, tags: dict[str, str], status: str, error: "Notice | None") -> None:
-        from plymill.render.notices import game_title, notice_text
-
-        self.games += 1
-        if status in ("rejected", "failed", "cancelled"):
-            self.faults += 1
-            if self.names_faults and self.faults <= NAMED_FAULTS:
-                say(f"{game_title(index, tags)} {notice_text(status, error) if error else status}")
-
-    def finish(self) -> int:
-        """Return the exit status."""
-        if self.names_faults and self.faults > NAMED_FAULTS:
-            say(f"The same goes for {self.faults - NAMED_FAULTS:,} more games.")
-        if not self.faults:
-            return ALL_WELL
-        return SOME_FAILED if self.faults < self.games else NOTHING_DONE
-
-
 def write_reports(
     reports: "Iterable[Report]", format: Format, output: Path | None, *, per_move: bool = False
 ) -> int:
@@ -110,8 +79,7 @@ def write_reports(
 
     def counted() -> "Iterator[Report]":
         for report in reports:
-            record = report.record
-            outcome.add(record.index, record.tags, record.status, record.error)
+            outcome.add(report.record)
             yield report
 
     write_text(render(started(counted()), format, per_move=per_move), output)

@@ -72,6 +72,18 @@ class Meter:
         return ", ".join(parts)
 
 
+class StallNotice:
+    """Says when a cluster stops making progress, and when it goes on."""
+
+    def __init__(self) -> None:
+        self._cause: str | None = None
+
+    def update(self, cause: str | None) -> None:
+        if cause != self._cause:
+            self._cause = cause
+            say(f"Waiting: {cause}" if cause else "The cluster is at work again.")
+
+
 @contextmanager
 def show_progress() -> Iterator[Meter]:
     console = Console(stderr=True, soft_wrap=True)

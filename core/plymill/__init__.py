@@ -25,16 +25,16 @@ from plymill.errors import (
 
 if TYPE_CHECKING:
     from plymill.batch import Batch
-    from plymill.client import Client
     from plymill.games.game import Notice
     from plymill.local import analyse, analyse_position, score
     from plymill.position.report import PositionReport
     from plymill.record import MoveRecord, Record, Side
+    from plymill.remote.client import Client
 else:
     # Every command imports this package, so the rest is loaded when it is first used.
     _HOMES = {
         "Batch": "batch",
-        "Client": "client",
+        "Client": "remote.client",
         "MoveRecord": "record",
         "Notice": "games.game",
         "PositionReport": "position.report",

@@ -1,7 +1,6 @@
 """Analysing and scoring on this machine, with no server."""
 
 import logging
-import os
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from typing import Unpack
@@ -39,7 +38,7 @@ def analyse(
     if jobs is not None and jobs < 1:
         raise InputError(f"At least one engine must run, not {jobs}.")
     order, settings, read = Order(**options), load(Settings), _read(games)
-    placement = place(jobs, os.environ.get("PLYMILL_CPUS") or "auto")
+    placement = place(jobs, settings.cpus)
 
     def records() -> Generator[Record]:
         with local_run(order, settings, placement) as run:

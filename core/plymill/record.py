@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import chess
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from plymill.evaluation import Centipawns, Mate, Provenance, Score
 from plymill.games.game import Annotations, Game, Notice
+from plymill.part import Part
 
 Status = Literal["done", "no_moves", "rejected", "failed", "cancelled", "pending"]
 Label = Literal[
@@ -58,18 +59,12 @@ def to_score(value: Eval) -> Score:
     raise ValueError(f"not an evaluation: {value!r}")
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, allow_inf_nan=False, json_schema_serialization_defaults_required=True
-    )
-
-
-class Alternative(_Part):
+class Alternative(Part):
     eval: Eval
     line: tuple[str, ...]
 
 
-class MoveRecord(_Part):
+class MoveRecord(Part):
     ply: int
     san: str
     uci: str
@@ -86,19 +81,19 @@ class MoveRecord(_Part):
     clock: float | None = Field(None, description="Seconds left to the mover.")
 
 
-class Phases(_Part):
+class Phases(Part):
     opening: float | None = None
     middlegame: float | None = None
     endgame: float | None = None
 
 
-class RatingEstimate(_Part):
+class RatingEstimate(Part):
     value: int
     low: int
     high: int
 
 
-class Side(_Part):
+class Side(Part):
     accuracy: float | None
     acpl: float | None
     labels: dict[Label, int]
@@ -106,19 +101,19 @@ class Side(_Part):
     estimated_rating: RatingEstimate | None = None
 
 
-class Division(_Part):
+class Division(Part):
     """The plies after which each phase began."""
 
     middlegame: int | None
     endgame: int | None
 
 
-class Opening(_Part):
+class Opening(Part):
     eco: str
     name: str
 
 
-class Basis(_Part):
+class Basis(Part):
     """What scoring needs besides the moves, so that a record can be scored again."""
 
     start_eval: Eval | None
@@ -128,7 +123,7 @@ class Basis(_Part):
     names_best_moves: bool
 
 
-class Record(_Part):
+class Record(Part):
     index: int
     id: str | None = Field(None, exclude_if=lambda value: value is None)
     status: Status

@@ -33,6 +33,8 @@ class Settings(BaseSettings):
     database_url: str | None = None
     redis_url: str | None = None
     engine: str | None = None
+    #: Where engines are pinned: `auto`, `none`, or a list such as `0-3,8`.
+    cpus: str = "auto"
     #: Folders of endgame tables, separated as in PATH. They serve position analysis alone.
     syzygy: str | None = None
     server: str | None = None

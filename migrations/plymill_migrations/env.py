@@ -2,8 +2,6 @@
 
 from alembic import context
 
-# These put their tables on the metadata.
-from plymill.ledger import browsing, events_schema  # noqa: F401
 from plymill.ledger.schema import metadata
 
 context.configure(connection=context.config.attributes["connection"], target_metadata=metadata)

@@ -18,9 +18,7 @@ def upgrade(database: Database) -> bool:
     with database.writing() as connection:
         is_behind = not _is_current(connection)
         if is_behind:
-            config = _config()
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            command.upgrade(alembic_config(connection), "head")
         # Another release may have made their units, under keys that no worker would now give.
         restart_active_games(connection)
         return is_behind
@@ -35,7 +33,7 @@ def require_current(database: Database) -> None:
 
 
 def _is_current(connection: Connection) -> bool:
-    scripts = ScriptDirectory.from_config(_config())
+    scripts = ScriptDirectory.from_config(alembic_config())
     found = MigrationContext.configure(connection).get_current_revision()
     if found and found not in (script.revision for script in scripts.walk_revisions()):
         raise SetupError(
@@ -44,7 +42,7 @@ def _is_current(connection: Connection) -> bool:
     return found == scripts.get_current_head()
 
 
-def _config() -> Config:
-    config = Config()
+def alembic_config(connection: Connection | None = None) -> Config:
+    config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     return config

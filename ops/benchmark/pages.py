@@ -28,13 +28,14 @@ from plymill.choices import DEFAULT_MODEL, ModelName
 from plymill.events.rules import Rules
 from plymill.games.game import Game
 from plymill.games.records import game_of_record
-from plymill.ledger import events, events_edits, intake, listing
-from plymill.ledger.browsing import summary_as_read, summary_as_scored
+from plymill.ledger import intake, listing
 from plymill.ledger.database import Database
-from plymill.ledger.events_content import Content, Searching
+from plymill.ledger.events import edits, stored
+from plymill.ledger.events.content import Content, Searching
 from plymill.ledger.keys import KEYLESS
-from plymill.ledger.packing import pack_record
+from plymill.ledger.packing import pack
 from plymill.ledger.schema import games as games_table
+from plymill.ledger.summaries import summary_as_read, summary_as_scored
 from plymill.ledger.tally import Ending, end_games
 from plymill.record import Record
 from plymill_api.pages.event_tables import TABS
@@ -64,23 +65,23 @@ def _fill_batch(database: Database, games: Sequence[Game], count: int) -> str:
         for game, packed in islice(cycle(stored), count)
         for players in [dice.sample(range(count // 10 + 2), 2)]
     ]
-    order = intake.Order(KEYLESS, Queue.BULK, f"depth-{DEPTH}", DEFAULT_MODEL, "Benchmark")
+    order = intake.Submission(KEYLESS, Queue.BULK, f"depth-{DEPTH}", DEFAULT_MODEL, "Benchmark")
     return intake.submit(database, order, ROOMY, intake.Helping(new, is_last=True))
 
 
-def _event_games(games: Sequence[Game], count: int) -> Iterator[events_edits.Arrived]:
+def _event_games(games: Sequence[Game], count: int) -> Iterator[edits.Arrived]:
     boards, source = max(1, count // ROUNDS), cycle(games)
     for round_ in range(1, ROUNDS + 1):
         seats = dice.sample(range(2 * boards), 2 * boards)
         for board in range(boards):
             tags = _tags(*seats[2 * board : 2 * board + 2]) | {"Round": f"{round_}.{board + 1}"}
-            arrived = events_edits.Arrived.of(replace(next(source), tags=tags))
+            arrived = edits.Arrived.of(replace(next(source), tags=tags))
             # Games with the same moves would be set aside as copies.
             yield replace(arrived, entry=replace(arrived.entry, moves_digest=tags["Round"]))
 
 
 def _finish(database: Database, batch_id: str, records: Sequence[Record]) -> None:
-    scored = cycle([(pack_record(record), summary_as_scored(record)) for record in records])
+    scored = cycle([(pack(record), summary_as_scored(record)) for record in records])
     columns = games_table.c
     in_batch = select(columns.id, columns.positions).where(columns.batch_id == batch_id)
     with database.writing() as connection:
@@ -99,8 +100,8 @@ def fill(database: Database, records: Sequence[Record], count: int, in_event: in
     games = [replace(game_of_record(record), analysis=None) for record in records]
     batch = _fill_batch(database, games, count)
     content = Content(Rules(), Searching(f"depth-{DEPTH}", DEFAULT_MODEL))
-    event = events_edits.create(database, KEYLESS, ROOMY, content, [*_event_games(games, in_event)])
-    for batch_id in (batch, *events.head(database, KEYLESS, event).event.batches):
+    event = edits.create(database, KEYLESS, ROOMY, content, [*_event_games(games, in_event)])
+    for batch_id in (batch, *stored.head(database, KEYLESS, event).event.batches):
         _finish(database, batch_id, records)
     return [batch, event]
 

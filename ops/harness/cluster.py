@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -15,16 +14,13 @@ import redis
 from prometheus_client.parser import text_string_to_metric_families
 
 from ops.harness.waiting import wait_for
-from plymill.launcher import bound_command
+from plymill.host.launcher import bound_command
+from plymill.host.listening import LOOPBACK, free_port
 from plymill.ledger.database import Database
-from plymill.listening import LOOPBACK, free_port
+from plymill_cli.cluster.supervisor import plymill_command
 from plymill_migrations.schema import upgrade
 
 Json = dict[str, Any]
-
-
-def plymill(*arguments: object) -> list[str]:
-    return [sys.executable, "-m", "plymill_cli", *map(str, arguments)]
 
 
 def environment(**settings: object) -> dict[str, str]:
@@ -192,12 +188,12 @@ class Cluster:
                 ]
                 return ["/usr/bin/env", "redis-server", *place, "--save", ""]
             case "api":
-                return plymill("serve", "--port", self.api_port)
+                return plymill_command("serve", "--port", self.api_port)
             case "aggregator":
                 port = self.metrics_ports.setdefault(role, free_port(0, ""))
-                return plymill("aggregator", "--metrics-port", port)
+                return plymill_command("aggregator", "--metrics-port", port)
             case other:
-                return plymill(other)
+                return plymill_command(other)
 
     def _get(self, path: str) -> Json | None:
         with suppress(httpx.TransportError):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import chess
 
-from ops.harness.cluster import Json, environment, plymill
+from ops.harness.cluster import Json, environment
+from plymill_cli.cluster.supervisor import plymill_command
 
 
 def random_games(count: int, plies: int = 30, seed: int = 0) -> str:
@@ -26,7 +27,7 @@ def random_games(count: int, plies: int = 30, seed: int = 0) -> str:
 def calm_records(games: str, data_dir: Path, *arguments: object, **settings: object) -> list[Json]:
     """Return the records of a local run: what a cluster must give, whatever befalls it."""
     done = subprocess.run(
-        plymill("analyse", "-", "--format", "ndjson", "--cpus", "none", *arguments),
+        plymill_command("analyse", "-", "--format", "ndjson", "--cpus", "none", *arguments),
         input=games.encode(),
         env=environment(data_dir=data_dir, **settings),
         capture_output=True,

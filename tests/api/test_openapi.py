@@ -10,16 +10,9 @@ from contextlib import closing
 import pytest
 
 from ops.harness.games import random_games
-from plymill.batch import Queue
-from plymill.conveyor.messages import Result
-from plymill.ledger import cluster as cluster_state
-from plymill.ledger import dispatch, keys, planning, reports
+from plymill.ledger import keys
 from plymill.ledger.database import Database
-from plymill.search.locate import find_engine
-from plymill.search.slot import Slot
-from plymill.search.unit import UNIT_JSON
-from plymill.settings import Settings
-from plymill_workers.rounds import move_ripe_games
+from tests.ledger.by_hand import finish_games
 
 # Setting this makes a longer run, on both databases.
 EXAMPLES = int(os.environ.get("OPENAPI_EXAMPLES", 0))
@@ -85,20 +78,6 @@ def flatmap_body(context, body):
     # Generated text is never a game, and would only ever be refused.
     return strategies.sampled_from([body, *{games}] if isinstance(body, str | bytes) else [body])
 """
-
-
-def finish_games(database, engine_path):
-    """Do the aggregator's and a worker's part, so that there are finished records to fetch."""
-    engine = find_engine(Settings(engine=str(engine_path)))
-    cluster_state.adopt_engine(database, engine.identity)
-    planning.admit(database, "test", 10)
-    move_ripe_games(database, "test")
-    with closing(Slot(engine.path, engine.identity)) as slot:
-        while parcels := dispatch.take(database, dict.fromkeys(Queue, 100)):
-            units = [UNIT_JSON.validate_json(parcel.unit_json) for parcel in parcels]
-            results = [Result(unit.key(engine.identity), slot.search(unit), 0) for unit in units]
-            reports.store(database, "test", results)
-            move_ripe_games(database, "test")
 
 
 @pytest.mark.timeout(180 + 5 * EXAMPLES)

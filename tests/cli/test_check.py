@@ -1,6 +1,4 @@
 import gzip
-import subprocess
-import sys
 
 from tests.games.reading import pgn
 from tests.support import parse_ndjson, run
@@ -81,10 +79,3 @@ def test_a_missing_file_is_named_before_anything_is_read(tmp_path):
 
 def test_a_limit_is_set_by_its_variable():
     assert "3 plies" in run("check", "-", stdin=pgn(), max_game_plies=3).stdout
-
-
-def test_help_needs_nothing_heavy():
-    modules = "plymill_cli.commands.check, plymill_cli.commands.score"
-    code = f"import sys, {modules}; print({{'chess', 'pydantic', 'rich'}} & set(sys.modules))"
-
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -8,9 +8,9 @@ from ops.harness.cluster import environment
 from ops.harness.scripted_engine import ScriptedEngine
 from plymill.conveyor.conveyor import Conveyor
 from plymill.conveyor.messages import Presence
+from plymill.host.listening import free_port
 from plymill.ledger import cluster as cluster_state
 from plymill.ledger.database import Database
-from plymill.listening import free_port
 from plymill.search import locate
 from plymill.search.unit import EngineId
 from plymill_cli.main import app

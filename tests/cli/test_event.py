@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from plymill.errors import PlymillError
-from plymill_cli import event_local
+from plymill_cli.event import local as event_local
 from plymill_cli.main import app
 from tests.events.building import SWISS, game, games, played_games
 

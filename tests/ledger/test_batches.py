@@ -6,6 +6,7 @@ from sqlalchemy import func, select, update
 
 from plymill.errors import ConflictError, NotFoundError
 from plymill.ledger import batches, cluster, results, retention, schema, uploads
+from plymill.ledger.identity import Once
 
 DAY = 86_400
 
@@ -73,7 +74,7 @@ def test_cancelling_a_finished_batch_changes_nothing(ledger):
 
 def test_deleting_erases_the_batch_and_frees_its_idempotency_key(ledger, monkeypatch):
     monkeypatch.setattr(batches, "PURGE_GAMES", 2)
-    batch_id = ledger.submit(5, idempotency_key="k")
+    batch_id = ledger.submit(5, once=Once("k"))
     ledger.plan()
     late = ledger.take()
 
@@ -83,7 +84,7 @@ def test_deleting_erases_the_batch_and_frees_its_idempotency_key(ledger, monkeyp
     with pytest.raises(NotFoundError):
         ledger.batch(batch_id)
     assert [rows_in(ledger, t) for t in (schema.batches, schema.games, schema.units)] == [0, 0, 0]
-    assert ledger.submit(idempotency_key="k") != batch_id
+    assert ledger.submit(once=Once("k")) != batch_id
 
 
 def test_the_estimate_counts_own_earlier_batches_and_a_fair_share_of_others(ledger):

@@ -3,6 +3,7 @@ import time
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import update
 
 from plymill.errors import ConflictError, LimitError, NotFoundError
 from plymill.events.choices import Replace
@@ -10,12 +11,14 @@ from plymill.events.overrides import Override
 from plymill.events.rules import Rules
 from plymill.games.limits import Limits
 from plymill.games.read import read_games
-from plymill.ledger import batches, events, events_edits
-from plymill.ledger.events_content import Content, Searching
-from plymill.ledger.events_edits import Arrived, Once
-from plymill.ledger.events_refresh import refresh_report
-from plymill.ledger.events_schema import erase_expired_events
+from plymill.ledger import batches, retention
+from plymill.ledger.events import edits, stored
+from plymill.ledger.events.content import Content, Searching
+from plymill.ledger.events.edits import Arrived
+from plymill.ledger.events.refresh import refresh_report
+from plymill.ledger.identity import Once
 from plymill.ledger.intake import Quota
+from plymill.ledger.schema import events
 from tests.events.building import by_name, faults, played_games
 
 GAMES = played_games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n2 Bob Cat 0-1\n2 Dan Ann 0-1", plies=40)
@@ -30,21 +33,19 @@ def arrived(pgn):
 class Organiser:
     def __init__(self, ledger):
         self.ledger = ledger
-        self.id = events_edits.create(
-            ledger.database, "ann", ledger.roomy, CONTENT, arrived(ROUND_1)
-        )
+        self.id = edits.create(ledger.database, "ann", ledger.roomy, CONTENT, arrived(ROUND_1))
         self.event = (ledger.database, "ann", self.id)
 
     def add(self, pgn, quota=None):
         quota = quota or self.ledger.roomy
-        return events_edits.add_games(*self.event, quota, arrived(pgn), Replace.ROUNDS)
+        return edits.add_games(*self.event, quota, arrived(pgn), Replace.ROUNDS)
 
     def summary(self):
-        return events.head(*self.event).event
+        return stored.head(*self.event).event
 
     def report(self):
         refresh_report(*self.event)
-        return events.stored_report(*self.event)
+        return stored.report(*self.event)
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ def organiser(ledger):
 
 
 def test_standings_are_stored_at_once_and_play_follows_the_search(ledger, organiser):
-    first = events.stored_report(*organiser.event)
+    first = stored.report(*organiser.event)
     assert (by_name(first)["Ann"].rating_change, first.search.pending) == (2.4, 2)
     assert organiser.summary().status == "searching"
 
@@ -66,7 +67,7 @@ def test_standings_are_stored_at_once_and_play_follows_the_search(ledger, organi
 
 def test_a_corrected_round_queues_only_what_changed_and_keeps_the_overrides(ledger, organiser):
     overrides = (Override("Ann", k=40),)
-    events_edits.amend(*organiser.event, lambda old: replace(old, overrides=overrides))
+    edits.amend(*organiser.event, lambda old: replace(old, overrides=overrides))
     assert organiser.add(ROUND_2).queued_games == 2
     ledger.work_off()
     before = organiser.report()
@@ -77,7 +78,7 @@ def test_a_corrected_round_queues_only_what_changed_and_keeps_the_overrides(ledg
     assert ("result", "1-0", "0-1") in [
         (each.what, each.before, each.after) for each in edit.changes
     ]
-    assert events.last_edit(*organiser.event) == edit
+    assert stored.last_edit(*organiser.event) == edit
     # Its moves are the same, so the cache has them all.
     assert ledger.work_off() == 0
     after = organiser.report()
@@ -132,7 +133,7 @@ def test_of_two_edits_at_once_the_slower_is_refused(organiser):
         return content
 
     with pytest.raises(ConflictError):
-        events_edits.amend(*organiser.event, overtaken)
+        edits.amend(*organiser.event, overtaken)
 
     assert organiser.summary().games == 4
 
@@ -140,9 +141,7 @@ def test_of_two_edits_at_once_the_slower_is_refused(organiser):
 def test_an_event_that_is_sent_twice_under_one_key_is_stored_once(ledger):
     def create(digest):
         once = Once("key", digest)
-        return events_edits.create(
-            ledger.database, "ann", ledger.roomy, CONTENT, arrived(ROUND_1), once
-        )
+        return edits.create(ledger.database, "ann", ledger.roomy, CONTENT, arrived(ROUND_1), once)
 
     assert create("same") == create("same")
     assert len(batches.page(ledger.database, "ann", None, 10)[0]) == 1
@@ -151,10 +150,10 @@ def test_an_event_that_is_sent_twice_under_one_key_is_stored_once(ledger):
 
 
 def test_retention_erases_the_events_that_have_long_been_left_alone(ledger, organiser):
-    since = time.time()
+    with ledger.database.writing() as connection:
+        connection.execute(update(events).values(changed_at=time.time() - 2000))
     newer = Organiser(ledger)
 
-    with ledger.database.writing() as connection:
-        erase_expired_events(connection, since)
+    retention.sweep(ledger.database, keep_seconds=1000, max_cached_units=1000)
 
-    assert [event.id for event in events.page(ledger.database, "ann", None, 10)[0]] == [newer.id]
+    assert [event.id for event in stored.page(ledger.database, "ann", None, 10)[0]] == [newer.id]

@@ -9,6 +9,7 @@ from ops.harness.games import random_games
 from plymill.errors import ConflictError, LimitError, QuotaError, StorageFullError
 from plymill.games.limits import Limits
 from plymill.ledger import batches, intake, results, uploads
+from plymill.ledger.identity import Once
 from plymill.ledger.schema import upload_chunks
 from plymill_workers.reader import Reading
 
@@ -17,7 +18,7 @@ BIG = "".join(f'[White "{number}"]\n\n1. e4 *\n\n' for number in range(700))
 
 def submit_file(ledger, content, quota=None, first=BIG, owner="ann"):
     files = [("big.pgn", io.BytesIO(content))]
-    order = ledger.order(owner)
+    order = ledger.submission(owner)
     return intake.submit(
         ledger.database, order, quota or ledger.roomy, ledger.helping(first), files
     )
@@ -100,11 +101,11 @@ def test_each_sender_has_one_upload_read_at_a_time(ledger):
 
 
 def test_an_idempotency_key_gives_one_batch_to_each_sender(ledger):
-    same = {"idempotency_key": "k", "request_digest": "a"}
+    same = {"once": Once("k", "a")}
 
     assert ledger.submit(**same) == ledger.submit(**same) != ledger.submit(owner="bob", **same)
     with pytest.raises(ConflictError):
-        ledger.submit(idempotency_key="k", request_digest="b")
+        ledger.submit(once=Once("k", "b"))
 
 
 def test_the_quota_counts_a_senders_own_pending_games(ledger):
@@ -112,7 +113,7 @@ def test_the_quota_counts_a_senders_own_pending_games(ledger):
 
     def submit(games, owner="ann"):
         helping = ledger.helping(random_games(games, plies=4))
-        return intake.submit(ledger.database, ledger.order(owner), quota, helping)
+        return intake.submit(ledger.database, ledger.submission(owner), quota, helping)
 
     submit(2)
     submit(3, "bob")

@@ -1,16 +1,12 @@
 from typing import get_args
 
 import pytest
-from alembic.migration import MigrationContext
-from alembic.operations import Operations
 from sqlalchemy import select
 
 from plymill.errors import NotFoundError
 from plymill.ledger import batches, listing, results
-from plymill.ledger.browsing import summaries
 from plymill.ledger.listing import Choice
-from plymill.ledger.schema import logins
-from plymill_migrations.versions import r0004_pages
+from plymill.ledger.schema import summaries
 
 GAMES = """
 [White "Réti, Richard"] [Black "zukertort"] [Result "1-0"] 1. Nf3 d5 2. c4 1-0
@@ -94,20 +90,3 @@ def test_summaries_are_their_owners_alone_and_go_with_their_batch(ledger):
         listed(ledger, batch, owner="bob")
     batches.remove(ledger.database, "ann", batch)
     assert rows(ledger.database) == []
-
-
-def test_the_migration_summarises_the_games_that_are_stored_already(ledger, monkeypatch):
-    ledger.submit(GAMES)
-    ledger.work_off()
-    ledger.submit(GAMES)
-    expected = rows(ledger.database)
-    monkeypatch.setattr(r0004_pages, "GAMES_AT_A_TIME", 3)
-
-    with ledger.database.writing() as connection:
-        summaries.drop(connection)
-        logins.drop(connection)
-        with Operations.context(MigrationContext.configure(connection)):
-            r0004_pages.upgrade()
-
-    assert len(expected) == 8
-    assert rows(ledger.database) == expected

@@ -14,11 +14,12 @@ import psycopg
 import pytest
 from psycopg import sql
 
-from ops.harness.cluster import environment, plymill
+from ops.harness.cluster import environment
 from ops.harness.postgres import Postgres, find_program
 from ops.harness.waiting import wait_for
-from plymill.launcher import bound_command
-from plymill.listening import LOOPBACK, free_port
+from plymill.host.launcher import bound_command
+from plymill.host.listening import LOOPBACK, free_port
+from plymill_cli.cluster.supervisor import plymill_command
 from tests.support import OPERA, ROOT
 
 PASSWORDS = ["POSTGRES_PASSWORD", "REDIS_PASSWORD", "FLOWER_PASSWORD", "GRAFANA_PASSWORD"]
@@ -134,11 +135,11 @@ class Stack:
         words = [self.here(word) for word in self._services[name]["command"]]
         if name == "redis":
             return ["/usr/bin/env", *words, "--bind", LOOPBACK, "--port", str(self.ports[6379])]
-        return plymill(*words)
+        return plymill_command(*words)
 
     def run(self, name, *arguments):
         """As `docker compose run`."""
-        command = plymill(*arguments) if arguments else self.command(name)
+        command = plymill_command(*arguments) if arguments else self.command(name)
         return subprocess.check_output(command, env=self.variables(name), text=True)
 
     def start(self, name):
@@ -150,7 +151,7 @@ class Stack:
 
     def is_healthy(self, name):
         _, program, *words = map(self.here, self._services[name]["healthcheck"]["test"])
-        path = plymill()[0] if program == "python" else find_program(program)
+        path = plymill_command()[0] if program == "python" else find_program(program)
         return subprocess.run([path, *words], env=self.variables(name), cwd=ROOT).returncode == 0
 
     def stop(self, name):

@@ -16,9 +16,9 @@ from prometheus_client import start_http_server
 from plymill.conveyor.conveyor import Conveyor, Received
 from plymill.conveyor.messages import Arrival
 from plymill.errors import UnavailableError
-from plymill.ledger import cluster, opening_builds, reports, retention
+from plymill.host.listening import listening_errors
+from plymill.ledger import cluster, opening_builds, retention, worker_reports
 from plymill.ledger.database import Database
-from plymill.listening import listening_errors
 from plymill.settings import Policy, Settings, load
 from plymill_workers.dispatcher import Dispatcher
 from plymill_workers.metrics import Metrics
@@ -136,7 +136,7 @@ class Aggregator:
         self._store(self._conveyor.receive_abandoned(MESSAGES_PER_TURN))
 
     def _store(self, received: Received) -> None:
-        stored = reports.store(self._database, self._name, received.messages)
+        stored = worker_reports.store(self._database, self._name, received.messages)
         self._conveyor.acknowledge(received.ids)
         self._has_ripe_games |= stored.has_ripened_games
         for result in stored.results:
@@ -149,11 +149,11 @@ class Aggregator:
             self._admission.due_at = 0
 
     def _take_stock(self) -> None:
-        backlog = cluster.backlog(self._database)
-        self._metrics.update(cluster.read_state(self._database), backlog)
+        backlog, state = cluster.backlog(self._database), cluster.read_state(self._database)
+        self._metrics.update(state, backlog)
         if backlog.unread_uploads and self._dispatcher.is_leader:
             self._reader.ensure_running()
-        self._dispatcher.take_stock(self._metrics.positions_per_second)
+        self._dispatcher.take_stock(state.engine, self._metrics.positions_per_second)
         self._metrics.unstored_messages.set(self._conveyor.backlog())
 
     def _review_leases(self) -> None:

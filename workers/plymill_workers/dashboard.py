@@ -8,7 +8,7 @@ from flower.app import Flower
 from flower.urls import settings as flower_settings
 from tornado.options import options
 
-from plymill.listening import listening_errors
+from plymill.host.listening import listening_errors
 from plymill.settings import Settings
 from plymill_workers.celery_app import make_app
 

@@ -16,10 +16,10 @@ from plymill.conveyor.messages import Arrival
 from plymill.errors import InputError, UnavailableError
 from plymill.games.limits import Limits
 from plymill.games.read import read_sources
-from plymill.launcher import bound_command
+from plymill.host.launcher import bound_command
+from plymill.host.logs import start_logging
 from plymill.ledger import batches, cluster, intake, uploads
 from plymill.ledger.database import Database
-from plymill.logs import start_logging
 from plymill.settings import Settings, load
 
 # Reading is a hundred times faster than searching, so beside engines it can take what is left.

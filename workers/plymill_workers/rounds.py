@@ -8,10 +8,10 @@ from plymill.batch import Kind, game_id
 from plymill.errors import UnavailableError
 from plymill.games.game import Notice
 from plymill.ledger import openings, planning
-from plymill.ledger.browsing import summary_as_scored
 from plymill.ledger.database import Database
-from plymill.ledger.packing import pack_answer, pack_record
+from plymill.ledger.packing import pack
 from plymill.ledger.planning import RipeGame, Round
+from plymill.ledger.summaries import summary_as_scored
 from plymill.ledger.tally import Ending
 from plymill.position.search import Answer, assignment_for
 from plymill.scoring.score import score
@@ -77,7 +77,7 @@ def _game_step(
         return assignments
     analysis = conclude(ripe.game, preset, ripe.engine, searched, stored)
     record = score(ripe.game, analysis, ripe.index, ripe.model)
-    packed, summary = pack_record(record), summary_as_scored(record)
+    packed, summary = pack(record), summary_as_scored(record)
     return Ending(ripe.key, ripe.batch_id, ripe.positions, "done", packed, summary=summary)
 
 
@@ -86,7 +86,7 @@ def _position_step(
 ) -> list[Assignment] | Ending:
     if not searched:
         return [assignment_for(ripe.game, preset)]
-    answer = pack_answer(Answer(ripe.engine, searched[0].findings[0]))
+    answer = pack(Answer(ripe.engine, searched[0].findings[0]))
     return Ending(ripe.key, ripe.batch_id, ripe.positions, "done", answer)
 
 

@@ -10,7 +10,8 @@ from plymill.batch import Batch, PositionCounts
 from plymill.errors import NotFoundError
 from plymill.events.choices import System, TableName, Tiebreak
 from plymill.events.summary import Event
-from plymill.ledger import batches, events
+from plymill.ledger import batches
+from plymill.ledger.events import stored
 from plymill.ratings.fide import TimeControl
 from plymill.render.event import tables
 from plymill.screening.report import ScreeningRow, Unmeasured
@@ -40,7 +41,7 @@ router = page_router()
 def events_page(
     request: Request, service: TheService, owner: Owner, query: Annotated[RecentQuery, Query()]
 ) -> HTMLResponse:
-    recent, older = events.page(service.database, owner, query.before, RECENT)
+    recent, older = stored.page(service.database, owner, query.before, RECENT)
     return page(
         request,
         "events.html",
@@ -55,7 +56,7 @@ def events_page(
 def _common(service: Service, owner: str, event_id: str, **patience: float) -> dict[str, Any]:
     """Return what every page of an event shows."""
     # Read first, so that a page never calls itself final with an earlier report.
-    event = events.head(service.database, owner, event_id).event
+    event = stored.head(service.database, owner, event_id).event
     report = report_of(service.database, owner, event_id, **patience)
     return {
         "event": event,
@@ -125,7 +126,7 @@ def corrections_page(
     owner: Owner,
     query: Annotated[Paging, Query()],
 ) -> HTMLResponse:
-    edit = events.last_edit(service.database, owner, event_id)
+    edit = stored.last_edit(service.database, owner, event_id)
     changes, number, pages = paged(edit.changes, query.page, PAGE_ROWS)
     return page(
         request,

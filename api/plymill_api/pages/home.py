@@ -9,7 +9,7 @@ from plymill.choices import DEFAULT_MODEL, DEFAULT_PRESET, ModelName, PresetName
 from plymill.ledger import batches, cluster
 from plymill.settings import Policy
 from plymill_api.access import Owner
-from plymill_api.orders import Cursor
+from plymill_api.options import Cursor
 from plymill_api.pages.rendering import PageQuery, page, page_router
 from plymill_api.service import TheService
 

@@ -20,7 +20,14 @@ from plymill.render.formats import render
 from plymill_api import upload
 from plymill_api.access import Owner
 from plymill_api.headers import with_header
-from plymill_api.orders import ONE_LINE, Cursor, FormatOptions, Options, SearchOptions, quota_of
+from plymill_api.options import (
+    ONE_LINE,
+    Cursor,
+    FormatOptions,
+    IdempotencyKey,
+    PageOptions,
+    SearchOptions,
+)
 from plymill_api.problems import documented
 from plymill_api.service import Service, TheService
 from plymill_api.streaming import OPENAPI_REPORTS, stream
@@ -28,14 +35,6 @@ from plymill_api.streaming import OPENAPI_REPORTS, stream
 # What is read in the request: enough to refuse a wrong file, and to start the engines at once.
 FIRST_HELPING_SECONDS = 0.5
 
-IdempotencyKey = Annotated[
-    str | None,
-    Header(
-        min_length=1,
-        max_length=255,
-        description="Sending the same request again under this key gives the first one's answer.",
-    ),
-]
 _ACCEPTED: dict[int | str, dict[str, Any]] = {
     202: with_header("Location", "string", "The batch's path.")
 }
@@ -50,11 +49,6 @@ log = logging.getLogger(__name__)
 class BatchOptions(SearchOptions):
     name: str | None = Field(None, max_length=MAX_NAME_CHARACTERS, pattern=ONE_LINE)
     webhook: str | None = Field(None, max_length=2000, description="Told when the batch ends.")
-
-
-class PageOptions(Options):
-    cursor: Cursor | None = None
-    limit: int = Field(50, ge=1, le=200)
 
 
 class ResultOptions(FormatOptions):
@@ -93,25 +87,22 @@ async def submit_batch(
     webhook_secret: Annotated[str | None, Header(description="One is made if left out.")] = None,
 ) -> AcceptedBatch:
     """Store games and queue them. A big upload is read after the answer."""
-    order = intake.Order(
+    submission = intake.Submission(
         owner=owner,
         queue=Queue.BULK,
         preset=options.allowed_preset(service.policy).name,
         model=options.model,
         name=options.name,
         openings=options.openings,
-        idempotency_key=idempotency_key,
         webhook_url=options.webhook,
         webhook_secret=_checked_webhook(service, options.webhook, webhook_secret),
     )
     if not idempotency_key:
-        quota = quota_of(service.policy)
-        await run_in_threadpool(intake.check_quota, service.database, owner, quota)
-    limits = service.limits
-    limit = limits.describe("max_upload_bytes")
-    async with upload.receive(request, limits.max_upload_bytes, limit) as body:
+        await run_in_threadpool(intake.check_quota, service.database, owner, service.quota)
+    async with upload.receive_games(request, service.limits) as body:
         identity = f"{options.model_dump_json(exclude_defaults=True)} {webhook_secret}"
-        batch = await run_in_threadpool(_store, service, order, body, identity)
+        once = await run_in_threadpool(body.once, idempotency_key, identity)
+        batch = await run_in_threadpool(_store, service, replace(submission, once=once), body)
     background.add_task(service.wake_dispatcher, batch.id)
     response.headers["Location"] = f"/v1/batches/{batch.id}"
     return batch
@@ -129,22 +120,18 @@ def _checked_webhook(service: Service, url: str | None, secret: str | None) -> s
     return secret
 
 
-def _store(
-    service: Service, order: intake.Order, body: upload.Upload, options: str
-) -> AcceptedBatch:
+def _store(service: Service, submission: intake.Submission, body: upload.Upload) -> AcceptedBatch:
     database = service.database
-    if order.idempotency_key:
-        order = replace(order, request_digest=body.digest(options))
-    batch_id = intake.find_repeat(database, order)
+    batch_id = intake.find_repeat(database, submission)
     if batch_id is None:
         first = intake.take_helping(body.games(service.limits), FIRST_HELPING_SECONDS)
         if not first.is_last:
             refuse_oversized(body.sources(), service.limits)
-        batch_id = intake.submit(database, order, quota_of(service.policy), first, body.files)
+        batch_id = intake.submit(database, submission, service.quota, first, body.files)
         log.info("Accepted a batch", extra={"batch": batch_id})
     return AcceptedBatch(
-        **dict(batches.get(database, order.owner, batch_id)),
-        webhook_secret=batches.webhook_secret(database, order.owner, batch_id),
+        **dict(batches.get(database, submission.owner, batch_id)),
+        webhook_secret=batches.webhook_secret(database, submission.owner, batch_id),
     )
 
 

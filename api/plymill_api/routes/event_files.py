@@ -15,8 +15,8 @@ from plymill.events.choices import EventFormat, TableName
 from plymill.events.report import EventReport
 from plymill.events.starter import starter
 from plymill.events.summary import Edit, Event
-from plymill.ledger import events, events_edits
-from plymill.ledger.events_content import Content
+from plymill.ledger.events import edits, stored
+from plymill.ledger.events.content import Content
 from plymill.render.event.formats import MEDIA_TYPES, render_event
 from plymill.render.event.screening import render_screening
 from plymill.screening.baseline import MAX_BASELINE_BYTES, read_baseline
@@ -24,7 +24,7 @@ from plymill.screening.report import Screening
 from plymill_api import upload
 from plymill_api.access import Owner
 from plymill_api.event_reports import report_of, screening_of
-from plymill_api.orders import Options
+from plymill_api.options import Options
 from plymill_api.problems import documented
 from plymill_api.service import Service, TheService
 
@@ -70,7 +70,7 @@ def get_event_screening(
 ) -> Response:
     """Get the fair-play screening, for the chief arbiter alone, once the search has ended."""
     screening = screening_of(service.database, owner, event_id, WAIT_SECONDS)
-    event = events.head(service.database, owner, event_id).event
+    event = stored.head(service.database, owner, event_id).event
     if screening is None:
         return JSONResponse(event.model_dump(mode="json"), HTTPStatus.ACCEPTED)
     content = render_screening(screening, event.name, options.format)
@@ -84,7 +84,7 @@ def get_event_screening(
 )
 def get_event_overrides(event_id: str, service: TheService, owner: Owner) -> Response:
     """Get the overrides in force, and after them rows to fill in."""
-    _, content, _ = events.load(service.database, owner, event_id)
+    _, content, _ = stored.load(service.database, owner, event_id)
     rows = starter(report_of(service.database, owner, event_id), content.overrides)
     return _file(overrides.write_overrides(rows).encode(), "overrides", EventFormat.CSV)
 
@@ -131,7 +131,7 @@ async def put_event_baseline(
 async def _amend(
     service: Service, owner: str, event_id: str, change: Callable[[Content], Content]
 ) -> Edit:
-    return await run_in_threadpool(events_edits.amend, service.database, owner, event_id, change)
+    return await run_in_threadpool(edits.amend, service.database, owner, event_id, change)
 
 
 def _file(content: bytes, name: str, format: EventFormat) -> Response:

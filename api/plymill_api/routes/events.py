@@ -1,7 +1,6 @@
 """Events: making, listing and erasing them. Their games are searched as ordinary batches."""
 
 import logging
-from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from http import HTTPStatus
 from typing import Annotated, Any
@@ -15,18 +14,17 @@ from plymill.events.choices import Replace, System
 from plymill.events.entries import refuse_oversized_event, within_limit
 from plymill.events.rules import Rules, parse_tiebreaks
 from plymill.events.summary import Edit, Event
-from plymill.ledger import events, events_edits
-from plymill.ledger.events_content import Content, Searching
-from plymill.ledger.events_edits import Arrived, Once
+from plymill.ledger.events import edits, stored
+from plymill.ledger.events.content import Content, Searching
+from plymill.ledger.events.edits import Arrived
 from plymill.ratings.fide import TimeControl
 from plymill_api import upload
 from plymill_api.access import Owner
 from plymill_api.event_reports import event_of
 from plymill_api.headers import with_header
-from plymill_api.orders import ONE_LINE, Options, SearchOptions, quota_of
+from plymill_api.options import ONE_LINE, IdempotencyKey, Options, PageOptions, SearchOptions
 from plymill_api.problems import documented
 from plymill_api.routes import event_files
-from plymill_api.routes.batches import IdempotencyKey, PageOptions
 from plymill_api.service import Service, TheService
 
 _CREATED: dict[int | str, dict[str, Any]] = {
@@ -94,13 +92,12 @@ async def create_event(
     content = Content(options.over(Rules()), searching)
 
     def store(body: upload.Upload) -> Event:
-        identity = options.model_dump_json(exclude_defaults=True)
-        once = Once(idempotency_key, body.digest(identity)) if idempotency_key else None
-        database, quota = service.database, quota_of(service.policy)
-        event_id = events_edits.create(database, owner, quota, content, _read(service, body), once)
-        return events.head(database, owner, event_id).event
+        once = body.once(idempotency_key, options.model_dump_json(exclude_defaults=True))
+        database, quota = service.database, service.quota
+        event_id = edits.create(database, owner, quota, content, _read(service, body), once)
+        return stored.head(database, owner, event_id).event
 
-    async with _receive(request, service) as body:
+    async with upload.receive_games(request, service.limits) as body:
         event = await run_in_threadpool(store, body)
     log.info("Made an event", extra={"event_id": event.id})
     background.add_task(_wake, service, event)
@@ -122,22 +119,17 @@ async def add_event_games(
     options: Annotated[AddOptions, Query()],
 ) -> Edit:
     """Add a round, or correct one, and get the difference. Only what changed is searched."""
-    database, quota = service.database, quota_of(service.policy)
+    database, quota = service.database, service.quota
 
     def store(body: upload.Upload) -> Edit:
         games = _read(service, body)
-        edit = events_edits.add_games(database, owner, event_id, quota, games, options.replace)
-        background.add_task(_wake, service, events.head(database, owner, event_id).event)
+        edit = edits.add_games(database, owner, event_id, quota, games, options.replace)
+        background.add_task(_wake, service, stored.head(database, owner, event_id).event)
         return edit
 
-    await run_in_threadpool(events.head, database, owner, event_id)
-    async with _receive(request, service) as body:
+    await run_in_threadpool(stored.head, database, owner, event_id)
+    async with upload.receive_games(request, service.limits) as body:
         return await run_in_threadpool(store, body)
-
-
-def _receive(request: Request, service: Service) -> AbstractAsyncContextManager[upload.Upload]:
-    limits = service.limits
-    return upload.receive(request, limits.max_upload_bytes, limits.describe("max_upload_bytes"))
 
 
 def _read(service: Service, body: upload.Upload) -> list[Arrived]:
@@ -155,7 +147,7 @@ def list_events(
     service: TheService, owner: Owner, options: Annotated[PageOptions, Query()]
 ) -> EventPage:
     """List your events, the newest first."""
-    found, cursor = events.page(service.database, owner, options.cursor, options.limit)
+    found, cursor = stored.page(service.database, owner, options.cursor, options.limit)
     return EventPage(events=found, next_cursor=cursor)
 
 
@@ -173,19 +165,19 @@ def change_event(
     def change(content: Content) -> Content:
         return replace(content, rules=options.over(content.rules))
 
-    return events_edits.amend(service.database, owner, event_id, change)
+    return edits.amend(service.database, owner, event_id, change)
 
 
 @router.get("/{event_id}/changes", responses=documented(404))
 def get_event_changes(event_id: str, service: TheService, owner: Owner) -> Edit:
     """Get what the latest change to the event brought about."""
-    return events.last_edit(service.database, owner, event_id)
+    return stored.last_edit(service.database, owner, event_id)
 
 
 @router.delete("/{event_id}", status_code=HTTPStatus.NO_CONTENT, responses=documented(404, 507))
 def delete_event(event_id: str, service: TheService, owner: Owner) -> None:
     """Erase the event and its batches."""
-    events.remove(service.database, owner, event_id)
+    stored.remove(service.database, owner, event_id)
     log.info("Deleted an event", extra={"event_id": event_id})
 
 

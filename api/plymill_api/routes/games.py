@@ -17,9 +17,8 @@ from plymill.ledger import intake, results
 from plymill.record import Record
 from plymill_api import upload
 from plymill_api.access import Owner
-from plymill_api.orders import Options, SearchOptions, quota_of
+from plymill_api.options import IdempotencyKey, Options, SearchOptions
 from plymill_api.problems import documented
-from plymill_api.routes.batches import IdempotencyKey
 from plymill_api.service import Service, TheService
 from plymill_api.waiting import Wait, stored_answers, wait_while
 
@@ -50,18 +49,13 @@ async def submit_game(
 ) -> Record:
     """Analyse one game."""
     preset = options.allowed_preset(service.policy).name
-    order = intake.Order(
-        owner,
-        Queue.LIVE,
-        preset,
-        options.model,
-        idempotency_key=idempotency_key,
-        openings=options.openings,
+    submission = intake.Submission(
+        owner, Queue.LIVE, preset, options.model, openings=options.openings
     )
     limits = service.limits
     limit = limits.describe("max_game_bytes")
     async with upload.receive(request, limits.max_game_bytes, limit) as body:
-        public_id = await run_in_threadpool(_store, service, order, body)
+        public_id = await run_in_threadpool(_store, service, submission, body, idempotency_key)
     record = await _awaited(service, owner, public_id, LookupOptions(wait=options.wait))
     response.headers["Location"] = f"/v1/games/{public_id}"
     if record.status == "pending":
@@ -69,14 +63,16 @@ async def submit_game(
     return record
 
 
-def _store(service: Service, order: intake.Order, body: upload.Upload) -> str:
-    options = f"live {order.preset} {order.model} {order.openings or ''}"
-    order = replace(order, request_digest=body.digest(options))
+def _store(
+    service: Service, submission: intake.Submission, body: upload.Upload, key: str | None
+) -> str:
+    options = f"live {submission.preset} {submission.model} {submission.openings or ''}"
+    submission = replace(submission, once=body.once(key, options))
     game, *others = islice(body.games(service.limits), 2)
     if others:
         raise InputError("There is more than one game here. Send them to /v1/batches.")
     only = intake.Helping([intake.NewGame.of(game)], is_last=True)
-    batch_id = intake.submit(service.database, order, quota_of(service.policy), only)
+    batch_id = intake.submit(service.database, submission, service.quota, only)
     service.wake_dispatcher(batch_id)
     return game_id(batch_id, 0)
 

@@ -12,7 +12,7 @@ from plymill.openings.summary import NAME_PATTERN, BuildRequest, SetList, SetSum
 from plymill.search.presets import choose_preset
 from plymill_api.access import Owner
 from plymill_api.json_body import openapi_body, receive_json
-from plymill_api.orders import check_effort, quota_of
+from plymill_api.options import check_effort
 from plymill_api.problems import documented
 from plymill_api.service import Service, TheService
 
@@ -41,7 +41,7 @@ async def build_openings(
 def _start(service: Service, owner: str, name: str, asked: BuildRequest) -> SetSummary:
     check_effort(service.policy, asked.depth)
     preset = choose_preset(depth=asked.depth, lines=asked.lines).name
-    positions, quota = checked_positions(asked.positions), quota_of(service.policy)
+    positions, quota = checked_positions(asked.positions), service.quota
     build_id = opening_builds.start(service.database, owner, name, positions, preset, quota)
     service.wake_dispatcher(build_id)
     return openings.get(service.database, owner, name)

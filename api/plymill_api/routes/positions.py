@@ -16,9 +16,8 @@ from plymill.position.subject import game_asked_for
 from plymill.search.presets import preset_named
 from plymill_api.access import Owner
 from plymill_api.json_body import openapi_body, receive_json
-from plymill_api.orders import Options, check_effort, quota_of
+from plymill_api.options import IdempotencyKey, Options, check_effort
 from plymill_api.problems import documented
-from plymill_api.routes.batches import IdempotencyKey
 from plymill_api.service import Service, TheService
 from plymill_api.waiting import Wait, stored_answers, wait_while
 
@@ -41,7 +40,7 @@ def queue_position(
     check_effort(policy, request.depth, request.nodes)
     preset = request.preset(policy.max_depth).name
     game = game_asked_for(request, service.limits, partial(results.game_as_read, database, owner))
-    position_id = positions.submit(database, owner, game, preset, quota_of(policy), idempotency_key)
+    position_id = positions.submit(database, owner, game, preset, service.quota, idempotency_key)
     service.wake_dispatcher(position_id)
     return position_id
 

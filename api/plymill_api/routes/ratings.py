@@ -13,7 +13,7 @@ from plymill.ratings.elo import EloReport, KChoice, rate_elo
 from plymill.ratings.fide import TimeControl
 from plymill.ratings.glicko import GlickoGame, GlickoReport
 from plymill_api.access import Owner
-from plymill_api.orders import Options
+from plymill_api.options import Options
 
 router = APIRouter(prefix="/ratings", tags=["ratings"])
 

@@ -14,7 +14,7 @@ from plymill.render.formats import render
 from plymill.scoring.score import score_as_read
 from plymill_api import upload
 from plymill_api.access import Owner
-from plymill_api.orders import FormatOptions
+from plymill_api.options import FormatOptions
 from plymill_api.problems import documented
 from plymill_api.service import Service, TheService
 from plymill_api.streaming import OPENAPI_REPORTS, stream

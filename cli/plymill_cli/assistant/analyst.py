@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 
 from plymill.batch import Batch
-from plymill.client import Client, abandon
 from plymill.errors import DeadlineError
 from plymill.games.game import Game
 from plymill.local import local_run
@@ -15,6 +14,7 @@ from plymill.order import Order, PositionOptions, position_request
 from plymill.position.local import analyse_position
 from plymill.position.report import PositionReport
 from plymill.record import Record, status_as_read
+from plymill.remote.client import Client, abandon
 from plymill.search.cpus import Placement
 from plymill.settings import Settings
 

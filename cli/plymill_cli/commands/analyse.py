@@ -22,28 +22,32 @@ def analyse(
     output: OutputOption = None,
     moves: MovesOption = False,
     jobs: options.Jobs = None,
-    cpus: options.Cpus = "auto",
+    cpus: options.Cpus = None,
     server: options.Server = None,
     api_key: options.ApiKey = None,
     engine: options.EnginePath = None,
     data_dir: options.DataDir = None,
 ) -> None:
     """Search games with Stockfish and score them, on this machine or on a cluster."""
+    from plymill.order import Order
     from plymill.settings import Settings, load
-    from plymill_cli.job import Job
+    from plymill_cli.analysis.job import Job
 
-    settings = load(Settings, server=server, api_key=api_key, engine=engine, data_dir=data_dir)
-    format = choose_format(format, output)
-    files = with_bounds(files, since, most)
-    job = Job(files, model, format, output, moves, preset, depth, nodes, lines, openings)
+    settings = load(
+        Settings, server=server, api_key=api_key, engine=engine, cpus=cpus, data_dir=data_dir
+    )
+    order = Order(
+        preset=preset, depth=depth, nodes=nodes, lines=lines, openings=openings, model=model
+    )
+    job = Job(with_bounds(files, since, most), order, choose_format(format, output), output, moves)
     if settings.server:
-        from plymill.client import Client
-        from plymill_cli.remote_job import run_remotely
+        from plymill.remote.client import Client
+        from plymill_cli.analysis.remote import run_remotely
 
         with Client(settings.server, settings.api_key) as client:
             raise typer.Exit(run_remotely(job, client))
 
     from plymill.search.cpus import place
-    from plymill_cli.local_job import run_locally
+    from plymill_cli.analysis.local import run_locally
 
-    raise typer.Exit(run_locally(job, settings, place(jobs, cpus)))
+    raise typer.Exit(run_locally(job, settings, place(jobs, settings.cpus)))

@@ -2,12 +2,11 @@
 
 from contextlib import closing
 
-import typer
-
 from plymill_cli import options
+from plymill_cli.help import App
 from plymill_cli.messages import say
 
-app = typer.Typer(help="Look after the database.", no_args_is_help=True)
+app = App("Look after the database.")
 
 
 @app.command()

@@ -3,7 +3,7 @@
 import typer
 
 from plymill_cli import options
-from plymill_cli.output import ALL_WELL, SOME_FAILED
+from plymill_cli.outcome import ALL_WELL, SOME_FAILED
 
 
 def doctor(
@@ -18,7 +18,7 @@ def doctor(
     """
     from plymill.render.printable import printable
     from plymill.settings import Settings, load
-    from plymill_cli.checkup import Verdict, examine
+    from plymill_cli.cluster.checkup import Verdict, examine
 
     settings = load(
         Settings, engine=engine, database_url=database_url, redis_url=redis_url, data_dir=data_dir

@@ -5,14 +5,16 @@ from typing import Annotated
 import typer
 
 from plymill.errors import SetupError
+from plymill_cli.help import App
 from plymill_cli.options import DataDir, EnginePath
 
-app = typer.Typer()
+app = App(
+    "Show which engine is in use and its speed, or install a faster one.", needs_command=False
+)
 
 
 @app.callback(invoke_without_command=True)
 def show(context: typer.Context, engine: EnginePath = None, data_dir: DataDir = None) -> None:
-    """Show which engine is in use and its speed, or install a faster one."""
     if context.invoked_subcommand:
         sources = (context.get_parameter_source(name) for name in context.params)
         if any(source and source.name == "COMMANDLINE" for source in sources):

@@ -36,9 +36,7 @@ def event(
     output: OutputOption = None,
     table: Annotated[
         list[TableName] | None,
-        typer.Option(
-            metavar="NAME", help=f"Give only this table, or these: {', '.join(TableName)}."
-        ),
+        typer.Option(metavar="NAME", help="Give only this table. It may be repeated."),
     ] = None,
     no_engine: Annotated[
         bool, typer.Option("--no-engine", help="Leave out all that needs a search.")
@@ -75,7 +73,7 @@ def event(
     depth: options.Depth = None,
     nodes: options.Nodes = None,
     jobs: options.Jobs = None,
-    cpus: options.Cpus = "auto",
+    cpus: options.Cpus = None,
     server: options.Server = None,
     api_key: options.ApiKey = None,
     engine: options.EnginePath = None,
@@ -87,10 +85,12 @@ def event(
     from plymill.events.rules import Rules, parse_tiebreaks
     from plymill.order import Order
     from plymill.settings import Settings, load
-    from plymill_cli.event_job import EventJob
-    from plymill_cli.event_output import EventOutput
+    from plymill_cli.event.job import EventJob
+    from plymill_cli.event.output import EventOutput
 
-    settings = load(Settings, server=server, api_key=api_key, engine=engine, data_dir=data_dir)
+    settings = load(
+        Settings, server=server, api_key=api_key, engine=engine, cpus=cpus, data_dir=data_dir
+    )
     if no_engine and (screen or preset or depth or nodes):
         raise InputError("--no-engine goes with none of --screen, --preset, --depth and --nodes.")
     if (baseline or screening_output) and not screen:
@@ -113,10 +113,10 @@ def event(
     inputs = [*files, *filter(None, (overrides, baseline))]
     out = EventOutput(inputs, format, output, table or (), screen, screening_output, starter)
     if settings.server:
-        from plymill_cli.event_remote import run_remotely
+        from plymill_cli.event.remote import run_remotely
 
         raise typer.Exit(run_remotely(job, out, settings, update, replace))
 
-    from plymill_cli.event_local import run_locally
+    from plymill_cli.event.local import run_locally
 
-    raise typer.Exit(run_locally(job, out, settings, jobs, cpus))
+    raise typer.Exit(run_locally(job, out, settings, jobs))

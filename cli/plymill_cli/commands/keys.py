@@ -10,6 +10,7 @@ import typer
 
 from plymill.errors import InputError
 from plymill_cli import options
+from plymill_cli.help import App
 from plymill_cli.messages import say
 
 if TYPE_CHECKING:
@@ -17,13 +18,13 @@ if TYPE_CHECKING:
 
 NAME_CHARACTERS = 100
 
-app = typer.Typer(help="Make, list and revoke API keys.", no_args_is_help=True)
+app = App("Make, list and revoke API keys.")
 
 
 @contextmanager
 def _ledger(database_url: str | None, data_dir: Path | None) -> "Iterator[Database]":
     from plymill.settings import Settings, load
-    from plymill_cli.ledger_access import open_ledger
+    from plymill_cli.cluster.ledger_access import open_ledger
 
     with open_ledger(load(Settings, database_url=database_url, data_dir=data_dir)) as database:
         yield database
@@ -31,7 +32,7 @@ def _ledger(database_url: str | None, data_dir: Path | None) -> "Iterator[Databa
 
 @app.command()
 def create(
-    name: Annotated[str, typer.Argument(help="Whose key it is.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Whose key it is.")],
     succeeds: Annotated[
         str | None,
         typer.Option(metavar="ID", help="Share the batches of this key, to replace it."),

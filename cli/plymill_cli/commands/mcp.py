@@ -23,7 +23,7 @@ def mcp(
     preset: Preset = None,
     depth: Depth = None,
     jobs: options.Jobs = None,
-    cpus: options.Cpus = "auto",
+    cpus: options.Cpus = None,
     server: options.Server = None,
     api_key: options.ApiKey = None,
     engine: options.EnginePath = None,
@@ -40,7 +40,13 @@ def mcp(
     from plymill_cli.assistant.server import Tools, build_server
 
     settings = load(
-        Settings, server=server, api_key=api_key, engine=engine, syzygy=syzygy, data_dir=data_dir
+        Settings,
+        server=server,
+        api_key=api_key,
+        engine=engine,
+        cpus=cpus,
+        syzygy=syzygy,
+        data_dir=data_dir,
     )
     for_game = Order(preset=preset, depth=depth)
     for_player = for_game if preset or depth else Order(preset=PresetName.QUICK)
@@ -48,6 +54,6 @@ def mcp(
         analyst: Analyst = (
             stack.enter_context(closing(RemoteAnalyst(settings.server, settings.api_key)))
             if settings.server
-            else LocalAnalyst(settings, place(jobs, cpus))
+            else LocalAnalyst(settings, place(jobs, settings.cpus))
         )
         build_server(Tools(analyst, for_game, for_player)).run()

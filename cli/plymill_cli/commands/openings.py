@@ -8,9 +8,10 @@ import typer
 
 from plymill.choices import MAX_DEPTH
 from plymill_cli import options
+from plymill_cli.help import App
 from plymill_cli.messages import say
 
-app = typer.Typer(help="Build, list and remove sets of stored openings.", no_args_is_help=True)
+app = App("Build, list and remove sets of stored openings.")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="What --openings calls the set.")]
 
@@ -40,7 +41,7 @@ def build(
         int, typer.Option(min=1, metavar="N", help="Take from FILES what so many games reach.")
     ] = 2,
     jobs: options.Jobs = None,
-    cpus: options.Cpus = "auto",
+    cpus: options.Cpus = None,
     server: options.Server = None,
     api_key: options.ApiKey = None,
     engine: options.EnginePath = None,
@@ -50,16 +51,18 @@ def build(
     from plymill.openings.summary import checked_name
     from plymill.search.cpus import place
     from plymill.settings import Settings, load
-    from plymill_cli import openings_job
+    from plymill_cli import opening_builds
 
-    settings = load(Settings, server=server, api_key=api_key, engine=engine, data_dir=data_dir)
+    settings = load(
+        Settings, server=server, api_key=api_key, engine=engine, cpus=cpus, data_dir=data_dir
+    )
     checked_name(name)
-    request, status = openings_job.request_for(files, positions, min_games, depth, lines)
+    request, status = opening_builds.request_for(files, positions, min_games, depth, lines)
     if settings.server:
-        summary = openings_job.build_remotely(settings.server, settings.api_key, name, request)
+        summary = opening_builds.build_remotely(settings.server, settings.api_key, name, request)
     else:
-        summary = openings_job.build_locally(settings, name, request, place(jobs, cpus))
-    openings_job.show([summary])
+        summary = opening_builds.build_locally(settings, name, request, place(jobs, settings.cpus))
+    opening_builds.show([summary])
     raise typer.Exit(status)
 
 
@@ -68,10 +71,11 @@ def list_sets(
     server: options.Server = None, api_key: options.ApiKey = None, data_dir: options.DataDir = None
 ) -> None:
     """List the sets of this machine, or yours on a server."""
-    from plymill.connection import Connection
-    from plymill.openings import local, remote
+    from plymill.openings import local
+    from plymill.remote import openings as remote
+    from plymill.remote.connection import Connection
     from plymill.settings import Settings, load
-    from plymill_cli.openings_job import show
+    from plymill_cli.opening_builds import show
 
     settings = load(Settings, server=server, api_key=api_key, data_dir=data_dir)
     if settings.server:
@@ -89,8 +93,9 @@ def remove(
     data_dir: options.DataDir = None,
 ) -> None:
     """Remove a set, and stop its build. Games that are under way with it are not affected."""
-    from plymill.connection import Connection
-    from plymill.openings import local, remote
+    from plymill.openings import local
+    from plymill.remote import openings as remote
+    from plymill.remote.connection import Connection
     from plymill.settings import Settings, load
 
     settings = load(Settings, server=server, api_key=api_key, data_dir=data_dir)

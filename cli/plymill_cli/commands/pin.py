@@ -16,7 +16,7 @@ def pin(
     from plymill.ledger import cluster
     from plymill.search.locate import find_engine
     from plymill.settings import Settings, load
-    from plymill_cli.ledger_access import open_ledger
+    from plymill_cli.cluster.ledger_access import open_ledger
 
     settings = load(Settings, engine=engine, database_url=database_url, data_dir=data_dir)
     identity = find_engine(settings).identity

@@ -26,7 +26,6 @@ def position(
         typer.Argument(
             metavar="FEN",
             help="A FEN; a file of FENs or games, or - to read one; or a stored game's id.",
-            show_default=False,
         ),
     ],
     ply: Annotated[
@@ -60,8 +59,8 @@ def position(
     """Show the best lines of one position, or of any ply of a game."""
     from plymill.position.request import DEFAULT_LINES, PositionRequest
     from plymill.settings import Settings, load
-    from plymill_cli.position_input import subject_of
-    from plymill_cli.position_job import report_on, write_report
+    from plymill_cli.position.job import report_on, write_report
+    from plymill_cli.position.subject import subject_of
 
     settings = load(
         Settings, syzygy=syzygy, server=server, api_key=api_key, engine=engine, data_dir=data_dir

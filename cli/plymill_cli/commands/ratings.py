@@ -33,7 +33,6 @@ GlickoGames = Annotated[
     typer.Argument(
         metavar="[OPPONENT RD RESULT]...",
         help="For each game: a rating, its deviation, and win, draw or loss.",
-        show_default=False,
     ),
 ]
 
@@ -67,7 +66,10 @@ def elo(
     ] = TimeControl.STANDARD,
     format: StyleOption = Style.TABLE,
 ) -> None:
-    """Give a FIDE rating's change, a performance, or a first rating."""
+    """Give a FIDE rating's change, a performance, or a first rating.
+
+    For example: plymill elo 1850 1900 win 2010 draw
+    """
     played = [
         (_fide_rating(opponent), _result(result))
         for opponent, result in _in_games(games, "OPPONENT RESULT", "1900 win")

@@ -4,6 +4,7 @@ import signal
 import threading
 from typing import TYPE_CHECKING, Annotated
 
+from plymill.host.listening import LOOPBACK
 from plymill_cli import options
 
 if TYPE_CHECKING:
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def _start(role: str, **flags: object) -> "Settings":
-    from plymill.logs import start_logging
+    from plymill.host.logs import start_logging
     from plymill.settings import Settings, load
 
     settings = load(Settings, **flags)
@@ -20,7 +21,7 @@ def _start(role: str, **flags: object) -> "Settings":
 
 
 def serve(
-    host: options.Host = options.LOOPBACK,
+    host: options.Host = LOOPBACK,
     port: Annotated[int, options.port_option("The API's port.")] = options.API_PORT,
     database_url: options.DatabaseUrl = None,
     redis_url: options.RedisUrl = None,
@@ -30,7 +31,7 @@ def serve(
 ) -> None:
     """Run the API, which takes games and gives out records."""
     from plymill_api import app
-    from plymill_cli.ledger_access import open_ledger
+    from plymill_cli.cluster.ledger_access import open_ledger
 
     settings = _start(
         "api",
@@ -47,7 +48,7 @@ def serve(
 
 
 def aggregator(
-    metrics_host: options.Host = options.LOOPBACK,
+    metrics_host: options.Host = LOOPBACK,
     metrics_port: Annotated[int, options.port_option("For Prometheus.")] = options.METRICS_PORT,
     database_url: options.DatabaseUrl = None,
     redis_url: options.RedisUrl = None,
@@ -55,7 +56,7 @@ def aggregator(
     log_format: options.LogFormat = None,
 ) -> None:
     """Run an aggregator, which plans games, feeds the workers and scores their results."""
-    from plymill_cli.ledger_access import open_ledger
+    from plymill_cli.cluster.ledger_access import open_ledger
     from plymill_workers.aggregator import run_aggregator
 
     settings = _start(
@@ -75,7 +76,7 @@ def aggregator(
 
 def worker(
     jobs: options.Jobs = None,
-    cpus: options.Cpus = "auto",
+    cpus: options.Cpus = None,
     redis_url: options.RedisUrl = None,
     engine: options.EnginePath = None,
     data_dir: options.DataDir = None,
@@ -87,13 +88,18 @@ def worker(
     from plymill_workers.worker import Worker
 
     settings = _start(
-        "worker", redis_url=redis_url, engine=engine, data_dir=data_dir, log_format=log_format
+        "worker",
+        redis_url=redis_url,
+        engine=engine,
+        cpus=cpus,
+        data_dir=data_dir,
+        log_format=log_format,
     )
-    Worker(settings.required_redis_url(), find_engine(settings), place(jobs, cpus)).run()
+    Worker(settings.required_redis_url(), find_engine(settings), place(jobs, settings.cpus)).run()
 
 
 def flower(
-    host: options.Host = options.LOOPBACK,
+    host: options.Host = LOOPBACK,
     port: Annotated[int, options.port_option("Flower's port.")] = options.FLOWER_PORT,
     redis_url: options.RedisUrl = None,
     data_dir: options.DataDir = None,

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from plymill.choices import DEFAULT_MODEL
 from plymill.errors import InputError
 from plymill_cli import options
 from plymill_cli.inputs import open_sources
@@ -19,18 +18,17 @@ def up(
     files: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[FILES]...",
+            metavar="[FILES...]",
             help="Send these games through the cluster, print the results and stop.",
             allow_dash=True,
-            show_default=False,
         ),
     ] = None,
     port: Annotated[int, options.port_option("The API's port.")] = options.API_PORT,
     metrics_port: Annotated[int, options.port_option("For Prometheus.")] = options.METRICS_PORT,
     flower_port: Annotated[int, options.port_option("Flower's port.")] = options.FLOWER_PORT,
-    flower: Annotated[bool, typer.Option(help="Run Flower too.")] = True,
+    no_flower: Annotated[bool, typer.Option("--no-flower", help="Leave Flower out.")] = False,
     jobs: options.Jobs = None,
-    cpus: options.Cpus = "auto",
+    cpus: options.Cpus = None,
     preset: options.PresetOption = None,
     format: FormatOption = None,
     output: OutputOption = None,
@@ -41,24 +39,26 @@ def up(
     data_dir: options.DataDir = None,
 ) -> None:
     """Run a whole cluster on this machine, until Ctrl-C."""
-    from plymill.client import Client
+    from plymill.order import Order
+    from plymill.remote.client import Client
     from plymill.settings import Policy, Settings, load
-    from plymill_cli.job import Job
-    from plymill_cli.local_cluster import Ports, local_cluster
-    from plymill_cli.remote_job import run_remotely
+    from plymill_cli.analysis.job import Job
+    from plymill_cli.analysis.remote import run_remotely
+    from plymill_cli.cluster.startup import Ports, local_cluster
 
     settings = load(
         Settings,
         database_url=database_url,
         redis_url=redis_url,
         engine=engine,
+        cpus=cpus,
         syzygy=syzygy,
         data_dir=data_dir,
     )
     job = None
     if files:
         open_sources(files)
-        job = Job(files, DEFAULT_MODEL, choose_format(format, output), output, preset=preset)
+        job = Job(files, Order(preset=preset), choose_format(format, output), output)
     elif preset or format or output:
         raise InputError("--preset, --format and --output go with files to analyse.")
     # A script's background job starts out deaf to SIGINT.
@@ -67,16 +67,16 @@ def up(
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
 
-    ports = Ports.free(port, metrics_port, flower_port if flower else None)
+    ports = Ports.free(port, metrics_port, None if no_flower else flower_port)
     if job:
         # Otherwise a key that is set is for some other server.
         key = settings.api_key if load(Policy).require_key else None
         with (
-            local_cluster(settings, ports, jobs, cpus),
+            local_cluster(settings, ports, jobs),
             closing(Client(ports.api_url, key)) as client,
         ):
             raise typer.Exit(run_remotely(job, client))
-    with suppress(KeyboardInterrupt), local_cluster(settings, ports, jobs, cpus):
+    with suppress(KeyboardInterrupt), local_cluster(settings, ports, jobs):
         say(f"Open {ports.api_url} in a browser,")
         say(f"or try: plymill analyse games.pgn --server {ports.api_url}\nCtrl-C stops everything.")
         while True:

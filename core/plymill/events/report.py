@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from plymill.events.choices import System, Tiebreak
+from plymill.part import Part
 from plymill.ratings.fide import TimeControl
 from plymill.record import Label, Opening, Phases, RatingEstimate, Status
 
@@ -26,10 +27,6 @@ Figure = Literal[
     "rating_change",
     "new_rating",
 ]
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
 
 
 class Fault(Part):

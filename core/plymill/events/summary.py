@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from plymill.events.report import Change, Part
+from plymill.events.report import Change
+from plymill.part import Part
 
 #: `updating` lasts from the search's end until the report holds its figures.
 EventStatus = Literal["searching", "updating", "done"]

@@ -1,9 +1,9 @@
 """How much input plymill takes. Each limit is far above what real events need."""
 
 from pydantic import Field, PositiveInt
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings
 
-from plymill.settings import PREFIX
+from plymill.settings import PREFIX, Settings
 
 MIB = 1 << 20
 # Side lines are read by recursion, which must stay well inside Python's own limit.
@@ -11,7 +11,7 @@ DEEPEST_NESTING = 200
 
 
 class Limits(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+    model_config = Settings.model_config
 
     max_upload_bytes: PositiveInt = 256 * MIB
     max_upload_games: PositiveInt = 200_000

@@ -8,9 +8,9 @@ from sqlalchemy import Connection, delete, func, select, update
 from plymill.batch import Batch, Kind, Queue
 from plymill.errors import ConflictError, NotFoundError
 from plymill.ledger import cluster, uploads
-from plymill.ledger.database import Database
+from plymill.ledger.database import AnyRow, Database
 from plymill.ledger.schema import ACTIVE, GameState, batches, games, units
-from plymill.ledger.tally import BatchRow, change_batch, count, describe
+from plymill.ledger.tally import change_batch, count, describe
 
 PURGE_GAMES = 500
 
@@ -19,7 +19,7 @@ def not_found(kind: Kind) -> NotFoundError:
     return NotFoundError(f"There is no such {'batch' if kind == Kind.GAMES else kind}.")
 
 
-def find(connection: Connection, owner: str, batch_id: str, kind: Kind = Kind.GAMES) -> BatchRow:
+def find(connection: Connection, owner: str, batch_id: str, kind: Kind = Kind.GAMES) -> AnyRow:
     # PostgreSQL refuses a NUL even in a comparison.
     batch = batch_id.isalnum() and (
         connection.execute(
@@ -63,7 +63,7 @@ def page(
         return _with_outlook(connection, rows[:limit]), cursor
 
 
-def _with_outlook(connection: Connection, rows: Sequence[BatchRow]) -> list[Batch]:
+def _with_outlook(connection: Connection, rows: Sequence[AnyRow]) -> list[Batch]:
     """Describe a sender's consecutive batches, with how long each will take or why it is stuck."""
     state = cluster.state(connection)
     is_moving = state.positions_per_second and not state.stall
@@ -85,7 +85,7 @@ def _with_outlook(connection: Connection, rows: Sequence[BatchRow]) -> list[Batc
     return described[::-1]
 
 
-def _pending_before(connection: Connection, batch: BatchRow) -> Counter[str]:
+def _pending_before(connection: Connection, batch: AnyRow) -> Counter[str]:
     """Return each sender's pending positions, leaving out *batch* and its sender's later ones."""
     pending = connection.execute(
         select(batches.c.owner, func.sum(batches.c.positions_pending))
@@ -115,7 +115,7 @@ def refuse(database: Database, batch_id: str, error: str) -> None:
             _stop(connection, batch, error=error)
 
 
-def _stop(connection: Connection, batch: BatchRow, **values: object) -> None:
+def _stop(connection: Connection, batch: AnyRow, **values: object) -> None:
     in_batch = games.c.batch_id == batch.id
     active = select(games.c.id).where(in_batch, games.c.state.in_(ACTIVE))
     connection.execute(delete(units).where(units.c.game_id.in_(active)))

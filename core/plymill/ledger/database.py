@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy
-from sqlalchemy import URL, Connection, event, exc
+from sqlalchemy import URL, Connection, Row, event, exc
 
 from plymill.errors import SetupError, StorageFullError, UnavailableError
 
@@ -29,6 +29,9 @@ _TAKE_TURN = {
     ),
 }
 _POSTGRESQL_DISK_FULL = "53100"
+
+
+AnyRow = Row[*tuple[Any, ...]]
 
 
 class Database:

@@ -62,6 +62,8 @@ _SEND = (
 
 def take(database: Database, room: Mapping[Queue, int]) -> list[Parcel]:
     """Lease up to *room* units of each queue, in the order in which to send them."""
+    if max(room.values()) <= 0:
+        return []
     with database.reading() as connection:
         load = Counter({(s, queue, owner): n for s, queue, owner, n in connection.execute(_LOAD)})
         ids = [id_ for queue in room for id_ in _choose(connection, queue, room[queue], load)]

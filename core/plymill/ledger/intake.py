@@ -1,6 +1,5 @@
 """Taking games in: a batch is accepted once it is committed here."""
 
-import secrets
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,14 +11,15 @@ from sqlalchemy import Connection, func, insert, select
 
 from plymill.batch import Kind, Queue
 from plymill.choices import DEFAULT_MODEL
-from plymill.errors import ConflictError, LimitError, QuotaError, UnavailableError
+from plymill.errors import LimitError, QuotaError, UnavailableError
 from plymill.games.game import Game
 from plymill.ledger import openings, uploads
-from plymill.ledger.browsing import Summary, add_summaries, summary_as_read
-from plymill.ledger.database import Database
-from plymill.ledger.packing import pack_game
+from plymill.ledger.database import AnyRow, Database
+from plymill.ledger.identity import NO_KEY, Once, new_id
+from plymill.ledger.packing import pack
 from plymill.ledger.schema import GameState, batches, games
-from plymill.ledger.tally import BatchRow, change_batch, count
+from plymill.ledger.summaries import Summary, add_summaries, summary_as_read
+from plymill.ledger.tally import change_batch, count
 from plymill.record import Status, status_as_read
 from plymill.search.read_ahead import position_count
 
@@ -29,17 +29,15 @@ HELPING_BYTES = 4 << 20
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
-    """What a sender asks for."""
+class Submission:
+    """Who sends a batch, and what they ask for."""
 
     owner: str
     queue: Queue
     preset: str
     model: str = DEFAULT_MODEL
     name: str | None = None
-    idempotency_key: str | None = None
-    #: Tells a repeated request from another one under the same idempotency key.
-    request_digest: str | None = None
+    once: Once = NO_KEY
     webhook_url: str | None = None
     webhook_secret: str | None = None
     #: The name of one of the owner's sets of stored openings.
@@ -62,13 +60,11 @@ class NewGame:
 
     @classmethod
     def of(cls, game: Game) -> Self:
-        return cls(
-            status_as_read(game), position_count(game), pack_game(game), summary_as_read(game)
-        )
+        return cls(status_as_read(game), position_count(game), pack(game), summary_as_read(game))
 
     @classmethod
     def of_last_position(cls, game: Game) -> Self:
-        return cls("pending", 1, pack_game(game))
+        return cls("pending", 1, pack(game))
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,10 +86,10 @@ def take_helping(source: Iterator[Game], seconds: float) -> Helping:
     return Helping(taken, is_last=True)
 
 
-def find_repeat(database: Database, order: Order) -> str | None:
-    """Return the id of the batch that an earlier sending of this very *order* made."""
+def find_repeat(database: Database, submission: Submission) -> str | None:
+    """Return the id of the batch that an earlier sending of this very *submission* made."""
     with database.reading() as connection:
-        return _repeat(connection, order)
+        return submission.once.earlier_id(connection, batches, submission.owner)
 
 
 def check_quota(database: Database, owner: str, quota: Quota) -> None:
@@ -104,19 +100,19 @@ def check_quota(database: Database, owner: str, quota: Quota) -> None:
 
 def submit(
     database: Database,
-    order: Order,
+    submission: Submission,
     quota: Quota,
     first: Helping,
     files: Sequence[tuple[str, IO[bytes]]] = (),
 ) -> str:
     """Store a batch and return its id. *files* are kept where *first* is not all their games."""
-    batch_id = _new_id()
+    batch_id = new_id()
     try:
         if not first.is_last:
             uploads.store(database, batch_id, files)
         with database.writing() as connection:
-            if not (earlier := _repeat(connection, order)):
-                return accept(connection, order, quota, first, batch_id)
+            if not (earlier := submission.once.earlier_id(connection, batches, submission.owner)):
+                return accept(connection, submission, quota, first, batch_id)
     except BaseException:
         _discard(database, batch_id)
         raise
@@ -125,18 +121,18 @@ def submit(
 
 
 def accept(
-    connection: Connection, order: Order, quota: Quota, first: Helping, batch_id: str | None = None
+    connection: Connection,
+    submission: Submission,
+    quota: Quota,
+    first: Helping,
+    batch_id: str | None = None,
 ) -> str:
     """Add a batch within the caller's transaction, and return its id."""
     new_games = sum(game.status == "pending" for game in first.games)
-    _check_quota(connection, order.owner, quota, new_games, first.is_last)
-    batch = _new_batch(connection, batch_id or _new_id(), order)
+    _check_quota(connection, submission.owner, quota, new_games, first.is_last)
+    batch = _new_batch(connection, batch_id or new_id(), submission)
     _add_games(connection, batch, first)
     return str(batch.id)
-
-
-def _new_id() -> str:
-    return secrets.token_hex(10)
 
 
 def add_helping(database: Database, batch_id: str, games_before: int, helping: Helping) -> bool:
@@ -159,19 +155,6 @@ def _discard(database: Database, batch_id: str) -> None:
             uploads.discard(connection, batch_id)
 
 
-def _repeat(connection: Connection, order: Order) -> str | None:
-    if order.idempotency_key is None:
-        return None
-    earlier = connection.execute(
-        select(batches.c.id, batches.c.request_digest).where(
-            batches.c.owner == order.owner, batches.c.idempotency_key == order.idempotency_key
-        )
-    ).one_or_none()
-    if earlier and earlier.request_digest != order.request_digest:
-        raise ConflictError("This Idempotency-Key has been used for another request.")
-    return earlier.id if earlier else None
-
-
 def _check_quota(
     connection: Connection, owner: str, quota: Quota, new_games: int, is_read: bool
 ) -> None:
@@ -192,18 +175,22 @@ def _check_quota(
         )
 
 
-def _new_batch(connection: Connection, batch_id: str, order: Order) -> BatchRow:
+def _new_batch(connection: Connection, batch_id: str, submission: Submission) -> AnyRow:
     # From here on the batch has this set, whatever becomes of the name.
-    digest = order.openings and openings.digest_of(connection, order.owner, order.openings)
+    digest = submission.openings and openings.digest_of(
+        connection, submission.owner, submission.openings
+    )
+    columns = asdict(submission) | submission.once.columns() | {"openings": digest}
+    del columns["once"]
     return connection.execute(
         insert(batches)
-        .values(id=batch_id, created_at=time.time(), **asdict(order) | {"openings": digest})
+        .values(id=batch_id, created_at=time.time(), **columns)
         .values(is_read=False, is_cancelled=False, is_deleted=False)
         .returning(batches)
     ).one()
 
 
-def _add_games(connection: Connection, batch: BatchRow, helping: Helping) -> None:
+def _add_games(connection: Connection, batch: AnyRow, helping: Helping) -> None:
     rows, finishes = [], 0
     for number, game in enumerate(helping.games, batch.total):
         is_pending = game.status == "pending"

@@ -1,18 +1,17 @@
 """A batch's games, sorted, filtered and a page at a time."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Literal
 
-from sqlalchemy import ColumnElement, Row, func, or_, select
+from sqlalchemy import ColumnElement, func, or_, select
 
 from plymill.batch import game_id
-from plymill.games.game import Notice
+from plymill.games.game import Game, Notice
 from plymill.ledger.batches import find
-from plymill.ledger.browsing import search_words, summaries
-from plymill.ledger.database import Database
-from plymill.ledger.packing import unpack_game
-from plymill.ledger.schema import FINAL_STATUSES, GameState, games
-from plymill.ledger.tally import BatchRow
+from plymill.ledger.database import AnyRow, Database
+from plymill.ledger.packing import unpack
+from plymill.ledger.schema import FINAL_STATUSES, GameState, games, summaries
+from plymill.ledger.summaries import search_words
 from plymill.record import Status
 
 Sort = Literal[
@@ -106,7 +105,7 @@ def of_batch(
     return Listing([_listed(row) for row in in_order], count, page, pages)
 
 
-def _conditions(batch: BatchRow, choice: Choice) -> list[ColumnElement[bool]]:
+def _conditions(batch: AnyRow, choice: Choice) -> list[ColumnElement[bool]]:
     in_batch = summaries.c.batch_id == batch.id
     conditions = [in_batch]
     for word in search_words(choice.words):
@@ -131,12 +130,12 @@ def _conditions(batch: BatchRow, choice: Choice) -> list[ColumnElement[bool]]:
     return conditions
 
 
-def _listed(row: Row[*tuple[Any, ...]]) -> Listed:
+def _listed(row: AnyRow) -> Listed:
     error = Notice(row.error_code, row.error) if row.error else None
     return Listed(
         id=game_id(row.batch_id, row.number),
         index=row.number,
         status=row.state if row.state in FINAL_STATUSES else "pending",
-        error=unpack_game(row.game).error if row.state == "rejected" else error,
+        error=unpack(Game, row.game).error if row.state == "rejected" else error,
         figures=Figures(*(getattr(row, field.name) for field in fields(Figures))),
     )

@@ -7,15 +7,18 @@ from sqlalchemy import Connection, func, insert, select, update
 
 from plymill.batch import Kind, Queue
 from plymill.errors import ConflictError
+from plymill.games.game import Game
 from plymill.ledger import batches as batch_rows
 from plymill.ledger import intake
 from plymill.ledger.database import Database
+from plymill.ledger.identity import Once
 from plymill.ledger.openings import named
-from plymill.ledger.packing import unpack_answer, unpack_game
+from plymill.ledger.packing import unpack
 from plymill.ledger.schema import batches, games, opening_contents, opening_sets
 from plymill.openings.choosing import as_game
 from plymill.openings.opening_set import OpeningSet, Origin, pack_set
 from plymill.openings.summary import Contents
+from plymill.position.search import Answer
 
 # Sets are kept until they are removed, whatever the retention.
 MAX_SETS = 20
@@ -34,7 +37,9 @@ def start(
 ) -> str:
     """Return the batch that searches these EPDs. It replaces any other build of this name."""
     digest = hashlib.sha256("\n".join([preset, *sorted(positions)]).encode()).hexdigest()
-    order = intake.Order(owner, Queue.BULK, preset, request_digest=digest, kind=Kind.OPENINGS)
+    submission = intake.Submission(
+        owner, Queue.BULK, preset, once=Once(digest=digest), kind=Kind.OPENINGS
+    )
     new = [intake.NewGame.of_last_position(as_game(epd)) for epd in positions]
     with database.writing() as connection:
         earlier = connection.execute(
@@ -45,7 +50,7 @@ def start(
         if earlier:
             batch_rows.discard(connection, earlier.build_id)
         _reserve_name(connection, owner, name)
-        batch_id = intake.accept(connection, order, quota, intake.Helping(new, is_last=True))
+        batch_id = intake.accept(connection, submission, quota, intake.Helping(new, is_last=True))
         connection.execute(
             update(opening_sets).where(named(owner, name)).values(build_id=batch_id, error=None)
         )
@@ -73,7 +78,7 @@ def seal_one(database: Database) -> None:
             .where(games.c.batch_id == build_id)
         ).all()
     answers = {
-        str(unpack_game(row.game).start_fen): unpack_answer(row.record)
+        str(unpack(Game, row.game).start_fen): unpack(Answer, row.record)
         for row in rows
         if row.record
     }

@@ -5,14 +5,13 @@ accepted, and they are kept for as long as a name or a batch refers to them.
 """
 
 from functools import lru_cache
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, exists, select
+from sqlalchemy import ColumnElement, Connection, delete, exists, select
 
 from plymill.errors import InputError, NotFoundError
 from plymill.ledger import batches as batch_rows
 from plymill.ledger import cluster
-from plymill.ledger.database import Database
+from plymill.ledger.database import AnyRow, Database
 from plymill.ledger.schema import batches, opening_contents, opening_sets
 from plymill.openings.opening_set import OpeningSet
 from plymill.openings.summary import Build, Contents, SetSummary, checked_name
@@ -20,7 +19,6 @@ from plymill.openings.summary import Build, Contents, SetSummary, checked_name
 # The biggest set takes some 15 MB while it is open.
 OPEN_SETS = 16
 
-SetRow = Row[*tuple[Any, ...]]
 
 _SUMMARIES = (
     select(opening_sets, opening_contents.c.summary, batches.c.total, batches.c.pending)
@@ -83,14 +81,14 @@ def erase_unused(connection: Connection) -> None:
     )
 
 
-def _find(connection: Connection, owner: str, name: str) -> SetRow:
+def _find(connection: Connection, owner: str, name: str) -> AnyRow:
     row = connection.execute(_SUMMARIES.where(named(owner, name))).one_or_none()
     if row is None:
         raise NotFoundError(f"You have no set of openings named {name} on this server.")
     return row
 
 
-def _summary(row: SetRow, stall: str | None) -> SetSummary:
+def _summary(row: AnyRow, stall: str | None) -> SetSummary:
     build = None
     if row.build_id:
         build = Build(positions=row.total, searched=row.total - row.pending, stalled=stall)

@@ -1,37 +1,25 @@
-"""How games and records are stored: as JSON, deflated to about a fifth."""
+"""How games, records and events are stored: as JSON, deflated to about a fifth.
+
+So the fields of whatever is packed are a stored format, which every later release must read.
+"""
 
 import zlib
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from plymill.games.game import Game
-from plymill.position.search import Answer
-from plymill.record import Record
+Stored = TypeVar("Stored")
 
-_GAME_JSON = TypeAdapter(Game)
-_ANSWER_JSON = TypeAdapter(Answer)
 _FASTEST = 1
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-def pack_game(game: Game) -> bytes:
-    return zlib.compress(_GAME_JSON.dump_json(game), _FASTEST)
+def pack(value: object) -> bytes:
+    return zlib.compress(_adapter(type(value)).dump_json(value), _FASTEST)
 
 
-def unpack_game(packed: bytes) -> Game:
-    return _GAME_JSON.validate_json(zlib.decompress(packed))
-
-
-def pack_record(record: Record) -> bytes:
-    return zlib.compress(record.model_dump_json().encode(), _FASTEST)
-
-
-def unpack_record(packed: bytes) -> Record:
-    return Record.model_validate_json(zlib.decompress(packed))
-
-
-def pack_answer(answer: Answer) -> bytes:
-    return zlib.compress(_ANSWER_JSON.dump_json(answer), _FASTEST)
-
-
-def unpack_answer(packed: bytes) -> Answer:
-    return _ANSWER_JSON.validate_json(zlib.decompress(packed))
+def unpack(kind: type[Stored], packed: bytes) -> Stored:
+    value: Stored = _adapter(kind).validate_json(zlib.decompress(packed))
+    return value

@@ -14,7 +14,7 @@ from plymill.choices import ModelName
 from plymill.games.game import Game
 from plymill.ledger import cluster
 from plymill.ledger.database import Database
-from plymill.ledger.packing import unpack_game
+from plymill.ledger.packing import unpack
 from plymill.ledger.schema import ACTIVE, GameState, UnitState, batches, games, unit_cache, units
 from plymill.ledger.tally import Ending, count, end_games
 from plymill.search.planner import Assignment, Searched
@@ -147,7 +147,7 @@ def ripe_games(database: Database, aggregator: str, limit: int) -> list[RipeGame
             queue=row.queue,
             positions=row.positions,
             submitted_at=row.created_at,
-            game=(_recent_game if len(row.game) < USUAL_GAME_BYTES else unpack_game)(row.game),
+            game=(_unpack_once if len(row.game) < USUAL_GAME_BYTES else unpack)(Game, row.game),
             preset=row.preset,
             model=ModelName(row.model),
             kind=Kind(row.kind),
@@ -161,7 +161,7 @@ def ripe_games(database: Database, aggregator: str, limit: int) -> list[RipeGame
 
 
 # Each round reads a game and all its findings again. These hold what 200 slots have in the works.
-_recent_game = lru_cache(maxsize=512)(unpack_game)
+_unpack_once = lru_cache(maxsize=512)(unpack)
 
 
 @lru_cache(maxsize=8192)

@@ -9,7 +9,8 @@ from plymill.batch import Kind, Queue
 from plymill.games.game import Game, Notice
 from plymill.ledger import batches, cluster, intake
 from plymill.ledger.database import Database
-from plymill.ledger.packing import unpack_answer, unpack_game
+from plymill.ledger.identity import Once
+from plymill.ledger.packing import unpack
 from plymill.ledger.schema import games
 from plymill.position.search import Answer, final_board, game_over
 
@@ -35,15 +36,9 @@ def submit(
     new = intake.NewGame.of_last_position(game)
     if game_over(final_board(game)):
         new = replace(new, status="no_moves", positions=0)
-    order = intake.Order(
-        owner,
-        Queue.LIVE,
-        preset,
-        idempotency_key=idempotency_key,
-        request_digest=hashlib.sha256(preset.encode() + new.packed).hexdigest(),
-        kind=Kind.POSITION,
-    )
-    return intake.submit(database, order, quota, intake.Helping([new], is_last=True))
+    once = Once(idempotency_key, hashlib.sha256(preset.encode() + new.packed).hexdigest())
+    submission = intake.Submission(owner, Queue.LIVE, preset, once=once, kind=Kind.POSITION)
+    return intake.submit(database, submission, quota, intake.Helping([new], is_last=True))
 
 
 def get(database: Database, owner: str, position_id: str) -> StoredPosition:
@@ -54,9 +49,9 @@ def get(database: Database, owner: str, position_id: str) -> StoredPosition:
     if row is None or row.state == "cancelled":
         raise batches.not_found(Kind.POSITION)
     error = Notice(row.error_code, row.error) if row.error else None
-    result = unpack_answer(row.record) if row.record else error
+    result = unpack(Answer, row.record) if row.record else error
     stalled = stall if row.finish_order is None else None
-    return StoredPosition(unpack_game(row.game), batch.preset, result, stalled)
+    return StoredPosition(unpack(Game, row.game), batch.preset, result, stalled)
 
 
 def is_pending(database: Database, owner: str, position_id: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Column, Row, Table, select
+from sqlalchemy import Column, Table, select
 
 from plymill.batch import Kind, game_id
 from plymill.choices import ModelName
@@ -13,16 +13,14 @@ from plymill.errors import NotFoundError
 from plymill.games.game import Game, Notice
 from plymill.games.records import game_of_record
 from plymill.ledger.batches import find
-from plymill.ledger.database import Database
-from plymill.ledger.packing import unpack_game, unpack_record
+from plymill.ledger.database import AnyRow, Database
+from plymill.ledger.packing import unpack
 from plymill.ledger.schema import batches, games
 from plymill.record import Record, Report, Status
 from plymill.scoring.score import MODELS, score_as_read
 
 PAGE_GAMES = 100
 _GAME_ID = re.compile(r"([0-9a-f]+)-([0-9]{1,9})")
-
-GameRow = Row[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,16 +62,14 @@ def of_game(
 
 
 def game_as_read(database: Database, owner: str, public_id: str) -> Game:
-    return unpack_game(_find_game(database, owner, public_id, games.c.game).game)
+    return unpack(Game, _find_game(database, owner, public_id, games.c.game).game)
 
 
 def is_pending(database: Database, owner: str, public_id: str) -> bool:
     return _find_game(database, owner, public_id, games.c.finish_order).finish_order is None
 
 
-def _find_game(
-    database: Database, owner: str, public_id: str, what: Table | Column[Any]
-) -> GameRow:
+def _find_game(database: Database, owner: str, public_id: str, what: Table | Column[Any]) -> AnyRow:
     if parts := _GAME_ID.fullmatch(public_id):
         with database.reading() as connection:
             row = connection.execute(
@@ -89,7 +85,7 @@ def _find_game(
 
 def _rows(
     database: Database, batch_id: str, order: Column[int], after: int, last: int
-) -> Iterator[GameRow]:
+) -> Iterator[AnyRow]:
     while after < last:
         with database.reading() as connection:
             rows = connection.execute(
@@ -102,14 +98,14 @@ def _rows(
         after = getattr(rows[-1], order.name) if rows else last
 
 
-def _report(row: GameRow, model: ModelName | None) -> Report:
-    game = unpack_game(row.game)
+def _report(row: AnyRow, model: ModelName | None) -> Report:
+    game = unpack(Game, row.game)
     if row.record is None:
         status: Status = "pending" if row.finish_order is None else row.state
         error = Notice(row.error_code, row.error) if row.error else None
         record = Record.unscored(game, row.number, status, error)
     else:
-        record = unpack_record(row.record)
+        record = unpack(Record, row.record)
         if model and (record.model, record.model_version) != (model, MODELS[model].version):
             record = score_as_read(game_of_record(record), row.number, model)
     return Report(

@@ -7,9 +7,8 @@ from sqlalchemy import Connection, delete, func, or_, select, update
 from plymill.batch import Kind
 from plymill.ledger.batches import purge_some
 from plymill.ledger.database import Database
-from plymill.ledger.events_schema import erase_expired_events
 from plymill.ledger.openings import erase_unused
-from plymill.ledger.schema import batches, unit_cache, upload_chunks
+from plymill.ledger.schema import batches, events, unit_cache, upload_chunks
 
 EVICTED_PER_SWEEP = 5_000
 # Chunks with no batch after this long are from an API that died while it stored them.
@@ -34,7 +33,8 @@ def sweep(database: Database, keep_seconds: float | None, max_cached_units: int)
             )
         )
         erase_unused(connection)
-        erase_expired_events(connection, oldest)
+        # Their batches expire apart.
+        connection.execute(delete(events).where(events.c.changed_at < oldest))
         evicted = _evict(connection, oldest, max_cached_units)
         expired = connection.scalar(
             select(batches.c.id)

@@ -50,9 +50,12 @@ metadata = MetaData(
 )
 
 
+# SQLite numbers rows by itself only for this very type, which there has 64 bits too.
+_KEY = BigInteger().with_variant(Integer, "sqlite")
+
+
 def _serial(name: str = "id") -> Column[int]:
-    # SQLite numbers rows by itself only for this very type, which there has 64 bits too.
-    return Column(name, BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    return Column(name, _KEY, primary_key=True)
 
 
 def _counter(name: str) -> Column[Any]:
@@ -120,7 +123,7 @@ batches = Table(
     *map(_counter, ("total", "pending", *FINAL_STATUSES, "positions", "positions_pending")),
     # The highest `finish_order` given to one of its games.
     _counter("finishes"),
-    Column("kind", Text, nullable=False, server_default="games"),
+    Column("kind", Text, nullable=False),
     # The digest of the stored openings that its games use.
     Column("openings", Text),
     UniqueConstraint("owner", "idempotency_key"),
@@ -168,6 +171,31 @@ games = Table(
     Index("ix_games_state", "state", "queue", "owner", "id"),
     Index("ix_games_finish", "batch_id", "finish_order"),
     sqlite_autoincrement=True,
+)
+
+#: A narrow row for each game, so that 50,000 can be sorted without unpacking one.
+summaries = Table(
+    "summaries",
+    metadata,
+    Column(
+        "game_id",
+        _KEY,
+        ForeignKey("games.id", ondelete="CASCADE"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    Column("batch_id", Text, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("white", "black", "result")),
+    # The names as `summaries.folded` gives them.
+    *(Column(name, Text, nullable=False) for name in ("white_key", "black_key")),
+    Column("plies", Integer, nullable=False),
+    Column("opening", Text),
+    Column("opening_key", Text),
+    Column("white_accuracy", Double),
+    Column("black_accuracy", Double),
+    Column("mistakes", Integer),
+    Column("blunders", Integer),
+    Index("ix_summaries_batch", "batch_id", "game_id"),
 )
 
 #: The units of active games, with their findings once searched. They go when the game ends.
@@ -224,6 +252,36 @@ opening_contents = Table(
     Column("digest", Text, primary_key=True),
     Column("summary", Text, nullable=False),
     Column("content", LargeBinary, nullable=False),
+)
+
+#: Each is one row, so that it changes whole or not at all.
+events = Table(
+    "events",
+    metadata,
+    _serial("serial"),
+    Column("id", Text, nullable=False, unique=True),
+    Column("owner", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("changed_at", Double, nullable=False),
+    # Goes up with each edit, so that nothing made from an older content is stored.
+    Column("revision", Integer, nullable=False),
+    *(Column(name, Integer, nullable=False) for name in ("players", "games", "rounds", "errors")),
+    # Parted by spaces. A batch may be deleted before its event, so there is no foreign key.
+    Column("batch_ids", Text, nullable=False),
+    Column("idempotency_key", Text),
+    Column("request_digest", Text),
+    # The state of the event and its batches that each of these two was made from.
+    Column("report_stamp", Text, nullable=False),
+    Column("screening_stamp", Text),
+    # Deflated JSON. They come last, since SQLite reads a row from its start.
+    *(Column(name, LargeBinary, nullable=False) for name in ("edit", "report", "content")),
+    Column("gathered", LargeBinary, nullable=False),
+    Column("screening", LargeBinary),
+    UniqueConstraint("owner", "idempotency_key"),
+    Index("ix_events_owner", "owner", "serial"),
+    Index("ix_events_changed", "changed_at"),
+    sqlite_autoincrement=True,
 )
 
 #: Webhooks that are yet to be delivered.

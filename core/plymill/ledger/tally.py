@@ -10,15 +10,14 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, Row, Table, bindparam, delete, insert, update
+from sqlalchemy import Connection, Table, bindparam, delete, insert, update
 
 from plymill.batch import Batch, BatchStatus, GameCounts, Kind, PositionCounts
 from plymill.games.game import Notice
-from plymill.ledger.browsing import Summary, complete_summaries
+from plymill.ledger.database import AnyRow
 from plymill.ledger.schema import batches, cluster, deliveries, games, units
+from plymill.ledger.summaries import Summary, complete_summaries
 from plymill.record import Status
-
-BatchRow = Row[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +71,7 @@ def end_games(connection: Connection, endings: Sequence[Ending]) -> None:
 
 def change_batch(
     connection: Connection, batch_id: str, changes: Mapping[str, int], **values: object
-) -> BatchRow:
+) -> AnyRow:
     """Add *changes* to a batch's counters, set *values*, and close it if nothing is left to do."""
     this_batch = update(batches).where(batches.c.id == batch_id).returning(batches)
     batch = connection.execute(this_batch.values(_added(batches, changes) | values)).one()
@@ -106,7 +105,7 @@ def _queue_webhook(connection: Connection, batch: Batch) -> None:
     )
 
 
-def describe(batch: BatchRow) -> Batch:
+def describe(batch: AnyRow) -> Batch:
     return Batch(
         id=batch.id,
         name=batch.name,
@@ -122,7 +121,7 @@ def describe(batch: BatchRow) -> Batch:
     )
 
 
-def _status(batch: BatchRow) -> BatchStatus:
+def _status(batch: AnyRow) -> BatchStatus:
     if batch.error:
         return "failed"
     if batch.is_cancelled:

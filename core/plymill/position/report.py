@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from plymill.evaluation import Provenance
 from plymill.games.game import Notice
+from plymill.part import Part
 from plymill.record import Eval
 
 Result = Literal["1-0", "0-1", "1/2-1/2"]
@@ -15,11 +16,7 @@ Ending = Literal[
 Claim = Literal["threefold_repetition", "fifty_moves"]
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
-
-
-class PositionLine(_Part):
+class PositionLine(Part):
     eval: Eval = Field(description="From White's side.")
     text: str = Field(description="The evaluation as players write it: `+0.31`, `-M2`.")
     win: float = Field(description="White's winning chance, in %.")
@@ -27,7 +24,7 @@ class PositionLine(_Part):
     uci: tuple[str, ...]
 
 
-class Verdict(_Part):
+class Verdict(Part):
     """What perfect play gives, with the fifty-move rule and the position's own count."""
 
     result: Result
@@ -50,12 +47,12 @@ class Tablebase(Verdict):
     moves: tuple[TablebaseMove, ...] = Field(description="Best first, for the side to move.")
 
 
-class GameOver(_Part):
+class GameOver(Part):
     result: Result
     reason: Ending
 
 
-class PositionReport(_Part):
+class PositionReport(Part):
     id: str | None = Field(None, exclude_if=lambda value: value is None)
     status: Literal["done", "pending", "failed"]
     error: Notice | None = None

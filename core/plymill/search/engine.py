@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from plymill.errors import EngineError
-from plymill.launcher import bound_command
+from plymill.host.launcher import bound_command
 from plymill.search.uci import parse_identity
 from plymill.search.unit import ENGINE_OPTIONS
 

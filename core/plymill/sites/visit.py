@@ -15,7 +15,7 @@ from pydantic_settings import BaseSettings
 
 from plymill.errors import InputError, LimitError, SetupError, UnavailableError
 from plymill.games.limits import MIB
-from plymill.listening import LOOPBACK
+from plymill.host.listening import LOOPBACK
 from plymill.retry_after import retry_after
 from plymill.settings import Settings, load
 

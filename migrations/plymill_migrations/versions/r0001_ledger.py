@@ -6,7 +6,7 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
-SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
 def upgrade() -> None:
@@ -23,7 +23,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "batches",
-        sa.Column("serial", SERIAL, nullable=False),
+        sa.Column("serial", KEY, nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("queue", sa.Text(), nullable=False),
@@ -51,6 +51,8 @@ def upgrade() -> None:
         sa.Column("positions", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("positions_pending", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("finishes", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("openings", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("serial", name=op.f("pk_batches")),
         sa.UniqueConstraint("id", name=op.f("uq_batches_id")),
         sa.UniqueConstraint(
@@ -58,8 +60,9 @@ def upgrade() -> None:
         ),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_batches_finished", "batches", ["finished_at"], unique=False)
-    op.create_index("ix_batches_owner", "batches", ["owner", "queue", "serial"], unique=False)
+    op.create_index("ix_batches_finished", "batches", ["finished_at"])
+    op.create_index("ix_batches_openings", "batches", ["openings"])
+    op.create_index("ix_batches_owner", "batches", ["owner", "queue", "serial"])
     op.create_table(
         "cluster",
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
@@ -81,8 +84,56 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_cluster")),
     )
     op.create_table(
+        "events",
+        sa.Column("serial", KEY, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("changed_at", sa.Double(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("players", sa.Integer(), nullable=False),
+        sa.Column("games", sa.Integer(), nullable=False),
+        sa.Column("rounds", sa.Integer(), nullable=False),
+        sa.Column("errors", sa.Integer(), nullable=False),
+        sa.Column("batch_ids", sa.Text(), nullable=False),
+        sa.Column("idempotency_key", sa.Text(), nullable=True),
+        sa.Column("request_digest", sa.Text(), nullable=True),
+        sa.Column("report_stamp", sa.Text(), nullable=False),
+        sa.Column("screening_stamp", sa.Text(), nullable=True),
+        sa.Column("edit", sa.LargeBinary(), nullable=False),
+        sa.Column("report", sa.LargeBinary(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.Column("gathered", sa.LargeBinary(), nullable=False),
+        sa.Column("screening", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("serial", name=op.f("pk_events")),
+        sa.UniqueConstraint("id", name=op.f("uq_events_id")),
+        sa.UniqueConstraint(
+            "owner", "idempotency_key", name=op.f("uq_events_owner_idempotency_key")
+        ),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_events_changed", "events", ["changed_at"])
+    op.create_index("ix_events_owner", "events", ["owner", "serial"])
+    op.create_table(
+        "opening_contents",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_opening_contents")),
+    )
+    op.create_table(
+        "opening_sets",
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=True),
+        sa.Column("build_id", sa.Text(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("owner", "name", name=op.f("pk_opening_sets")),
+    )
+    op.create_table(
         "unit_cache",
-        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("id", KEY, nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("findings", sa.LargeBinary(), nullable=False),
@@ -114,11 +165,11 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_deliveries")),
     )
-    op.create_index("ix_deliveries_batch", "deliveries", ["batch_id"], unique=False)
-    op.create_index("ix_deliveries_due", "deliveries", ["due_at"], unique=False)
+    op.create_index("ix_deliveries_batch", "deliveries", ["batch_id"])
+    op.create_index("ix_deliveries_due", "deliveries", ["due_at"])
     op.create_table(
         "games",
-        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("id", KEY, nullable=False),
         sa.Column("batch_id", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
@@ -139,11 +190,41 @@ def upgrade() -> None:
         sa.UniqueConstraint("batch_id", "number", name=op.f("uq_games_batch_id_number")),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_games_finish", "games", ["batch_id", "finish_order"], unique=False)
-    op.create_index("ix_games_state", "games", ["state", "queue", "owner", "id"], unique=False)
+    op.create_index("ix_games_finish", "games", ["batch_id", "finish_order"])
+    op.create_index("ix_games_state", "games", ["state", "queue", "owner", "id"])
+    op.create_table(
+        "logins",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("key_id", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["key_id"], ["api_keys.id"], name=op.f("fk_logins_key_id")),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_logins")),
+    )
+    op.create_table(
+        "summaries",
+        sa.Column("game_id", KEY, autoincrement=False, nullable=False),
+        sa.Column("batch_id", sa.Text(), nullable=False),
+        sa.Column("white", sa.Text(), nullable=False),
+        sa.Column("black", sa.Text(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=False),
+        sa.Column("white_key", sa.Text(), nullable=False),
+        sa.Column("black_key", sa.Text(), nullable=False),
+        sa.Column("plies", sa.Integer(), nullable=False),
+        sa.Column("opening", sa.Text(), nullable=True),
+        sa.Column("opening_key", sa.Text(), nullable=True),
+        sa.Column("white_accuracy", sa.Double(), nullable=True),
+        sa.Column("black_accuracy", sa.Double(), nullable=True),
+        sa.Column("mistakes", sa.Integer(), nullable=True),
+        sa.Column("blunders", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["game_id"], ["games.id"], name=op.f("fk_summaries_game_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("game_id", name=op.f("pk_summaries")),
+    )
+    op.create_index("ix_summaries_batch", "summaries", ["batch_id", "game_id"])
     op.create_table(
         "units",
-        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("id", KEY, nullable=False),
         sa.Column("game_id", sa.BigInteger(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("queue", sa.Text(), nullable=False),
@@ -163,7 +244,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_units")),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_units_game", "units", ["game_id"], unique=False)
-    op.create_index("ix_units_key", "units", ["key"], unique=False)
-    op.create_index("ix_units_state", "units", ["state", "queue", "owner", "game_id"], unique=False)
+    op.create_index("ix_units_game", "units", ["game_id"])
+    op.create_index("ix_units_key", "units", ["key"])
+    op.create_index("ix_units_state", "units", ["state", "queue", "owner", "game_id"])
     op.execute("INSERT INTO cluster (id) VALUES (1)")

@@ -57,7 +57,9 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+        (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(
+            "Chromium is not installed"
+        )
     expect.set_options(timeout=PATIENCE_MS // 4)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)

@@ -1,0 +1,70 @@
+"""The options of a request, checked against what the operator allows."""
+
+from typing import Annotated
+
+from fastapi import Header
+from pydantic import BaseModel, ConfigDict, Field
+
+from plymill import choices
+from plymill.choices import DEFAULT_MODEL, Format, ModelName, PresetName
+from plymill.errors import InputError
+from plymill.openings.summary import NAME_PATTERN
+from plymill.search.presets import Preset, choose_preset
+from plymill.settings import Policy
+
+Cursor = Annotated[int, Field(ge=0, le=1 << 53)]
+ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
+
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        min_length=1,
+        max_length=255,
+        description="Sending the same request again under this key gives the first one's answer.",
+    ),
+]
+
+
+class Options(BaseModel):
+    # A misspelt option must not silently mean the default.
+    model_config = ConfigDict(extra="forbid")
+
+
+class SearchOptions(Options):
+    preset: PresetName | None = Field(None, description="`standard`, unless a limit is given.")
+    depth: int | None = Field(None, ge=1, le=choices.MAX_DEPTH)
+    nodes: int | None = Field(None, ge=choices.MIN_NODES, le=choices.MAX_NODES)
+    lines: int | None = Field(None, ge=1, le=choices.MAX_LINES)
+    model: ModelName = DEFAULT_MODEL
+    openings: str | None = Field(
+        None, pattern=NAME_PATTERN, description="One of your sets of stored openings."
+    )
+
+    def allowed_preset(self, policy: Policy) -> Preset:
+        preset = choose_preset(self.preset, depth=self.depth, nodes=self.nodes, lines=self.lines)
+        check_effort(policy, self.depth, self.nodes)
+        if not (self.depth or self.nodes) and preset.name not in policy.presets:
+            raise InputError(
+                f"The preset must be one of {', '.join(policy.presets)} (PLYMILL_PRESETS)."
+            )
+        return preset
+
+
+class FormatOptions(Options):
+    format: Format = Format.NDJSON
+    moves: bool = Field(False, description="A row for each move, in CSV or a table.")
+
+
+class PageOptions(Options):
+    cursor: Cursor | None = None
+    limit: int = Field(50, ge=1, le=200)
+
+
+def check_effort(policy: Policy, depth: int | None, nodes: int | None = None) -> None:
+    if depth and depth > policy.max_depth:
+        raise InputError(f"The depth is past the limit of {policy.max_depth} (PLYMILL_MAX_DEPTH).")
+    if nodes and nodes > policy.max_nodes:
+        raise InputError(
+            f"The nodes are past the limit of {policy.max_nodes:,} (PLYMILL_MAX_NODES)."
+        )

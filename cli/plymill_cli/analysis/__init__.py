@@ -1,0 +1,1 @@
+"""What `plymill analyse` does, here or on a server."""

@@ -1,0 +1,22 @@
+"""What a user asks to have analysed, and where the results go."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from plymill.choices import Format
+from plymill.order import Order
+from plymill_cli.output import refuse_overwrite, refuse_unwritable
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    files: list[Path]
+    order: Order
+    format: Format
+    output: Path | None
+    per_move: bool = False
+
+    def __post_init__(self) -> None:
+        """Refuse a job that cannot work before anything is started for it."""
+        refuse_overwrite(self.files, self.output)
+        refuse_unwritable(self.output)

@@ -1,0 +1,1 @@
+"""Starting and checking a cluster from the command line."""

@@ -1,0 +1,135 @@
+"""The cluster that `plymill up` runs: what is checked first, which roles start, what is shown."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Self
+
+import httpx
+
+from plymill.errors import SetupError
+from plymill.games.limits import Limits
+from plymill.host.listening import LOOPBACK, free_port
+from plymill.ledger import cluster
+from plymill.ledger.database import Database
+from plymill.search.cpus import place
+from plymill.search.locate import Installation, find_engine
+from plymill.settings import FLOWER_LOGIN_FILE, Policy, Settings, load
+from plymill_cli.cluster.supervisor import Supervisor, plymill_command, private_redis, sole_use
+from plymill_cli.messages import say
+from plymill_migrations.schema import upgrade
+
+START_SECONDS = 120.0
+POLL_SECONDS = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Ports:
+    api: int
+    metrics: int
+    flower: int | None
+
+    @classmethod
+    def free(cls, api: int, metrics: int, flower: int | None) -> Self:
+        chosen = [port for port in (api, metrics, flower) if port]
+        if len(set(chosen)) < len(chosen):
+            raise SetupError("The API, the metrics and Flower each need a port of their own.")
+        return cls(
+            free_port(api, "--port"),
+            free_port(metrics, "--metrics-port"),
+            None if flower is None else free_port(flower, "--flower-port"),
+        )
+
+    @property
+    def api_url(self) -> str:
+        return f"http://{LOOPBACK}:{self.api}"
+
+    @property
+    def flower_url(self) -> str:
+        return f"http://{LOOPBACK}:{self.flower}"
+
+
+@contextmanager
+def local_cluster(settings: Settings, ports: Ports, jobs: int | None) -> Iterator[None]:
+    """Run every role, and enter the block once the cluster can search."""
+    # A bad setting is reported once, here, and not by each role.
+    load(Limits)
+    load(Policy)
+    engine, slots = find_engine(settings), place(jobs, settings.cpus).slots
+    with ExitStack() as stack:
+        stack.enter_context(sole_use(settings))
+        _prepare_ledger(settings, engine)
+        roles = []
+        shared: dict[str, object] = {"engine": str(engine.path)}
+        if not settings.redis_url:
+            shared["redis_url"], command = stack.enter_context(private_redis(settings))
+            roles.append(("Redis", command))
+        if "log_level" not in settings.model_fields_set:
+            shared["log_level"] = "warning"
+        roles += [
+            ("aggregator", plymill_command("aggregator", "--metrics-port", ports.metrics)),
+            ("worker", plymill_command("worker", "--jobs", slots)),
+            ("API", plymill_command("serve", "--port", ports.api)),
+        ]
+        if ports.flower:
+            settings.required_flower_login()
+            shared["flower_url"] = settings.flower_url or ports.flower_url
+            roles.append(("Flower", plymill_command("flower", "--port", ports.flower)))
+        say(f"Starting {slots} slot{'s' * (slots > 1)} of {engine.identity.name}.")
+        stack.enter_context(Supervisor(settings.model_copy(update=shared), roles).running())
+        _wait_until_ready(ports)
+        _show_addresses(settings, ports)
+        yield
+
+
+def _prepare_ledger(settings: Settings, engine: Installation) -> None:
+    with closing(Database(settings.ledger_url())) as database:
+        upgrade(database)
+        if not settings.redis_url:
+            _require_no_other_cluster(database)
+            cluster.move_pin(database, engine.identity)
+        if positions := sum(cluster.backlog(database).positions.values()):
+            say(f"Going on with earlier batches, whose {positions:,} positions come first.")
+
+
+def _require_no_other_cluster(database: Database) -> None:
+    """One on another Redis would share our games and not our workers."""
+    # The lease of a cluster that was killed runs out by itself.
+    deadline = time.monotonic() + cluster.DISPATCHER_LEASE_SECONDS + 1
+    while cluster.read_state(database).has_dispatcher:
+        if time.monotonic() > deadline:
+            raise SetupError(
+                f"A running cluster uses {database.name}. To join it, give its --redis-url too."
+            )
+        time.sleep(POLL_SECONDS)
+
+
+def _wait_until_ready(ports: Ports) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    reason = "The API does not answer."
+    with httpx.Client(trust_env=False) as http:
+        while time.monotonic() < deadline:
+            with suppress(httpx.HTTPError):
+                answer = http.get(f"{ports.api_url}/readyz").raise_for_status()
+                if not (reason := answer.json()["stalled"]):
+                    if ports.flower:
+                        http.get(f"{ports.flower_url}/healthcheck")
+                    return
+            time.sleep(POLL_SECONDS)
+    raise SetupError(f"The cluster did not start. {reason or 'Flower does not answer.'}")
+
+
+def _show_addresses(settings: Settings, ports: Ports) -> None:
+    say(f"  API      {ports.api_url}")
+    say(f"  Metrics  http://{LOOPBACK}:{ports.metrics}/metrics")
+    if ports.flower:
+        # What is not a terminal may be a log.
+        if sys.stderr.isatty():
+            login = settings.required_flower_login()
+        elif settings.flower_login:
+            login = "as in PLYMILL_FLOWER_LOGIN"
+        else:
+            login = f"in {settings.data_dir / FLOWER_LOGIN_FILE}"
+        say(f"  Flower   {ports.flower_url}  (login {login})")

@@ -1,0 +1,1 @@
+"""What `plymill event` does, here or on a server."""

@@ -1,0 +1,1 @@
+"""What `plymill position` does, here or on a server."""

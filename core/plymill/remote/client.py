@@ -1,0 +1,209 @@
+"""Speaks to a plymill server."""
+
+import logging
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from math import inf
+from typing import Self, Unpack
+
+from plymill.batch import Batch
+from plymill.choices import Format
+from plymill.errors import DeadlineError, InputError, NotFoundError, PlymillError, SetupError
+from plymill.order import Options, Order, PositionOptions, choose, position_request
+from plymill.position.report import PositionReport
+from plymill.record import Record
+from plymill.remote.bundle import bundled
+from plymill.remote.connection import (
+    CONNECT_SECONDS,
+    PATIENCE_SECONDS,
+    POLL_SECONDS,
+    Connection,
+    once,
+)
+from plymill.remote.positions import request_position
+from plymill.settings import Settings, load
+from plymill.sources import Games, sources_of
+
+RECORDS_PER_REQUEST = 200
+#: How long the server holds one request for a live game. Proxies often cut at 60 seconds.
+HOLD_SECONDS = 25.0
+CHUNK_CHARACTERS = 1 << 16
+
+log = logging.getLogger(__name__)
+
+
+class Client:
+    """A plymill server. Use it in a `with` block, or `close` it.
+
+    With no *server*, PLYMILL_SERVER and PLYMILL_API_KEY apply. Every call is safe to repeat, and
+    is repeated for up to *patience* seconds while the server is away or busy.
+    """
+
+    def __init__(
+        self,
+        server: str | None = None,
+        api_key: str | None = None,
+        *,
+        patience: float = PATIENCE_SECONDS,
+    ) -> None:
+        if server is None:
+            # The variable's key goes to the variable's server alone.
+            settings = load(Settings, api_key=api_key)
+            server, api_key = settings.server, settings.api_key
+        if server is None:
+            raise SetupError("No server is named. Give its address, or set PLYMILL_SERVER.")
+        self._connection = Connection(server, api_key, patience)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def submit(
+        self,
+        games: Games,
+        *,
+        name: str | None = None,
+        idempotency_key: str | None = None,
+        **options: Unpack[Options],
+    ) -> Batch:
+        """Send *games* as one batch, and return as soon as the server has stored them.
+
+        Give your own *idempotency_key* to be safe from a crash of your program too.
+        """
+        query = Order(**options).as_query() | ({"name": name} if name else {})
+        headers = once(idempotency_key)
+        with bundled(sources_of(games, log.info)) as file:
+            return self._connection.fetch(
+                Batch, "POST", "/v1/batches", params=query, files={"file": file}, headers=headers
+            )
+
+    def batch(self, batch: Batch | str) -> Batch:
+        """Return the batch as it stands now."""
+        return self._connection.fetch(Batch, "GET", _path(batch))
+
+    def wait(self, batch: Batch | str, *, timeout: float | None = None) -> Batch:
+        """Return the batch once it has ended, or raise DeadlineError after *timeout* seconds."""
+        deadline = _deadline(timeout)
+        while not (now := self.batch(batch)).finished_at:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise DeadlineError(f"The batch {now.id} goes on. {now.stalled or ''}".strip())
+            time.sleep(min(POLL_SECONDS, left))
+        return now
+
+    def results(
+        self, batch: Batch | str, *, on_progress: Callable[[Batch], object] | None = None
+    ) -> Iterator[Record]:
+        """Yield the records in input order, each as soon as it and all before it have ended."""
+        early: dict[int, Record] = {}
+        cursor = yielded = 0
+        while True:
+            now = self.batch(batch)
+            if now.error:
+                raise InputError(now.error)
+            while yielded + len(early) < now.games.total - now.games.pending:
+                records, cursor = self._connection.patiently(partial(self._ended, now, cursor))
+                early |= {record.index: record for record in records if record.index >= yielded}
+                while yielded in early:
+                    yield early.pop(yielded)
+                    yielded += 1
+                if not records:
+                    break
+            if on_progress:
+                on_progress(now)
+            # A retry can take a failed game back between the two requests.
+            if now.finished_at and yielded == now.games.total:
+                return
+            time.sleep(POLL_SECONDS)
+
+    def download(self, batch: Batch | str, format: str) -> Iterator[str]:
+        """Yield the batch's report as it stands, in pieces of text."""
+        path, query = f"{_path(batch)}/results", {"format": choose(Format, "format", format).value}
+        # Through a file, so that an answer that breaks off can be asked for again.
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as copy:
+
+            def attempt() -> None:
+                copy.seek(0)
+                copy.truncate()
+                with self._connection.request("GET", path, params=query) as response:
+                    copy.writelines(response.iter_text())
+
+            self._connection.patiently(attempt)
+            copy.seek(0)
+            yield from iter(partial(copy.read, CHUNK_CHARACTERS), "")
+
+    def cancel(self, batch: Batch | str) -> Batch:
+        """Drop the unfinished games, and keep the rest."""
+        return self._connection.fetch(Batch, "POST", f"{_path(batch)}/cancel")
+
+    def analyse_game(
+        self, game: Games, *, timeout: float | None = None, **options: Unpack[Options]
+    ) -> Record:
+        """Return the record of one game, which is searched ahead of all batches.
+
+        After *timeout* seconds the game is cancelled, and DeadlineError is raised.
+        """
+        query, deadline = Order(**options).as_query(), _deadline(timeout)
+        with bundled(sources_of(game, log.info)) as file:
+            record = self._connection.fetch(
+                Record, "POST", "/v1/games", params=query, files={"file": file}, headers=once()
+            )
+        while record.status == "pending" and (left := deadline - time.monotonic()) > 0:
+            wait = {"wait": min(HOLD_SECONDS, left)}
+            record = self._connection.fetch(Record, "GET", f"/v1/games/{record.id}", params=wait)
+        if record.status == "pending":
+            abandon(self, str(record.id).rpartition("-")[0])
+            raise DeadlineError("The server did not finish the game in time.")
+        return record
+
+    def analyse_position(
+        self,
+        fen: str | None = None,
+        *,
+        timeout: float | None = None,
+        **options: Unpack[PositionOptions],
+    ) -> PositionReport:
+        """Return the best lines in a position, or raise DeadlineError after *timeout* seconds."""
+        request = position_request(fen, options)
+        report = request_position(self._connection, request, deadline=_deadline(timeout))
+        if report.status == "pending":
+            self._try_briefly("DELETE", f"/v1/positions/{report.id}")
+            cause = report.stalled or ""
+            raise DeadlineError(f"The server did not finish the position in time. {cause}".strip())
+        return report
+
+    def _try_briefly(self, method: str, path: str) -> bool:
+        try:
+            with self._connection.request(method, path, timeout=CONNECT_SECONDS):
+                return True
+        except PlymillError:
+            return False
+
+    def _ended(self, batch: Batch, after: int) -> tuple[list[Record], int]:
+        """Return some of the records that ended *after* a cursor, and the next cursor."""
+        query = {"after": after, "limit": RECORDS_PER_REQUEST}
+        with self._connection.request("GET", f"{_path(batch)}/results", params=query) as response:
+            records = map(Record.model_validate_json, response.read().splitlines())
+            return list(records), int(response.headers["Next-Cursor"])
+
+
+def abandon(client: Client, batch: Batch | str) -> bool:
+    """Try once, and briefly, to cancel a batch that nobody waits for. Return whether it worked."""
+    return client._try_briefly("POST", f"{_path(batch)}/cancel")
+
+
+def _path(batch: Batch | str) -> str:
+    batch_id = batch.id if isinstance(batch, Batch) else batch
+    if not (batch_id.isascii() and batch_id.isalnum()):
+        raise NotFoundError(f"No batch has the id {batch_id!r}.")
+    return f"/v1/batches/{batch_id}"
+
+
+def _deadline(timeout: float | None) -> float:
+    return inf if timeout is None else time.monotonic() + timeout

@@ -1,0 +1,83 @@
+"""Playing the aggregator and the workers by hand."""
+
+import io
+from contextlib import closing
+
+from ops.harness.games import random_games
+from plymill.batch import Queue
+from plymill.conveyor.messages import Result
+from plymill.evaluation import Centipawns, Line
+from plymill.games.limits import Limits
+from plymill.games.read import read_games
+from plymill.ledger import batches, cluster, dispatch, intake, planning, worker_reports
+from plymill.search.locate import find_engine
+from plymill.search.slot import Slot
+from plymill.search.unit import UNIT_JSON, EngineId, Found
+from plymill.settings import Settings
+from plymill_workers.rounds import move_ripe_games
+
+
+class Ledger:
+    """Goes one step at a time, with made-up results."""
+
+    engine = EngineId("Stockfish 15.1", "nn-a.nnue")
+    roomy = intake.Quota(pending_games=10_000, unread_uploads=10)
+
+    def __init__(self, database):
+        self.database = database
+
+    def helping(self, pgn):
+        return intake.take_helping(read_games(io.BytesIO(pgn.encode()), Limits()), seconds=60)
+
+    def submission(self, owner="ann", queue=Queue.BULK, **details):
+        return intake.Submission(owner, queue, "depth-4", "lichess", **details)
+
+    def submit(self, games=1, owner="ann", *, seed=0, **details):
+        pgn = games if isinstance(games, str) else random_games(games, seed=seed)
+        submission = self.submission(owner, **details)
+        return intake.submit(self.database, submission, self.roomy, self.helping(pgn))
+
+    def batch(self, batch_id, owner="ann"):
+        return batches.get(self.database, owner, batch_id)
+
+    def plan(self, games_each=50):
+        planning.admit(self.database, "me", games_each)
+        while move_ripe_games(self.database, "me").may_have_more:
+            pass
+
+    def take(self, room=1000):
+        return dispatch.take(self.database, dict.fromkeys(Queue, room))
+
+    def result(self, parcel, engine=None):
+        unit = UNIT_JSON.validate_json(parcel.unit_json)
+        found = Found((Line(Centipawns(20), ("a2a3",)),), depth=4, nodes=100)
+        return Result(
+            unit.key(engine) if engine else parcel.key, (found,) * len(unit.searches), 0.1
+        )
+
+    def report(self, *messages):
+        return worker_reports.store(self.database, "me", messages)
+
+    def work_off(self):
+        """Finish every game, and return how many units were searched."""
+        searched = 0
+        self.plan()
+        while parcels := self.take():
+            searched += len(parcels)
+            self.report(*map(self.result, parcels))
+            self.plan()
+        return searched
+
+
+def finish_games(database, engine_path=None):
+    """Do the aggregator's and a worker's part, so that there are finished records to fetch."""
+    engine = find_engine(Settings(engine=engine_path and str(engine_path)))
+    cluster.adopt_engine(database, engine.identity)
+    planning.admit(database, "test", 10)
+    move_ripe_games(database, "test")
+    with closing(Slot(engine.path, engine.identity)) as slot:
+        while parcels := dispatch.take(database, dict.fromkeys(Queue, 100)):
+            units = [UNIT_JSON.validate_json(parcel.unit_json) for parcel in parcels]
+            results = [Result(unit.key(engine.identity), slot.search(unit), 0) for unit in units]
+            worker_reports.store(database, "test", results)
+            move_ripe_games(database, "test")

@@ -1,0 +1,69 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import select, update
+
+from plymill.errors import SetupError, UnavailableError
+from plymill.host.listening import free_port
+from plymill.ledger.database import Database
+from plymill.ledger.schema import cluster, metadata
+from plymill_migrations.schema import require_current, upgrade
+
+
+def test_the_migrations_make_the_schema_that_the_code_uses(database):
+    with database.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_an_empty_database_is_refused_until_it_is_upgraded(database_url):
+    with closing(Database(database_url)) as database:
+        with pytest.raises(SetupError, match="plymill db upgrade"):
+            require_current(database)
+
+        assert [upgrade(database), upgrade(database)] == [True, False]
+        require_current(database)
+
+
+def test_a_newer_releases_database_is_left_alone(database):
+    with database.writing() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+
+    with pytest.raises(SetupError, match="newer plymill"):
+        upgrade(database)
+
+
+def test_writers_that_read_first_lose_no_update(database):
+    def add_one(_):
+        with database.writing() as connection:
+            nodes = connection.scalar(select(cluster.c.nodes))
+            connection.execute(update(cluster).values(nodes=nodes + 1))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add_one, range(60)))
+
+    with database.reading() as connection:
+        assert connection.scalar(select(cluster.c.nodes)) == 60
+
+
+@pytest.mark.parametrize("url", ["", "mysql://host/db", "sqlite://", "postgresql://u:secret@h:x/d"])
+def test_a_url_that_cannot_work_is_refused_without_being_shown(url):
+    with pytest.raises(SetupError, match="must look like") as refusal:
+        Database(url)
+
+    assert "secret" not in str(refusal.value)
+
+
+def test_a_password_with_a_bare_at_sign_is_refused_before_its_tail_can_be_logged():
+    with pytest.raises(SetupError, match="Percent-encode"):
+        Database("postgresql://ann:top@secret@host/ledger")
+
+
+def test_a_database_that_is_down_is_an_outage_and_its_password_stays_hidden():
+    url = f"postgres://ann:secret@127.0.0.1:{free_port(0, '')}/ledger"
+    with closing(Database(url)) as database, pytest.raises(UnavailableError) as outage:
+        require_current(database)
+
+    assert "secret" not in f"{database.name} {outage.value}"
