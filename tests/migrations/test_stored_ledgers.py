@@ -1,0 +1,84 @@
+"""What each release wrote opens whole in this one, on both databases."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic import command
+from alembic.script import ScriptDirectory
+from sqlalchemy import MetaData, delete, func, insert, select
+
+from plymill.ledger.cluster import move_pin
+from plymill.ledger.database import Database
+from plymill.search.locate import find_engine
+from plymill.settings import Settings
+from plymill_migrations.schema import alembic_config
+from tests.migrations.store_ledger import STORED, answers
+from tests.surface.promises import broken_promises
+
+REVISIONS = sorted(path.stem for path in STORED.glob("*.sql"))
+
+
+def restore(revision, url, folder):
+    """Give the database at *url* the schema of *revision*, and the rows stored with it."""
+    path = folder / ("ledger.sqlite" if url.startswith("sqlite") else "source.sqlite")
+    with closing(sqlite3.connect(path)) as ledger:
+        ledger.executescript((STORED / f"{revision}.sql").read_text())
+    with closing(Database(f"sqlite:///{path}")) as source, source.reading() as connection:
+        (tables := MetaData()).reflect(connection)
+        rows = {t: connection.execute(select(t)).mappings().all() for t in tables.sorted_tables}
+    assert [table.name for table in rows if not rows[table]] == []
+    if not url.startswith("sqlite"):
+        _copy_to_postgresql(revision, rows, url)
+
+
+def _copy_to_postgresql(revision, rows, url):
+    with closing(Database(url)) as target, target.writing() as connection:
+        command.upgrade(alembic_config(connection), revision)
+        for table in rows:
+            connection.execute(delete(table))
+            connection.execute(insert(table), rows[table])
+            for key in table.primary_key:
+                sequence = connection.scalar(func.pg_get_serial_sequence(table.name, key.name))
+                if sequence:
+                    connection.scalar(select(func.setval(sequence, func.max(key))))
+
+
+def test_every_revision_has_its_stored_ledger():
+    scripts = ScriptDirectory.from_config(alembic_config()).walk_revisions()
+
+    assert sorted(script.revision for script in scripts) == REVISIONS
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_a_stored_ledger_reads_as_it_did_and_its_work_goes_on(
+    revision, database_url, new_cluster, tmp_path
+):
+    stored = json.loads((STORED / f"{revision}.json").read_text())
+    then = stored["answers"]
+    restore(revision, database_url, tmp_path)
+    cluster = new_cluster(database_url)
+    cluster.http.headers["Authorization"] = f"Bearer {stored['key']}"
+    cluster.start("redis")
+    cluster.start("api")
+    cluster.wait_for_api()
+
+    assert list(broken_promises(then, answers(cluster, then), in_order=True)) == []
+
+    # An edit makes the report afresh, from all that is kept of the event.
+    [report] = (path for path in then if path.endswith("/report"))
+    cluster.http.patch(report.removesuffix("/report"), params={"name": "New"}).raise_for_status()
+    remade = cluster.http.get(report).json()
+    assert remade["name"] == "New"
+    assert list(broken_promises(then[report]["players"], remade["players"], in_order=True)) == []
+
+    batches = cluster.http.get("/v1/batches").json()["batches"]
+    unfinished = [each for each in batches if not each["finished_at"]]
+    assert sorted(each["status"] for each in unfinished) == ["reading", "running"]
+    with closing(Database(database_url)) as database:
+        move_pin(database, find_engine(Settings()).identity)
+    cluster.start("aggregator")
+    cluster.start("worker1", "--jobs", 1)
+    for batch in unfinished:
+        assert {record["status"] for record in cluster.records(batch["id"])} == {"done"}
