@@ -3,7 +3,7 @@
 PGN ?= examples/famous-games.pgn
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint try-wheel
 
 # The shell gets the path as a variable, so that no character in it is special.
 run: export PGN := $(value PGN)
@@ -24,6 +24,14 @@ lint: .venv/.test
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry api cli core migrations workers
+
+# Built from the source archive, so that a file missing from either shows.
+try-wheel: .venv/.test
+	@ops/setup/system-packages run
+	rm -rf dist
+	$(BIN)/python -m build --quiet
+	ops/try-install dist/*.whl
 
 .venv/.made:
 	@ops/setup/environment .venv

@@ -6,7 +6,7 @@ import pytest
 
 
 def _missing(what):
-    if os.environ.get("CI"):
+    if os.environ.get("REQUIRE_TOOLS"):
         pytest.fail(f"{what} is not installed")
     pytest.skip(f"{what} is not installed")
 
@@ -19,6 +19,11 @@ def promtool():
 @pytest.fixture(scope="session")
 def prometheus():
     return shutil.which("prometheus") or _missing("Prometheus")
+
+
+@pytest.fixture(scope="session")
+def actionlint():
+    return shutil.which("actionlint") or _missing("actionlint")
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,24 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    container:
+      # The tests know the verdicts of this release's Stockfish, 15.1.
+      image: debian:12
+      # Tests kill processes, and something has to reap the orphans.
+      options: --init
+    steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git make
+      - uses: actions/checkout@v5
+      - run: make test
+      - run: make try-wheel

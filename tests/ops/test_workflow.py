@@ -1,0 +1,21 @@
+import subprocess
+
+import yaml
+
+from tests.support import ROOT
+
+WORKFLOW = ROOT / ".github" / "workflows" / "test.yml"
+
+
+def test_the_workflow_is_valid(actionlint):
+    linted = subprocess.run([actionlint, WORKFLOW], capture_output=True, text=True)
+
+    assert (linted.returncode, linted.stdout) == (0, "")
+
+
+def test_the_workflow_runs_what_ci_runs():
+    steps = yaml.safe_load(WORKFLOW.read_text())["jobs"]["test"]["steps"]
+    in_workflow = [step["run"] for step in steps if step.get("run", "").startswith("make ")]
+    in_ci = [line for line in (ROOT / ".ci/run").read_text().splitlines() if line[:5] == "make "]
+
+    assert in_workflow == in_ci == ["make test", "make try-wheel"]
