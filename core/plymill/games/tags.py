@@ -34,6 +34,7 @@ RESULT_PATTERN = (
 )
 _RESULT = re.compile(RESULT_PATTERN)
 _NO_RESULT = ("", "?", UNKNOWN_RESULT)
+_RATING = re.compile(r"[0-9]{1,4}")
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_]+")
 _SPACE = re.compile(r"[^\S ]")
 
@@ -54,6 +55,16 @@ def standard_result(text: str) -> str:
         return UNKNOWN_RESULT if text in _NO_RESULT else text
     result = re.sub(_VERSUS, "-", re.sub(_HALF, "1/2", text)).replace("O", "0")
     return "1/2-1/2" if result == "1/2" else result
+
+
+def read_rating(text: str) -> int | None:
+    """Return the rating in an Elo tag's text. Lichess puts "?" after a provisional one.
+
+    >>> [read_rating(text) for text in ("2830", "1500?", "0", "-", "123456")]
+    [2830, 1500, None, None, None]
+    """
+    digits = text.strip(" ?")
+    return (int(digits) or None) if _RATING.fullmatch(digits) else None
 
 
 def collect_tags(
