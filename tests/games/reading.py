@@ -1,6 +1,7 @@
 """Short ways to read a text in a test, and to look at what came of it."""
 
 import io
+import zipfile
 
 import chess
 from hypothesis import strategies as st
@@ -19,9 +20,12 @@ def pgn(moves=ITALIAN_PGN, result="1-0", **tags):
     )
 
 
-def read(data, *, upload=False, **limits):
+GAMES = "".join(pgn(Round=number) for number in range(30)).encode()
+
+
+def read(data, **limits):
     stream = io.BytesIO(data.encode() if isinstance(data, str) else data)
-    return list(read_games(stream, Limits(**limits), upload=upload))
+    return list(read_games(stream, Limits(**limits)))
 
 
 def read_one(data, **limits):
@@ -47,3 +51,15 @@ def played_boards(draw, chess960=False):
         if moves := list(board.legal_moves):
             board.push(random.choice(moves))
     return board
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def sources(**files):
+    return [(name, lambda data=data: io.BytesIO(data)) for name, data in files.items()]

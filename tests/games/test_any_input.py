@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 from ops.fuzz.invariants import assert_read_soundly
 from plymill.choices import Format
 from plymill.errors import InputError
-from tests.games.reading import read, sans
+from tests.games.reading import read, sans, zipped
 from tests.games.test_json import LICHESS
-from tests.games.test_packing import zipped
 from tests.render.reports import FOOLS_MATE, scored, written
 from tests.render.test_pgn import AWKWARD
 from tests.support import SHARED, needs_shared

@@ -7,14 +7,11 @@ from plymill.record import Division
 from plymill.scoring.chances import win_percent
 from plymill.scoring.lichess import game_accuracy, move_accuracy, phase_accuracy, verdict
 from plymill.scoring.score import score, score_as_read
+from tests.scoring.reviewing import as_score, labels
 from tests.support import OPERA, game_of
 
 WHITE, BLACK = chess.WHITE, chess.BLACK
 BLACK_TO_MOVE = "2r3k1/pp3ppp/8/8/8/6P1/PP3P1P/5RK1 b - - 3 24"
-
-
-def as_score(value):
-    return Centipawns(value) if isinstance(value, int) else value
 
 
 def scored(values, game=None, *, best=None, names_best_moves=False):
@@ -23,10 +20,6 @@ def scored(values, game=None, *, best=None, names_best_moves=False):
     lines = {place: (move,) for place, move in (best or {}).items()}
     positions = tuple(Evaluation(as_score(v), lines.get(p, ())) for p, v in enumerate(values))
     return score(game, Analysis(positions, names_best_moves), 0, ModelName.LICHESS)
-
-
-def labels(record):
-    return [move.label for move in record.moves]
 
 
 @pytest.mark.parametrize(
@@ -47,13 +40,12 @@ def test_winning_chances_follow_the_published_curve(value, percent, within):
 
 
 def test_move_accuracy_is_the_published_formula_plus_one():
-    assert move_accuracy(13.7, bonus=0) == pytest.approx(53.65, abs=0.01)
-    assert round(move_accuracy(10, bonus=0)) == 64
-    assert move_accuracy(10) == pytest.approx(move_accuracy(10, bonus=0) + 1)
+    assert move_accuracy(13.7) == pytest.approx(53.65 + 1, abs=0.01)
+    assert round(move_accuracy(10)) == 64 + 1
     assert [move_accuracy(drop) for drop in (-5, 0, 0.1, 95)] == [100, 100, 100, 0]
 
 
-def test_the_worked_example():
+def test_a_short_game_gets_the_figures_that_the_formulas_give():
     record = scored([15, 30, 20, -150, -60, Mate(2, BLACK), Mate(1, BLACK)])
 
     assert [move.accuracy for move in record.moves] == [100, 100, 50.807, 70.7599, 14.3697, 100]
@@ -83,7 +75,7 @@ def test_the_worked_example():
         ),
     ],
 )
-def test_the_worked_positions_are_blunders(fen, played, best, values, win):
+def test_hanging_a_piece_or_missing_a_mate_is_a_blunder(fen, played, best, values, win):
     (move,) = scored(values, game_of(played, fen), best={0: best}, names_best_moves=True).moves
 
     assert (move.label, move.best, round(move.win, 1)) == ("blunder", best, win)

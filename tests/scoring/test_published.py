@@ -36,7 +36,7 @@ def with_best_moves(export):
 
 
 @pytest.mark.parametrize("name", ["analysed.ndjson", "more-analysed.ndjson"])
-def test_every_published_figure_and_verdict(name):
+def test_every_published_figure_and_verdict_is_matched(name):
     compared = 0
     for export in exports(name):
         if export.get("omits") == ["best"]:
@@ -61,7 +61,7 @@ def test_every_published_figure_and_verdict(name):
 
 
 @pytest.mark.parametrize("name", ["division.ndjson", "analysed.ndjson"])
-def test_every_published_division(name):
+def test_every_published_division_is_matched(name):
     divided = [export for export in exports(name) if "division" in export]
 
     ours = [divide(boards_of(read_one(json.dumps(export)))) for export in divided]
@@ -72,7 +72,7 @@ def test_every_published_division(name):
     ]
 
 
-def test_every_verdict_of_annotated_pgn():
+def test_every_verdict_of_annotated_pgn_is_matched():
     path, judged = FOLDER / "annotated.pgn", 0
     with path.open(encoding="utf-8") as file:
         for game in read(path.read_bytes()):

@@ -58,7 +58,7 @@ def test_a_sacrifice_is_what_is_gone_when_the_captures_end(fen, sans, pawns):
         "the queen leaves a fork",
     ],
 )
-def test_this_is_no_sacrifice(fen, sans):
+def test_a_move_that_makes_no_new_and_willing_offer_of_a_piece_is_no_sacrifice(fen, sans):
     assert given_up(fen, sans) == 0
 
 

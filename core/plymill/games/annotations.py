@@ -1,13 +1,14 @@
 """What stands around a game's moves: clocks, evaluations, comments, glyphs and side lines."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import chess
 
 from plymill.evaluation import Analysis, Evaluation
 from plymill.games.comments import OWN_MARK, Commentary, read_comments, tidy_comment
 from plymill.games.faults import quote
-from plymill.games.game import Annotations, Note, Notice, Ply
+from plymill.games.game import Annotations, Note, Notice, Ply, mover_of
 from plymill.games.main_line import MainLine, numbered
 from plymill.games.movetext import Line, Movetext, Remarks
 from plymill.games.spelling import ENGLISH, NULL_MOVES, Dialect, legal_moves
@@ -51,8 +52,8 @@ class _SideLineReader:
             parts += self._remarks(line.remarks.get(count), board, has_move=True)
             moves.append(move)
             board.push(move)
-        before_a_pass = [*moves, chess.Move.null()].index(chess.Move.null())
-        return _SideLine(" ".join(parts), tuple(move.uci() for move in moves[:before_a_pass]))
+        # A null move is false, and no line of best play goes on after one.
+        return _SideLine(" ".join(parts), tuple(move.uci() for move in takewhile(bool, moves)))
 
     def _move(self, word: str, board: chess.Board) -> chess.Move | None:
         if word in NULL_MOVES:
@@ -86,7 +87,7 @@ def read_annotations(start: chess.Board, movetext: Movetext, main: MainLine) -> 
     if not remarks:
         return Annotated(main.plies)
     said = {
-        ply: read_comments(each.comments, start.turn if ply % 2 else not start.turn)
+        ply: read_comments(each.comments, mover_of(ply, start.turn))
         for ply, each in remarks.items()
     }
     # A game that opens with plymill's mark names its best moves: other lines are the user's.

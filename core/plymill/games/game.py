@@ -59,3 +59,8 @@ class Game:
 
     def start(self) -> chess.Board:
         return chess.Board(self.start_fen or chess.STARTING_FEN, chess960=self.chess960)
+
+
+def mover_of(ply: int, first_mover: chess.Color) -> chess.Color:
+    """Return the side that plays *ply*, which counts from 1."""
+    return first_mover if ply % 2 else not first_mover

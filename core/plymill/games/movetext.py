@@ -171,9 +171,11 @@ class Movetext:
                 self._take_bracket(kind, start)
             case "unknown" | "null" if line is self.main and (stop := self._drop_prose(start)):
                 return stop
-            case _ if kind not in ("nothing", "passant") and (
-                kind != "result" or line is self.main
-            ):
+            case "nothing" | "passant":
+                pass
+            case "result" if line is not self.main:
+                pass
+            case _:
                 line.words.append(text)
                 line.offsets.append(start)
         return end

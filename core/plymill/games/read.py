@@ -41,14 +41,13 @@ NAME_CHARACTERS = 200
 DAMAGED = Notice("truncated", "The compressed file is cut short or damaged here.")
 
 
-def read_games(stream: BinaryIO, limits: Limits, *, upload: bool = False) -> Iterator[Game]:
+def read_games(stream: BinaryIO, limits: Limits) -> Iterator[Game]:
     """Yield the games of one file. A bad game is yielded with its error, and costs no other.
 
     Raises InputError, before the first game, for input that is no game file; and LimitError,
-    perhaps later, for input past a limit on the whole. The limit on games holds for an *upload*.
+    perhaps later, for input past a limit on the whole.
     """
-    games = _read(Content(stream.read), limits, Budget(limits), _read_text)
-    yield from _counted(games, limits) if upload else games
+    yield from _read(Content(stream.read), limits, Budget(limits), _read_text)
 
 
 def read_sources(
@@ -59,17 +58,17 @@ def read_sources(
     Raises InputError, before the first game, if every file is refused. The files of an *upload*
     share its limits, and passing one raises LimitError.
     """
-    return _from_sources(sources, limits, upload, _read_text)
+    return _from_sources(sources, limits, _read_text, upload=upload)
 
 
 def refuse_oversized(sources: Iterable[Source], limits: Limits) -> None:
     """Raise LimitError for an upload that is sure to pass a limit, without reading any game."""
-    for _ in _from_sources(sources, limits, True, _count_text):
+    for _ in _from_sources(sources, limits, _count_text, upload=True):
         pass
 
 
 def _from_sources(
-    sources: Iterable[Source], limits: Limits, upload: bool, read_text: TextReader
+    sources: Iterable[Source], limits: Limits, read_text: TextReader, *, upload: bool
 ) -> Iterator[Game]:
     shared_budget = Budget(limits)
 
@@ -180,7 +179,8 @@ def _count_text(content: Content, _limits: Limits) -> Iterator[Game]:
     starts, carried = 0, b"\n"
     for block in iter(content.read, b""):
         text = carried + block
-        starts += (found := text.count(start))
+        found = text.count(start)
+        starts += found
         yield from repeat(blank, found)
         carried = text[1 - len(start) :]
     if not starts:

@@ -6,7 +6,7 @@ from typing import Any
 
 from plymill.evaluation import Analysis, Evaluation, Line, Mate, Score
 from plymill.games.faults import GameError
-from plymill.games.game import Game, Ply
+from plymill.games.game import Game, Ply, mover_of
 from plymill.games.json_shapes import MAX_CLOCK_SECONDS, MAX_SCORE
 from plymill.games.limits import Limits
 from plymill.games.pgn import read_game
@@ -14,7 +14,8 @@ from plymill.games.split import RawGame
 from plymill.games.tags import standard_name
 from plymill.record import Basis, Eval, MoveRecord, Record, to_score
 
-_UCI = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?")
+# python-chess raises an error for a move from a square to itself.
+_UCI = re.compile(r"([a-h][1-8])(?!\1)[a-h][1-8][qrbn]?")
 
 
 def game_of_record(record: Record) -> Game:
@@ -39,7 +40,7 @@ def checked_game_of_record(value: dict[str, Any], line: int, limits: Limits) -> 
     )
     if fault := _fault(record):
         raise GameError("invalid_record", f"The record is not as plymill wrote it: {fault}.", line)
-    position = [("FEN", record.start_fen or ""), ("Variant", "Chess960" * record.chess960)]
+    position = [("FEN", record.start_fen or ""), ("Variant", "Chess960" if record.chess960 else "")]
     moves = " ".join(move.uci for move in record.moves)
     replayed = read_game(RawGame(line, position, moves, line), limits)
     tags = {standard_name(name): text.replace("\0", "") for name, text in record.tags.items()}
@@ -85,7 +86,7 @@ def _analysis(record: Record, basis: Basis, game: Game) -> Analysis:
     for ply, move in enumerate(record.moves[: basis.plies], 1):
         # A checkmate on the board has a winning chance but no evaluation.
         is_mate = move.eval is None and move.win is not None
-        mover = first_mover if ply % 2 else not first_mover
+        mover = mover_of(ply, first_mover)
         scores.append((Mate(0, mover) if is_mate else _score(move.eval), move.depth))
     following: list[MoveRecord | None] = [*record.moves, None]
     positions = tuple(

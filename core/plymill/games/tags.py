@@ -1,16 +1,20 @@
-"""A game's tags under their standard names, and its result in the standard spelling."""
+"""A game's tags under their standard names, and what its result and ratings say."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+
+import chess
 
 from plymill.games.faults import quote
 from plymill.games.game import Notice
 
 ROSTER = ("Event", "Site", "Date", "Round", "White", "Black", "Result")
+SIDES = {chess.WHITE: "White", chess.BLACK: "Black"}
 UNKNOWN_RESULT = "*"
-RESULTS = ("1-0", "0-1", "1/2-1/2", UNKNOWN_RESULT)
+FINAL_RESULTS = ("1-0", "0-1", "1/2-1/2")
+RESULTS = (*FINAL_RESULTS, UNKNOWN_RESULT)
 #: Holds a result that PGN cannot spell, such as a double forfeit, in the PGN that plymill writes.
 ODD_RESULT_TAG = "OriginalResult"
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
@@ -20,7 +24,7 @@ STANDARD_NAMES = {
     name.lower(): name
     for name in (
         *ROSTER,
-        *(side + name for side in ("White", "Black") for name in _OF_A_SIDE),
+        *(side + name for side in SIDES.values() for name in _OF_A_SIDE),
         *("FEN", "SetUp", "Variant", "ECO", "Opening", "Variation", "Annotator", "PlyCount"),
         *("TimeControl", "Termination", "Board", "EventDate", "UTCDate", "UTCTime", "GameId"),
     )
@@ -65,6 +69,10 @@ def read_rating(text: str) -> int | None:
     """
     digits = text.strip(" ?")
     return (int(digits) or None) if _RATING.fullmatch(digits) else None
+
+
+def rating_of(tags: Mapping[str, str], color: chess.Color) -> int | None:
+    return read_rating(tags.get(f"{SIDES[color]}Elo", ""))
 
 
 def collect_tags(

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pydantic import BaseModel, ConfigDict
 
 from plymill.evaluation import Mate, Score
-from plymill.scoring.chances import sign
+from plymill.scoring.chances import advantage, capped_centipawns, sign
 from plymill.scoring.turn import Turn
 
 PERFECT = 100.0
@@ -49,14 +49,12 @@ class Constants(BaseModel):
         return _blend(moves, PHASE_HARMONIC_SHARE, self.cushion)
 
     def _chance(self, score: Score) -> float:
+        lead = capped_centipawns(score, CENTIPAWN_CAP)
         if isinstance(score, Mate):
-            bonus = max(0, MATE_BONUS - MATE_STEP * score.moves)
-            lead = sign(score.winner) * (CENTIPAWN_CAP + bonus)
-        else:
-            lead = max(-CENTIPAWN_CAP, min(CENTIPAWN_CAP, score.cp))
+            lead += sign(score.winner) * max(0, MATE_BONUS - MATE_STEP * score.moves)
         low, high = TURNING_CENTIPAWNS
         turned = math.copysign(max(low, min(high, abs(lead))) - low, lead)
-        return 50 + 50 * math.tanh(self.logit_per_centipawn * (lead + self.stretch * turned) / 2)
+        return 50 + 50 * advantage(lead + self.stretch * turned, self.logit_per_centipawn)
 
 
 class Fit(BaseModel):

@@ -17,18 +17,18 @@ def sign(player: chess.Color) -> int:
     return 1 if player == chess.WHITE else -1
 
 
-def capped_centipawns(score: Score) -> int:
+def capped_centipawns(score: Score, cap: int = CENTIPAWN_CAP) -> int:
     if isinstance(score, Mate):
-        return sign(score.winner) * CENTIPAWN_CAP
-    return max(-CENTIPAWN_CAP, min(CENTIPAWN_CAP, score.cp))
+        return sign(score.winner) * cap
+    return max(-cap, min(cap, score.cp))
 
 
-def lead_of(player: chess.Color, score: Score) -> int:
+def lead_of(player: chess.Color, score: Score, cap: int = CENTIPAWN_CAP) -> int:
     """Return the capped centipawns by which *player* is ahead."""
-    return sign(player) * capped_centipawns(score)
+    return sign(player) * capped_centipawns(score, cap)
 
 
-def advantage(centipawns: int, slope: float = LOGIT_PER_CENTIPAWN) -> float:
+def advantage(centipawns: float, slope: float = LOGIT_PER_CENTIPAWN) -> float:
     """Return the lead that *centipawns* give, from -1 (lost) to 1 (won)."""
     # Equal to 2 / (1 + e^(-x)) - 1, but no score can overflow it.
     return math.tanh(slope * centipawns / 2)
@@ -45,7 +45,7 @@ def win_percent(score: Score, slope: float = LOGIT_PER_CENTIPAWN) -> float:
 
 
 def chance_of(player: chess.Color, score: Score) -> float:
-    return 50 + 50 * sign(player) * advantage(capped_centipawns(score))
+    return 50 + 50 * advantage(lead_of(player, score))
 
 
 def win_percent_lost(

@@ -7,16 +7,10 @@ from itertools import pairwise
 import chess
 
 from plymill.evaluation import Analysis, Centipawns, Mate, Score
-from plymill.games.game import Game
+from plymill.games.game import Game, mover_of
 from plymill.record import Division, Label, Phases, Side
-from plymill.scoring.chances import (
-    advantage,
-    capped_centipawns,
-    sign,
-    win_percent,
-    win_percent_lost,
-)
-from plymill.scoring.model import Assessment, Judgement, Model
+from plymill.scoring.chances import advantage, lead_of, sign, win_percent, win_percent_lost
+from plymill.scoring.model import GRADED_ERRORS, Assessment, Judgement, Model
 
 # Exports leave out the first position's score, which Lichess takes to be this.
 ASSUMED_START = Centipawns(15)
@@ -43,16 +37,16 @@ Scores = Sequence[Score | None]
 BySide = dict[chess.Color, float]
 
 
-def move_accuracy(drop: float, *, bonus: float = UNCERTAINTY_BONUS) -> float:
+def move_accuracy(drop: float) -> float:
     """Return the accuracy of a move that lost *drop* points of winning chance.
 
-    >>> round(move_accuracy(13.7, bonus=0), 1), round(move_accuracy(13.7), 1)
-    (53.6, 54.6)
+    >>> round(move_accuracy(13.7), 1)
+    54.6
     """
     if drop <= 0:
         return 100.0
-    accuracy = ACCURACY_SCALE * math.exp(-ACCURACY_DECAY * drop) - ACCURACY_OFFSET + bonus
-    return _clamp(accuracy, 0.0, 100.0)
+    accuracy = ACCURACY_SCALE * math.exp(-ACCURACY_DECAY * drop) - ACCURACY_OFFSET
+    return _clamp(accuracy + UNCERTAINTY_BONUS, 0.0, 100.0)
 
 
 def verdict(before: Score, after: Score, mover: chess.Color) -> Label | None:
@@ -86,7 +80,7 @@ def game_accuracy(scores: Scores, first_mover: chess.Color) -> BySide:
         window = [win for win in wins[first : first + size] if win is not None]
         if before is None or after is None or len(window) < size:
             continue
-        mover = _mover(ply, first_mover)
+        mover = mover_of(ply, first_mover)
         weight = _clamp(_deviation(window), *WEIGHTS)
         weighted[mover].append((move_accuracy(sign(mover) * (before - after)), weight))
     if not all(weighted.values()):
@@ -110,9 +104,9 @@ def _deviation(values: list[float]) -> float:
 
 def centipawn_loss(scores: Scores, first_mover: chess.Color, side: chess.Color) -> float | None:
     losses = [
-        max(0, sign(side) * (capped_centipawns(before) - capped_centipawns(after)))
+        max(0, lead_of(side, before) - lead_of(side, after))
         for ply, (before, after) in enumerate(pairwise(scores), 1)
-        if before and after and _mover(ply, first_mover) == side
+        if before and after and mover_of(ply, first_mover) == side
     ]
     return sum(losses) / len(losses) if losses else None
 
@@ -126,7 +120,7 @@ def phase_accuracy(
     past_the_end = len(scores)
     starts = [1, max(1, division.middlegame), division.endgame or past_the_end, past_the_end]
     return {
-        phase: game_accuracy(scores[first - 1 : stop], _mover(first, first_mover))
+        phase: game_accuracy(scores[first - 1 : stop], mover_of(first, first_mover))
         for phase, (first, stop) in zip(Phases.model_fields, pairwise(starts), strict=True)
     }
 
@@ -142,17 +136,17 @@ def assess(
     for ply, (before, after) in enumerate(pairwise(scores), 1):
         best = analysis.positions[ply - 1].best
         judged = best not in (None, game.moves[ply - 1].uci) or not analysis.names_best_moves
-        moves.append(_judge(before, after, _mover(ply, first_mover), judged=judged))
+        moves.append(_judge(before, after, mover_of(ply, first_mover), judged=judged))
 
     accuracy = game_accuracy(scores, first_mover)
     phases = phase_accuracy(scores, first_mover, division)
 
     def summary(side: chess.Color) -> Side:
-        labels = [move.label for move in moves[side != first_mover :: 2]]
+        labels = [move.label for move in moves[0 if side == first_mover else 1 :: 2]]
         return Side(
             accuracy=accuracy.get(side),
             acpl=centipawn_loss(scores, first_mover, side),
-            labels={label: labels.count(label) for _, label in reversed(ERRORS)},
+            labels={label: labels.count(label) for label in GRADED_ERRORS},
             phases=Phases(**{phase: sides.get(side) for phase, sides in phases.items()}),
         )
 
@@ -173,10 +167,6 @@ def _judge(
         accuracy=move_accuracy(drop),
         label=verdict(before, after, mover) if judged else None,
     )
-
-
-def _mover(ply: int, first_mover: chess.Color) -> chess.Color:
-    return first_mover if ply % 2 else not first_mover
 
 
 def _clamp(value: float, low: float, high: float) -> float:

@@ -9,6 +9,9 @@ from plymill.evaluation import Analysis
 from plymill.games.game import Game
 from plymill.record import Division, Label, Side
 
+#: The errors that every model gives, from the least.
+GRADED_ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "blunder")
+
 
 @dataclass(frozen=True, slots=True)
 class Judgement:

@@ -13,9 +13,9 @@ from plymill.scoring.turn import Turn
 STILL_LOSES = -100
 EASY_WIN = 450
 # In points of winning chance over the best other move, which is then a mistake.
-GREAT_LEAD = 10.0
+GREAT_MARGIN = 10.0
 # Of the mover's winning chance. A Great move keeps the game in a better class than any other:
-# won, level or lost. A lead of twice the least needs no border between them.
+# won, level or lost. A margin of twice the least needs no border between them.
 CLASS_BORDERS = (35.0, 65.0)
 # In pawns. A smaller sacrifice, such as a knight for two pawns, must also be the only good move.
 CLEAR_SACRIFICE = 2
@@ -25,12 +25,14 @@ LEAST_CHOICE = 4
 
 def is_brilliant(turn: Turn) -> bool:
     """Say whether a move that is best, or nearly, is a true sacrifice in an undecided game."""
-    lead = _lead(turn)
-    if lead is None or turn.board.is_check():
+    margin = _margin(turn)
+    if margin is None or turn.board.is_check():
         return False
     given = sacrificed(turn.board, turn.move, turn.earlier_board, turn.next_found.line)
-    if not given or lead >= GREAT_LEAD:
-        return given > 0
+    if not given:
+        return False
+    if margin >= GREAT_MARGIN:
+        return True
     # With few pieces left, giving one up is most often just one more way to the same result.
     pieces = piece_count(turn.board)
     return given >= CLEAR_SACRIFICE and (pieces > ENDGAME_PIECES or _runner_up_gives_too(turn))
@@ -38,14 +40,15 @@ def is_brilliant(turn: Turn) -> bool:
 
 def is_great(turn: Turn) -> bool:
     """Say whether the engine's choice was the only good move, and took some finding."""
-    lead = _lead(turn)
-    if lead is None or lead < GREAT_LEAD or _is_obvious(turn):
+    margin = _margin(turn)
+    if margin is None or margin < GREAT_MARGIN or _is_obvious(turn):
         return False
     chance = chance_of(turn.mover, turn.before)
-    return lead >= 2 * GREAT_LEAD or any(chance - lead < each <= chance for each in CLASS_BORDERS)
+    crosses_border = any(chance - margin < each <= chance for each in CLASS_BORDERS)
+    return margin >= 2 * GREAT_MARGIN or crosses_border
 
 
-def _lead(turn: Turn) -> float | None:
+def _margin(turn: Turn) -> float | None:
     """Return how far the move beats every other, or None if it cannot earn praise."""
     other = turn.runner_up
     if other is None or lead_of(turn.mover, other.score) >= EASY_WIN:

@@ -10,17 +10,15 @@ import chess
 
 from plymill.evaluation import Analysis
 from plymill.games.game import Game
+from plymill.games.tags import FINAL_RESULTS, rating_of
 from plymill.record import Division, Label, Phases, RatingEstimate, Side
 from plymill.scoring import accuracy, expectation
 from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, lead_of, win_percent, win_percent_lost
 from plymill.scoring.labels import Bands, label_of
-from plymill.scoring.model import Assessment, Judgement, Model
+from plymill.scoring.model import GRADED_ERRORS, Assessment, Judgement, Model
 from plymill.scoring.moments import key_moments
 from plymill.scoring.rating.estimate import estimate_ratings
-from plymill.scoring.signal import RESULTS
 from plymill.scoring.turn import Turn, turns_of
-
-_GRADED_ERRORS = ("inaccuracy", "mistake", "blunder")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +42,7 @@ class Grading:
             moves.append(
                 self._judge(turn, slopes[turn.mover], win, moves) if turn else Judgement(win)
             )
-        if moves and len(moves) == len(game.moves) and game.tags.get("Result") in RESULTS:
+        if moves and len(moves) == len(game.moves) and game.tags.get("Result") in FINAL_RESULTS:
             moves[-1] = _spared(moves[-1])
         judged = [(turn, move) for turn, move in zip(turns, moves, strict=True) if turn]
         ratings = estimate_ratings(game, analysis, boards)
@@ -67,7 +65,7 @@ class Grading:
 
 def _spared(last: Judgement) -> Judgement:
     """A finished game's last move is too often misrecorded to be called an error."""
-    return replace(last, label=None) if last.label in _GRADED_ERRORS else last
+    return replace(last, label=None) if last.label in GRADED_ERRORS else last
 
 
 def _side(
@@ -102,9 +100,7 @@ def _centipawns_lost(turn: Turn) -> int:
 
 
 def _slope_by_rating(game: Game, side: chess.Color) -> float:
-    tag = game.tags.get("WhiteElo" if side == chess.WHITE else "BlackElo", "").strip(" ?")
-    rating = int(tag) if tag.isascii() and tag.isdigit() and len(tag) <= 4 else 0
-    return expectation.logit_per_centipawn(rating or expectation.DEFAULT_RATING)
+    return expectation.logit_per_centipawn(rating_of(game.tags, side) or expectation.DEFAULT_RATING)
 
 
 #: Lichess's curve and thresholds, which are where the planner looks hardest.

@@ -1,8 +1,9 @@
 """What a user types for games on a site. Nothing here reaches the network."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from enum import StrEnum
 from typing import Literal, Self
 from urllib.parse import parse_qsl, urlencode
@@ -78,7 +79,7 @@ class Player:
 
     @property
     def start(self) -> datetime:
-        return datetime.combine(self.since or date.min, datetime.min.time(), UTC)
+        return datetime.combine(self.since or date.min, time.min, UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,12 +135,9 @@ def _on_site(host: str, path: str) -> Address | None:
 
 
 def _date(text: str) -> date:
-    parts = _DATE.fullmatch(text.strip())
-    try:
-        if parts:
+    if parts := _DATE.fullmatch(text.strip()):
+        with suppress(ValueError):
             return date(*(int(part or 1) for part in parts.groups()))
-    except ValueError:
-        pass
     raise InputError(f"{quote(text)} is no date such as 2026-01-31, 2026-01 or 2026.")
 
 

@@ -1,4 +1,4 @@
-"""The constants that `ops/calibration/rating.py` fits, and the arithmetic that they go into."""
+"""The constants that `ops/calibration/rating/` fits, and the arithmetic that they go into."""
 
 import math
 from collections.abc import Mapping, Sequence

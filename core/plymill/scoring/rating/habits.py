@@ -2,6 +2,7 @@
 
 import chess
 
+from plymill.scoring.material import balance
 from plymill.scoring.rating.own_moves import OwnMove
 
 _MINORS = (chess.KNIGHT, chess.BISHOP)
@@ -95,19 +96,7 @@ def has_king_out(move: OwnMove) -> bool:
 
 
 def material_gap(move: OwnMove) -> int:
-    board = move.before
-    gap = _material(board, chess.WHITE) - _material(board, chess.BLACK)
-    return min(abs(gap), MATERIAL_GAP_CAP)
-
-
-def _material(board: chess.Board, color: chess.Color) -> int:
-    own = board.occupied_co[color]
-    return (
-        (own & board.pawns).bit_count()
-        + 3 * (own & (board.knights | board.bishops)).bit_count()
-        + 5 * (own & board.rooks).bit_count()
-        + 9 * (own & board.queens).bit_count()
-    )
+    return min(abs(balance(move.before, move.color)), MATERIAL_GAP_CAP)
 
 
 def _reach(board: chess.Board, color: chess.Color) -> chess.Bitboard:

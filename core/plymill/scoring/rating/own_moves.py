@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import chess
 
-from plymill.evaluation import Analysis, Mate, Score
+from plymill.evaluation import Analysis, Score
 from plymill.games.game import Game
-from plymill.scoring.chances import advantage, capped_centipawns, sign
+from plymill.scoring.chances import advantage, lead_of
 from plymill.scoring.signal import ends_in_signal
 
 # Beyond this the choice of move no longer matters, so a mate counts as this too.
@@ -54,7 +54,7 @@ def own_moves_of(
     played, positions = game.moves, analysis.positions
     plies = min(len(played), len(positions) - 1) - ends_in_signal(game, analysis)
     moves: list[OwnMove] = []
-    for ply in range(color == chess.BLACK, plies, 2):
+    for ply in range(0 if color == chess.WHITE else 1, plies, 2):
         before, after, uci = boards[ply], boards[ply + 1], played[ply].uci
         origin, target = _SQUARES[uci[:2]], _SQUARES[uci[2:4]]
         last = played[ply - 1] if ply else None
@@ -82,14 +82,6 @@ def own_moves_of(
 def _verdict(before: Score | None, after: Score | None, mover: chess.Color) -> Verdict | None:
     if before is None or after is None:
         return None
-    lead, lead_after = (
-        sign(mover) * advantage(capped_centipawns(each)) for each in (before, after)
-    )
-    lost = sign(mover) * (_centipawns(before) - _centipawns(after))
+    lead, lead_after = advantage(lead_of(mover, before)), advantage(lead_of(mover, after))
+    lost = lead_of(mover, before, LOSS_CAP_CENTIPAWNS) - lead_of(mover, after, LOSS_CAP_CENTIPAWNS)
     return Verdict(lead, max(0, 50 * (lead - lead_after)), max(0, lost))
-
-
-def _centipawns(score: Score) -> int:
-    if isinstance(score, Mate):
-        return sign(score.winner) * LOSS_CAP_CENTIPAWNS
-    return max(-LOSS_CAP_CENTIPAWNS, min(LOSS_CAP_CENTIPAWNS, score.cp))

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-import chess
 from pydantic import BaseModel, Field
 
+from plymill.games.tags import SIDES
 from plymill.record import RatingEstimate, Record
 from plymill.scoring.rating.pool import RatingPool, add_sides
 
@@ -24,10 +24,7 @@ class Players:
         self._pools: defaultdict[str, RatingPool] = defaultdict(RatingPool)
 
     def add(self, record: Record) -> None:
-        names = {
-            chess.WHITE: record.tags.get("White", ""),
-            chess.BLACK: record.tags.get("Black", ""),
-        }
+        names = {color: record.tags.get(side, "") for color, side in SIDES.items()}
         add_sides(
             record,
             {color: self._pools[name] for color, name in names.items() if name not in _UNNAMED},

@@ -11,7 +11,7 @@ import chess
 
 from plymill.evaluation import Analysis
 from plymill.games.game import Game
-from plymill.scoring.division import ENDGAME_PIECES
+from plymill.scoring.division import ENDGAME_PIECES, piece_count
 from plymill.scoring.rating import habits
 from plymill.scoring.rating.own_moves import OwnMove, Verdict, own_moves_of
 
@@ -167,7 +167,7 @@ def _is_quiet(move: OwnMove) -> bool:
 
 
 def _is_endgame(board: chess.Board) -> bool:
-    return (board.occupied & ~board.pawns & ~board.kings).bit_count() <= ENDGAME_PIECES
+    return piece_count(board) <= ENDGAME_PIECES
 
 
 def _capped_loss(verdict: Verdict) -> float:
