@@ -10,7 +10,8 @@ import re
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
@@ -35,8 +36,14 @@ class Load:
     peak_bytes: Counter[str]
 
 
-def _cluster(folder: str) -> Cluster:
-    return Cluster(Path(folder), cpus="auto")
+@contextmanager
+def _cluster() -> Iterator[Cluster]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Cluster(Path(folder), cpus="auto")) as cluster,
+    ):
+        cluster.start_all(len(os.sched_getaffinity(0)))
+        yield cluster
 
 
 def _live_seconds(cluster: Cluster, game: bytes) -> float:
@@ -59,8 +66,7 @@ def _note_memory(cluster: Cluster, peaks: Counter[str]) -> None:
 
 def under_load(upload: bytes, games_to_time: int, live_game: bytes) -> Load:
     peaks: Counter[str] = Counter()
-    with tempfile.TemporaryDirectory() as folder, closing(_cluster(folder)) as cluster:
-        cluster.start_all(len(os.sched_getaffinity(0)))
+    with _cluster() as cluster:
         sent = time.monotonic()
         batch = cluster.submit(upload)
         answered = time.monotonic()
@@ -80,8 +86,7 @@ def under_load(upload: bytes, games_to_time: int, live_game: bytes) -> Load:
 def main(pgn: Path, games_to_time: int = 12) -> None:
     games = re.split(rb"(?m)^(?=\[Event )", pgn.read_bytes())[1:]
     live_game, queued = games[-1], games[:-1]
-    with tempfile.TemporaryDirectory() as folder, closing(_cluster(folder)) as cluster:
-        cluster.start_all(len(os.sched_getaffinity(0)))
+    with _cluster() as cluster:
         print(
             f"A live game on an idle cluster: {_live_seconds(cluster, live_game):.1f} s", flush=True
         )

@@ -20,6 +20,7 @@ from pydantic import TypeAdapter
 
 from ops.benchmark import schedules
 from ops.benchmark.grading import MATE_CENTIPAWNS, Analysed
+from ops.harness.cluster import environment
 from plymill.choices import PresetName
 from plymill.errors import InputError, SetupError
 from plymill.search.locate import Installation
@@ -95,13 +96,10 @@ class Bench:
         return self.folder / f"{kind}-{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"
 
     def _analyse(self, name: str) -> list[Analysed]:
-        search = ("--preset", name) if name in list(PresetName) else f"--{name}".rsplit("-", 1)
+        is_preset = name in list(PresetName)
+        search = ("--preset", name) if is_preset else ("--depth", name.removeprefix("depth-"))
         # No setting but the choice of CPUs may reach it: one could send the games to a server.
-        environment = {
-            key: value
-            for key, value in os.environ.items()
-            if key == "PLYMILL_CPUS" or not key.startswith("PLYMILL_")
-        }
+        variables = environment(cpus=os.environ.get("PLYMILL_CPUS", "auto"))
         # An empty data folder, so that no cache helps.
         with tempfile.TemporaryDirectory() as folder:
             pgn = Path(folder, "games.pgn")
@@ -112,7 +110,7 @@ class Bench:
                 *("--engine", str(self.engine.path), "--jobs", str(self.jobs)),
                 *("--data-dir", folder),
             ]
-            done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
+            done = subprocess.run(command, env=variables, capture_output=True, encoding="utf-8")
         if done.returncode:
             raise SetupError(f"plymill analyse exited with {done.returncode}: {done.stderr}")
         return [_analysed(json.loads(line)) for line in done.stdout.split("\n") if line]

@@ -28,6 +28,7 @@ from plymill.choices import DEFAULT_MODEL, ModelName
 from plymill.events.rules import Rules
 from plymill.games.game import Game
 from plymill.games.records import game_of_record
+from plymill.games.tags import FINAL_RESULTS
 from plymill.ledger import intake, listing
 from plymill.ledger.database import Database
 from plymill.ledger.events import edits, stored
@@ -45,13 +46,12 @@ DEPTH = 6
 ROUNDS = 11
 ENDED_AT_A_TIME = 1000
 ROOMY = intake.Quota(pending_games=1 << 30, unread_uploads=1)
-RESULTS = ("1-0", "0-1", "1/2-1/2")
 
 dice = random.Random(0)
 
 
 def _tags(white: int, black: int) -> dict[str, str]:
-    tags = {"Event": "Benchmark", "Result": dice.choice(RESULTS)}
+    tags = {"Event": "Benchmark", "Result": dice.choice(FINAL_RESULTS)}
     for side, number in (("White", white), ("Black", black)):
         tags |= {side: f"Player {number}", f"{side}Elo": str(1500 + number % 1200)}
         tags[f"{side}FideId"] = str(100_000 + number)

@@ -1,6 +1,6 @@
 """How `plymill check` compares with a bare python-chess loop, and how it grows with the file.
 
-Usage: python ops/benchmark/reading.py GAMES.pgn [--repeats N]
+Usage: python -m ops.benchmark.reading GAMES.pgn [--repeats N]
 """
 
 import argparse

@@ -77,8 +77,9 @@ def search_on_cores(
         lightest = min(shares, key=lambda share: sum(len(games[n].move_stack) for n in share))
         lightest.append(number)
     search = partial(_search_games, schedule, engine, on_game)
-    # Spawned processes are our own children, so their CPU time is counted.
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+    # Forked processes are our own children, so their CPU time is counted. Spawned ones would
+    # also be charged for importing the whole benchmark again.
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
         results = pool.map(search, [[games[number] for number in share] for share in shares])
         found = {
             number: analysed

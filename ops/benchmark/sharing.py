@@ -3,7 +3,6 @@
 Equal work has equal unit keys, so this needs no engine.
 """
 
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,11 +10,9 @@ from typing import Annotated
 
 import typer
 
-from plymill.errors import InputError, PlymillError
+from ops.script import games_in, run
+from plymill.errors import InputError
 from plymill.games.game import Game
-from plymill.games.limits import Limits
-from plymill.games.read import read_games
-from plymill.record import status_as_read
 from plymill.search.planner import plan
 from plymill.search.presets import PRESETS, Preset
 from plymill.search.unit import EngineId
@@ -43,8 +40,7 @@ def first_pass(games: Iterable[Game], preset: Preset) -> Sharing:
 
 def report(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -> None:
     """Say how many positions of each preset's first pass need no search of their own."""
-    with file.open("rb") as stream:
-        games = [game for game in read_games(stream, Limits()) if status_as_read(game) == "pending"]
+    games = list(games_in([file]))
     for name, preset in PRESETS.items():
         share = first_pass(games, preset)
         if not share.positions:
@@ -57,7 +53,4 @@ def report(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -
 
 
 if __name__ == "__main__":
-    try:
-        typer.run(report)
-    except PlymillError as error:
-        sys.exit(str(error))
+    run(report)

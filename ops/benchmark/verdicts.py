@@ -1,7 +1,7 @@
 """Verdict quality against CPU time: `python -m ops.benchmark.verdicts FILE.pgn`."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -9,14 +9,12 @@ from typing import Annotated
 import chess
 import chess.pgn
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
 
 from ops.benchmark.chart import Row, draw
 from ops.benchmark.contenders import Bench, family_of
 from ops.benchmark.grading import grade
-from plymill.errors import InputError, PlymillError
+from ops.script import run, show
+from plymill.errors import InputError
 from plymill.search.cpus import place
 from plymill.search.locate import find_engine
 from plymill.settings import Settings, load
@@ -24,6 +22,7 @@ from plymill.settings import Settings, load
 CONTENDERS = "quick,standard,loop-14,loop-16,loop-18,fishnet-300000,fishnet-1000000"
 # Shorter games are all opening.
 LEAST_PLIES = 20
+HEADS = ("Contender", "CPU s", "Wall s", "Nodes a ply", "Verdicts that differ", "Loss error")
 
 
 def benchmark(
@@ -67,8 +66,8 @@ def benchmark(
         f"{bench.engine.identity.name}, {len(boards)} games, {rows[0].quality.verdicts:,} "
         f"verdicts, against {reference_nodes:,} nodes a position"
     )
-    print(title)
-    Console(width=120).print(_table(rows, sum(len(board.move_stack) for board in boards)))
+    plies = sum(len(board.move_stack) for board in boards)
+    show(title, HEADS, (_cells(row, plies) for row in rows))
     draw(rows, title, chart)
 
 
@@ -84,24 +83,16 @@ def sound_games(file: Path) -> Iterator[chess.Board]:
                 yield board
 
 
-def _table(rows: Sequence[Row], plies: int) -> Table:
-    figures = ("CPU s", "Wall s", "Nodes a ply", "Verdicts that differ", "Loss error")
-    columns = (Column(figure, justify="right") for figure in figures)
-    table = Table("Contender", *columns, box=box.MARKDOWN)
-    for row in rows:
-        table.add_row(
-            row.name,
-            f"{row.timed.cpu_seconds:.1f}",
-            f"{row.timed.wall_seconds:.1f}",
-            f"{sum(game.nodes for game in row.timed.games) // plies:,}",
-            str(row.quality.differing),
-            f"{row.quality.loss_error:.3f}",
-        )
-    return table
+def _cells(row: Row, plies: int) -> list[object]:
+    return [
+        row.name,
+        f"{row.timed.cpu_seconds:.1f}",
+        f"{row.timed.wall_seconds:.1f}",
+        f"{sum(game.nodes for game in row.timed.games) // plies:,}",
+        row.quality.differing,
+        f"{row.quality.loss_error:.3f}",
+    ]
 
 
 if __name__ == "__main__":
-    try:
-        typer.run(benchmark)
-    except PlymillError as error:
-        sys.exit(str(error))
+    run(benchmark)

@@ -15,7 +15,8 @@ import typer
 from pydantic import BaseModel, ValidationError
 from scipy.optimize import least_squares
 
-from ops.calibration.rating_games import Floats, bands, games_in, run, show
+from ops.calibration.bands import Floats, bands
+from ops.script import games_in, run, show
 from plymill.choices import ModelName
 from plymill.errors import InputError
 from plymill.evaluation import Provenance
@@ -107,21 +108,16 @@ def errors_on_unseen_sources(samples: Sequence[Sample]) -> Floats:
 
 
 def _report(samples: Sequence[Sample], constants: Constants) -> None:
-    kinds = errors_of(samples, constants), errors_on_unseen_sources(samples)
+    def cells(errors: Floats) -> tuple[str, str]:
+        return f"{abs(errors).mean():.2f}", f"{errors.mean():+.2f}"
+
+    seen, unseen = errors_of(samples, constants), errors_on_unseen_sources(samples)
     ratings = np.array([sample.player.rating for sample in samples])
     show(
         "Mean absolute error and bias against Chess.com",
         ("Rating", "Sides", "Error", "Bias", "Error, source unseen", "Bias, source unseen"),
         (
-            (
-                name,
-                band.sum(),
-                *(
-                    text
-                    for errors in kinds
-                    for text in (f"{abs(errors[band]).mean():.2f}", f"{errors[band].mean():+.2f}")
-                ),
-            )
+            (name, band.sum(), *cells(seen[band]), *cells(unseen[band]))
             for name, band in bands(ratings, BAND_EDGES)
         ),
     )

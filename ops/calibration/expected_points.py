@@ -10,17 +10,9 @@ import numpy as np
 import typer
 from scipy.optimize import minimize
 
-from ops.calibration.rating_games import (
-    Floats,
-    Mask,
-    bands,
-    evaluated_by,
-    games_in,
-    ratings_of,
-    run,
-    show,
-    source_of,
-)
+from ops.calibration.bands import Floats, Mask, bands
+from ops.calibration.rated_games import ratings_of, source_of
+from ops.script import games_in, run, show
 from plymill.errors import InputError
 from plymill.evaluation import Centipawns
 from plymill.games.game import Game
@@ -92,6 +84,11 @@ def slopes_of_unseen_sources(data: Positions) -> Floats:
         unseen = data.source == source
         found[unseen] = slopes(*fit(data, ~unseen), data.rating[unseen])
     return found
+
+
+def evaluated_by(game: Game) -> str:
+    engine = game.analysis.engine if game.analysis else None
+    return f"{engine.name}, {engine.preset}" if engine else "the games' own evaluations"
 
 
 def calibrate(

@@ -8,18 +8,12 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from ops.calibration.rating_games import (
-    ERROR_HEADS,
-    SIDE_TAGS,
-    bands,
-    errors,
-    games_in,
-    rating_of,
-    run,
-    show,
-)
+from ops.calibration.bands import bands
+from ops.calibration.rating.errors import ERROR_HEADS, errors
+from ops.script import games_in, run, show
 from plymill.choices import ModelName
 from plymill.errors import InputError
+from plymill.games.tags import SIDES, rating_of
 from plymill.scoring.rating.players import Players
 from plymill.scoring.score import score_as_read
 
@@ -40,8 +34,8 @@ def compare(
     tagged: defaultdict[str, list[int]] = defaultdict(list)
     for index, game in enumerate(games_in(files)):
         players.add(score_as_read(game, index, ModelName.LICHESS))
-        for color, tag in SIDE_TAGS.items():
-            if rating := rating_of(game, color):
+        for color, tag in SIDES.items():
+            if rating := rating_of(game.tags, color):
                 tagged[game.tags.get(tag, "")].append(rating)
     found = [
         each for each in players.estimates() if each.games >= least_games and tagged[each.name]

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ops.calibration import expected_points, rating, rating_event
-from ops.calibration.rating_fit import calibrated
-from ops.calibration.rating_sides import sides_of
+from ops.calibration import expected_points, rating_event
+from ops.calibration.rating.__main__ import calibrate
+from ops.calibration.rating.fit import calibrated
+from ops.calibration.rating.sides import sides_of
 from plymill.errors import InputError
 from plymill.evaluation import Analysis, Centipawns, Evaluation, Provenance
 from plymill.scoring.rating.constants import Constants
@@ -42,7 +43,7 @@ def records(tmp_path_factory):
 
 
 def test_the_script_writes_constants_that_name_their_data(records, tmp_path, capsys):
-    rating.calibrate([records], tmp_path / "constants.json")
+    calibrate([records], tmp_path / "constants.json")
 
     found = Constants.model_validate_json((tmp_path / "constants.json").read_text())
     assert [(each.engine, each.preset, each.games) for each in found.searches] == [

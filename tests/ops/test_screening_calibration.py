@@ -4,8 +4,8 @@ from itertools import islice
 import pytest
 import typer
 
-from ops.calibration import screening
-from ops.calibration.screening_games import band_of, pick
+from ops.calibration.screening.__main__ import measure
+from ops.calibration.screening.games import band_of, picked
 from plymill.games.records import game_of_record
 from plymill.ratings.fide import TimeControl
 from plymill.screening.tagged import baseline_of
@@ -15,7 +15,7 @@ from tests.support import SHARED, needs_shared
 
 @needs_shared
 def test_the_head_of_the_picked_games_spans_every_band_with_ratings_converted():
-    games = list(islice(pick([SHARED / "data" / "events" / "team-olympiad-2022.pgn"]), 36))
+    games = list(islice(picked([SHARED / "data" / "events" / "team-olympiad-2022.pgn"]), 36))
 
     ratings = [int(game.headers[tag]) for game in games for tag in ("WhiteElo", "BlackElo")]
     bands = Counter(map(band_of, ratings))
@@ -32,7 +32,7 @@ def test_measuring_counts_false_flags_and_power(tmp_path, capsys):
     lines = [record.model_dump_json() for record in made_up_event(helped=HELPED)]
     event.write_text("\n".join([*lines, '{"index": 36, "sta']))
 
-    screening.measure(event, event, fitted)
+    measure(event, event, fitted)
 
     table = [line.strip("| ").split(" | ") for line in capsys.readouterr().out.splitlines()]
     rows = {name: cells for name, *cells in table}
@@ -40,4 +40,4 @@ def test_measuring_counts_false_flags_and_power(tmp_path, capsys):
     assert float(rows["a tenth"][0]) < float(rows["a third"][0]) < float(rows["half"][0])
     assert rows["2400"][-1].endswith("of 8")
     with pytest.raises(typer.BadParameter, match="not searched as"):
-        screening.measure(event)
+        measure(event)

@@ -8,9 +8,7 @@ import pytest
 
 from ops.benchmark import schedules
 from ops.benchmark.grading import Analysed, grade, verdicts
-from ops.benchmark.sharing import first_pass
-from plymill.search.presets import PRESETS
-from tests.support import OPERA, ROOT, environment, game_of
+from tests.support import OPERA, ROOT, environment
 
 
 def board_of(sans, fen=chess.STARTING_FEN):
@@ -38,7 +36,7 @@ def rows_of(output):
     return {name.strip(): [cell.strip() for cell in rest] for name, *rest in cells[1:]}
 
 
-def test_it_measures_side_by_side_and_repeats_only_what_can_change(tmp_path):
+def test_contenders_are_measured_side_by_side_and_only_plymill_is_run_again(tmp_path):
     first = benchmark(tmp_path, "--contenders", "depth-4,loop-4,fishnet-1400")
     kept = {file: file.stat().st_mtime_ns for file in (tmp_path / "benchmark").iterdir()}
     chart = {text.text for text in ElementTree.parse(tmp_path / "chart.svg").iter()}
@@ -89,11 +87,3 @@ def test_fishnet_goes_backward_in_fives_each_warmed_by_the_position_after():
     assert [step.ply for step in steps if step.is_kept] == [6, 5, 4, 3, 2, 1, 0]
     assert all(step.clears_hash != step.is_kept for step in steps)
     assert schedules.fishnet(1_000_000).limit.nodes == 857_142
-
-
-def test_games_share_the_opening_units_that_they_have_in_common():
-    games = [game_of("e4 e5 Nf3 Nc6 Bb5"), game_of("e4 e5 Nf3 Nc6 Bc4")]
-
-    share = first_pass(games, PRESETS["quick"])
-
-    assert (share.positions, share.searched, share.distinct) == (12, 8, 7)

@@ -10,9 +10,11 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ops.calibration.rating_games import SIDE_TAGS, Floats, ratings_of, source_of
+from ops.calibration.bands import Floats
+from ops.calibration.rated_games import ratings_of, source_of
 from plymill.errors import InputError
 from plymill.games.game import Game
+from plymill.games.tags import SIDES
 from plymill.scoring.rating.constants import depth_of
 from plymill.scoring.rating.traits import Play, levels, play_of
 from plymill.scoring.replay import boards_of
@@ -101,13 +103,13 @@ def _rows(games: Iterable[Game]) -> list[_Row]:
         if not ((analysis := game.analysis) and (ratings := ratings_of(game))):
             continue
         boards = boards_of(game)
-        white, black = (play_of(game, analysis, boards, color) for color in SIDE_TAGS)
+        white, black = (play_of(game, analysis, boards, color) for color in chess.COLORS)
         if white and black:
             number = numbers.setdefault((ratings, *(ply.uci for ply in game.moves)), len(numbers))
             engine = analysis.engine
             kind = Kind(engine.name, engine.preset) if engine else Kind(None, None)
             for color, play, rating in zip(chess.COLORS, (white, black), ratings, strict=True):
-                name = game.tags.get(SIDE_TAGS[color], f"{number} {color}")
+                name = game.tags.get(SIDES[color], f"{number} {color}")
                 rows.append(
                     _Row(play, rating, name, source_of(game), number, kind, depth_of(analysis))
                 )

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import chess.pgn
 
+from plymill.games.tags import SIDES, rating_of
 from plymill.ratings.fide import rating_today
 
 # The upper ends of the bands of rating, but for the last band's.
@@ -20,7 +21,6 @@ LEAST_PANEL_GAMES = 7
 GAMES_A_TURN = 3
 # A shorter game has next to no move that counts.
 LEAST_PLIES = 20
-SIDES = ("White", "Black")
 # No date is kept, for the fit would then convert the ratings a second time.
 KEPT_TAGS = ("Event", "Round", "White", "Black", "Result", "WhiteFideId", "BlackFideId")
 
@@ -38,7 +38,7 @@ def band_of(rating: int) -> int:
     return bisect_right(BAND_EDGES, rating)
 
 
-def pick(files: Sequence[Path]) -> Iterator[chess.pgn.Game]:
+def picked(files: Sequence[Path]) -> Iterator[chess.pgn.Game]:
     """Yield games in such an order that any number from the head is spread over the ratings."""
     seen: set[tuple[chess.Move, ...]] = set()
     for pairing in _in_turns([pairing for file in files for pairing in _pairings(file)]):
@@ -53,13 +53,13 @@ def _pairings(file: Path) -> Iterator[Pairing]:
     with file.open(encoding="utf-8-sig", errors="replace") as text:
         offset = text.tell()
         while (tags := chess.pgn.read_headers(text)) is not None:
-            listed = [tags.get(f"{side}Elo", "") for side in SIDES]
-            if all(rating.isdecimal() and int(rating) for rating in listed):
+            listed = [rating for color in SIDES if (rating := rating_of(tags, color))]
+            if len(listed) == len(SIDES):
                 yield Pairing(
                     file,
                     offset,
-                    tuple(f"{file.name} {tags[side]}" for side in SIDES),
-                    tuple(rating_today(int(rating), tags.get("Date", "")) for rating in listed),
+                    tuple(f"{file.name} {tags[side]}" for side in SIDES.values()),
+                    tuple(rating_today(rating, tags.get("Date", "")) for rating in listed),
                 )
             offset = text.tell()
 
@@ -105,6 +105,6 @@ def _bare_game(pairing: Pairing) -> chess.pgn.Game:
         game = chess.pgn.read_game(text)
     assert game is not None
     tags = {name: game.headers[name] for name in KEPT_TAGS if name in game.headers}
-    ratings = {f"{side}Elo": str(each) for side, each in zip(SIDES, pairing.ratings, strict=True)}
-    game.headers = chess.pgn.Headers(tags | ratings)
+    white, black = pairing.ratings
+    game.headers = chess.pgn.Headers(tags, WhiteElo=str(white), BlackElo=str(black))
     return game

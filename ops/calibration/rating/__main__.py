@@ -1,4 +1,4 @@
-"""The fit of the rating estimate: `python -m ops.calibration.rating FILES…`."""
+"""The command, and its tables of errors."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,10 +7,12 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from ops.calibration.rating_fit import Calibration, calibrated, rows_by_player
-from ops.calibration.rating_games import ERROR_HEADS, bands, errors, games_in, run, show
-from ops.calibration.rating_reconciling import reconciling
-from ops.calibration.rating_sides import Sides, sides_of
+from ops.calibration.bands import bands
+from ops.calibration.rating.errors import ERROR_HEADS, errors
+from ops.calibration.rating.fit import Calibration, calibrated, rows_by_player
+from ops.calibration.rating.reconciling import reconciling
+from ops.calibration.rating.sides import Sides, sides_of
+from ops.script import games_in, run, show
 from plymill.scoring.rating.constants import interval
 
 # Pools are reported in groups that start at these numbers of games.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean, pstdev
 
-from ops.calibration.screening_games import BAND_EDGES, band_of
+from ops.calibration.screening.games import BAND_EDGES, band_of
 from plymill.screening.baseline import Baseline
 from plymill.screening.measure import Performance, flag_threshold, measure
 from plymill.screening.moves import CountedMove

@@ -6,7 +6,8 @@ from pathlib import Path
 import chess.pgn
 import typer
 
-from ops.calibration import screening_games, screening_trials
+from ops.calibration.screening import trials
+from ops.calibration.screening.games import picked
 from plymill.record import Record
 from plymill.screening.baseline import Baseline, read_baseline, shipped_baseline
 from plymill.screening.field import Field, field_of
@@ -18,7 +19,7 @@ app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=F
 @app.command()
 def pick(events: list[Path], games: int = 1500) -> None:
     """Print the games to fit on, as PGN. Any number from the head is a fair spread."""
-    for game in islice(screening_games.pick(events), games):
+    for game in islice(picked(events), games):
         print(game.accept(chess.pgn.StringExporter(comments=False, variations=False)), end="\n\n")
 
 
@@ -34,14 +35,14 @@ def measure(event: Path, engines: Path | None = None, baseline: Path | None = No
     if not people:
         raise typer.BadParameter(f"No rated player in {event} has enough moves.")
     print(f"Baseline {used.version}: {used.conditions.preset}, {used.sample.games:,} games.\n")
-    print(*screening_trials.calibration(people, used), "", sep="\n")
-    print(*screening_trials.partial_help(people, used), "", sep="\n")
+    print(*trials.calibration(people, used), "", sep="\n")
+    print(*trials.partial_help(people, used), "", sep="\n")
     if engines:
         seats = [game for player in _field(engines, used).players for game in player.games]
         # No run may hold both sides of a game.
         seats.sort(key=lambda game: (game[0].color, game[0].record.index))
         sides = [moves for _, moves in seats]
-        print(*screening_trials.planted_engines(sides, used, len(people)), sep="\n")
+        print(*trials.planted_engines(sides, used, len(people)), sep="\n")
 
 
 def _field(records: Path, baseline: Baseline) -> Field:

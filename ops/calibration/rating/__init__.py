@@ -1,0 +1,1 @@
+"""The fit of the rating estimate: `python -m ops.calibration.rating FILES…`."""

@@ -1,0 +1,1 @@
+"""The games and the trials of the screening's baseline: `python -m ops.calibration.screening`."""
