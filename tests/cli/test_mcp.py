@@ -85,6 +85,22 @@ def test_the_command_serves_the_sdks_client_with_nothing_else_on_standard_output
     assert strays == []
 
 
+def test_the_tools_keep_the_names_and_parameters_that_assistants_know(tools):
+    listed = asyncio.run(build_server(tools).list_tools())
+
+    schemas = {tool.name: tool.input_schema for tool in listed}
+    assert {name: list(schema["properties"]) for name, schema in schemas.items()} == {
+        "review_game": ["game", "number", "pictures"],
+        "review_player": ["site", "name", "games", "pictures"],
+        "analyse_position": ["fen", "moves", "lines", "depth", "pictures"],
+    }
+    assert {name: schema.get("required", []) for name, schema in schemas.items()} == {
+        "review_game": ["game"],
+        "review_player": ["site", "name"],
+        "analyse_position": [],
+    }
+
+
 def test_a_review_gives_the_records_own_figures_and_a_picture_for_each_key_moment(tools):
     result = call(tools, "review_game", game=OPERA)
 

@@ -1,7 +1,6 @@
 """The games that an assistant asks for. Its words are games or an address, and never a path."""
 
 import io
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -14,12 +13,13 @@ from plymill.render.notices import notice_text
 from plymill.settings import load
 from plymill.sites.address import Address, Page, Player, parse_address
 from plymill.sites.fetch import fetched
+from plymill.sites.visit import Tell
 
 # An assistant is better told of a longer wait than kept in it.
 LONGEST_PAUSE_SECONDS = 10
 
 
-def one_game(text: str, number: int, tell: Callable[[str], None]) -> tuple[Game, bool]:
+def one_game(text: str, number: int, tell: Tell) -> tuple[Game, bool]:
     """Return the game of this *number*, from 1, and whether *text* holds more after it."""
     address = None if "\n" in text.strip() else parse_address(text)
     if isinstance(address, Page) and address.kind not in ("game", "board"):
@@ -38,11 +38,11 @@ def one_game(text: str, number: int, tell: Callable[[str], None]) -> tuple[Game,
     return game, len(games) > number
 
 
-def latest_games(player: Player, tell: Callable[[str], None]) -> list[Game]:
+def latest_games(player: Player, tell: Tell) -> list[Game]:
     return _read(_on_site(player, tell), player.limit)
 
 
-def _on_site(address: Address, tell: Callable[[str], None]) -> Source:
+def _on_site(address: Address, tell: Tell) -> Source:
     return str(address), partial(fetched, address, tell, LONGEST_PAUSE_SECONDS)
 
 

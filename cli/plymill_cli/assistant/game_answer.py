@@ -1,61 +1,16 @@
 """A game's review in few words. Every figure is the record's."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-
 import chess
 from mcp.server.mcpserver import Image
 
-from plymill.record import Eval, MoveRecord, RatingEstimate, Record, Side
-from plymill.render.notation import ERRORS, MARKS, SIDES, line_in_san, numbered_line, pawns
-from plymill.render.notation import positions as positions_of
-from plymill.render.notices import notice_text, player
-from plymill.render.printable import printable
-from plymill_cli.assistant.picture import picture
+from plymill.record import Record, Side
+from plymill.render.notation import ERRORS, SIDES
+from plymill.render.notices import notice_text
+from plymill_cli.assistant.moment import Moment, moments
+from plymill_cli.assistant.wording import estimate_text, named, opening, searched_by, tag
 
-LINE_PLIES = 8
-TAG_CHARACTERS = 80
 SHOWN_WARNINGS = 3
 PRAISED = ("brilliant", "great")
-
-
-@dataclass(frozen=True, slots=True)
-class Moment:
-    """A move, with the position and the evaluation before it, and the best play after it."""
-
-    board: chess.Board
-    before: Eval | None
-    move: MoveRecord
-    sequel: tuple[str, ...]
-
-    def played(self) -> str:
-        mark = MARKS[self.move.label][1] if self.move.label in MARKS else ""
-        return numbered_line(self.board, [self.move.san + mark])
-
-    def told(self) -> str:
-        after = self.board.copy()
-        after.push_uci(self.move.uci)
-        swing = f"{pawns(self.before)} to {pawns(self.move.eval) or 'checkmate'}"
-        lines = [
-            f"{self.played()} ({self.move.label}, {swing}). {self.move.comment or ''}".strip(),
-            self.move.line and f"  Best: {line_text(self.board, self.move.line)}",
-            self.sequel and f"  After the move played: {line_text(after, self.sequel)}",
-            f"  FEN before it: {self.board.fen()}",
-        ]
-        return "\n".join(line for line in lines if isinstance(line, str))
-
-    def picture(self) -> Image:
-        played = None if self.move.uci == self.move.best else self.move.uci
-        return picture(self.board, best=self.move.best, played=played, bottom=self.board.turn)
-
-
-def moments(record: Record) -> Iterator[Moment]:
-    before = record.basis.start_eval if record.basis else None
-    sequels = [move.line for move in record.moves[1:]]
-    sequels.append(record.basis.end_line if record.basis else ())
-    for (board, move), sequel in zip(positions_of(record), sequels, strict=False):
-        yield Moment(board.copy(stack=False), before, move, sequel)
-        before = move.eval
 
 
 def game_answer(record: Record, *, pictures: bool) -> list[str | Image]:
@@ -71,33 +26,6 @@ def game_answer(record: Record, *, pictures: bool) -> list[str | Image]:
     for moment in key:
         answer += [moment.told(), moment.picture()] if pictures else [moment.told()]
     return answer
-
-
-def line_text(board: chess.Board, line: tuple[str, ...]) -> str:
-    return numbered_line(board, line_in_san(board, line[:LINE_PLIES]))
-
-
-def tag(record: Record, name: str) -> str:
-    """Return a stranger's text, short and on one line; or nothing if it only says "unknown"."""
-    value = record.tags.get(name, "")
-    return printable(value[:TAG_CHARACTERS]) if value.strip("?.-*") else ""
-
-
-def named(record: Record, side: str) -> str:
-    rating = tag(record, f"{side}Elo")
-    return printable(player(record.tags, side)) + (f" ({rating})" if rating else "")
-
-
-def opening(record: Record) -> str:
-    return f"{record.opening.eco} {record.opening.name}" if record.opening else ""
-
-
-def searched_by(record: Record) -> str:
-    return f"Searched by {record.engine.name}, {record.engine.preset}." if record.engine else ""
-
-
-def estimate_text(estimate: RatingEstimate) -> str:
-    return f"about {estimate.value} (80% interval {estimate.low} to {estimate.high})"
 
 
 def _heading(record: Record) -> str:

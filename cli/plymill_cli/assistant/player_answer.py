@@ -13,17 +13,11 @@ from plymill.render.notation import ERRORS, SIDES
 from plymill.render.notices import notice_text
 from plymill.scoring.rating.pool import RatingPool
 from plymill.sites.address import Player
-from plymill_cli.assistant.game_answer import (
-    estimate_text,
-    moments,
-    named,
-    opening,
-    searched_by,
-    tag,
-)
+from plymill_cli.assistant.moment import moments
+from plymill_cli.assistant.wording import estimate_text, named, opening, searched_by, tag
 
 COSTLIEST_MOVES = 3
-#: For White.
+#: For White, and for Black.
 OUTCOMES = {"1-0": ("won", "lost"), "0-1": ("lost", "won"), "1/2-1/2": ("drawn", "drawn")}
 
 
@@ -56,11 +50,13 @@ def player_answer(
         if moment.board.turn == game.color and moment.move.ply in (game.record.key_moments or ())
     ]
     errors.sort(key=lambda error: error[1].move.loss or 0, reverse=True)
-    lines += [f"The costliest moves of {player.name} follow."] if errors else []
+    if errors:
+        lines.append(f"The costliest moves of {player.name} follow.")
     answer: list[str | Image] = ["\n".join(lines)]
     for number, moment in errors[:COSTLIEST_MOVES]:
         answer.append(f"Game {number}, {moment.told()}")
-        answer += [moment.picture()] if pictures else []
+        if pictures:
+            answer.append(moment.picture())
     return answer
 
 

@@ -5,8 +5,8 @@ from mcp.server.mcpserver import Image
 
 from plymill.position.report import PositionReport, Tablebase
 from plymill.render.notation import pawns
-from plymill_cli.assistant.game_answer import line_text
 from plymill_cli.assistant.picture import picture
+from plymill_cli.assistant.wording import line_text
 
 SHOWN_TABLEBASE_MOVES = 5
 

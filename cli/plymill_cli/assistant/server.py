@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import count
 from typing import Annotated, Literal
@@ -89,7 +89,7 @@ class Tools:
         rest = []
         with self._call(context) as call:
             player = Player(Site(site), name.strip().removeprefix("@"))
-            found = latest_games(player.bounded(None, str(games)), call.tell)
+            found = latest_games(replace(player, most=games), call.tell)
             try:
                 records.extend(self.analyst.records(found, self.for_player, call))
             except DeadlineError as error:
