@@ -108,15 +108,6 @@ def test_a_date_is_odd_only_where_most_of_the_round_has_another(days, odd):
     assert [fault.game for fault in faults(report_of(pgn), "odd_date")] == odd
 
 
-def test_a_play_off_at_another_speed_is_listed_unless_the_tags_are_overruled():
-    pgn = game(1, "Ann", "Bob", "1-0", TimeControl="5400+30")
-    pgn += game(2, "Bob", "Ann", "1-0", TimeControl="5400+30")
-    pgn += game(3, "Ann", "Bob", "1-0", TimeControl="180+2")
-
-    assert [fault.round for fault in faults(report_of(pgn), "other_time_control")] == [3]
-    assert faults(report_of(pgn, time_control="rapid"), "other_time_control") == []
-
-
 def test_a_signal_is_found_under_the_result_that_an_override_gives():
     pgn = game(1, "Ann", "Bob", "*", SIGNAL)
 

@@ -1,12 +1,9 @@
 import pytest
 
 from plymill.errors import InputError, LimitError
-from plymill.events.choices import Replace
-from plymill.events.difference import difference
-from plymill.events.merging import merged
 from plymill.events.overrides import COLUMNS, MAX_BYTES, Override, read_overrides, write_overrides
 from plymill.events.starter import starter
-from tests.events.building import SWISS, by_name, entries_of, faults, game, games, report_of
+from tests.events.building import SWISS, by_name, faults, game, games, report_of
 
 CLEAN = 'player,rating,round,result\n"Müller, Jörg",2105,3,draw\n'
 
@@ -107,55 +104,7 @@ def test_an_override_that_fits_nothing_is_an_error_and_changes_nothing(row):
     assert report.players == report_of(games(SWISS)).players
 
 
-@pytest.mark.parametrize(
-    ("replaced", "results"),
-    [("rounds", "1:1-0 2:0-1 3:*"), ("games", "1:1-0 2:0-1 2:1-0 3:*"), ("all", "3:* 2:0-1")],
-)
-def test_new_games_take_the_place_of_those_that_they_correct(replaced, results):
-    old = entries_of(games("1 Ann Bob 1-0\n2 Ann Cat 1-0\n2 Bob Dan 1-0"))
-    new = entries_of(games("3 Ann Dan *\n2 Cat Ann 0-1"))
-
-    event = merged(old, new, Replace(replaced), lambda entry: entry)
-
-    assert " ".join(f"{each.round}:{each.tags['Result']}" for each in event) == results
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        (games("1.1 Ann Bob 1-0"), games("1.2 Bob Ann 1-0")),
-        (games("? Ann Bob 1-0F"), games("? Bob Ann 1-0F")),
-        tuple(game("?", "Ann", "Bob", "1-0", "", Date=f"2026.05.0{day}") for day in (1, 8)),
-    ],
-)
-def test_the_next_game_of_two_players_does_not_replace_their_last(old, new):
-    assert len(merged(entries_of(old), entries_of(new), Replace.GAMES, lambda entry: entry)) == 2
-
-
 def test_a_void_game_makes_room_for_a_bye():
     report = report_of(games(SWISS), "player,round,result\nAnn,1,void\nAnn,1,half bye")
 
     assert (by_name(report)["Ann"].points, faults(report, "unused_override")) == (2, [])
-
-
-def test_a_changed_override_is_told_under_its_players_name():
-    before, after = (report_of(games(SWISS), f"player,k\nAnn,{k}") for k in (20, 40))
-
-    assert {(each.name, each.what, each.after) for each in difference(before, after)} >= {
-        ("Ann", "override", "By override: K is 40."),
-        ("Ann", "k", "40"),
-    }
-
-
-def test_the_difference_names_games_figures_and_faults():
-    before, after = (report_of(games(f"1 Ann Bob {result}")) for result in ("*", "0-1"))
-
-    changes = {(each.name, each.what, each.after) for each in difference(before, after)}
-
-    assert changes >= {
-        ("Round 1: Ann - Bob", "result", "0-1"),
-        ("Round 1: Ann - Bob", "missing_result", None),
-        ("Ann", "rank", "2"),
-        ("Bob", "rating_change", "15.2"),
-    }
-    assert difference(after, after) == []

@@ -73,25 +73,6 @@ def test_chess960_gives_a_performance_and_no_rating_change():
     assert (ann.performance, ann.rating_change) == (2200, None)
 
 
-@pytest.mark.parametrize(
-    ("tags", "time_control", "source"),
-    [
-        ({}, "standard", "assumed"),
-        ({"Event": "Town Rapid 2026"}, "rapid", "event's name"),
-        ({"TimeControl": "180+2"}, "blitz", "180+2"),
-        ({"TimeControl": "60"}, "blitz", "tag"),
-        ({"TimeControl": "15+10"}, "rapid", "tag"),
-        ({"TimeControl": "90+30", "Event": "Rapid City Open"}, "standard", "tag"),
-        ({"TimeControl": "40/5400+30:1800+30"}, "standard", "tag"),
-    ],
-)
-def test_the_time_control_is_named_with_its_source(tags, time_control, source):
-    report = report_of(game(1, "Ann", "Bob", "1-0", **tags))
-
-    assert report.time_control == time_control
-    assert any(f"is {time_control}" in each and source in each for each in report.assumptions)
-
-
 @pytest.mark.parametrize(("time_control", "change"), [("standard", 0.2), ("rapid", None)])
 def test_the_time_control_decides_how_a_wide_gap_is_rated(time_control, change):
     pgn = game(1, "Star", "Eve", "1-0", WhiteElo=2700)
@@ -109,18 +90,3 @@ def test_in_a_chess960_event_a_game_without_readable_moves_is_not_rated_either()
     report = report_of(pgn, "player,round,result,opponent\nAnn,2,win,Cat")
 
     assert [player.rating_change for player in report.players] == [None] * 4
-
-
-@pytest.mark.parametrize(
-    ("tag", "said"),
-    [
-        ("15 min + 10 sec / move", "rapid: from the TimeControl tag"),
-        ("90 minutes for 40 moves, then 30", "standard: from the TimeControl tag"),
-        ("3'+2''", "blitz: from the TimeControl tag"),
-        ("slow", 'standard: assumed, since the TimeControl tag "slow" is not understood'),
-    ],
-)
-def test_a_time_control_in_words_is_read_or_else_said_not_to_be(tag, said):
-    report = report_of(game(1, "Ann", "Bob", "1-0", TimeControl=tag))
-
-    assert said in " ".join(report.assumptions)

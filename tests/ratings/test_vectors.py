@@ -87,20 +87,20 @@ def test_a_round_robin_changes_ratings_as_fide_published():
             assert event["k"] * (Decimal(player["points"]) - expected) == Decimal(player["change"])
 
 
-def test_first_ratings():
+def test_a_first_rating_counts_two_imaginary_draws():
     for row in vectors("initial_rating"):
         share, rest = divmod(row["opponent_rating_sum"], row["games"])
         opponents = [share + rest, *[share] * (row["games"] - 1)]
         assert fide.first_rating(opponents, row["points"]) == row["initial_rating"], row
 
 
-def test_performances():
+def test_a_performance_is_the_mean_rating_plus_the_tables_gap():
     for row in vectors("performance"):
         assert fide.performance(row["opponents"], row["points"]) == row["performance"], row
 
 
 @pytest.mark.parametrize("system", ["glicko", "glicko2"])
-def test_glickmans_examples(system):
+def test_glickmans_examples_come_out_within_their_tolerance(system):
     for row in vectors(system):
         played = [GlickoGame(g["rating"], g["rd"], RESULTS[g["score"]]) for g in row["games"]]
         if system == "glicko":

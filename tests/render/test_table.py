@@ -7,6 +7,7 @@ from plymill.choices import Format
 from plymill.games.game import Notice
 from plymill.record import Record, Report
 from plymill.render.formats import MEDIA_TYPES, render
+from plymill.render.player_summary import SHALLOW_RATINGS
 from plymill.render.printable import UNPRINTABLE
 from tests.games.reading import pgn
 from tests.render.reports import FOOLS_MATE, scored, searched, written
@@ -47,10 +48,10 @@ MANY = """\
        rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1.
      4 Ann             Bob             1-0         no moves
 
-Player                      Games Points Accuracy  ACPL Inacc. Mistakes Blunders
+Player                  Games Points Accuracy  ACPL Inacc. Mist. Misses Blunders
 ────────────────────────────────────────────────────────────────────────────────
-Bob                             2    2.0     99.0     5      0        0        0
-Ann                             2    0.0     25.5   510      2        0        2
+Bob                         2    2.0     99.0     5      0     0      -        0
+Ann                         2    0.0     25.5   510      2     0      -        2
 
 4 games: 2 done, 1 rejected, 1 with no moves.
 """
@@ -62,6 +63,26 @@ def test_one_game_shows_its_moves_figures_and_key_moments():
 
 def test_many_games_show_a_row_each_and_then_each_player():
     assert written(scored(FOOLS_MATE * 2 + pgn("1. e5") + pgn("")), Format.TABLE) == MANY
+
+
+def test_the_summary_counts_misses_where_the_model_knows_them():
+    record = scored(FOOLS_MATE)[0].record
+    white = record.white.model_copy(update={"labels": {"mistake": 1, "miss": 3}})
+
+    text = written([Report(record.model_copy(update={"white": white}))] * 2, Format.TABLE)
+
+    (row,) = (line for line in text.splitlines() if line.startswith("Ann"))
+    assert row.split()[-3:-1] == ["2", "6"]
+
+
+@pytest.mark.parametrize(("depth", "is_said"), [(4, True), (14, False)])
+def test_ratings_pooled_from_a_very_shallow_search_come_with_a_warning(depth, is_said):
+    level = " ".join(f"{san} {{[%eval 0.1,{depth}]}}" for san in OPERA.split()[:-1])
+
+    text = written(scored(pgn(level) * 2), Format.TABLE)
+
+    assert "Rating from play" in text
+    assert (SHALLOW_RATINGS in text) == is_said
 
 
 def test_a_records_own_key_moments_come_before_its_errors():

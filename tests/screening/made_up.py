@@ -8,11 +8,12 @@ import chess
 from plymill.choices import ModelName
 from plymill.evaluation import Analysis, Centipawns, Evaluation, Provenance
 from plymill.games.game import Game, Ply
+from plymill.games.records import game_of_record
 from plymill.ratings.fide import TimeControl
 from plymill.scoring.score import score
 from plymill.screening.entrants import GamesLeftOut
 from plymill.screening.screen import screen
-from plymill.screening.tagged import entrants_of
+from plymill.screening.tagged import baseline_of, entrants_of
 
 ENGINE = Provenance("Made-up 1", None, "quick", 1, None, 0)
 PLAYERS = 12
@@ -49,6 +50,11 @@ def made_up_event(seed=0, helped=None):
             game = made_up_game(f"{seed} {len(records)}", matching, **tags)
             records.append(score(game, game.analysis, len(records), ModelName.LICHESS))
     return tuple(records)
+
+
+@cache
+def made_up_baseline():
+    return baseline_of(map(game_of_record, made_up_event(1)), TimeControl.STANDARD, "last year")
 
 
 def screened(records, baseline=None, time_control=TimeControl.STANDARD, entrants=None):

@@ -16,10 +16,10 @@ from pydantic import BaseModel, model_validator
 from plymill.render.event import page as event_page
 from plymill.render.event.sheet import halves
 from plymill.render.html.templating import NO_FIGURE, asset, environment, stylesheet
+from plymill.render.notation import LABELS
 from plymill.render.printable import printable
 from plymill.render.screening import page as screening_page
 from plymill.render.screening import words
-from plymill.render.spreadsheet import LABELS
 
 PACKAGE = "plymill_api.pages"
 TAG = "pages"

@@ -21,7 +21,11 @@ TIEBREAK_NAMES = {
     Tiebreak.OLYMPIAD: "the Olympiad's Sonneborn-Berger",
     Tiebreak.GAME_POINTS: "game points",
 }
-SYSTEM_NAMES = {System.SWISS: "Swiss", System.ROUND_ROBIN: "round robin"}
+
+
+def system_in_words(report: EventReport) -> str:
+    name = "Swiss" if report.system == System.SWISS else "round robin"
+    return f"team {name}" if report.teams else name
 
 
 def order_in_words(tiebreaks: tuple[Tiebreak, ...]) -> str:
@@ -51,7 +55,7 @@ def assumptions(
 
 def _on_standings(report: EventReport, rules: Rules) -> Iterator[str]:
     told = "as given" if rules.system else "going by its pairings"
-    yield f"The event is a {'team ' * bool(report.teams)}{SYSTEM_NAMES[report.system]}, {told}."
+    yield f"The event is a {system_in_words(report)}, {told}."
     default = "" if rules.tiebreaks else " This is the default; the event's regulations decide."
     yield f"Players are ordered by points, then {order_in_words(report.tiebreaks)}.{default}"
     if report.teams:

@@ -5,14 +5,14 @@ from typing import get_args
 
 from plymill.events import play
 from plymill.events.assumptions import assumptions
-from plymill.events.entries import Entry, checksum
+from plymill.events.dates import date_of, round_dates
+from plymill.events.entries import Entry, checksum, usual_tag
 from plymill.events.faults import all_faults
-from plymill.events.game_faults import date_of, round_dates
 from plymill.events.overrides import Override
 from plymill.events.pairings import Pairing, is_results_only
 from plymill.events.play import Play
 from plymill.events.report import EventGame, EventReport, Figure, Player, Team
-from plymill.events.rules import Rules, commonest
+from plymill.events.rules import Rules
 from plymill.events.tournament import Tournament
 from plymill.record import Status
 
@@ -39,7 +39,7 @@ def build_report(
     if plays:
         players = [each.model_copy(update=play.figures_of(each, games, plays)) for each in players]
     dates = list(round_dates(pairings).values()) or list(filter(None, map(date_of, entries)))
-    site = commonest(entry.tags.get("Site") for entry in entries)
+    site = usual_tag(entries, "Site")
     report = EventReport(
         name=event.name,
         # A broadcast gives each game's address there.

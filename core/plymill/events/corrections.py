@@ -67,12 +67,15 @@ def correct(entries: Sequence[Entry], overrides: Sequence[Override]) -> Correcte
 
 
 def _correct_player(event: Corrected, override: Override) -> None:
-    changes = [f"the name replaces {quote(override.subject)}"] * bool(override.new_name)
+    changes = []
+    if override.new_name:
+        changes.append(f"the name replaces {quote(override.subject)}")
     if override.rating is not None:
         changes.append(f"the rating is {override.rating or 'none'}")
-    changes += [f"K is {override.k}"] * bool(override.k)
+    if override.k:
+        changes.append(f"K is {override.k}")
     if changes:
-        person = _only(event.roster, override.player, override.fide_id)
+        person = _one_player(event.roster, override.player, override.fide_id)
         event.roster.correct(person, override)
         event.faults.append(_applied(override.new_name or person.name, None, ", ".join(changes)))
 
@@ -81,7 +84,7 @@ class _Referee:
     def __init__(self, event: Corrected) -> None:
         self._event = event
         self._last_round = max((each.round or 0 for each in event.pairings), default=0)
-        self._of: defaultdict[_Address, dict[Pairing, None]] = defaultdict(dict)
+        self._pairings_at: defaultdict[_Address, dict[Pairing, None]] = defaultdict(dict)
         self._rounds_of_team: defaultdict[str | None, set[int | None]] = defaultdict(set)
         for pairing in event.pairings:
             if pairing.kind != "void":
@@ -109,16 +112,17 @@ class _Referee:
 
     def _rule_on_player(self, override: Override, ruling: Ruling) -> None:
         roster, (kind, points) = self._event.roster, _RULINGS[ruling]
-        person = _only(roster, override.player, override.fide_id)
-        opponent = _only(roster, override.opponent) if override.opponent else None
+        person = _one_player(roster, override.player, override.fide_id)
+        opponent = _one_player(roster, override.opponent) if override.opponent else None
         pairing = self._pairing(person, opponent, override.round, kind)
         if len(pairing.players) == 1 and kind != "void":
             kind = "bye"
         is_swapped = pairing.black is person and ruling not in _BY_COLOR
         pairing.points = (points[1], points[0]) if is_swapped else points
         pairing.kind, pairing.overridden = kind, True
-        for address in _addresses(pairing) if kind == "void" else ():
-            del self._of[address][pairing]
+        if kind == "void":
+            for address in _addresses(pairing):
+                del self._pairings_at[address][pairing]
         whose = "" if ruling in _BY_COLOR else f" for {person.name}"
         self._event.faults.append(
             pairing.fault("override", "note", f"By override: {ruling}{whose}.")
@@ -128,7 +132,7 @@ class _Referee:
         self, person: Person, opponent: Person | None, round: int | None, kind: Kind
     ) -> Pairing:
         """Return the pairing that a ruling is about. One that the file lacks is added."""
-        found = list(islice(self._of[person, round, opponent], 2))
+        found = list(islice(self._pairings_at[person, round, opponent], 2))
         if person is opponent:
             raise _MisfitError("The player and the opponent are the same.")
         if len(found) > 1:
@@ -147,7 +151,7 @@ class _Referee:
 
     def _note(self, pairing: Pairing) -> None:
         for address in _addresses(pairing):
-            self._of[address][pairing] = None
+            self._pairings_at[address][pairing] = None
 
 
 def _addresses(pairing: Pairing) -> set[_Address]:
@@ -159,7 +163,7 @@ def _addresses(pairing: Pairing) -> set[_Address]:
     }
 
 
-def _only(roster: Roster, name: str | None, fide_id: int | None = None) -> Person:
+def _one_player(roster: Roster, name: str | None, fide_id: int | None = None) -> Person:
     if not fide_id and name and name.isdecimal():
         fide_id = int(name)
     found = roster.find(name, fide_id)

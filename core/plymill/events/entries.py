@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -96,6 +97,12 @@ def refuse_oversized_event(sources: Sequence[Source], limits: Limits) -> None:
 def refuse_too_many(games: int) -> None:
     if games > MAX_GAMES:
         raise LimitError(f"The event is past the limit of {MAX_GAMES:,} games.")
+
+
+def usual_tag(entries: Iterable[Entry], name: str) -> str | None:
+    """Return the commonest value of a tag, and of equally common ones the first."""
+    values = Counter(entry.tags[name] for entry in entries if name in entry.tags)
+    return max(values, key=values.__getitem__, default=None)
 
 
 def checksum(entries: Iterable[Entry]) -> str:

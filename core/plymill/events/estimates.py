@@ -23,7 +23,9 @@ def estimates_of(
         pools[player.id] = RatingPool()
         for game, color in seats(player, report.games):
             wanted[game.index][color] = pools[player.id]
-    for index, record in records if wanted else ():
+    if not wanted:
+        return dict.fromkeys(pools)
+    for index, record in records:
         add_sides(as_ruled(record, report.games[index]), wanted.get(index, {}))
     return {player: pool.estimate() for player, pool in pools.items()}
 

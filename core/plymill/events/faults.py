@@ -6,10 +6,13 @@ from typing import get_args
 
 from plymill.events import schedule_faults
 from plymill.events.choices import System
-from plymill.events.game_faults import clock_faults, copy_faults, date_faults, game_faults
+from plymill.events.copies import copy_faults
+from plymill.events.dates import date_faults
+from plymill.events.game_faults import game_faults
 from plymill.events.play import Play
 from plymill.events.player_faults import player_faults
 from plymill.events.report import Fault, Severity
+from plymill.events.time_control import clock_faults
 from plymill.events.tournament import Tournament
 
 

@@ -14,7 +14,7 @@ from plymill.events.report import BrilliantMove, EventGame, Player, Search
 from plymill.games.game import Game
 from plymill.games.records import game_of_record
 from plymill.record import Label, Opening, Phases, Record, Side, Status
-from plymill.scoring.rating.constants import constants, depth_of
+from plymill.render.shallow import are_mostly_shallow, is_shallow
 from plymill.scoring.score import SIDE_DECIMALS, score_as_read
 
 BEST_GAMES = 10
@@ -56,7 +56,6 @@ class Play:
 
 def _play(record: Record, game: Game) -> Play:
     assert record.engine
-    assert game.analysis
     first_mover = game.start().turn
     return Play(
         status=record.status,
@@ -72,7 +71,7 @@ def _play(record: Record, game: Game) -> Play:
         engine=record.engine.name,
         preset=record.engine.preset,
         model=record.model,
-        is_shallow=round(depth_of(game.analysis)) < constants().searches[0].depth,
+        is_shallow=is_shallow(game),
     )
 
 
@@ -153,10 +152,8 @@ def search_of(games: Sequence[EventGame], plays: Mapping[int, Play]) -> Search:
 
     def named(field: str) -> str | None:
         # A cluster's engine may have been changed between rounds.
-        return (
-            ", ".join(sorted({getattr(play, field) or "" for play in plays.values()} - {""}))
-            or None
-        )
+        names = {getattr(play, field) for play in plays.values()}
+        return ", ".join(sorted(filter(None, names))) or None
 
     return Search(
         games=statuses.total(),
@@ -165,5 +162,5 @@ def search_of(games: Sequence[EventGame], plays: Mapping[int, Play]) -> Search:
         engine=named("engine"),
         preset=named("preset"),
         model=named("model"),
-        is_shallow=2 * sum(play.is_shallow for play in plays.values()) > len(plays),
+        is_shallow=are_mostly_shallow(sum(play.is_shallow for play in plays.values()), len(plays)),
     )

@@ -87,7 +87,7 @@ def missing_boards(pairings: Sequence[Pairing]) -> Iterator[Fault]:
                 severity="warning",
                 round=round,
                 board=str(missing[0]),
-                message=f"The numbering skips {spans(missing)}. A game may be missing.",
+                message=f"The numbering skips {_spans(missing)}. A game may be missing.",
             )
 
 
@@ -112,7 +112,9 @@ def team_faults(event: Corrected, matches: Sequence[Match], system: System) -> I
                 f"{boards}. Only those that are here score.",
             )
     # In a round robin of an odd number, each team sits out a round.
-    for team, own in present.items() if system == System.SWISS else ():
+    if system == System.ROUND_ROBIN:
+        return
+    for team, own in present.items():
         yield from _absence(team, "match", [round for round in rounds if round not in own], rounds)
 
 
@@ -163,13 +165,13 @@ def _gaps(numbers: Iterable[int]) -> list[int]:
 
 
 def _numbered(noun: str, numbers: Sequence[int]) -> str:
-    return f"{noun}{'s' * (len(numbers) > 1)} {spans(numbers)}"
+    return f"{noun}{'s' * (len(numbers) > 1)} {_spans(numbers)}"
 
 
-def spans(numbers: Sequence[int]) -> str:
+def _spans(numbers: Sequence[int]) -> str:
     """Return rising *numbers* in short.
 
-    >>> spans([1, 4, 5, 6])
+    >>> _spans([1, 4, 5, 6])
     '1, 4 to 6'
     """
     runs = [

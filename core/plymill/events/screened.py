@@ -1,4 +1,4 @@
-"""Screening an event's players as its report knows them: merged, corrected, less all non-games."""
+"""Screening an event's players as its report knows them, with the organiser's overrides."""
 
 from collections.abc import Mapping
 

@@ -65,7 +65,8 @@ def matches_of(pairings: Sequence[Pairing]) -> list[Match]:
     # A board that the other team left empty is entered as a bye.
     of_team = {(match.round, team): match for match in matches.values() for team in match.teams}
     for bye in (each for each in pairings if each.kind == "bye"):
-        if match := of_team.get((bye.round or 0, _teams(bye)[not bye.white] or "")):
+        team = _teams(bye)[0 if bye.white else 1]
+        if match := of_team.get((bye.round or 0, team or "")):
             match.boards.append(bye)
     return list(matches.values())
 
@@ -117,7 +118,9 @@ def team_standings(
 def _olympiad(own: list[_Round], points: Mapping[str, int], rounds: int) -> float:
     """Return the Olympiad's Sonneborn-Berger, less the weakest opponent or an unplayed round."""
     terms = sorted((points[each.opponent], each.scored) for each in own if each.opponent)
-    return sum(theirs * scored for theirs, scored in terms[len(terms) >= rounds :])
+    if len(terms) >= rounds:
+        del terms[0]
+    return sum(theirs * scored for theirs, scored in terms)
 
 
 def _teams(pairing: Pairing) -> list[str | None]:

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 
 from plymill.events.choices import System
+from plymill.events.copies import copies
 from plymill.events.corrections import correct
-from plymill.events.entries import Entry
-from plymill.events.game_faults import copies
+from plymill.events.entries import Entry, usual_tag
 from plymill.events.overrides import Override
 from plymill.events.pairings import Pairing
 from plymill.events.rating_changes import card_of
 from plymill.events.report import Player, Team
 from plymill.events.roster import Person
-from plymill.events.rules import Rules, commonest, infer_system, infer_time_control
+from plymill.events.rules import Rules, infer_system
 from plymill.events.teams import matches_of, team_standings
 from plymill.events.tiebreaks import places
+from plymill.events.time_control import infer_time_control
 
 UNNAMED = "Unnamed event"
 
@@ -32,7 +33,7 @@ class Tournament:
         self.copies = copies(counted)
         self.matches = matches_of(counted)
         self.system = rules.system or infer_system(counted, self.matches)
-        tagged = commonest(entry.tags.get("Event") for entry in entries)
+        tagged = usual_tag(entries, "Event")
         self.name = rules.name or tagged or UNNAMED
         self.time_control, self.clock_source = (
             (rules.time_control, "as given")

@@ -1,15 +1,15 @@
 """One game in a terminal: its moves, each side's figures, and its key moments."""
 
 from collections.abc import Iterator
-from typing import get_args
 
 import chess
 
-from plymill.record import Label, MoveRecord, Record, Side
+from plymill.record import MoveRecord, Record, Side
 from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
 from plymill.render.notation import (
     COUNTED_ERRORS,
     ERRORS,
+    LABELS,
     MARKS,
     best_in_san,
     key_plies,
@@ -100,7 +100,7 @@ def _figures(white: Side, black: Side) -> str:
     rows.append(("Centipawn loss", figure(white.acpl), figure(black.acpl)))
     rows += [
         (label.capitalize(), str(white.labels.get(label, 0)), str(black.labels.get(label, 0)))
-        for label in get_args(Label)
+        for label in LABELS
         if white.labels.get(label) or black.labels.get(label) or label in COUNTED_ERRORS
     ]
     if white.estimated_rating or black.estimated_rating:
@@ -123,14 +123,12 @@ def _moments(record: Record, plies: set[int]) -> Iterator[str]:
     before = record.basis.start_eval if record.basis else None
     for board, move in positions(record):
         if move.ply in plies:
-            facts = [
-                move.label,
-                before and move.eval and f"{pawns(before)} to {pawns(move.eval)}",
-                not move.comment
-                and move.loss
-                and f"{figure(move.loss)} points of winning chance lost",
-            ]
-            said = ", ".join(fact for fact in facts if isinstance(fact, str))
+            facts: list[str] = [move.label] if move.label else []
+            if before and move.eval:
+                facts.append(f"{pawns(before)} to {pawns(move.eval)}")
+            if move.loss and not move.comment:
+                facts.append(f"{figure(move.loss)} points of winning chance lost")
+            said = ", ".join(facts)
             yield paragraph(f"{numbered_line(board, [_marked(move)])}  {said}", indent=2)
             yield paragraph(move.comment or "", indent=6)
             if move.best != move.uci and (line := line_in_san(board, move.line[:SHOWN_LINE_PLIES])):

@@ -1,6 +1,7 @@
 """How moves, evaluations and verdicts are spelt, in every format alike."""
 
 from collections.abc import Iterable, Iterator
+from typing import get_args
 
 import chess
 
@@ -16,6 +17,7 @@ MARKS: dict[Label | None, tuple[int, str]] = {
     "miss": (2, "?"),
     "blunder": (4, "??"),
 }
+LABELS: tuple[Label, ...] = get_args(Label)
 ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "miss", "blunder")
 #: The errors that every model counts.
 COUNTED_ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "blunder")
@@ -23,9 +25,13 @@ COSTLIEST_ERRORS = 3
 SIDES = {chess.WHITE: "White", chess.BLACK: "Black"}
 
 
+def start_of(record: Record) -> chess.Board:
+    return chess.Board(record.start_fen or chess.STARTING_FEN, chess960=record.chess960)
+
+
 def positions(record: Record) -> Iterator[tuple[chess.Board, MoveRecord]]:
     """Yield each move with the position before it. The board is one object, which moves on."""
-    board = chess.Board(record.start_fen or chess.STARTING_FEN, chess960=record.chess960)
+    board = start_of(record)
     for move in record.moves:
         yield board, move
         board.push(chess.Move.from_uci(move.uci))

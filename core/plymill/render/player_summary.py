@@ -4,23 +4,30 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from plymill.games.records import game_of_record
 from plymill.record import Label, Record, Side
 from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
-from plymill.render.notation import COUNTED_ERRORS
+from plymill.render.notation import ERRORS
+from plymill.render.shallow import are_mostly_shallow, is_shallow
 from plymill.render.spreadsheet import POINTS
 from plymill.scoring.rating.players import Players
 
 # One game's estimate is in that game's row.
 LEAST_POOLED_GAMES = 2
 
+SHALLOW_RATINGS = "The search is very shallow, so the ratings from play cannot be trusted."
+
 _PLAYERS = Columns(
-    Column("Player", 27),
+    Column("Player", 23),
     *(Column(title, len(title), is_number=True) for title in ("Games", "Points", "Accuracy")),
     Column("ACPL", 5, is_number=True),
-    *(Column(title, len(title), is_number=True) for title in ("Inacc.", "Mistakes", "Blunders")),
+    *(
+        Column(title, len(title), is_number=True)
+        for title in ("Inacc.", "Mist.", "Misses", "Blunders")
+    ),
 )
 _RATINGS = Columns(
-    Column("Player", 27),
+    Column("Player", 23),
     *(
         Column(title, len(title), is_number=True)
         for title in ("Games", "Rating from play", "80% interval")
@@ -50,9 +57,13 @@ class PlayerSummary:
     def __init__(self) -> None:
         self._tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
         self._players = Players()
+        self._scored_games = self._shallow_games = 0
 
     def add(self, record: Record) -> None:
         self._players.add(record)
+        if record.basis:
+            self._scored_games += 1
+            self._shallow_games += is_shallow(game_of_record(record))
         points = POINTS.get(record.tags.get("Result", ""), (0, 0))
         for name, side, won in zip(
             ("White", "Black"), (record.white, record.black), points, strict=True
@@ -61,7 +72,10 @@ class PlayerSummary:
                 self._tallies[record.tags.get(name) or "?"].add(side, won)
 
     def text(self) -> str:
-        return _figures(self._tallies) + _ratings(self._players)
+        ratings = _ratings(self._players)
+        if ratings and are_mostly_shallow(self._shallow_games, self._scored_games):
+            ratings += paragraph(SHALLOW_RATINGS)
+        return _figures(self._tallies) + ratings
 
 
 def _figures(tallies: dict[str, _Tally]) -> str:
@@ -71,7 +85,8 @@ def _figures(tallies: dict[str, _Tally]) -> str:
             *(name, tally.games, f"{tally.points:.1f}"),
             figure(fmean(tally.accuracies), 1) if tally.accuracies else MISSING,
             figure(fmean(tally.acpls)) if tally.acpls else MISSING,
-            *(tally.labels[label] for label in COUNTED_ERRORS),
+            # Not every model knows misses.
+            *(tally.labels.get(label, MISSING) for label in ERRORS),
         )
         for name, tally in ranked
     ]

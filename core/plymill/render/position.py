@@ -8,9 +8,10 @@ import chess
 from rich.color import ColorSystem
 from rich.style import Style
 
+from plymill.games.tags import SIDES
 from plymill.position.report import PositionReport, Tablebase, Verdict
 from plymill.render.columns import WIDTH, figure, paragraph
-from plymill.render.notation import SIDES, numbered_line
+from plymill.render.notation import numbered_line
 
 ENDINGS = {
     "checkmate": "Checkmate",

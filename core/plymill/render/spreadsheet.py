@@ -4,12 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import get_args
 
 import chess
 
-from plymill.record import Label, Phases, Record
-from plymill.render.notation import SIDES, best_in_san, positions
+from plymill.games.tags import SIDES
+from plymill.record import Phases, Record
+from plymill.render.notation import LABELS, best_in_san, positions
 from plymill.render.printable import printable
 
 Cell = str | int | float | None
@@ -17,7 +17,6 @@ Cell = str | int | float | None
 # Without it, Excel takes UTF-8 for the local code page.
 BYTE_ORDER_MARK = "\ufeff"
 DECIMALS = 4
-LABELS: tuple[Label, ...] = get_args(Label)
 PHASES = tuple(Phases.model_fields)
 # A result such as "1-0" would be taken for a date, so each side has its points.
 POINTS = {"1-0": (1, 0), "0-1": (0, 1), "1/2-1/2": (0.5, 0.5), "1/2-0": (0.5, 0), "0-1/2": (0, 0.5)}

@@ -37,7 +37,9 @@ def render_table(records: Iterable[Record], *, per_move: bool) -> Iterator[str]:
     for record in chain(first, records):
         statuses[record.status] += 1
         with_warnings += bool(record.warnings)
-        yield "\n" * (statuses.total() > 1) + game_sheet(record) if per_move else _row(record)
+        if per_move and statuses.total() > 1:
+            yield "\n"
+        yield game_sheet(record) if per_move else _row(record)
         summary.add(record)
     yield summary.text() + "\n" * bool(first) + totals(statuses, with_warnings)
 

@@ -10,9 +10,10 @@ from pydantic import Field, ValidationError, model_validator
 
 from plymill.errors import InputError, LimitError
 from plymill.games.game import Game
+from plymill.part import Part
 from plymill.ratings.fide import TimeControl
 from plymill.screening.features import FEATURES
-from plymill.screening.report import Conditions, Part, Sample
+from plymill.screening.report import Conditions, Sample
 
 #: Goes up with any change to what counts or to the model, since that voids all baselines.
 METHOD = 1

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import chess
 
 from plymill.evaluation import Evaluation
+from plymill.scoring.chances import sign
 
 FEATURES = (
     "in_check",
@@ -62,8 +63,7 @@ def scaled(centipawns: int) -> float:
 def features_of(turn: Turn) -> tuple[float, ...]:
     """Return the numbers that `FEATURES` names."""
     board, best = turn.board, turn.best
-    forward = 1 if board.turn == chess.WHITE else -1
-    ranks_gained = forward * (
+    ranks_gained = sign(board.turn) * (
         chess.square_rank(best.to_square) - chess.square_rank(best.from_square)
     )
     return (

@@ -8,7 +8,7 @@ import chess
 from plymill.evaluation import Analysis, Evaluation
 from plymill.games.game import Game
 from plymill.scoring.book import is_book
-from plymill.scoring.chances import capped_centipawns, sign
+from plymill.scoring.chances import lead_of
 from plymill.scoring.replay import boards_of
 from plymill.scoring.signal import ends_in_signal
 from plymill.screening.features import Turn, features_of, scaled
@@ -81,7 +81,7 @@ def _turn(
     board, (previous, before, after) = boards[ply - 1], positions[ply - 2 : ply + 1]
     if before.score is None or before.best is None or after.score is None:
         return "unevaluated"
-    lead = sign(board.turn) * capped_centipawns(before.score)
+    lead = lead_of(board.turn, before.score)
     if abs(lead) > DECIDED_CENTIPAWNS:
         return "decided"
     legal = list(board.legal_moves)
@@ -107,8 +107,7 @@ def _loss(uci: str, mover: chess.Color, before: Evaluation, after: Evaluation) -
     """Return a move's scaled loss. The engine's own choice has none, whatever the scores say."""
     if uci == before.best or before.score is None or after.score is None:
         return 0.0
-    drop = scaled(capped_centipawns(before.score)) - scaled(capped_centipawns(after.score))
-    return max(0.0, sign(mover) * drop)
+    return max(0.0, scaled(lead_of(mover, before.score)) - scaled(lead_of(mover, after.score)))
 
 
 def _position(board: chess.Board) -> tuple[int, ...]:

@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from plymill.part import Part
 from plymill.ratings.fide import TimeControl
 from plymill.screening.entrants import GamesLeftOut, Mark
 
@@ -12,12 +13,6 @@ Exclusion = Literal[
 ]
 Reason = Literal["too_few_moves", "unrated", "no_baseline"]
 BaselineKind = Literal["fitted", "field"]
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, allow_inf_nan=False, json_schema_serialization_defaults_required=True
-    )
 
 
 class Conditions(Part):

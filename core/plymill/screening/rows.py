@@ -6,6 +6,7 @@ from typing import Any
 
 import chess
 
+from plymill.games.tags import SIDES
 from plymill.screening.entrants import Mark
 from plymill.screening.field import Player
 from plymill.screening.measure import Z_95, Measured, Tally
@@ -57,8 +58,7 @@ def games_of(player: Player, result: Measured | None) -> tuple[ScreenedGame, ...
             index=seat.record.index,
             round=seat.round,
             color="white" if seat.color == chess.WHITE else "black",
-            opponent=seat.opponent
-            or seat.record.tags.get("Black" if seat.color == chess.WHITE else "White", "?"),
+            opponent=seat.opponent or seat.record.tags.get(SIDES[not seat.color], "?"),
             match=_match(moves),
             loss=_loss(moves),
             expected_match=_in(result.match.expected_by_game[place], PERCENT) if result else None,

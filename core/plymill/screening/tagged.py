@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-import chess
-
 from plymill.choices import ModelName
 from plymill.errors import InputError
 from plymill.games.game import Game
+from plymill.games.tags import SIDES
 from plymill.ratings.fide import TimeControl
 from plymill.record import Record
 from plymill.scoring.score import score_as_read
@@ -18,7 +17,6 @@ from plymill.screening.field import field_of
 from plymill.screening.fit import LEAST_FIT_MOVES, LEAST_FIT_PLAYERS, fit, is_enough
 
 _RATING = re.compile(r"[1-3]?[0-9]{3}")
-SIDES = {chess.WHITE: "White", chess.BLACK: "Black"}
 
 
 def entrants_of(records: Iterable[Record]) -> list[Entrant]:

@@ -33,6 +33,8 @@ class Cell(NamedTuple):
     #: What it may link to: a player's id, or a game's on a server.
     player_id: str | None = None
     game_id: str | None = None
+    #: Where `text` tells of several games, each one's part of it and its id.
+    games: tuple[tuple[str, str | None], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +86,9 @@ class Layout(Generic[Item]):
         ]
         if len(kept) < len(fields):
             fields, rows = [fields[at] for at in kept], [[row[at] for at in kept] for row in rows]
-        is_marked = any(cell.is_overridden for row in rows for cell in row)
-        notes = [*self.notes, *[OVERRIDE_NOTE] * is_marked] if rows else [self.if_empty]
+        notes = list(self.notes) if rows else [self.if_empty]
+        if any(cell.is_overridden for row in rows for cell in row):
+            notes.append(OVERRIDE_NOTE)
         headings = [Heading(field.key, field.title, field.style) for field in fields]
         return Sheet(name, self.title, headings, rows, notes)
 

@@ -123,9 +123,9 @@ def crosstable(report: EventReport) -> Layout[Player]:
         return f"{numbers[outing.opponent_id]}{outing.color[0]}{score(outing)}"
 
     def cell(outings: Sequence[Outing], text: Callable[[Outing], str]) -> Cell:
-        joined = " ".join(map(text, outings))
-        game_id = report.games[outings[0].game].id if outings else None
-        return Cell(joined, joined, any(each.overridden for each in outings), game_id=game_id)
+        games = tuple((text(each), report.games[each.game].id) for each in outings)
+        joined = " ".join(part for part, _ in games)
+        return Cell(joined, joined, any(each.overridden for each in outings), games=games)
 
     def against(opponent: Player, player: Player) -> Cell:
         met = [outing for outing in player.rounds if outing.opponent_id == opponent.id]

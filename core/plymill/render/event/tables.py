@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
-from plymill.events.assumptions import SYSTEM_NAMES
+from plymill.events.assumptions import system_in_words
 from plymill.events.choices import TableName
 from plymill.events.report import Change, EventReport, Player
 from plymill.render.columns import counted
@@ -68,7 +68,7 @@ def usual_tables(report: EventReport, medium: Medium) -> list[TableName]:
 def facts(report: EventReport) -> list[str]:
     """Return what goes under the event's name."""
     days = dict.fromkeys(map(_day, filter(None, (report.first_date, report.last_date))))
-    system = f"{'team ' * bool(report.teams)}{SYSTEM_NAMES[report.system]}"
+    system = system_in_words(report)
     parts = [
         report.site,
         " to ".join(days),

@@ -55,9 +55,11 @@ def _rows(sheet: Sheet) -> str:
         for place, heading in enumerate(headings)
     ]
     names = [place for place, heading in enumerate(headings) if heading.style == "name"]
-    for _ in range(sum(widths) + len(widths) - 1 - WIDTH if names else 0):
+    excess = sum(widths) + len(widths) - 1 - WIDTH
+    for _ in range(excess if names else 0):
         widest = max(names, key=widths.__getitem__)
-        widths[widest] -= widths[widest] > LEAST_NAME_WIDTH
+        if widths[widest] > LEAST_NAME_WIDTH:
+            widths[widest] -= 1
     columns = Columns(
         *(
             Column(heading.title, width, is_number=heading.style not in ("name", "text"))

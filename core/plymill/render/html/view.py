@@ -9,9 +9,16 @@ import chess
 from plymill.record import Eval, MoveRecord, Record, Side
 from plymill.render.html.diagram import Arrow, Diagram
 from plymill.render.html.graph import Graph
-from plymill.render.notation import COUNTED_ERRORS, ERRORS, key_plies, line_in_san, numbered_line
+from plymill.render.notation import (
+    COUNTED_ERRORS,
+    ERRORS,
+    LABELS,
+    key_plies,
+    line_in_san,
+    numbered_line,
+    start_of,
+)
 from plymill.render.notices import player
-from plymill.render.spreadsheet import LABELS
 
 SHOWN_LINE_PLIES = 8
 
@@ -78,7 +85,7 @@ class GameView:
         self.record = record
         self.heading = Heading(record)
         self.graph = Graph.of(record)
-        board = chess.Board(record.start_fen or chess.STARTING_FEN, chess960=record.chess960)
+        board = start_of(record)
         self.start = Diagram.of(board)
         self.steps = list(_steps(record, board))
         self.moments = [step for step in self.steps if step.before]

@@ -1,6 +1,5 @@
-"""The screening as HTML: a part for a page, or a whole file. Neither needs a script."""
+"""The screening as an HTML file. The served page shares its macros and styles."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -14,13 +13,8 @@ PACKAGE = "plymill.render.screening"
 
 
 def screening_style() -> str:
-    """Return the rules that the part needs on top of the pages' own."""
+    """Return the rules that a screening needs on top of the pages' own."""
     return asset("screening.css", PACKAGE)
-
-
-def screening_part(screening: Screening, game_url: Callable[[int], str] | None = None) -> Markup:
-    """Return all but the title. Given a *game_url* for a record's index, games are links."""
-    return Markup(_parts().report(screening, game_url))
 
 
 def screening_html(screening: Screening, event: str) -> str:

@@ -1,26 +1,27 @@
 import csv
 import re
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from rich.cells import cell_len
 
-from plymill.render.screening.page import screening_html, screening_part
+from plymill.render.screening.page import screening_html
 from plymill.render.screening.spreadsheet import screening_csv
 from plymill.render.screening.table import screening_table
 from plymill.screening.tagged import entrants_of
-from tests.screening.made_up import HELPED, PLAYERS, screened
+from tests.render.browser import chromium
+from tests.screening.made_up import HELPED, PLAYERS, made_up_baseline, made_up_event, screened
 
 ODD_NAME = "=1+1 <script>\x1b[2J"
 
 
 @pytest.fixture(scope="module")
-def mixed(event, baseline):
+def mixed():
+    event = made_up_event(helped=HELPED)
     odd, brief, *rest = entrants_of(event)
     entrants = [replace(odd, name=ODD_NAME, rating=None), replace(brief, games=()), *rest]
-    return screened(event, baseline, entrants=entrants)
+    return screened(event, made_up_baseline(), entrants=entrants)
 
 
 def rows_of(screening, **options):
@@ -62,13 +63,9 @@ def test_csv_has_every_player_or_every_move_and_runs_no_formula(mixed):
     assert len(rows_of(mixed, per_move=True)) == sum(each.moves for each in mixed.players)
 
 
-def test_on_a_page_games_link_to_their_views(mixed):
-    assert 'href="/games/7"' in screening_part(mixed, lambda index: f"/games/{index}")
-
-
 def test_a_name_leads_to_its_games_and_stays_text(mixed):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.set_content(screening_html(mixed, "Open"))
         games = page.get_by_role("heading", name="The games of =1+1 <script>")
 

@@ -1,0 +1,46 @@
+import pytest
+
+from tests.events.building import faults, game, report_of
+
+
+@pytest.mark.parametrize(
+    ("tags", "time_control", "source"),
+    [
+        ({}, "standard", "assumed"),
+        ({"Event": "Town Rapid 2026"}, "rapid", "event's name"),
+        ({"TimeControl": "180+2"}, "blitz", "180+2"),
+        ({"TimeControl": "60"}, "blitz", "tag"),
+        ({"TimeControl": "15+10"}, "rapid", "tag"),
+        ({"TimeControl": "90+30", "Event": "Rapid City Open"}, "standard", "tag"),
+        ({"TimeControl": "40/5400+30:1800+30"}, "standard", "tag"),
+    ],
+)
+def test_the_time_control_is_named_with_its_source(tags, time_control, source):
+    report = report_of(game(1, "Ann", "Bob", "1-0", **tags))
+
+    assert report.time_control == time_control
+    assert any(f"is {time_control}" in each and source in each for each in report.assumptions)
+
+
+@pytest.mark.parametrize(
+    ("tag", "said"),
+    [
+        ("15 min + 10 sec / move", "rapid: from the TimeControl tag"),
+        ("90 minutes for 40 moves, then 30", "standard: from the TimeControl tag"),
+        ("3'+2''", "blitz: from the TimeControl tag"),
+        ("slow", 'standard: assumed, since the TimeControl tag "slow" is not understood'),
+    ],
+)
+def test_a_time_control_in_words_is_read_or_else_said_not_to_be(tag, said):
+    report = report_of(game(1, "Ann", "Bob", "1-0", TimeControl=tag))
+
+    assert said in " ".join(report.assumptions)
+
+
+def test_a_play_off_at_another_speed_is_listed_unless_the_tags_are_overruled():
+    pgn = game(1, "Ann", "Bob", "1-0", TimeControl="5400+30")
+    pgn += game(2, "Bob", "Ann", "1-0", TimeControl="5400+30")
+    pgn += game(3, "Ann", "Bob", "1-0", TimeControl="180+2")
+
+    assert [fault.round for fault in faults(report_of(pgn), "other_time_control")] == [3]
+    assert faults(report_of(pgn, time_control="rapid"), "other_time_control") == []
