@@ -7,6 +7,7 @@ from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
 
 from plymill.batch import Batch, PositionCounts
+from plymill.choices import PresetName
 from plymill.errors import NotFoundError
 from plymill.events.choices import System, TableName, Tiebreak
 from plymill.events.summary import Event
@@ -48,7 +49,8 @@ def events_page(
         query=query,
         events=recent,
         older=older,
-        choices=search_choices(service.policy),
+        # Any event may be screened, and plymill's baseline is for this preset.
+        choices=search_choices(service.policy, PresetName.QUICK),
         time_controls=list(TimeControl),
     )
 

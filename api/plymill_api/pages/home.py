@@ -28,12 +28,12 @@ class RecentQuery(PageQuery):
     before: Cursor | None = None
 
 
-def search_choices(policy: Policy) -> dict[str, object]:
+def search_choices(policy: Policy, preferred: PresetName = DEFAULT_PRESET) -> dict[str, object]:
     """Return what an upload form may offer."""
     allowed = {name: PRESET_WORDS[name] for name in policy.presets}
     return {
         "presets": allowed,
-        "preset": DEFAULT_PRESET if DEFAULT_PRESET in allowed else next(iter(allowed), None),
+        "preset": preferred if preferred in allowed else next(iter(allowed), None),
         "models": list(ModelName),
         "model": DEFAULT_MODEL,
         "max_depth": policy.max_depth,

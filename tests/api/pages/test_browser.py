@@ -1,32 +1,20 @@
 """The pages in Chromium, on a real cluster that asks for keys. Any console error fails a test."""
 
 import csv
-import os
 import re
-import shutil
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from ops.harness.cluster import Cluster
 from ops.harness.games import random_games
 from plymill.ledger import keys
 from plymill.ledger.database import Database
+from tests.render.browser import chromium
 from tests.support import EXAMPLE, SHARED, needs_shared
 
-# Chromium can reach the server under test, and nothing else.
-FLAGS = [
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-proxy-server",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
 PATIENCE_MS = 120_000
 PHONE = {"width": 360, "height": 740}
 FLOWER = "http://127.0.0.1:5555"
@@ -56,13 +44,9 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(
-            "Chromium is not installed"
-        )
     expect.set_options(timeout=PATIENCE_MS // 4)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -240,12 +224,14 @@ def test_games_whose_answer_is_lost_are_stored_once_when_sent_again(page):
     assert len(page.request.get("/v1/batches").json()["batches"]) == 1
 
 
-def test_a_position_and_the_elo_calculator(page):
+def test_a_typed_position_gets_its_lines(page):
     follow(page, "Position")
     page.get_by_label("FEN").fill("6k1/5ppp/8/8/8/8/5PPP/R5K1 w - - 0 1")
     press(page, "Analyse")
     expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"M1.*Ra8#"))
 
+
+def test_the_elo_calculator_sums_the_games_that_are_filled_in(page):
     follow(page, "Elo calculator")
     page.get_by_label("Your rating").fill("1500")
     page.get_by_label("Opponent").fill("1900")
@@ -278,8 +264,9 @@ def column(page, heading):
     ids=["candidates", "example"],
 )
 def test_an_event_is_uploaded_watched_read_and_saved(page, file, players, winner, player):
+    follow(page, "check it as an event")
     choose_file(page, file)
-    send(page, depth=3, button="Analyse as an event")
+    send(page, depth=3, button="Check the event")
     expect(column(page, "Player").first).to_have_text(winner)
     wait_until_done(page)
 

@@ -9,6 +9,8 @@ import pytest
 from ops.harness.cluster import Cluster
 from plymill.ledger import keys
 from plymill.ledger.database import Database
+from plymill.screening.baseline import shipped_baseline
+from tests.events.building import game
 
 GAME = '[White "Ann"]\n[Black "Bob"]\n\n1. e4 e5 1-0'
 
@@ -46,8 +48,7 @@ def submit(client):
 
 
 def pages_of(batch):
-    game = f"/games/{batch}-0"
-    return [f"/batches/{batch}", game, f"{game}/game.pgn"]
+    return [f"/batches/{batch}", f"/games/{batch}-0", f"/games/{batch}-0/game.pgn"]
 
 
 def test_without_a_login_every_page_leads_to_it_and_back(remote, database):
@@ -165,6 +166,25 @@ def test_an_events_long_tables_are_paged_and_filtered(server):
     assert names("tab=standings&find=emile+219") == ["Émile 219"]
     assert len(names("tab=games&page=2&round=")) == 2 * 40
     assert names("tab=games&round=2&find=bob+219") == ["Émile 219", "Bob 219"]
+
+
+def test_the_form_for_an_event_offers_the_preset_of_the_screenings_baseline(server):
+    def chosen(path):
+        return re.findall(r'name="preset" value="(\w+)" checked', server.http.get(path).text)
+
+    assert chosen("/events") == [shipped_baseline().conditions.preset]
+    assert chosen("/") == ["standard"]
+
+
+def test_each_result_in_a_double_round_robins_crosstable_opens_its_own_game(server):
+    games = game(1, "Ann", "Bob", "1-0") + game(2, "Bob", "Ann", "1/2-1/2", "1. d4 d5")
+    event = server.http.post("/v1/events", content=games).json()
+    first, second = (f"{event['batches'][0]}-{index}" for index in (0, 1))
+
+    table = server.http.get(f"/events/{event['id']}?tab=crosstable").text
+
+    links = re.findall(r'href="/games/([^?]+)[^>]+>([^<]+)', table)
+    assert links == [(first, "1"), (second, "½"), (first, "0"), (second, "½")]
 
 
 def test_work_that_waits_for_a_cluster_says_so(server):

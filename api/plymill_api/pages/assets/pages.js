@@ -19,7 +19,7 @@
   }
 
   // Files and pasted text are the body, and the other fields the query.
-  function uploadRequest(form, plan) {
+  function uploadRequest(form) {
     const query = new URLSearchParams();
     const body = new FormData();
     for (const [name, value] of new FormData(form)) {
@@ -33,7 +33,7 @@
     }
     if (query.has("depth")) query.delete("preset");
     const files = all("input[type=file]", form).flatMap((input) => [...input.files]);
-    if ("namedByFile" in plan && !query.has("name")) {
+    if ("namedByFile" in form.dataset && !query.has("name")) {
       const more = files.length > 1 ? ` and ${files.length - 1} more` : "";
       query.set("name", files.length ? files[0].name.slice(0, 150) + more : "Pasted games");
     }
@@ -46,7 +46,8 @@
     output.className = isBad ? "notice bad" : "muted";
   }
 
-  function follow(form, plan, answer) {
+  function follow(form, answer) {
+    const plan = form.dataset;
     if (!plan.then) return location.reload();
     const isOneGame = answer?.games?.total === 1 && answer.status !== "reading";
     const path = (isOneGame && plan.thenOne) || plan.then;
@@ -63,24 +64,23 @@
   const keys = new WeakMap();
   const UNANSWERED = [0, 502, 503, 504];
 
-  function idempotencyKey(form, path) {
+  function idempotencyKey(form) {
     // randomUUID is not offered over plain HTTP.
     if (!keys.has(form)) keys.set(form, crypto.getRandomValues(new Uint32Array(4)).join("-"));
-    return `${keys.get(form)}${path}`;
+    return keys.get(form);
   }
 
-  // The form says where it goes, unless the button that was pressed does.
-  function send(form, pressed) {
-    const plan = pressed?.dataset.api ? pressed.dataset : form.dataset;
-    const { query, body } = "json" in form.dataset ? jsonRequest(form) : uploadRequest(form, plan);
-    if (form.dataset.needs && !body) return tell(form, form.dataset.needs, true);
-    if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
+  function send(form) {
+    const plan = form.dataset;
+    const { query, body } = "json" in plan ? jsonRequest(form) : uploadRequest(form);
+    if (plan.needs && !body) return tell(form, plan.needs, true);
+    if (plan.confirm && !confirm(plan.confirm)) return;
     const buttons = all("button", form);
     const [method, path] = plan.api.split(" ");
     // Unlike fetch, this tells how far an upload has come.
     const request = new XMLHttpRequest();
     request.open(method, `${path}?${query}`);
-    request.setRequestHeader("Idempotency-Key", idempotencyKey(form, path));
+    request.setRequestHeader("Idempotency-Key", idempotencyKey(form));
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) =>
       tell(form, loaded < total ? `Sending… ${Math.floor((100 * loaded) / total)}%` : "Reading…");
@@ -88,7 +88,7 @@
       for (const button of buttons) button.disabled = false;
       if (!UNANSWERED.includes(request.status)) keys.delete(form);
       tell(form, "");
-      if (request.status >= 200 && request.status < 300) follow(form, plan, request.response);
+      if (request.status >= 200 && request.status < 300) follow(form, request.response);
       else if (request.status === 401) location.reload();
       else tell(form, request.response?.detail ?? "The server did not answer. Try again.", true);
     };
@@ -100,7 +100,7 @@
   document.addEventListener("submit", (event) => {
     if (!event.target.dataset.api) return;
     event.preventDefault();
-    send(event.target, event.submitter);
+    send(event.target);
   });
 
   for (const zone of all(".drop")) {
