@@ -96,7 +96,7 @@ def test_a_bad_option_is_an_input_error_that_names_it(call, words):
         call()
 
 
-@pytest.mark.parametrize("games", [None, 3, {"moves": "e4"}, [None]])
+@pytest.mark.parametrize("games", [None, 3, [None]])
 def test_what_is_no_game_at_all_is_a_type_error(games):
     with pytest.raises(TypeError, match="Games are"):
         plymill.score(games)

@@ -12,6 +12,7 @@ from plymill.ledger import keys
 from plymill_api.service import TheService
 
 LOGIN_COOKIE = "plymill_login"
+_SEND_A_KEY = "Send an API key, as `Authorization: Bearer KEY`."
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 _bearer = HTTPBearer(auto_error=False, description="A key from `plymill keys create`.")
@@ -25,7 +26,9 @@ def _owner(
     if "authorization" in request.headers:
         if credentials and (owner := keys.owner_of(service.database, credentials.credentials)):
             return owner
-        raise _unauthorised("This key is unknown, or has been revoked.")
+        raise _unauthorised(
+            "This key is unknown, or has been revoked." if credentials else _SEND_A_KEY
+        )
     token = request.cookies.get(LOGIN_COOKIE)
     if login := token and keys.login_of(service.database, token):
         if request.method != "GET":
@@ -33,7 +36,7 @@ def _owner(
         request.state.key_name = login.key_name
         return login.owner
     if not service.allows_keyless or any(name in request.headers for name in _PROXY_HEADERS):
-        raise _unauthorised("Send an API key, as `Authorization: Bearer KEY`.")
+        raise _unauthorised(_SEND_A_KEY)
     _refuse_foreign_pages(request)
     return keys.KEYLESS
 

@@ -1,9 +1,10 @@
 """The options of a request, checked against what the operator allows."""
 
+from difflib import get_close_matches
 from typing import Annotated
 
 from fastapi import Header
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from plymill import choices
 from plymill.choices import DEFAULT_MODEL, Format, ModelName, PresetName
@@ -13,6 +14,7 @@ from plymill.search.presets import Preset, choose_preset
 from plymill.settings import Policy
 
 Cursor = Annotated[int, Field(ge=0, le=1 << 53)]
+LONGEST_NAME = 50
 ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
 
 
@@ -27,8 +29,22 @@ IdempotencyKey = Annotated[
 
 
 class Options(BaseModel):
-    # A misspelt option must not silently mean the default.
     model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown(cls, given: dict[str, object]) -> dict[str, object]:
+        """A misspelt option must not silently mean the default."""
+        for name in given:
+            if name not in cls.model_fields:
+                close = get_close_matches(name[:LONGEST_NAME], cls.model_fields, 1)
+                hint = (
+                    f"Did you mean {close[0]}?"
+                    if close
+                    else f"There are: {', '.join(cls.model_fields)}."
+                )
+                raise InputError(f"There is no option {name[:LONGEST_NAME]}. {hint}")
+        return given
 
 
 class SearchOptions(Options):
@@ -40,6 +56,10 @@ class SearchOptions(Options):
     openings: str | None = Field(
         None, pattern=NAME_PATTERN, description="One of your sets of stored openings."
     )
+
+    @property
+    def names_a_search(self) -> bool:
+        return bool(self.preset or self.depth or self.nodes)
 
     def allowed_preset(self, policy: Policy) -> Preset:
         preset = choose_preset(self.preset, depth=self.depth, nodes=self.nodes, lines=self.lines)

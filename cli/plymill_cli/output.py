@@ -22,6 +22,13 @@ if TYPE_CHECKING:
 STANDARD_OUTPUT = Path("-")
 SUFFIXES = {f".{format}": format for format in Format} | {".jsonl": Format.NDJSON}
 
+# Text under such a name would only be called damaged by the program that opens it.
+FOREIGN_SUFFIXES = {
+    ".pdf": "Write an .html file, and print that from a browser.",
+    ".docx": "Write an .html file, which a word processor opens.",
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "Write a .csv file, which a spreadsheet opens."),
+}
+
 FormatOption = Annotated[
     Format | None,
     typer.Option("--format", "-f", help="By default a table, or what the output's name ends in."),
@@ -63,6 +70,8 @@ def refuse_unwritable(output: Path | None) -> None:
     """Raise now, and not after hours of searching, if *output* cannot be written."""
     if output is None or output == STANDARD_OUTPUT:
         return
+    if cure := FOREIGN_SUFFIXES.get(output.suffix.lower()):
+        raise InputError(f"plymill writes no {output.suffix} files. {cure}")
     place = output if os.path.exists(output) else output.parent  # noqa: PTH110 (never raises)
     if not os.access(place, os.W_OK) or (place == output) == place.is_dir():
         raise SetupError(f"Cannot write to {output}. Check its folder, and your rights there.")

@@ -13,6 +13,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from plymill.progress import Progress
+from plymill.render.columns import counted
 from plymill_cli.messages import say
 
 RATE_SECONDS = 120
@@ -47,11 +48,11 @@ class Meter:
     def summary(self) -> str:
         seconds = time.monotonic() - self._started
         done = self._latest
+        took = f"{counted(done.games_done, 'game')} in {_clock(seconds)}"
+        if done.positions_cached >= 1 > done.positions_searched:
+            return f"{took}, all from the cache."
         cached = f" and {done.positions_cached:,.0f} from the cache" * (done.positions_cached >= 1)
-        return (
-            f"{done.games_done:,} game{'s' * (done.games_done != 1)} in {_clock(seconds)}, "
-            f"at {done.positions_searched / seconds:,.1f} positions a second{cached}."
-        )
+        return f"{took}, at {done.positions_searched / seconds:,.1f} positions a second{cached}."
 
     def __rich__(self) -> Table:
         row = Table.grid(padding=(0, 1), expand=True)

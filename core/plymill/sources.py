@@ -1,11 +1,13 @@
 """What a caller gives as games, turned into files to read: paths, folders, addresses, content."""
 
 import io
+import json
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
+from itertools import groupby
 from pathlib import Path, PurePath
 from typing import IO, Any, BinaryIO, cast
 
@@ -17,8 +19,9 @@ from plymill.sites.address import Address, parse_address
 
 NAMED_SKIPS = 3
 
-Input = str | bytes | os.PathLike[str] | IO[bytes] | IO[str] | Record | Source
-#: A path, an address on a site, the games' text or bytes, an open file, a record; or several.
+Input = str | bytes | os.PathLike[str] | IO[bytes] | IO[str] | Record | dict[str, Any] | Source
+#: A path, an address on a site, the games' text or bytes, an open file, a record, a JSON
+#: game as a dict; or several.
 Games = Input | Iterable[Input]
 
 
@@ -35,12 +38,15 @@ def sources_of(games: Games, tell: Callable[[str], None]) -> list[Source]:
             return [(name, opener)]
         case Record():
             return [_in_memory("record", games.model_dump_json())]
+        case dict():
+            return sources_of([games], tell)
         case _ if hasattr(games, "read"):
             return [_already_open(cast(IO[Any], games))]
-        case Iterable() if not isinstance(games, dict):
-            parts = cast(Iterable[Input], games)
-            return [source for part in parts for source in sources_of(part, tell)]
-    raise TypeError(f"Games are paths, text, bytes, files or records, not {type(games).__name__}.")
+        case Iterable():
+            return list(_several(cast(Iterable[Input], games), tell))
+    raise TypeError(
+        f"Games are paths, text, bytes, files, records or dicts, not {type(games).__name__}."
+    )
 
 
 def address_of(name: Path) -> Address | None:
@@ -66,6 +72,15 @@ def files_under(file: Path) -> tuple[list[Path], list[Path]]:
         raise InputError(f"{file}: The folder is empty.")
     chosen = game_files(found, lambda path: path.relative_to(file))
     return chosen, sorted(set(found) - set(chosen))
+
+
+def _several(parts: Iterable[Input], tell: Callable[[str], None]) -> Iterator[Source]:
+    for are_dicts, run in groupby(parts, lambda part: isinstance(part, dict)):
+        if are_dicts:
+            # As one file, so that a bad one is a record with its id, and not a refused file.
+            yield _in_memory("games", "\n".join(map(json.dumps, run)))
+        else:
+            yield from (source for part in run for source in sources_of(part, tell))
 
 
 def _named(name: Path, tell: Callable[[str], None]) -> list[Source]:

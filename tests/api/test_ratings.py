@@ -55,7 +55,7 @@ def test_a_route_answers_as_its_command_does(http, query, arguments):
     ("query", "cause"),
     [
         ("elo?rating=1500&opponent=1900&opponent=1800&result=win", "2 of opponent, 1 of result"),
-        ("elo?rating=1500&opponent=1900&result=win&kk=40", "kk: Extra"),
+        ("elo?rating=1500&opponent=1900&result=win&kk=40", "no option kk"),
         ("elo?rating=1500&opponent=19000&result=win", "4000"),
         ("elo?rating=high&opponent=1900&result=win", "unrated"),
         ("glicko?rating=1500&rd=nan", "rd: "),

@@ -92,7 +92,10 @@ def test_score_gives_what_the_command_gives_and_stores_nothing(served, new_key):
     [
         ("/v1/batches", "", 422, "empty"),
         ("/v1/batches", "<!DOCTYPE html><html>", 422, "HTML"),
-        ("/v1/batches?presett=quick", GAME, 422, "presett"),
+        ("/v1/batches?presett=quick", GAME, 422, "no option presett. Did you mean preset?"),
+        ("/v1/games", '{"moves": "e4", "depth": 4}', 422, "Options go in the query"),
+        ("/v1/batches", '{"games": [{"moves": "e4"}], "nodes": 4}', 422, "go in the query"),
+        ("/v1/batches", '{"preset": "quick", "games": [' + " " * 70_000, 422, "go in the query"),
         ("/v1/batches?preset=quick&depth=3", GAME, 422, "Choose one"),
         ("/v1/batches?name=a%00b", GAME, 422, "name"),
         ("/v1/batches?preset=deep", GAME, 422, "PLYMILL_PRESETS"),

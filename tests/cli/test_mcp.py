@@ -252,4 +252,4 @@ def test_without_the_extra_the_command_says_what_to_install():
     done = subprocess.run([sys.executable, "-c", code, "mcp"], capture_output=True, text=True)
 
     assert (done.returncode, done.stdout) == (2, "")
-    assert "pip install 'plymill[mcp]'" in done.stderr
+    assert "pip install '.[mcp]'" in done.stderr

@@ -7,6 +7,7 @@ from plymill.errors import InputError, SetupError
 from plymill_cli.output import choose_format, refuse_overwrite, write_reports
 from tests.games.reading import pgn
 from tests.render.reports import FOOLS_MATE, scored
+from tests.support import run
 
 
 @pytest.mark.parametrize(
@@ -85,3 +86,14 @@ def test_an_input_is_never_the_output_under_any_name(tmp_path):
 def test_an_output_that_cannot_be_written_is_named(tmp_path):
     with pytest.raises(SetupError, match=r"Cannot write to .*out\.csv: No such file"):
         write_reports(scored(FOOLS_MATE), Format.CSV, tmp_path / "absent" / "out.csv")
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "cure"),
+    [("event", "r.PDF", ".html"), ("analyse", "r.xlsx", ".csv"), ("check", "r.ods", ".csv")],
+)
+def test_text_is_not_written_under_the_name_of_another_format(tmp_path, command, name, cure):
+    done = run(command, "-", "-o", tmp_path / name, stdin="1. e4 *")
+
+    assert (done.returncode, cure in done.stderr) == (2, True)
+    assert not (tmp_path / name).exists()

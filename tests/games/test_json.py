@@ -175,3 +175,20 @@ def test_odd_details_cost_no_game():
     )
 
     assert (sans(game), game.tags["White"], game.moves[0].clock) == ("e4", "A?", None)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        {"mvoes": "e4"},
+        {"moves": 17},
+        {"moves": None},
+        {"moves": "e5"},
+        {"pgn": "1. e4 *\n\n1. d4 *"},
+        {"pgn": '[GameId "another"]\n\n1. e4 *'},
+    ],
+)
+def test_a_senders_id_stays_with_its_game_whatever_else_it_holds(rest):
+    games = read(lines(PLAIN, {"id": 17} | rest))
+
+    assert games[1].tags["GameId"] == "17"

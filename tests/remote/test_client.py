@@ -11,6 +11,7 @@ import pytest
 import plymill
 from plymill.host.listening import free_port
 from plymill.remote import connection
+from plymill.webhook import new_secret
 from tests.loopback import Reply, Server
 from tests.sites.stand_in import stand_in
 from tests.support import run
@@ -33,7 +34,7 @@ def front(real_cluster, monkeypatch):
     """A proxy in front of the cluster. Its `pauses` are the client's, which are not waited for."""
 
     def forward(request):
-        names = ("Content-Type", "Idempotency-Key")
+        names = ("Content-Type", "Idempotency-Key", "Webhook-Secret")
         answer = real_cluster.http.request(
             request.method,
             request.path,
@@ -144,7 +145,7 @@ def test_retries_end_with_the_clients_patience(front):
 def test_a_wrong_address_fails_at_once(front):
     with (
         plymill.Client(f"127.0.0.1:{free_port(0, '')}") as client,
-        pytest.raises(plymill.UnavailableError, match="No answer"),
+        pytest.raises(plymill.UnavailableError, match="Is `plymill up` running"),
     ):
         client.submit(GAMES)
 
@@ -258,3 +259,36 @@ def test_past_its_timeout_a_batch_goes_on_and_live_work_is_dropped(client, front
         for process in stopped:
             process.resume()
         real_cluster.running["worker1"].send_signal(signal.SIGCONT)
+
+
+def test_a_callers_own_patience_waits_for_a_server_that_has_not_started(front):
+    with (
+        plymill.Client(f"127.0.0.1:{free_port(0, '')}", patience=20) as client,
+        pytest.raises(plymill.UnavailableError),
+    ):
+        client.submit(GAMES)
+
+    assert sum(front.pauses) > 10
+
+
+def test_games_as_dicts_keep_their_ids_until_the_batch_is_deleted(client):
+    games = [{"id": "a", "moves": "e4"}, {"id": "b"}, {"id": "c", "moves": ["d2d4"]}]
+
+    batch = client.submit(games, depth=3)
+
+    got = [(record.tags["GameId"], record.status) for record in client.results(batch)]
+    assert got == [("a", "done"), ("b", "rejected"), ("c", "done")]
+    assert client.retry(batch).status == "done"
+    client.delete(batch)
+    client.delete(batch)
+    with pytest.raises(plymill.NotFoundError):
+        client.batch(batch)
+
+
+def test_a_webhook_reaches_the_server_with_its_secret(client, front):
+    secret = new_secret()
+
+    with pytest.raises(plymill.InputError, match="not public"):
+        client.submit(GAMES, webhook=front.url, webhook_secret=secret)
+
+    assert front.requests[0].headers["Webhook-Secret"] == secret

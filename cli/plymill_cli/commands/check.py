@@ -11,6 +11,7 @@ from plymill_cli.output import (
     OutputOption,
     choose_format,
     refuse_overwrite,
+    refuse_unwritable,
     started,
     write_text,
 )
@@ -28,6 +29,7 @@ def check(
 
     files = with_bounds(files, since, most)
     refuse_overwrite(files, output)
+    refuse_unwritable(output)
     format = choose_format(format, output)
     if format == Format.HTML:
         raise InputError("HTML shows analysed games. Use `plymill analyse`, or another format.")

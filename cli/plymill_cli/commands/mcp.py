@@ -32,7 +32,7 @@ def mcp(
 ) -> None:
     """Let an assistant review games and positions, by the Model Context Protocol."""
     if not all(map(find_spec, EXTRA_MODULES)):
-        raise SetupError("This command needs an extra: pip install 'plymill[mcp]'.")
+        raise SetupError("This command needs the extra `mcp`. In a checkout: pip install '.[mcp]'.")
     from plymill.order import Order
     from plymill.search.cpus import place
     from plymill.settings import Settings, load

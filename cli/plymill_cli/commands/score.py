@@ -11,6 +11,7 @@ from plymill_cli.output import (
     OutputOption,
     choose_format,
     refuse_overwrite,
+    refuse_unwritable,
     write_reports,
 )
 
@@ -30,6 +31,7 @@ def score(
 
     files = with_bounds(files, since, most)
     refuse_overwrite(files, output)
+    refuse_unwritable(output)
     reports = (
         Report(score_as_read(game, index, model), game.annotations)
         for index, game in enumerate(read_inputs(files))

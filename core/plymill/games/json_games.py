@@ -12,7 +12,7 @@ from plymill.evaluation import Analysis, Centipawns, Evaluation, Score
 from plymill.games.comments import mate_score
 from plymill.games.faults import GameError, quote
 from plymill.games.game import Game, Notice
-from plymill.games.json_shapes import Entry, JsonGame
+from plymill.games.json_shapes import Entry, Identified, JsonGame
 from plymill.games.json_values import NOT_A_GAME, json_objects
 from plymill.games.limits import Limits
 from plymill.games.pgn import read_game
@@ -32,19 +32,36 @@ def read_json(window: Window, limits: Limits) -> Iterator[Game]:
         try:
             yield _game(value, line, limits)
         except GameError as error:
-            yield Game(error=error.notice)
+            yield Game(tags=_own_id(value), error=error.notice)
         except ValidationError as error:
-            first = error.errors()[0]
-            place = quote(".".join(map(str, first["loc"])))
-            yield Game(error=Notice("invalid_json", f"The field {place}: {first['msg']}.", line))
+            yield Game(tags=_own_id(value), error=_field_fault(error, line))
+
+
+def _fields(value: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower().replace("_", ""): item for key, item in value.items() if item is not None}
+
+
+def _own_id(value: dict[str, Any]) -> dict[str, str]:
+    """Return the tag by which the sender knows a game, even one that cannot be read."""
+    own_id = Identified.model_validate(_fields(value)).id
+    return {"GameId": own_id} if own_id else {}
+
+
+def _field_fault(error: ValidationError, line: int) -> Notice:
+    first = error.errors()[0]
+    if first["loc"][:1] == ("moves",):
+        return Notice("invalid_json", 'The field "moves" must be text, or a list of moves.', line)
+    place = quote(".".join(map(str, first["loc"])))
+    return Notice("invalid_json", f"The field {place}: {first['msg']}.", line)
 
 
 def _game(value: dict[str, Any], line: int, limits: Limits) -> Game:
     if value.keys() >= {"index", "status", "tags"}:
         return checked_game_of_record(value, line, limits)
-    fields = {key.lower().replace("_", ""): item for key, item in value.items() if item is not None}
+    fields = _fields(value)
     if not fields.keys() & {"moves", "pgn"}:
-        message = f'The JSON object has no "moves" or "pgn", only {quote(", ".join(value))}.'
+        given = ", ".join(key for key, item in value.items() if item is not None)
+        message = f'The JSON object has no "moves" or "pgn", only {quote(given)}.'
         has_players = fields.keys() & {"white", "players"}
         raise GameError("invalid_json" if has_players else NOT_A_GAME, message, line)
     source = JsonGame.model_validate(fields)
@@ -72,8 +89,10 @@ def _raw_game(source: JsonGame, line: int, limits: Limits) -> RawGame:
     # A list of moves has no prose around it: whatever is no move is a fault.
     raw = found[0] if source.pgn or (found and not found[0].warnings) else RawGame(line, [], moves)
     # Chess.com's own "fen" is the last position, not the first.
-    tags = source.pgn_tags(with_position=not source.pgn)
-    return replace(raw, tags=list((tags | dict(raw.tags)).items()), runs_out=False)
+    tags = source.pgn_tags(with_position=not source.pgn) | dict(raw.tags)
+    if source.id:
+        tags["GameId"] = source.id
+    return replace(raw, tags=list(tags.items()), runs_out=False)
 
 
 def _analysis(game: Game, entries: list[Entry], line: int) -> Analysis | None:

@@ -101,7 +101,11 @@ class _Opening(_Shape):
     name: _Text = None
 
 
-class JsonGame(_Players):
+class Identified(_Shape):
+    id: _Text = Field(None, validation_alias=AliasChoices("id", "gameid", "uuid"))
+
+
+class JsonGame(_Players, Identified):
     moves: StrictStr | list[str] = ""
     pgn: str | None = None
     fen: str | None = Field(None, validation_alias=AliasChoices("initialfen", "startfen", "fen"))
@@ -112,7 +116,6 @@ class JsonGame(_Players):
     clocks: list[Annotated[float | None, Field(ge=0, le=MAX_CLOCK_SECONDS), _Optional]] = []
     tags: dict[str, OnErrorOmit[str]] = {}
 
-    id: _Text = Field(None, validation_alias=AliasChoices("id", "gameid", "uuid"))
     event: _Text = None
     site: _Text = Field(None, validation_alias=AliasChoices("site", "url"))
     date: _Text = None

@@ -4,6 +4,7 @@ import logging
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from math import inf
 from typing import Self, Unpack
@@ -17,7 +18,6 @@ from plymill.record import Record
 from plymill.remote.bundle import bundled
 from plymill.remote.connection import (
     CONNECT_SECONDS,
-    PATIENCE_SECONDS,
     POLL_SECONDS,
     Connection,
     once,
@@ -25,6 +25,7 @@ from plymill.remote.connection import (
 from plymill.remote.positions import request_position
 from plymill.settings import Settings, load
 from plymill.sources import Games, sources_of
+from plymill.webhook import signing_key
 
 RECORDS_PER_REQUEST = 200
 #: How long the server holds one request for a live game. Proxies often cut at 60 seconds.
@@ -38,7 +39,8 @@ class Client:
     """A plymill server. Use it in a `with` block, or `close` it.
 
     With no *server*, PLYMILL_SERVER and PLYMILL_API_KEY apply. Every call is safe to repeat, and
-    is repeated for up to *patience* seconds while the server is away or busy.
+    is repeated for up to *patience* seconds while the server is away or busy. With none given
+    that is two minutes, but a server that has never answered is not waited for.
     """
 
     def __init__(
@@ -46,7 +48,7 @@ class Client:
         server: str | None = None,
         api_key: str | None = None,
         *,
-        patience: float = PATIENCE_SECONDS,
+        patience: float | None = None,
     ) -> None:
         if server is None:
             # The variable's key goes to the variable's server alone.
@@ -71,14 +73,22 @@ class Client:
         *,
         name: str | None = None,
         idempotency_key: str | None = None,
+        webhook: str | None = None,
+        webhook_secret: str | None = None,
         **options: Unpack[Options],
     ) -> Batch:
         """Send *games* as one batch, and return as soon as the server has stored them.
 
         Give your own *idempotency_key* to be safe from a crash of your program too.
         """
-        query = Order(**options).as_query() | ({"name": name} if name else {})
+        if bool(webhook) != bool(webhook_secret):
+            raise InputError("A webhook and the secret that signs it go together.")
+        given = {"name": name, "webhook": webhook}
+        query = Order(**options).as_query() | {key: text for key, text in given.items() if text}
         headers = once(idempotency_key)
+        if webhook_secret:
+            signing_key(webhook_secret)
+            headers["Webhook-Secret"] = webhook_secret
         with bundled(sources_of(games, log.info)) as file:
             return self._connection.fetch(
                 Batch, "POST", "/v1/batches", params=query, files={"file": file}, headers=headers
@@ -141,6 +151,15 @@ class Client:
     def cancel(self, batch: Batch | str) -> Batch:
         """Drop the unfinished games, and keep the rest."""
         return self._connection.fetch(Batch, "POST", f"{_path(batch)}/cancel")
+
+    def retry(self, batch: Batch | str) -> Batch:
+        """Queue the games that failed again."""
+        return self._connection.fetch(Batch, "POST", f"{_path(batch)}/retry")
+
+    def delete(self, batch: Batch | str) -> None:
+        """Erase the batch and its games, if they are still there."""
+        with suppress(NotFoundError):
+            self._connection.send("DELETE", _path(batch))
 
     def analyse_game(
         self, game: Games, *, timeout: float | None = None, **options: Unpack[Options]

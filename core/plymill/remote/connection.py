@@ -49,20 +49,22 @@ Document = TypeVar("Document", bound=BaseModel)
 
 class Connection:
     def __init__(
-        self, server: str, api_key: str | None = None, patience: float = PATIENCE_SECONDS
+        self, server: str, api_key: str | None = None, patience: float | None = None
     ) -> None:
         url = _parse(server)
         if api_key and not (api_key.isascii() and api_key.strip().isprintable()):
             raise SetupError("The API key holds characters that no key has.")
         self._name = str(url.copy_with(userinfo=b""))
-        self._patience = patience
-        self._has_answered = False
+        self._patience = PATIENCE_SECONDS if patience is None else patience
+        # Until it has answered, the address may well be wrong. A caller's own patience overrules.
+        self._is_worth_waiting_for = patience is not None
+        self._is_here = is_loopback(url.host)
         self._http = httpx.Client(
             base_url=url,
             headers={"Authorization": f"Bearer {api_key.strip()}"} if api_key else {},
             timeout=httpx.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS),
             # A proxy's loopback is not ours.
-            trust_env=not is_loopback(url.host),
+            trust_env=not self._is_here,
         )
 
     def close(self) -> None:
@@ -74,6 +76,15 @@ class Connection:
         def attempt() -> Document:
             with self.request(method, path, **request) as response:
                 return kind.model_validate_json(response.read())
+
+        return self.patiently(attempt)
+
+    def send(self, method: str, path: str, **request: Any) -> bytes:
+        """Return the body of the answer to a request that is safe to repeat."""
+
+        def attempt() -> bytes:
+            with self.request(method, path, **request) as response:
+                return response.read()
 
         return self.patiently(attempt)
 
@@ -94,7 +105,7 @@ class Connection:
     def _pause(self, error: UnavailableError | QuotaError, tries: int) -> float | None:
         """Return the wait before another try, or None where the address is likely wrong."""
         is_unreached = isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout)
-        if not self._has_answered and (is_unreached or tries >= FIRST_CONTACT_TRIES):
+        if not self._is_worth_waiting_for and (is_unreached or tries >= FIRST_CONTACT_TRIES):
             return None
         backoff: float = min(FIRST_RETRY_SECONDS * tries**2, LONGEST_RETRY_SECONDS)
         # Clients that lost a server together should not all come back at once.
@@ -104,13 +115,14 @@ class Connection:
     def request(self, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:
         try:
             with self._http.stream(method, path, **request) as response:
-                self._has_answered = True
+                self._is_worth_waiting_for = True
                 if not response.is_success:
                     raise self._refusal(response)
                 yield response
         except httpx.RequestError as error:
             cause = str(error).rstrip(".") or type(error).__name__
-            raise UnavailableError(f"No answer from {self._name}: {cause}.") from error
+            hint = " Is `plymill up` running?" * (self._is_here and not self._is_worth_waiting_for)
+            raise UnavailableError(f"No answer from {self._name}: {cause}.{hint}") from error
         except (ValueError, KeyError) as error:
             raise SetupError(f"{self._name} does not answer as a plymill server.") from error
 
