@@ -28,3 +28,20 @@ def test_new_games_take_the_place_of_those_that_they_correct(replaced, results):
 )
 def test_the_next_game_of_two_players_does_not_replace_their_last(old, new):
     assert len(merged(entries_of(old), entries_of(new), Replace.GAMES, lambda entry: entry)) == 2
+
+
+@pytest.mark.parametrize(
+    ("sent", "results"),
+    [
+        ("1 Cat Dan 0-1", "1-0 0-1 1-0 1-0 *"),
+        ("1 Cat Dan 0-1\n1 Ann Bob 0-1", "0-1 0-1 1-0 1-0 *"),
+        ("1 Ann Cat 0-1\n1 Bob Dan 0-1\n1 Eve Fay 0-1", "0-1 0-1 0-1 *"),
+        ("1 Cat Dan 0-1\n2 Ann Dan 0-1\n3 Ann Eve 1-0", "1-0 0-1 1-0 1-0 0-1 1-0"),
+    ],
+)
+def test_by_default_a_round_goes_only_where_most_of_it_is_sent(sent, results):
+    old = games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n1 Eve Fay 1-0\n1 Gus Hal 1-0\n2 Ann Cat *")
+
+    event = merged(entries_of(old), entries_of(games(sent)), Replace.AUTO, lambda entry: entry)
+
+    assert " ".join(each.tags["Result"] for each in event) == results

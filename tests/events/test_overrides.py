@@ -1,7 +1,14 @@
 import pytest
 
 from plymill.errors import InputError, LimitError
-from plymill.events.overrides import COLUMNS, MAX_BYTES, Override, read_overrides, write_overrides
+from plymill.events.overrides import (
+    COLUMNS,
+    MAX_BYTES,
+    Override,
+    in_force,
+    read_overrides,
+    write_overrides,
+)
 from plymill.events.starter import starter
 from tests.events.building import SWISS, by_name, faults, game, games, report_of
 
@@ -51,10 +58,12 @@ def test_overrides_past_the_limit_are_refused():
 
 def test_a_starter_changes_nothing_keeps_what_is_in_force_and_runs_no_formula():
     report = report_of(games(SWISS) + game(4, "=SUM(A1)", "Ann", "*"))
-    in_force = [Override("=SUM(A1)", k=40)]
-    text = write_overrides(starter(report, in_force))
+    given = [Override("=SUM(A1)", k=40)]
+    text = write_overrides(starter(report, given))
+    rows = read_overrides(text.encode())
 
-    assert read_overrides(text.encode()) == in_force
+    assert in_force(rows) == given
+    assert write_overrides(starter(report, rows)) == text
     assert "'=SUM(A1),,,,,4,,Ann," in text
     assert "Bob,,,,,,,,Now rated 2200 with K 20" in text
 
@@ -108,3 +117,25 @@ def test_a_void_game_makes_room_for_a_bye():
     report = report_of(games(SWISS), "player,round,result\nAnn,1,void\nAnn,1,half bye")
 
     assert (by_name(report)["Ann"].points, faults(report, "unused_override")) == (2, [])
+
+
+@pytest.mark.parametrize("fide_id", [123, None])
+def test_a_name_that_is_edited_in_place_gets_a_warning_and_an_untouched_starter_none(fide_id):
+    pgn = game(1, "Bok,  Benjamn", "Ann", "1-0", WhiteFideId=fide_id)
+    text = write_overrides(starter(report_of(pgn)))
+
+    (warning,) = faults(report_of(pgn, text.replace("Benjamn", "Benjamin")), "unused_override")
+
+    assert (warning.severity, "new_name" in warning.message) == ("warning", True)
+    assert report_of(pgn, text) == report_of(pgn)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_close"),
+    [("Benjamin Bok", True), ("benjamin bock", True), ("Bok", True), ("Zed", False)],
+)
+def test_an_unknown_name_gets_the_closest(name, is_close):
+    report = report_of(game(1, "Bok, Benjamin", "Ann", "1-0"), f"player,k\n{name},40")
+
+    (error,) = faults(report, "unused_override")
+    assert ('Did you mean "Bok, Benjamin"?' in error.message) == is_close

@@ -86,6 +86,14 @@ def test_a_corrected_round_queues_only_what_changed_and_keeps_the_overrides(ledg
     assert (by_name(after)["Ann"].k, after.search.done) == (40, 4)
 
 
+def test_a_starters_untouched_row_is_no_fault_once_the_games_spell_the_name_anew(organiser):
+    edits.amend(*organiser.event, lambda old: replace(old, overrides=(Override("Ann"),)))
+
+    organiser.add(ROUND_1.replace("Ann", "Anna"))
+
+    assert faults(organiser.report(), "unused_override") == []
+
+
 def test_a_batch_whose_games_are_all_replaced_goes(ledger, organiser):
     (old,) = organiser.summary().batches
 

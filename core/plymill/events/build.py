@@ -8,7 +8,7 @@ from plymill.events.assumptions import assumptions
 from plymill.events.dates import date_of, round_dates
 from plymill.events.entries import Entry, checksum, usual_tag
 from plymill.events.faults import all_faults
-from plymill.events.overrides import Override
+from plymill.events.overrides import Override, in_force
 from plymill.events.pairings import Pairing, is_results_only
 from plymill.events.play import Play
 from plymill.events.report import EventGame, EventReport, Figure, Player, Team
@@ -27,7 +27,7 @@ def build_report(
     """Return the report. *plays* are those searched so far, by index, or None with no engine."""
     event = Tournament(entries, rules, overrides)
     players, teams = event.players(), event.teams()
-    if overrides:
+    if in_force(overrides):
         as_filed = Tournament(entries, rules, ())
         players = list(_marked_players(players, as_filed.players()))
         teams = list(_marked_teams(teams, as_filed.teams()))

@@ -31,6 +31,8 @@ class TableName(StrEnum):
 class Replace(StrEnum):
     """What games that are added to an event stand in place of."""
 
+    #: As `ROUNDS` for a round of which most games come, and as `GAMES` for any other.
+    AUTO = "auto"
     ROUNDS = "rounds"
     #: Only those of the same players and Round tag.
     GAMES = "games"

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from plymill.events.entries import Entry
-from plymill.events.overrides import Override, Ruling
+from plymill.events.names import Hints, edited_names
+from plymill.events.overrides import BY_COLOR, Override, Ruling
 from plymill.events.pairings import Pairing, Points, pair
 from plymill.events.report import Fault, Kind
 from plymill.events.roster import Person, Roster
@@ -27,7 +28,6 @@ _RULINGS: dict[Ruling, tuple[Kind, Points]] = {
     Ruling.ZERO_BYE: ("bye", (0, 0)),
     Ruling.VOID: ("void", (0, 0)),
 }
-_BY_COLOR = (Ruling.WHITE_WINS, Ruling.BLACK_WINS)
 
 #: How an override names a game: by a player, with the round, the opponent or both.
 _Address = tuple[Person, int | None, Person | None]
@@ -40,6 +40,7 @@ class _MisfitError(Exception):
 @dataclass(slots=True)
 class Corrected:
     roster: Roster
+    hints: Hints
     pairings: list[Pairing] = field(default_factory=list)
     #: For a team and a round, the share of a match's points that its bye gives.
     team_byes: dict[tuple[str, int], float] = field(default_factory=dict)
@@ -47,14 +48,16 @@ class Corrected:
 
 
 def correct(entries: Sequence[Entry], overrides: Sequence[Override]) -> Corrected:
-    event = Corrected(Roster(entries))
+    roster = Roster(entries)
+    event = Corrected(roster, Hints(roster))
     # Names come first, since they decide who met whom.
     for override in sorted(overrides, key=lambda each: not each.new_name):
         try:
             _correct_player(event, override)
         except _MisfitError as misfit:
             event.faults.append(_unused(override, misfit))
-    event.pairings = pair(entries, event.roster)
+    event.faults += edited_names(roster, overrides, event.hints)
+    event.pairings = pair(entries, roster)
     if rulings := [(each, each.result) for each in overrides if each.result]:
         referee = _Referee(event)
         for override, ruling in rulings:
@@ -75,7 +78,7 @@ def _correct_player(event: Corrected, override: Override) -> None:
     if override.k:
         changes.append(f"K is {override.k}")
     if changes:
-        person = _one_player(event.roster, override.player, override.fide_id)
+        person = _one_player(event, override.player, override.fide_id)
         event.roster.correct(person, override)
         event.faults.append(_applied(override.new_name or person.name, None, ", ".join(changes)))
 
@@ -111,19 +114,19 @@ class _Referee:
         return not is_player and override.player in self._rounds_of_team
 
     def _rule_on_player(self, override: Override, ruling: Ruling) -> None:
-        roster, (kind, points) = self._event.roster, _RULINGS[ruling]
-        person = _one_player(roster, override.player, override.fide_id)
-        opponent = _one_player(roster, override.opponent) if override.opponent else None
+        kind, points = _RULINGS[ruling]
+        person = _one_player(self._event, override.player, override.fide_id)
+        opponent = _one_player(self._event, override.opponent) if override.opponent else None
         pairing = self._pairing(person, opponent, override.round, kind)
         if len(pairing.players) == 1 and kind != "void":
             kind = "bye"
-        is_swapped = pairing.black is person and ruling not in _BY_COLOR
+        is_swapped = pairing.black is person and ruling not in BY_COLOR
         pairing.points = (points[1], points[0]) if is_swapped else points
         pairing.kind, pairing.overridden = kind, True
         if kind == "void":
             for address in _addresses(pairing):
                 del self._pairings_at[address][pairing]
-        whose = "" if ruling in _BY_COLOR else f" for {person.name}"
+        whose = "" if ruling in BY_COLOR else f" for {person.name}"
         self._event.faults.append(
             pairing.fault("override", "note", f"By override: {ruling}{whose}.")
         )
@@ -163,16 +166,17 @@ def _addresses(pairing: Pairing) -> set[_Address]:
     }
 
 
-def _one_player(roster: Roster, name: str | None, fide_id: int | None = None) -> Person:
+def _one_player(event: Corrected, name: str | None, fide_id: int | None = None) -> Person:
     if not fide_id and name and name.isdecimal():
         fide_id = int(name)
-    found = roster.find(name, fide_id)
+    found = event.roster.find(name, fide_id)
     if len(found) == 1:
         return found[0]
     if found:
         raise _MisfitError(f"Several players are called {quote(name or '')}. Give the FIDE id.")
-    who = f"has the FIDE id {fide_id}" if fide_id else f"is called {quote(name or '')}"
-    raise _MisfitError(f"No player {who}.")
+    if fide_id:
+        raise _MisfitError(f"No player has the FIDE id {fide_id}.")
+    raise _MisfitError(event.hints.unknown(name or ""))
 
 
 def _applied(name: str, round: int | None, what: str) -> Fault:

@@ -1,7 +1,7 @@
 """What a corrected or added round has changed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from plymill.events.report import Change, EventGame, EventReport
 
@@ -14,30 +14,59 @@ _OF_THE_SEARCH = ("result_signal", "not_analysed")
 _OF_OVERRIDES = ("override", "unused_override")
 
 _Figures = dict[str, dict[str, object]]
-#: By each fault's place and code.
-_Messages = dict[tuple[str, str], str]
+#: For a player's id in the earlier report, the one that has taken its place.
+_Successors = Mapping[str | None, str]
+#: Each fault's place and messages, by its round, its players' ids and its code.
+_Messages = dict[tuple[int | None, tuple[str, ...], str], tuple[str, str]]
 
 
 def difference(before: EventReport, after: EventReport) -> list[Change]:
+    """Return the changes. A new name is told once, and not again for each game and fault."""
+    successors = _successors(before, after)
+    was, now = _players(before, successors), _players(after, {})
+    renamed = {key for key in was.keys() & now.keys() if was[key]["name"] != now[key]["name"]}
     changes = []
-    for subject, figures in (("game", _games), ("team", _teams), ("player", _players)):
-        old, new = figures(before), figures(after)
+    for subject, old, new in (
+        ("game", _games(before, successors), _games(after, {})),
+        ("team", _teams(before), _teams(after)),
+        ("player", was, now),
+    ):
         for key in {**new, **old}:
             name = str((new.get(key) or old[key])["name"])
             changes += [
-                Change(subject=subject, name=name, what=what, before=was, after=now)
-                for what, was, now in _differing(old.get(key), new.get(key))
+                Change(subject=subject, name=name, what=what, before=first, after=second)
+                for what, first, second in _differing(old.get(key), new.get(key))
+                if what != "name" or subject == "player"
             ]
-    return [*changes, *_fault_changes(_faults(before), _faults(after))]
+    return [*changes, *_fault_changes(_faults(before, successors), _faults(after, {}), renamed)]
 
 
-def _fault_changes(old: _Messages, new: _Messages) -> Iterator[Change]:
+def _successors(before: EventReport, after: EventReport) -> _Successors:
+    """Find who has all the games of a player who has gone, since an id may come from a name."""
+    seated, kept = dict(_seats(after)), {player.id for player in after.players}
+    heirs: defaultdict[str, set[str | None]] = defaultdict(set)
+    for seat, player in _seats(before):
+        if player not in kept:
+            heirs[player].add(seated.get(seat))
+    return {gone: heir for gone, own in heirs.items() if len(own) == 1 and (heir := own.pop())}
+
+
+def _seats(report: EventReport) -> Iterator[tuple[object, str]]:
+    for game in report.games:
+        if game.white_id and game.black_id:
+            yield (game.round, game.moves_checksum, None, game.black_id), game.white_id
+            yield (game.round, game.moves_checksum, game.white_id, None), game.black_id
+
+
+def _fault_changes(old: _Messages, new: _Messages, renamed: set[str]) -> Iterator[Change]:
     for key in {**new, **old}:
-        name, code = key
-        if key not in old or key not in new or (code in _OF_OVERRIDES and old[key] != new[key]):
-            yield Change(
-                subject="fault", name=name, what=code, before=old.get(key), after=new.get(key)
-            )
+        round, players, code = key
+        if code == "override" and not round and len(players) == 1 and players[0] in renamed:
+            continue
+        name = (new.get(key) or old[key])[0]
+        was, now = (each[key][1] if key in each else None for each in (old, new))
+        if not (was and now) or (code in _OF_OVERRIDES and was != now):
+            yield Change(subject="fault", name=name, what=code, before=was, after=now)
 
 
 def _differing(
@@ -49,7 +78,8 @@ def _differing(
         )
     elif only := old or new:
         what = next(each for each in ("result", "points", "match_points") if each in only)
-        yield what, _text(old and old[what]), _text(new and new[what])
+        figure = f"{what.replace('_', ' ')} {_text(only[what])}"
+        yield ("removed", figure, None) if old else ("added", None, figure)
 
 
 def _text(value: object) -> str | None:
@@ -58,11 +88,12 @@ def _text(value: object) -> str | None:
     return None if value is None else str(value)
 
 
-def _games(report: EventReport) -> _Figures:
+def _games(report: EventReport, successors: _Successors) -> _Figures:
     seen: Counter[str] = Counter()
     games: _Figures = {}
     for game in report.games:
-        seen[key := f"{game.round} {game.white_id} {game.black_id}"] += 1
+        white, black = (successors.get(each, each) for each in (game.white_id, game.black_id))
+        seen[key := f"{game.round} {white} {black}"] += 1
         games[f"{key} {seen[key]}"] = {"name": _title(game)} | _of(game, _GAME_FIGURES)
     return games
 
@@ -71,8 +102,13 @@ def _title(game: EventGame) -> str:
     return _place(game.round, (game.white or "bye", game.black or "bye"))
 
 
-def _players(report: EventReport) -> _Figures:
-    return {player.id: _of(player, _PLAYER_FIGURES) for player in report.players}
+def _players(report: EventReport, successors: _Successors) -> _Figures:
+    players = {player.id: _of(player, _PLAYER_FIGURES) for player in report.players}
+    for gone, heir in successors.items():
+        # One who is merged into another is told as removed.
+        if gone in players and heir not in players:
+            players[heir] = players.pop(gone)
+    return players
 
 
 def _teams(report: EventReport) -> _Figures:
@@ -83,12 +119,17 @@ def _of(part: object, names: tuple[str, ...]) -> dict[str, object]:
     return {name: getattr(part, name) for name in names}
 
 
-def _faults(report: EventReport) -> _Messages:
-    messages: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+def _faults(report: EventReport, successors: _Successors) -> _Messages:
+    ids = {player.name: successors.get(player.id, player.id) for player in report.players}
+    alike = defaultdict(list)
     for fault in report.faults:
         if fault.code not in _OF_THE_SEARCH:
-            messages[_place(fault.round, fault.players), fault.code].append(fault.message)
-    return {key: " ".join(own) for key, own in messages.items()}
+            players = tuple(ids.get(name, name) for name in fault.players)
+            alike[fault.round, players, fault.code].append(fault)
+    return {
+        key: (_place(own[0].round, own[0].players), " ".join(fault.message for fault in own))
+        for key, own in alike.items()
+    }
 
 
 def _place(round: int | None, players: Sequence[str]) -> str:

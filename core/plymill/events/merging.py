@@ -1,7 +1,7 @@
 """Putting an added or corrected round among an event's games."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from plymill.events.choices import Replace
@@ -17,19 +17,28 @@ def merged(
     """Return *new* in the place of those in *old* that they correct, and the others after all."""
     if replaced == Replace.ALL:
         return list(new)
+    whole = _whole_rounds(map(entry, old), map(entry, new), replaced)
     arrived: defaultdict[object, list[Held]] = defaultdict(list)
     for each in new:
-        arrived[_place(entry(each), replaced)].append(each)
+        arrived[_place(entry(each), whole)].append(each)
     corrected = set(arrived)
     games: list[Held] = []
     for each in old:
-        place = _place(entry(each), replaced)
+        place = _place(entry(each), whole)
         games += arrived.pop(place, []) if place in corrected else [each]
-    return games + [each for each in new if _place(entry(each), replaced) in arrived]
+    return games + [each for each in new if _place(entry(each), whole) in arrived]
 
 
-def _place(entry: Entry, replaced: Replace) -> object:
-    if entry.round and replaced == Replace.ROUNDS:
+def _whole_rounds(old: Iterable[Entry], new: Iterable[Entry], replaced: Replace) -> set[int]:
+    """Return the rounds of which no old game stays."""
+    if replaced == Replace.GAMES:
+        return set()
+    stored, sent = (Counter(each.round for each in games if each.round) for games in (old, new))
+    return {each for each in sent if replaced == Replace.ROUNDS or 2 * sent[each] > stored[each]}
+
+
+def _place(entry: Entry, whole_rounds: set[int]) -> object:
+    if entry.round in whole_rounds:
         return entry.round
     players, tags = tuple(entry.tags.get(side) for side in SIDES), entry.tags
     if entry.round:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass, fields
 from enum import StrEnum
 
@@ -43,6 +43,7 @@ class Ruling(StrEnum):
     BLACK_WINS = "black wins"
 
 
+BY_COLOR = (Ruling.WHITE_WINS, Ruling.BLACK_WINS)
 _SPELLINGS = {ruling.value: ruling for ruling in Ruling} | {
     **dict.fromkeys(("1", "1.0", "1.00", "won"), Ruling.WIN),
     **dict.fromkeys(("0.5", ".5", "0.50", "=", "1/2-1/2"), Ruling.DRAW),
@@ -81,12 +82,20 @@ class Override:
 COLUMNS = tuple(field.name for field in fields(Override))
 
 
+def in_force(overrides: Iterable[Override]) -> list[Override]:
+    return [each for each in overrides if each.changes_anything]
+
+
 def write_overrides(overrides: list[Override]) -> str:
     return csv_header(COLUMNS) + csv_rows(map(astuple, overrides))
 
 
 def read_overrides(content: bytes) -> list[Override]:
-    """Return the rows that change anything. Raises InputError, with the line, for a bad one."""
+    """Return the rows that change anything, and those that only name a player.
+
+    A name may have been edited in place, which only the games can show. Raises InputError, with
+    the line, for a bad row.
+    """
     if len(content) > MAX_BYTES:
         raise LimitError(f"The file is past {SIZE_LIMIT}.")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -98,7 +107,7 @@ def read_overrides(content: bytes) -> list[Override]:
             override = _override(cells)
         except ValueError as error:
             raise InputError(f"Overrides, line {line}: {error}.") from error
-        if override.changes_anything:
+        if override.changes_anything or (override.player and not override.round):
             overrides.append(override)
     return overrides
 

@@ -168,6 +168,6 @@ class Change(Part):
 
     subject: Literal["game", "player", "team", "fault"]
     name: str
-    what: str
+    what: str = Field(description="A figure's name, a fault's code, `added` or `removed`.")
     before: str | None = Field(description="Null for something new.")
     after: str | None = Field(description="Null for something that has gone.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from plymill.events.choices import System
-from plymill.events.overrides import Override
+from plymill.events.overrides import Override, in_force
 from plymill.events.report import EventReport, Player
 from plymill.events.tiebreaks import absences
 
@@ -11,9 +11,12 @@ from plymill.events.tiebreaks import absences
 def starter(report: EventReport, overrides: Sequence[Override] = ()) -> list[Override]:
     """Return the *overrides* in force, and then rows that change nothing until filled in."""
     players = sorted(report.players, key=lambda player: player.name.casefold())
-    named = {key for each in overrides if not each.result for key in (each.fide_id, each.player)}
+    kept = in_force(overrides)
+    named = {
+        key for row in kept if not row.result for key in (row.fide_id, row.player, row.new_name)
+    }
     return [
-        *overrides,
+        *kept,
         *(row for player in players for row in _open_rounds(report, player)),
         *(
             Override(player.name, player.fide_id, note=_standing(player))

@@ -14,6 +14,7 @@ from plymill.events.choices import Replace
 from plymill.events.difference import difference
 from plymill.events.entries import Entry, refuse_too_many
 from plymill.events.merging import merged
+from plymill.events.overrides import in_force
 from plymill.events.report import EventReport
 from plymill.events.summary import Edit
 from plymill.games.game import Game
@@ -91,7 +92,9 @@ def add_games(
         content.held_games, [*map(batch.hold, games)], replaced, lambda held: held.entry
     )
     refuse_too_many(len(held_games))
-    edited = replace(content, held_games=tuple(held_games))
+    # The other rows name players as the games did when the overrides came.
+    overrides = tuple(in_force(content.overrides))
+    edited = replace(content, held_games=tuple(held_games), overrides=overrides)
     edit = _store(
         database,
         owner,
