@@ -30,6 +30,12 @@ def test_no_engine_needs_none(event):
     assert "screening" not in report["players"][0]
 
 
+def test_a_report_in_a_file_is_announced_with_the_state_of_the_data(event):
+    done = event("--no-engine", "-o", "report.html")
+
+    assert (done.stdout, done.stderr) == ("", "Wrote report.html. No errors and no warnings.\n")
+
+
 @pytest.mark.parametrize("output", [("-o", "report.html"), (), ("-f", "json")])
 def test_the_standings_are_out_before_the_search_ends(event, tmp_path, monkeypatch, output):
     def interrupted(*_):

@@ -5,11 +5,12 @@ import pytest
 
 from plymill.choices import DEFAULT_MODEL
 from plymill.evaluation import Provenance
+from plymill.events.choices import TableName
 from plymill.events.play import Play, as_ruled
 from plymill.games.limits import Limits
 from plymill.games.read import read_games
 from plymill.record import Phases, Side
-from plymill.render.event.tables import SHALLOW_SEARCH, cautions
+from plymill.render.event.tables import SHALLOW_SEARCH, cautions, sheet_of
 from plymill.scoring.score import score
 from tests.events.building import SIGNAL, by_name, faults, game, played_games, report_of
 from tests.support import OPERA
@@ -34,6 +35,16 @@ def test_a_players_figures_are_means_over_the_games_that_were_theirs_and_were_pl
     assert (ann.analysed_games, ann.accuracy, ann.acpl) == (2, 85, 15)
     assert (ann.phases, ann.labels) == (Phases(opening=85), {"blunder": 2})
     assert (report.search.done, report.search.pending) == (4, 1)
+
+
+def test_the_table_of_play_goes_by_accuracy_and_those_with_few_games_come_last():
+    pgn = "".join(played_games("1 Ann Bob 1-0\n2 Ann Bob 1-0\n3 Ann Bob 1-0\n4 Ann Cat 1-0"))
+    plays = {0: play(70, 80), 1: play(70, 80), 2: play(70, 80), 3: play(70, 99)}
+
+    sheet = sheet_of(report_of(pgn, plays=plays), TableName.PLAY)
+
+    assert [row[1].text for row in sheet.rows] == ["Bob", "Ann", "Cat"]
+    assert sheet.rows[1][0].text == "1"
 
 
 def test_the_best_games_are_decisive_and_long():

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 from html.parser import HTMLParser
 
@@ -83,3 +84,26 @@ def test_a_strangers_text_stays_text():
 def test_a_csv_file_holds_one_table():
     with pytest.raises(InputError, match="zip"):
         render_event(report_of(games(SWISS)), EventFormat.CSV, [TableName.GAMES, TableName.PLAY])
+
+
+@pytest.mark.parametrize(
+    ("lines", "sentence", "sections"),
+    [
+        (SWISS, "No errors and no warnings.", ["standings", "crosstable"]),
+        (
+            SWISS.replace("Fay", "Zed"),
+            "No errors and no warnings; 1 note.",
+            ["standings", "faults"],
+        ),
+        (f"{SWISS}4 Ann Cat *", "1 error and ", ["faults", "standings"]),
+    ],
+)
+def test_a_sentence_says_if_the_data_is_sound_and_in_print_mere_notes_follow_the_standings(
+    lines, sentence, sections
+):
+    report = report_of(games(lines))
+    text, page = (render_event(report, EventFormat(each)).decode() for each in ("table", "html"))
+
+    assert f"\nFaults in the data\n{sentence}" in text
+    assert page.index(sentence) < page.index("<table")
+    assert re.findall(r'<section id="(\w+)', page)[:2] == sections

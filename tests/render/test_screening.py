@@ -50,6 +50,17 @@ def test_a_report_says_what_it_must_and_never_accuses(mixed, render):
     assert "nothing to screen" in "".join(render(screened([])))
 
 
+@pytest.mark.parametrize("render", [screening_table, lambda each: screening_html(each, "Open")])
+def test_where_nobody_is_measured_the_reason_and_the_legend_are_given(render):
+    event = made_up_event()
+    brief = [replace(each, games=each.games[:1]) for each in entrants_of(event)]
+
+    text = " ".join("".join(render(screened(event, made_up_baseline(), entrants=brief))).split())
+
+    assert re.search(r"No player could be measured.{1,12}A player needs 60 moves.* 1 game\.", text)
+    assert "Match is the share" in text
+
+
 def test_the_table_fits_a_terminal(mixed):
     assert max(map(cell_len, "".join(screening_table(mixed)).splitlines())) <= 80
 

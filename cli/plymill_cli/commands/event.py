@@ -60,8 +60,13 @@ def event(
         str | None, _correction("Add the games to this event on the server.", "ID")
     ] = None,
     replace: Annotated[
-        Replace, _correction("With --update: what the games stand in place of.", None)
-    ] = Replace.ROUNDS,
+        Replace,
+        _correction(
+            "With --update: what the games stand in place of. auto replaces a round if most of "
+            "it comes, and else only the same pairings.",
+            None,
+        ),
+    ] = Replace.AUTO,
     screen: Annotated[
         bool, _screening("Screen for fair play, by default with quick.", "--screen", metavar=None)
     ] = False,

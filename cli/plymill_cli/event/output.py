@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from plymill.errors import InputError, SetupError
@@ -11,6 +12,7 @@ from plymill.events.report import Change, EventReport
 from plymill.events.starter import starter
 from plymill.render.columns import counted, paragraph
 from plymill.render.event.formats import check_tables, render_event
+from plymill.render.event.games import soundness
 from plymill.render.event.screening import render_screening, screened_json
 from plymill.render.event.tables import OF_PLAY, SHALLOW_SEARCH, provenance, sheet_of, usual_tables
 from plymill.render.event.text import as_text, changes_text, heading
@@ -95,7 +97,9 @@ class EventOutput:
             self._give_apart(screening, report.name)
         errors = sum(fault.severity == "error" for fault in report.faults)
         is_on_screen = self._format == EventFormat.TABLE and not self._file
-        if errors and not (is_on_screen and TableName.FAULTS in self._chosen(report)):
+        if self._file:
+            say(f"Wrote {self._file}. {soundness(report)}")
+        elif errors and not (is_on_screen and TableName.FAULTS in self._chosen(report)):
             say(f"The data has {counted(errors, 'error')}, which the table of faults lists.")
         if report.search and report.search.is_shallow:
             say(SHALLOW_SEARCH)
@@ -111,7 +115,9 @@ class EventOutput:
         )
         again = [TableName.FAULTS] * bool(late.faults and TableName.FAULTS in chosen)
         of_play = [name for name in chosen if name in OF_PLAY]
-        return [*_text(late, again + of_play), "\n", paragraph(provenance(report))]
+        lead = f"The search found these too. In all: {soundness(report).lower()}"
+        faults = as_text(replace(sheet_of(late, name, "terminal"), lead=lead) for name in again)
+        return [*faults, *_text(report, of_play), "\n", paragraph(provenance(report))]
 
     def _chosen(self, report: EventReport) -> Sequence[TableName]:
         return self._tables or usual_tables(report, "terminal")

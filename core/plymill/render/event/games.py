@@ -1,9 +1,19 @@
 """The tables that list games and faults."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from plymill.events.play import LEAST_MOVES_OF_A_BEST_GAME
-from plymill.events.report import BrilliantMove, EventGame, EventReport, Fault, Outing, Player
+from plymill.events.report import (
+    BrilliantMove,
+    EventGame,
+    EventReport,
+    Fault,
+    Outing,
+    Player,
+    Severity,
+)
+from plymill.render.columns import counted
 from plymill.render.event.sheet import (
     CSV_ONLY,
     SHOWN,
@@ -21,6 +31,7 @@ from plymill.render.event.sheet import (
 from plymill.render.spreadsheet import POINTS
 
 _Seated = tuple[Player, Outing]
+_GRAVE: tuple[Severity, ...] = ("error", "warning")
 
 
 def faults(report: EventReport) -> Layout[Fault]:
@@ -42,7 +53,21 @@ def faults(report: EventReport) -> Layout[Fault]:
         "An error leaves the standings in doubt, a warning wants a look, and a note tells how "
         "something was read. Games are numbered as they stand in the input."
     )
-    return Layout("Faults in the data", report.faults, fields, [note], "None were found.")
+    return Layout("Faults in the data", report.faults, fields, [note], None, soundness(report))
+
+
+def soundness(report: EventReport) -> str:
+    """Say in one sentence whether the data is sound."""
+    found = Counter(fault.severity for fault in report.faults)
+    errors, warnings = (
+        counted(found[kind], kind) if found[kind] else f"no {kind}s" for kind in _GRAVE
+    )
+    notes = f"; {counted(found['note'], 'note')}" if found["note"] else ""
+    return f"{errors} and {warnings}{notes}.".capitalize()
+
+
+def grave_faults(report: EventReport) -> int:
+    return sum(fault.severity in _GRAVE for fault in report.faults)
 
 
 def assumptions(report: EventReport) -> Layout[str]:

@@ -1,12 +1,15 @@
 """An event's report as one HTML file, which prints on A4 in black and white."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from jinja2 import Template
 from markupsafe import Markup
 
+from plymill.events.choices import TableName
 from plymill.events.report import EventReport
+from plymill.render.event.games import grave_faults
 from plymill.render.event.sheet import Sheet
 from plymill.render.event.tables import cautions, facts, provenance
 from plymill.render.html.templating import asset, environment
@@ -19,7 +22,7 @@ LABEL_CHARACTERS = 70
 
 
 def as_html(report: EventReport, sheets: Iterable[Sheet]) -> str:
-    shown = list(sheets)
+    soundness, shown = _standings_first(report, list(sheets))
     styles = [asset(name, PACKAGE) for name in ("event_tables.css", "event_print.css")]
     teams = [(each.rank, each.name, each.match_points) for each in report.teams[:LEADERS]]
     players = [(each.rank, each.name, each.points) for each in report.players[:LEADERS]]
@@ -28,10 +31,21 @@ def as_html(report: EventReport, sheets: Iterable[Sheet]) -> str:
         style=Markup("".join([*styles, *_page_labels(report.name, shown)])),
         facts=facts(report),
         cautions=cautions(report),
+        soundness=soundness,
         leaders=teams or players,
         sheets=shown,
         provenance=provenance(report),
     )
+
+
+def _standings_first(report: EventReport, sheets: list[Sheet]) -> tuple[str, list[Sheet]]:
+    """Where the data is sound, a sentence says so, and mere notes give way to the standings."""
+    names = [sheet.name for sheet in sheets]
+    if grave_faults(report) or TableName.STANDINGS not in names or names[0] != TableName.FAULTS:
+        return "", sheets
+    faults, after = sheets[0], names.index(TableName.STANDINGS) + 1
+    notes = [replace(faults, title="Notes on the data", lead="")] if faults.rows else []
+    return faults.lead, [*sheets[1:after], *notes, *sheets[after:]]
 
 
 @cache

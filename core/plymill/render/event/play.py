@@ -4,7 +4,7 @@ from functools import partial
 
 from plymill.events.report import EventReport, Player
 from plymill.record import Label
-from plymill.render.event.sheet import CSV_ONLY, WIDE, Cell, Field, Layout, decimal, plain
+from plymill.render.event.sheet import CSV_ONLY, Cell, Field, Layout, decimal, plain
 from plymill.render.event.standings import FIDE_ID, NAME, RANK
 
 _PHASES = {"opening": "Open.", "middlegame": "Middle", "endgame": "End"}
@@ -16,7 +16,7 @@ def play(report: EventReport) -> Layout[Player]:
         RANK,
         NAME,
         FIDE_ID,
-        Field("games", "Games", lambda player: plain(player.analysed_games), media=WIDE),
+        Field("games", "Games", lambda player: plain(player.analysed_games)),
         Field("accuracy", "Accuracy", lambda player: decimal(player.accuracy, 1), "main"),
         Field("acpl", "ACPL", lambda player: decimal(player.acpl, 0)),
         *(
@@ -35,7 +35,13 @@ def play(report: EventReport) -> Layout[Player]:
         "the games. ?! counts inaccuracies, ? mistakes, Miss missed chances and ?? blunders."
     )
     analysed = [player for player in report.players if player.analysed_games]
-    return Layout("Quality of play", analysed, fields, [note], "No game has been analysed.")
+    # A mean over a game or two is too much a matter of luck to head the list.
+    enough = (max((player.analysed_games for player in analysed), default=0) + 1) // 2
+    analysed.sort(key=lambda player: (player.analysed_games < enough, -(player.accuracy or 0)))
+    order = "The most accurate come first, and Rank is the place in the standings."
+    if any(player.analysed_games < enough for player in analysed):
+        order += f" Those with under {enough} analysed games follow the others."
+    return Layout("Quality of play", analysed, fields, [order, note], "No game has been analysed.")
 
 
 def _phase(phase: str, player: Player) -> Cell:

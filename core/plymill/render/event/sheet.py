@@ -60,6 +60,8 @@ class Sheet:
     rows: list[list[Cell]]
     #: How to read it or, where it has no rows, why not.
     notes: list[str]
+    #: What it all comes to, said before the rows.
+    lead: str = ""
 
     @property
     def is_long(self) -> bool:
@@ -73,7 +75,8 @@ class Layout(Generic[Item]):
     fields: Sequence[Field[Item]]
     notes: Sequence[str] = ()
     #: Said in place of the notes where there are no items.
-    if_empty: str = "None."
+    if_empty: str | None = "None."
+    lead: str = ""
 
     def sheet(self, name: str, medium: Medium) -> Sheet:
         fields = [field for field in self.fields if medium in field.media]
@@ -86,11 +89,11 @@ class Layout(Generic[Item]):
         ]
         if len(kept) < len(fields):
             fields, rows = [fields[at] for at in kept], [[row[at] for at in kept] for row in rows]
-        notes = list(self.notes) if rows else [self.if_empty]
+        notes = list(self.notes) if rows else list(filter(None, [self.if_empty]))
         if any(cell.is_overridden for row in rows for cell in row):
             notes.append(OVERRIDE_NOTE)
         headings = [Heading(field.key, field.title, field.style) for field in fields]
-        return Sheet(name, self.title, headings, rows, notes)
+        return Sheet(name, self.title, headings, rows, notes, self.lead)
 
 
 def plain(value: str | int | None, is_overridden: bool = False) -> Cell:

@@ -9,7 +9,7 @@ from plymill.events.choices import TableName
 from plymill.events.report import Change, EventReport, Player
 from plymill.render.columns import counted
 from plymill.render.event import games, play, standings
-from plymill.render.event.sheet import Field, Layout, Medium, Sheet, plain
+from plymill.render.event.sheet import Field, Layout, Medium, Sheet, plain, result_of
 
 #: Those that wait for the engine.
 OF_PLAY = (TableName.PLAY, TableName.BEST_GAMES, TableName.BRILLIANT_MOVES)
@@ -94,6 +94,25 @@ def cautions(report: EventReport) -> list[str]:
     if report.search and report.search.is_shallow:
         said.append(SHALLOW_SEARCH)
     return said
+
+
+def override_notice(report: EventReport, game_id: str) -> str | None:
+    """Say how overrides have changed a game, whose own record stays as it was filed."""
+    game = next((each for each in report.games if each.id == game_id), None)
+    if game is None:
+        return None
+    said = []
+    for player in report.players:
+        if player.id in (game.white_id, game.black_id):
+            side = "White" if player.id == game.white_id else "Black"
+            if "name" in player.overridden:
+                said.append(f"{side} is {player.name}")
+            if "rating" in player.overridden:
+                said.append(f"{side}'s rating is {player.rating or 'none'}")
+    if game.overridden:
+        result = f"the result is {result_of(game).text}{' by forfeit' * (game.kind == 'forfeit')}"
+        said.append("the game is void" if game.kind == "void" else result)
+    return f"By override, {'; '.join(said)}. This page shows the game as filed." if said else None
 
 
 def provenance(report: EventReport) -> str:

@@ -20,7 +20,8 @@ def heading(report: EventReport) -> str:
 
 def as_text(sheets: Iterable[Sheet]) -> Iterator[str]:
     for sheet in sheets:
-        yield f"\n{sheet.title}\n{_rows(sheet)}{''.join(map(paragraph, sheet.notes))}"
+        lead, notes = paragraph(sheet.lead), "".join(map(paragraph, sheet.notes))
+        yield f"\n{sheet.title}\n{lead}{_rows(sheet)}{notes}"
 
 
 def changes_text(changes: Sequence[Change]) -> str:
@@ -35,6 +36,8 @@ def changes_text(changes: Sequence[Change]) -> str:
 def _change(change: Change) -> str:
     if change.subject == "fault":
         return change.after or f"no longer holds: {change.before}"
+    if change.what in ("added", "removed"):
+        return f"{change.what} ({change.before or change.after})"
     return f"{change.what.replace('_', ' ')} {change.before or 'none'} → {change.after or 'none'}"
 
 

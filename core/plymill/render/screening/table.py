@@ -29,7 +29,7 @@ _GAMES = Columns(
 
 def screening_table(screening: Screening) -> Iterator[str]:
     yield f"{words.TITLE}\n{paragraph(words.CONFIDENTIAL)}\n"
-    yield paragraph(f"{words.finding(screening)} {words.chance(screening)}") + "\n"
+    yield paragraph(f"{words.finding(screening)} {words.explanation(screening)}") + "\n"
     for text in (words.CAUTION, *screening.notes):
         yield paragraph(text) + "\n"
     yield _PLAYERS.header()

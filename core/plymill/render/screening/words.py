@@ -49,9 +49,27 @@ def finding(screening: Screening) -> str:
     return f"{subject} of the {counted(measured, 'player')} measured {verb} {FLAGGED}."
 
 
-def chance(screening: Screening) -> str:
-    if not screening.rows:
-        return ""
+def explanation(screening: Screening) -> str:
+    """Return what stands beside the finding."""
+    return _chance(screening) if screening.rows else _why_nobody(screening)
+
+
+def _why_nobody(screening: Screening) -> str:
+    reasons = {player.reason for player in screening.unmeasured}
+    if "no_baseline" in reasons:
+        return "No baseline fits these games, and the event is too small to serve as its own."
+    if "unrated" in reasons:
+        return "Those who have enough moves are unrated, and no baseline serves for them."
+    rules, most = screening.rules, max((each.moves for each in screening.unmeasured), default=0)
+    games = max((each.games for each in screening.unmeasured), default=0)
+    return (
+        f"A player needs {rules['least_moves']} moves that count, from at least "
+        f"{rules['least_games']} games. Nobody here has more than {counted(most, 'move')} or "
+        f"{counted(games, 'game')}."
+    )
+
+
+def _chance(screening: Screening) -> str:
     high = sum(row.z >= HIGH_Z for row in screening.rows)
     return (
         f"In a field of this size a flag needs z of {screening.threshold:.2f}. Chance alone would "
