@@ -92,6 +92,31 @@ def test_overrides_go_out_as_a_starter_and_come_back_filled_in(cluster):
     assert "Ann,,,,,1,loss,Bob" in cluster.http.get(f"{path}/overrides").text
 
 
+def test_one_corrected_game_leaves_the_rest_of_its_round(cluster):
+    path = create(cluster, games(SWISS))
+
+    cluster.http.post(f"{path}/games", content=games("1 Ann Dan 0-1")).raise_for_status()
+
+    found = cluster.http.get(f"{path}/report").json()["games"]
+    assert (len(found), found[0]["result"]) == (9, "0-1")
+
+
+def test_one_override_joins_those_in_force_unless_it_fits_nothing(cluster):
+    path = create(cluster, games(SWISS))
+    cluster.http.put(f"{path}/overrides", content="player,k\nBob,40").raise_for_status()
+    ann = cluster.http.get(f"{path}/report").json()["players"][0]["id"]
+
+    def add(**row):
+        return cluster.http.post(f"{path}/overrides", params={"player": ann} | row).status_code
+
+    assert [add(new_name="Anna"), add(round=1, result="loss", rating=0)] == [200, 200]
+    assert [add(), add(round=2), add(result="win"), add(round=2, result="half bye")] == [422] * 4
+    assert add(player="nobody", rating=2000) == 404
+    rows = cluster.http.get(f"{path}/overrides").text.splitlines()
+    assert rows[1:4] == ["Bob,,,,40,,,,", "Ann,,Anna,,,,,,", "Anna,,,0,,1,loss,,"]
+    assert cluster.http.get(path).json()["errors"] == 0
+
+
 def test_an_events_rules_can_be_changed_and_its_tables_fetched_one_by_one(cluster):
     path = create(cluster, games(SWISS))
 
@@ -110,6 +135,7 @@ def test_an_event_is_its_owners_alone(cluster):
         other = {"Authorization": f"Bearer {keys.create(database, 'other')[1]}"}
     calls = ["GET ", "PATCH ", "DELETE ", "POST /games", "PUT /overrides", "PUT /baseline"]
     calls += [f"GET /{part}" for part in ("report", "overrides", "screening", "changes")]
+    calls.append("POST /overrides?player=1")
 
     for method, part in (call.split(" ") for call in calls):
         assert cluster.http.request(method, path + part, headers=other).status_code == 404

@@ -1,5 +1,6 @@
 """Events: the list, an event's report, its players, its corrections and, apart, its screening."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -10,11 +11,13 @@ from plymill.batch import Batch, PositionCounts
 from plymill.choices import PresetName
 from plymill.errors import NotFoundError
 from plymill.events.choices import System, TableName, Tiebreak
+from plymill.events.overrides import BY_COLOR, Ruling
 from plymill.events.summary import Event
 from plymill.ledger import batches
 from plymill.ledger.events import stored
 from plymill.ratings.fide import TimeControl
 from plymill.render.event import tables
+from plymill.render.event.games import grave_faults, soundness
 from plymill.screening.report import ScreeningRow, Unmeasured
 from plymill_api.access import Owner
 from plymill_api.event_reports import report_of, screening_of
@@ -67,6 +70,7 @@ def _common(service: Service, owner: str, event_id: str, **patience: float) -> d
         "facts": tables.facts(report),
         "cautions": tables.cautions(report),
         "tabs": tabs_of(report),
+        "grave_faults": grave_faults(report),
         "player_url": lambda player: f"/events/{event_id}/players/{quote(player, safe='')}",
         "game_url": lambda game: f"/games/{game}?event={event_id}",
     }
@@ -101,7 +105,7 @@ def event_page(
         **common,
         query=query,
         tab=tab,
-        leading_faults=grave and tables.sheet_of(leading, TableName.FAULTS),
+        leading_faults=replace(tables.sheet_of(leading, TableName.FAULTS), lead=soundness(report)),
         first=first_table(report, tab, query),
         others=[tables.sheet_of(report, name) for name in TABS[tab][1:]],
         provenance=tables.provenance(report),
@@ -139,6 +143,7 @@ def corrections_page(
         changes=tables.changes_sheet(changes),
         number=number,
         pages=pages,
+        results=[each for each in Ruling if each not in BY_COLOR],
         systems=list(System),
         tiebreaks=list(Tiebreak),
         time_controls=list(TimeControl),

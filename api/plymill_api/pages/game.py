@@ -7,12 +7,15 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from pydantic import Field
 
 from plymill.choices import Format, ModelName
+from plymill.errors import NotFoundError
 from plymill.ledger import batches, results
+from plymill.render.event.tables import override_notice
 from plymill.render.formats import render
 from plymill.render.html.view import GameView
 from plymill_api.access import Owner
+from plymill_api.event_reports import report_of
 from plymill_api.pages.rendering import HEADERS, PageQuery, page, page_router
-from plymill_api.service import TheService
+from plymill_api.service import Service, TheService
 from plymill_api.streaming import stream
 
 router = page_router()
@@ -35,7 +38,22 @@ def game_page(
     record = results.of_game(service.database, owner, game_id, query.model).record
     batch = batches.get(service.database, owner, game_id.partition("-")[0])
     view = GameView(record)
-    return page(request, "game.html", view=view, batch=batch, query=query, models=list(ModelName))
+    return page(
+        request,
+        "game.html",
+        view=view,
+        batch=batch,
+        query=query,
+        models=list(ModelName),
+        overridden=query.event and _as_overridden(service, owner, query.event, game_id),
+    )
+
+
+def _as_overridden(service: Service, owner: str, event_id: str, game_id: str) -> str | None:
+    try:
+        return override_notice(report_of(service.database, owner, event_id, wait=0), game_id)
+    except NotFoundError:
+        return None
 
 
 @router.get("/games/{game_id}/game.{format}")

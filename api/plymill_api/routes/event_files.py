@@ -10,8 +10,11 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
+from plymill.errors import NotFoundError
 from plymill.events import overrides
 from plymill.events.choices import EventFormat, TableName
+from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS
+from plymill.events.one_override import with_override
 from plymill.events.report import EventReport
 from plymill.events.starter import starter
 from plymill.events.summary import Edit, Event
@@ -24,7 +27,7 @@ from plymill.screening.report import Screening
 from plymill_api import upload
 from plymill_api.access import Owner
 from plymill_api.event_reports import report_of, screening_of
-from plymill_api.options import Options
+from plymill_api.options import ONE_LINE, Options
 from plymill_api.problems import documented
 from plymill_api.service import Service, TheService
 
@@ -40,6 +43,14 @@ class FileOptions(Options):
 
 class ReportOptions(FileOptions):
     table: list[TableName] = Field([], description="Only these. For CSV, by default the standings.")
+
+
+class OverrideOptions(Options):
+    player: str = Field(max_length=TAG_CHARACTERS, description="The player's `id` in the report.")
+    new_name: str | None = Field(None, max_length=TAG_CHARACTERS, pattern=ONE_LINE)
+    rating: int | None = Field(None, ge=0, le=overrides.MAX_RATING, description="0 is unrated.")
+    round: int | None = Field(None, ge=1, le=MAX_ROUND)
+    result: overrides.Ruling | None = Field(None, description="The player's, in that round.")
 
 
 def _in_any_format(model: type) -> dict[int | str, dict[str, Any]]:
@@ -105,6 +116,31 @@ async def put_event_overrides(
             event_id,
             lambda old: replace(old, overrides=tuple(overrides.read_overrides(body.content()))),
         )
+
+
+@router.post("/overrides", responses=documented(404, 409, 413, 507))
+def add_event_override(
+    event_id: str, service: TheService, owner: Owner, options: Annotated[OverrideOptions, Query()]
+) -> Edit:
+    """Correct one player's name, rating or result, by a row after the overrides in force."""
+    players = stored.report(service.database, owner, event_id).players
+    player = next((each for each in players if each.id == options.player), None)
+    if player is None:
+        raise NotFoundError("This event has no such player.")
+    row = overrides.Override(
+        player.name,
+        player.fide_id,
+        new_name=" ".join((options.new_name or "").split()) or None,
+        rating=options.rating,
+        round=options.round,
+        result=options.result,
+    )
+
+    def change(old: Content) -> Content:
+        entries = [held.entry for held in old.held_games]
+        return replace(old, overrides=with_override(entries, old.overrides, row))
+
+    return edits.amend(service.database, owner, event_id, change)
 
 
 @router.put(

@@ -58,9 +58,10 @@ class EventOptions(RuleOptions, SearchOptions):
 
 class AddOptions(Options):
     replace: Replace = Field(
-        Replace.ROUNDS,
+        Replace.AUTO,
         description="What these games stand in place of: all games of their rounds, those of the "
-        "same players and Round tag, or the whole event.",
+        "same players and Round tag, or the whole event. `auto` is the first for a round of which "
+        "more than half as many games come as are stored, and otherwise the second.",
     )
 
 

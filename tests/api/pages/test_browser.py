@@ -309,6 +309,21 @@ def test_an_event_takes_a_further_round_and_overrides(page):
     expect(column(page, "Player").first).to_contain_text("Robert")
     expect(column(page, "Points")).to_have_text(["2.0", "0.0", "0.0"])
 
+    tab(page, "Add and correct")
+    form = page.locator("#override")
+    form.locator("[name=player]").select_option(label="Ann (unrated)")
+    form.get_by_label("New name").fill("Anna")
+    form.locator("[name=round]").select_option("1")
+    form.locator("[name=result]").select_option(label="Draw")
+    press(page, "Make the correction")
+    expect(page.locator("#table")).to_contain_text("Anna")
+    tab(page, "Standings")
+    expect(column(page, "Player")).to_contain_text(["Robert", "Anna", "Cat"])
+    expect(column(page, "Points")).to_contain_text(["1.5", "0.5", "0.0"])
+
+    page.emulate_media(media="print")
+    expect(page.locator(".tabs:visible, .actions:visible")).to_have_count(0)
+
 
 def test_on_every_page_a_hostile_name_stays_text_and_a_phone_is_wide_enough(page, site):
     tags = dict.fromkeys(("Event", "Site", "WhiteTeam", "WhiteTitle", SCRIPT[1:7]), SCRIPT)

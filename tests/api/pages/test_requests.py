@@ -187,6 +187,38 @@ def test_each_result_in_a_double_round_robins_crosstable_opens_its_own_game(serv
     assert links == [(first, "1"), (second, "½"), (first, "0"), (second, "½")]
 
 
+def test_the_first_tab_says_whether_the_data_is_sound_and_notes_earn_no_badge(server):
+    def first_tab(result):
+        made = server.http.post("/v1/events?engine=false", content=game(1, "Ann", "Zed", result))
+        return server.http.get(f"/events/{made.json()['id']}").text
+
+    sound, unsound = first_tab("1-0"), first_tab("*")
+
+    assert ("No errors and no warnings; 1 note." in sound, 'class="tag"' in sound) == (True, False)
+    assert "1 error and no warnings; 1 note." in unsound
+    assert 'Faults <span class="tag">1<' in unsound
+
+
+def test_a_game_that_is_opened_from_an_event_tells_of_its_overrides(server):
+    event = server.http.post("/v1/events", content=game(1, "Ann", "Bob", "1-0")).json()
+    path = f"/games/{event['batches'][0]}-0?event="
+    assert "By override" not in server.http.get(path + event["id"]).text
+
+    rows = "player,new_name,round,result\nBob,Rob,1,win"
+    server.http.put(f"/v1/events/{event['id']}/overrides", content=rows).raise_for_status()
+
+    assert "Black is Rob; the result is 0-1." in server.http.get(path + event["id"]).text
+    assert server.http.get(path + "abc").status_code == 200
+
+
+def test_an_event_without_the_engine_says_how_to_get_a_screening(server):
+    event = server.http.post("/v1/events?engine=false", content=GAME).json()["id"]
+
+    assert f"/events/{event}/screening" in server.http.get(f"/events/{event}").text
+    assert "make the event again" in server.http.get(f"/events/{event}/screening").text
+    assert "seconds of one core a game" in server.http.get("/events").text
+
+
 def test_work_that_waits_for_a_cluster_says_so(server):
     batch = submit(server.http)
     server.http.post("/v1/events", content=GAME).raise_for_status()
