@@ -1,5 +1,7 @@
 """Settings. Each comes from a flag, else from its `PLYMILL_` variable, else from its default."""
 
+import os
+import re
 import secrets
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -12,6 +14,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    ValidationInfo,
     field_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -20,15 +23,29 @@ from plymill.choices import PresetName
 from plymill.errors import SetupError
 
 PREFIX = "PLYMILL_"
+LEDGER_FILE = "ledger.sqlite"
 PRIVATE_REDIS_FILE = "redis.url"
 FLOWER_LOGIN_FILE = "flower.login"
+
+_THOUSANDS = re.compile(r"[0-9]{1,3}(,[0-9]{3})+")
 
 AnySettings = TypeVar("AnySettings", bound=BaseSettings)
 
 
-class Settings(BaseSettings):
+class Variables(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_meant(cls, value: object, field: ValidationInfo) -> object:
+        """Take `500,000` and `INFO` as people write them."""
+        name = field.field_name or ""
+        if isinstance(value, str) and name.startswith("max_") and _THOUSANDS.fullmatch(value):
+            return value.replace(",", "")
+        return value.lower() if isinstance(value, str) and name.startswith("log_") else value
+
+
+class Settings(Variables):
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("plymill"))
     database_url: str | None = None
     redis_url: str | None = None
@@ -55,6 +72,8 @@ class Settings(BaseSettings):
         """Return where *name* lives in the data folder, which is made if need be."""
         try:
             self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not os.access(self.data_dir, os.W_OK):
+                raise PermissionError(None, "It cannot be written to")
         except OSError as error:
             raise SetupError(
                 f"Cannot use {self.data_dir} as the data folder: {error.strerror}. "
@@ -63,7 +82,7 @@ class Settings(BaseSettings):
         return self.data_dir / name
 
     def ledger_url(self) -> str:
-        return self.database_url or f"sqlite:///{self.data_file('ledger.sqlite')}"
+        return self.database_url or f"sqlite:///{self.data_file(LEDGER_FILE)}"
 
     def required_redis_url(self) -> str:
         """Return the Redis that is set, or else that of a `plymill up` on this data folder."""
@@ -99,10 +118,8 @@ class Settings(BaseSettings):
         return {f"{PREFIX}{name.upper()}": str(value) for name, value in values.items()}
 
 
-class Policy(BaseSettings):
+class Policy(Variables):
     """What an operator allows the senders of a cluster, and how long it keeps their data."""
-
-    model_config = Settings.model_config
 
     #: Asks for a key on loopback too, as a server behind a proxy must.
     require_key: bool = False

@@ -184,3 +184,8 @@ def test_a_database_without_its_schema_is_told_to_upgrade(doctor, idle, database
     assert {"database", "schema"} & set(checkup.failed)
     assert "plymill db upgrade" in checkup.text
     assert not (tmp_path / "ledger.sqlite").exists()
+
+
+def test_a_misspelt_variable_is_a_warning_and_a_foreign_one_is_not(doctor):
+    assert doctor(require_keys="true").verdicts["settings"] == "warning"
+    assert doctor(port_8000_tcp="tcp://api", service_host="api").verdicts["settings"] == "ok"

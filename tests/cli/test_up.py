@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from itertools import takewhile
+from urllib.parse import urlsplit
 
 import httpx
 import psutil
@@ -12,6 +13,9 @@ import pytest
 
 from ops.harness.cluster import environment, is_alive
 from ops.harness.waiting import wait_for
+from plymill.host.listening import free_port
+from plymill.settings import Settings
+from plymill_cli.cluster.private_redis import private_redis
 from tests.support import PLYMILL, parse_ndjson, run
 
 ANY_PORTS = ["--port", "0", "--metrics-port", "0", "--flower-port", "0"]
@@ -91,3 +95,32 @@ def test_a_port_that_is_taken_is_named_with_its_flag(tmp_path):
 
     assert done.returncode == 2
     assert re.search(f"{port}: Address already in use.*--metrics-port", done.stderr)
+
+
+def test_a_redis_that_does_not_answer_stops_up_at_once(tmp_path):
+    done = run(
+        "up", *ANY_PORTS, data_dir=tmp_path, redis_url=f"redis://127.0.0.1:{free_port(0, '')}"
+    )
+
+    assert (done.returncode, "Redis cannot be used" in done.stderr) == (2, True)
+
+
+def test_the_private_redis_comes_back_where_a_second_worker_waits_for_it(tmp_path):
+    def url():
+        with private_redis(Settings(data_dir=tmp_path)) as (address, _):
+            return address
+
+    first = url()
+    assert url() == first
+    with socket.create_server(("127.0.0.1", urlsplit(first).port)):
+        assert url() != first
+
+
+def test_a_server_that_is_stopped_as_it_starts_does_stop(new_cluster):
+    cluster = new_cluster(require_keys="true")
+    cluster.start("api")
+
+    # The warning is logged just before the handler is set, and a second before the port opens.
+    wait_for(lambda: "Did you mean PLYMILL_REQUIRE_KEY?" in cluster.log("api"), "the warning")
+
+    assert cluster.stop("api", signal.SIGTERM) in (0, -signal.SIGTERM)

@@ -36,6 +36,7 @@ def test_the_next_game_of_two_players_does_not_replace_their_last(old, new):
         ("1 Cat Dan 0-1", "1-0 0-1 1-0 1-0 *"),
         ("1 Cat Dan 0-1\n1 Ann Bob 0-1", "0-1 0-1 1-0 1-0 *"),
         ("1 Ann Cat 0-1\n1 Bob Dan 0-1\n1 Eve Fay 0-1", "0-1 0-1 0-1 *"),
+        ("1 Ida Jo 0-1\n1 Kim Lou 0-1\n1 Max Ned 0-1", "1-0 1-0 1-0 1-0 * 0-1 0-1 0-1"),
         ("1 Cat Dan 0-1\n2 Ann Dan 0-1\n3 Ann Eve 1-0", "1-0 0-1 1-0 1-0 0-1 1-0"),
     ],
 )

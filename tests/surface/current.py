@@ -12,10 +12,10 @@ from pydantic import BaseModel
 
 import plymill
 from plymill.batch import Queue
-from plymill.games.limits import Limits
 from plymill.ledger.cluster import Backlog, ClusterState
-from plymill.settings import PREFIX, Policy, Settings
+from plymill.settings import PREFIX
 from plymill_api.app import create_app
+from plymill_cli.cluster.variables import KNOWN
 from plymill_cli.main import app
 from plymill_workers.metrics import Metrics
 from tests.surface.promises import broken_promises
@@ -118,9 +118,8 @@ def operations():
     state = ClusterState(None, True, 1, 0, 0, 0, 0, 0, games={"done": 0})
     metrics.update(state, Backlog(dict.fromkeys(Queue, 0), 0, 0))
     ours = (each for each in metrics.registry.collect() if each.name.startswith("plymill"))
-    names = (name for kind in (Settings, Policy, Limits) for name in kind.model_fields)
     return {
-        "variables": [f"{PREFIX}{name.upper()}" for name in names],
+        "variables": [f"{PREFIX}{name}" for name in KNOWN],
         "metrics": {
             each.name: [each.type, *sorted({label for s in each.samples for label in s.labels})]
             for each in ours

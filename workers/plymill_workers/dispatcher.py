@@ -49,7 +49,10 @@ class Dispatcher:
             self._hold_lease(None, positions_per_second)
             raise
         self._is_pinned = engine is not None
-        self._slots = sum(worker.slots for worker in workers if worker.engine == engine)
+        slots = sum(worker.slots for worker in workers if worker.engine == engine)
+        if slots != self._slots:
+            log.info("The cluster's slots went from %s to %s", self._slots, slots)
+        self._slots = slots
         self._hold_lease(self._slots, positions_per_second)
 
     def admit(self) -> None:

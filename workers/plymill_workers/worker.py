@@ -58,14 +58,13 @@ class Worker:
 
         # A receiver of this signal keeps Celery from setting up its own logging.
         signals.setup_logging.connect(lambda **_: None, weak=False)
+        signals.worker_ready.connect(_silence_needless_warning)
         signals.worker_ready.connect(self._announce)
         signals.heartbeat_sent.connect(self._announce)
         signals.task_failure.connect(self._report_crash)
         signals.worker_process_shutdown.connect(lambda **_: self._slot.close(), weak=False)
         # Celery's warning is about unpickling as root, and these workers accept JSON alone.
         warnings.filterwarnings("ignore", category=SecurityWarning)
-        # At each lost connection it warns of a default that only concerns late acknowledgement.
-        warnings.filterwarnings("ignore", "\\s*In Celery 5.1", CPendingDeprecationWarning)
         log.info("Started with %s slots of %s", self._presence.slots, self._presence.engine)
         self._app.Worker(
             hostname=self._presence.name,
@@ -111,3 +110,8 @@ class Worker:
         cause = f"its worker process failed with {type(exception).__name__}"
         with suppress(UnavailableError):
             self._conveyor.post(Failure(Ticket.parse(task_id), cause, is_try=True))
+
+
+def _silence_needless_warning(**_: object) -> None:
+    """It concerns late acknowledgement alone. Celery overrides a filter that is set any sooner."""
+    warnings.filterwarnings("ignore", "\\s*In Celery 5.1", CPendingDeprecationWarning)

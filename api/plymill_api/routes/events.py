@@ -61,7 +61,7 @@ class AddOptions(Options):
         Replace.AUTO,
         description="What these games stand in place of: all games of their rounds, those of the "
         "same players and Round tag, or the whole event. `auto` is the first for a round of which "
-        "more than half as many games come as are stored, and otherwise the second.",
+        "most stored games have a player among them, and otherwise the second.",
     )
 
 

@@ -8,8 +8,9 @@ from statistics import fmean
 import chess
 from mcp.server.mcpserver import Image
 
+from plymill.games.tags import SIDES
 from plymill.record import Label, Phases, Record, Side
-from plymill.render.notation import ERRORS, SIDES
+from plymill.render.notation import ERRORS
 from plymill.render.notices import notice_text
 from plymill.scoring.rating.pool import RatingPool
 from plymill.sites.address import Player

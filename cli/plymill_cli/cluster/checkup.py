@@ -1,5 +1,6 @@
 """The checks behind `plymill doctor`. Each judges only what this machine is set up to reach."""
 
+import os
 from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -18,7 +19,9 @@ from plymill.ledger.cluster import ClusterState
 from plymill.ledger.database import Database
 from plymill.search.locate import find_engine
 from plymill.search.unit import EngineId
-from plymill.settings import PRIVATE_REDIS_FILE, Policy, Settings, load
+from plymill.settings import LEDGER_FILE, PRIVATE_REDIS_FILE, Policy, Settings, load
+from plymill_cli.cluster.private_redis import redis_program
+from plymill_cli.cluster.variables import misspellings
 from plymill_migrations.schema import require_current
 
 # A Redis this near its `maxmemory` is about to refuse results.
@@ -55,12 +58,13 @@ class _Roll:
 
 def examine(settings: Settings) -> Iterator[Finding]:
     """Yield each finding as it is made, since a service that is down takes seconds to tell."""
-    yield _check_settings()
+    yield _check_settings(settings)
     engine = yield from _check_engine(settings)
     has_redis = bool(settings.redis_url) or (settings.data_dir / PRIVATE_REDIS_FILE).exists()
     if not (has_redis or settings.database_url):
         text = "No Redis or database is set, and `plymill up` is not running."
-        yield Finding("cluster", Verdict.SKIPPED, text)
+        cure = "" if redis_program() else "It would need Redis installed. Other commands do not."
+        yield Finding("cluster", Verdict.SKIPPED, text, cure)
         return
     roll = yield from _check_redis(settings)
     state = yield from _check_ledger(settings)
@@ -71,12 +75,17 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield _check_pin(settings, engine, pin)
 
 
-def _check_settings() -> Finding:
+def _check_settings(settings: Settings) -> Finding:
+    if settings.data_dir.exists() and not os.access(settings.data_dir, os.W_OK):
+        text = f"The data folder {settings.data_dir} cannot be written to."
+        return Finding("settings", Verdict.FAILED, text, "Choose another with PLYMILL_DATA_DIR.")
     try:
         load(Policy)
         load(Limits)
     except SetupError as error:
         return Finding("settings", Verdict.FAILED, str(error), "Correct or unset the variable.")
+    if misspelt := " ".join(misspellings()):
+        return Finding("settings", Verdict.WARNING, misspelt)
     return Finding("settings", Verdict.OK, "All are valid.")
 
 
@@ -139,14 +148,15 @@ def _judge_memory(address: str, memory: dict[str, Any]) -> Finding:
 
 
 def _check_ledger(settings: Settings) -> Generator[Finding, None, ClusterState | None]:
-    url = settings.ledger_url()
+    url = settings.database_url or f"sqlite:///{settings.data_dir / LEDGER_FILE}"
     # Connecting would make the file.
     if url.startswith("sqlite:///") and not (path := _sqlite_file(url)).exists():
         if settings.database_url:
             cure = "Correct PLYMILL_DATABASE_URL, or make it with `plymill db upgrade`."
             yield Finding("database", Verdict.FAILED, f"{path} is not there.", cure)
         else:
-            yield Finding("database", Verdict.SKIPPED, "None is set. A worker needs none.")
+            text = "There is none. A worker needs none, and the other roles `plymill db upgrade`."
+            yield Finding("database", Verdict.SKIPPED, text)
         return None
     try:
         with closing(Database(url)) as database:

@@ -9,6 +9,7 @@ from typing import Self
 
 import httpx
 
+from plymill.conveyor.conveyor import Conveyor
 from plymill.errors import SetupError
 from plymill.games.limits import Limits
 from plymill.host.listening import LOOPBACK, free_port
@@ -17,7 +18,8 @@ from plymill.ledger.database import Database
 from plymill.search.cpus import place
 from plymill.search.locate import Installation, find_engine
 from plymill.settings import FLOWER_LOGIN_FILE, Policy, Settings, load
-from plymill_cli.cluster.supervisor import Supervisor, plymill_command, private_redis, sole_use
+from plymill_cli.cluster.private_redis import private_redis
+from plymill_cli.cluster.supervisor import Supervisor, plymill_command, sole_use
 from plymill_cli.messages import say
 from plymill_migrations.schema import upgrade
 
@@ -57,6 +59,10 @@ def local_cluster(settings: Settings, ports: Ports, jobs: int | None) -> Iterato
     # A bad setting is reported once, here, and not by each role.
     load(Limits)
     load(Policy)
+    if settings.redis_url:
+        # The roles would wait for a Redis that does not answer.
+        with closing(Conveyor(settings.redis_url)) as conveyor:
+            conveyor.pin()
     engine, slots = find_engine(settings), place(jobs, settings.cpus).slots
     with ExitStack() as stack:
         stack.enter_context(sole_use(settings))

@@ -2,21 +2,18 @@
 
 import fcntl
 import os
-import secrets
-import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from plymill.errors import SetupError
 from plymill.host.launcher import bound_command
-from plymill.host.listening import LOOPBACK, free_port
-from plymill.settings import PRIVATE_REDIS_FILE, Settings
+from plymill.settings import Settings
 from plymill_cli.messages import say
 
 WATCH_SECONDS = 0.5
@@ -130,23 +127,3 @@ def sole_use(settings: Settings) -> Iterator[None]:
                 "Stop it, or choose another folder with --data-dir."
             ) from None
         yield
-
-
-@contextmanager
-def private_redis(settings: Settings) -> Iterator[tuple[str, list[str]]]:
-    """Yield the URL and the command of a Redis that keeps nothing and that only we can use."""
-    program = shutil.which("redis-server") or shutil.which("valkey-server")
-    if program is None:
-        raise SetupError(
-            "redis-server was not found. Install Redis with your package manager, "
-            "or name a running one with --redis-url."
-        )
-    port, password = free_port(0, "--redis-url"), secrets.token_hex(16)
-    url = f"redis://:{password}@{LOOPBACK}:{port}/0"
-    # In a file, as any user can read a command line.
-    config = f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nsave ""\ndbfilename {port}\n'
-    with ExitStack() as stack:
-        for name, text in ((PRIVATE_REDIS_FILE, url), ("redis.conf", config)):
-            path = settings.write_secret(name, text)
-            stack.callback(path.unlink, missing_ok=True)
-        yield url, [program, str(path)]

@@ -1,6 +1,8 @@
 """`plymill serve`, `aggregator`, `worker` and `flower`: one role each."""
 
+import logging
 import signal
+import sys
 import threading
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,9 +16,12 @@ if TYPE_CHECKING:
 def _start(role: str, **flags: object) -> "Settings":
     from plymill.host.logs import start_logging
     from plymill.settings import Settings, load
+    from plymill_cli.cluster.variables import misspellings
 
     settings = load(Settings, **flags)
     start_logging(settings, role)
+    for sentence in misspellings():
+        logging.getLogger(__name__).warning(sentence)
     return settings
 
 
@@ -41,8 +46,8 @@ def serve(
         data_dir=data_dir,
         log_format=log_format,
     )
-    # Once it has drained, uvicorn raises the signal again for the handler that it found.
-    signal.signal(signal.SIGTERM, lambda *_: None)
+    # For the time before uvicorn takes over. Once it has drained, it calls this too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with open_ledger(settings) as database:
         app.serve(settings, database, host, port)
 

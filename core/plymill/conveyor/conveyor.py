@@ -178,5 +178,7 @@ def _received(entries: list[tuple[bytes, dict[bytes, bytes]]]) -> Received:
 def _plain_errors() -> Iterator[None]:
     try:
         yield
+    except redis.AuthenticationError as error:
+        raise UnavailableError("Redis cannot be used: the password is missing or wrong.") from error
     except (redis.RedisError, OSError) as error:
         raise UnavailableError(f"Redis cannot be used: {str(error).rstrip('.')}.") from error

@@ -13,7 +13,7 @@ from plymill.events.last_move import signal_of, under_other_results
 from plymill.games.game import Game, Notice
 from plymill.games.limits import Limits
 from plymill.games.read import Source, refuse_oversized
-from plymill.scoring.signal import RESULTS
+from plymill.games.tags import FINAL_RESULTS
 
 # Twice an Olympiad, with both its sections.
 MAX_GAMES = 15_000
@@ -111,7 +111,7 @@ def checksum(entries: Iterable[Entry]) -> str:
 
 def _signals(game: Game) -> dict[str, str]:
     if signal := signal_of(game):
-        return dict.fromkeys(RESULTS, signal)
+        return dict.fromkeys(FINAL_RESULTS, signal)
     found = ((result, signal_of(ruled)) for result, ruled in under_other_results(game))
     return {result: move for result, move in found if move}
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import chess
 
 from plymill.games.game import Game
-from plymill.scoring.signal import RESULTS, ends_in_signal
+from plymill.games.tags import FINAL_RESULTS
+from plymill.scoring.board_signal import ends_in_signal
 
 
 def signal_of(game: Game) -> str | None:
@@ -22,8 +23,8 @@ def under_other_results(game: Game) -> Iterator[tuple[str, Game]]:
     A signal stays one: it tells what the players agreed, whatever an arbiter ruled later.
     """
     if game.analysis and not signal_of(game):
-        is_open = game.tags.get("Result") not in RESULTS
-        for result in RESULTS:
+        is_open = game.tags.get("Result") not in FINAL_RESULTS
+        for result in FINAL_RESULTS:
             ruled = replace(game, tags={**game.tags, "Result": result})
             if is_open or signal_of(ruled):
                 yield result, ruled

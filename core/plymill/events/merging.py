@@ -33,8 +33,16 @@ def _whole_rounds(old: Iterable[Entry], new: Iterable[Entry], replaced: Replace)
     """Return the rounds of which no old game stays."""
     if replaced == Replace.GAMES:
         return set()
-    stored, sent = (Counter(each.round for each in games if each.round) for games in (old, new))
-    return {each for each in sent if replaced == Replace.ROUNDS or 2 * sent[each] > stored[each]}
+    sent = {(each.round, each.tags.get(side)) for each in new for side in SIDES if each.round}
+    if replaced == Replace.ROUNDS:
+        return {number for number, _ in sent}
+    # By players and not by count, so that the second half of a round leaves the first.
+    votes: Counter[int] = Counter()
+    for each in old:
+        if each.round:
+            is_touched = any((each.round, each.tags.get(side)) in sent for side in SIDES)
+            votes[each.round] += 1 if is_touched else -1
+    return {number for number, lead in votes.items() if lead > 0}
 
 
 def _place(entry: Entry, whole_rounds: set[int]) -> object:

@@ -14,7 +14,7 @@ from plymill.events.report import BrilliantMove, EventGame, Player, Search
 from plymill.games.game import Game
 from plymill.games.records import game_of_record
 from plymill.record import Label, Opening, Phases, Record, Side, Status
-from plymill.render.shallow import are_mostly_shallow, is_shallow
+from plymill.scoring.rating.shallow import are_mostly_shallow, is_shallow
 from plymill.scoring.score import SIDE_DECIMALS, score_as_read
 
 BEST_GAMES = 10

@@ -1,18 +1,15 @@
 """How much input plymill takes. Each limit is far above what real events need."""
 
 from pydantic import Field, PositiveInt
-from pydantic_settings import BaseSettings
 
-from plymill.settings import PREFIX, Settings
+from plymill.settings import PREFIX, Variables
 
 MIB = 1 << 20
 # Side lines are read by recursion, which must stay well inside Python's own limit.
 DEEPEST_NESTING = 200
 
 
-class Limits(BaseSettings):
-    model_config = Settings.model_config
-
+class Limits(Variables):
     max_upload_bytes: PositiveInt = 256 * MIB
     max_upload_games: PositiveInt = 200_000
     max_unpacked_bytes: PositiveInt = 1024 * MIB

@@ -83,7 +83,9 @@ class Database:
             if _is_disk_full(error.orig):
                 raise StorageFullError("The database's disk is full.") from error
             cause = str(error.orig).strip().partition("\n")[0]
-            raise UnavailableError(f"The database cannot be used: {cause}.") from error
+            raise UnavailableError(
+                f"The database cannot be used: {cause} ({self.name})."
+            ) from error
 
 
 def _parse(url: str) -> URL:

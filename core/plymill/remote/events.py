@@ -47,13 +47,13 @@ class RemoteEvent:
             self._server.fetch(Edit, "PATCH", self._path, params=query)
 
     def overrides(self) -> list[Override]:
-        return read_overrides(self._send("GET", "/overrides"))
+        return read_overrides(self._server.send("GET", f"{self._path}/overrides"))
 
     def put_overrides(self, overrides: list[Override]) -> None:
-        self._send("PUT", "/overrides", write_overrides(overrides))
+        self._server.send("PUT", f"{self._path}/overrides", content=write_overrides(overrides))
 
     def put_baseline(self, baseline: Baseline) -> None:
-        self._send("PUT", "/baseline", baseline.as_text())
+        self._server.send("PUT", f"{self._path}/baseline", content=baseline.as_text())
 
     def report(self) -> EventReport:
         return self._server.fetch(EventReport, "GET", f"{self._path}/report")
@@ -72,13 +72,6 @@ class RemoteEvent:
         while not (screening := self._server.patiently(attempt)):
             time.sleep(POLL_SECONDS)
         return screening
-
-    def _send(self, method: str, part: str, text: str | None = None) -> bytes:
-        def attempt() -> bytes:
-            with self._server.request(method, self._path + part, content=text) as response:
-                return response.read()
-
-        return self._server.patiently(attempt)
 
 
 def _query(rules: Rules) -> dict[str, str]:

@@ -22,7 +22,6 @@ ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "miss", "blunder")
 #: The errors that every model counts.
 COUNTED_ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "blunder")
 COSTLIEST_ERRORS = 3
-SIDES = {chess.WHITE: "White", chess.BLACK: "Black"}
 
 
 def start_of(record: Record) -> chess.Board:

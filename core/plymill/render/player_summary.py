@@ -8,9 +8,9 @@ from plymill.games.records import game_of_record
 from plymill.record import Label, Record, Side
 from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
 from plymill.render.notation import ERRORS
-from plymill.render.shallow import are_mostly_shallow, is_shallow
 from plymill.render.spreadsheet import POINTS
 from plymill.scoring.rating.players import Players
+from plymill.scoring.rating.shallow import are_mostly_shallow, is_shallow
 
 # One game's estimate is in that game's row.
 LEAST_POOLED_GAMES = 2

@@ -8,8 +8,8 @@ import chess
 
 from plymill.evaluation import Analysis, Evaluation, Line, Mate, Score
 from plymill.games.game import Game
+from plymill.scoring.board_signal import ends_in_signal
 from plymill.scoring.book import is_book
-from plymill.scoring.signal import ends_in_signal
 
 
 @dataclass(frozen=True, slots=True)

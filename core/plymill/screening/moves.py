@@ -7,10 +7,10 @@ import chess
 
 from plymill.evaluation import Analysis, Evaluation
 from plymill.games.game import Game
+from plymill.scoring.board_signal import ends_in_signal
 from plymill.scoring.book import is_book
 from plymill.scoring.chances import lead_of
 from plymill.scoring.replay import boards_of
-from plymill.scoring.signal import ends_in_signal
 from plymill.screening.features import Turn, features_of, scaled
 from plymill.screening.report import Exclusion
 

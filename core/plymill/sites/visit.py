@@ -11,13 +11,12 @@ from typing import TypeVar
 
 import httpx
 from pydantic import Field
-from pydantic_settings import BaseSettings
 
 from plymill.errors import InputError, LimitError, SetupError, UnavailableError
 from plymill.games.limits import MIB
 from plymill.host.listening import LOOPBACK
 from plymill.retry_after import retry_after
-from plymill.settings import Settings, load
+from plymill.settings import Variables, load
 
 TIMEOUT = httpx.Timeout(60.0, connect=10.0)
 #: Tries in a row that may bring nothing new.
@@ -31,9 +30,7 @@ Tell = Callable[[str], None]
 Answer = TypeVar("Answer")
 
 
-class SiteSettings(BaseSettings):
-    model_config = Settings.model_config
-
+class SiteSettings(Variables):
     #: How a site can reach the user. It goes into the User-Agent.
     contact: str | None = Field(None, pattern=r"^[ -~]{1,200}$")
     #: A stand-in for both sites. It is a port and no URL, so that it cannot leave this machine.

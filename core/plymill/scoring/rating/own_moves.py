@@ -8,8 +8,8 @@ import chess
 
 from plymill.evaluation import Analysis, Score
 from plymill.games.game import Game
+from plymill.scoring.board_signal import ends_in_signal
 from plymill.scoring.chances import advantage, lead_of
-from plymill.scoring.signal import ends_in_signal
 
 # Beyond this the choice of move no longer matters, so a mate counts as this too.
 LOSS_CAP_CENTIPAWNS = 1500

@@ -8,7 +8,6 @@ from plymill.scoring.chances import win_percent_lost
 # The kings go to the centre: both to light squares if White won, both to dark ones if Black did,
 # and one to each for a draw. A board records the first of them as a move where that is legal.
 _SIGNALS = {"1-0": ("Ke4", "Kd5"), "0-1": ("Kd4", "Ke5"), "1/2-1/2": ("Kd4", "Ke4", "Kd5", "Ke5")}
-RESULTS = FINAL_RESULTS
 # In points of winning chance. A real king move that loses less does no harm by counting.
 LEAST_SUSPECT_LOSS = 5.0
 
