@@ -21,7 +21,7 @@ NAMED_SKIPS = 3
 
 Input = str | bytes | os.PathLike[str] | IO[bytes] | IO[str] | Record | dict[str, Any] | Source
 #: A path, an address on a site, the games' text or bytes, an open file, a record, a JSON
-#: game as a dict; or several.
+#: game as a dict; or several. A `Source` is for plymill's own use.
 Games = Input | Iterable[Input]
 
 
@@ -77,8 +77,8 @@ def files_under(file: Path) -> tuple[list[Path], list[Path]]:
 def _several(parts: Iterable[Input], tell: Callable[[str], None]) -> Iterator[Source]:
     for are_dicts, run in groupby(parts, lambda part: isinstance(part, dict)):
         if are_dicts:
-            # As one file, so that a bad one is a record with its id, and not a refused file.
-            yield _in_memory("games", "\n".join(map(json.dumps, run)))
+            # As one file, so that a bad one among others is a record with its id.
+            yield _in_memory("games", "\n".join(json.dumps(each, default=str) for each in run))
         else:
             yield from (source for part in run for source in sources_of(part, tell))
 

@@ -30,10 +30,14 @@ def test_no_route_shows_or_touches_another_senders_batch(served, new_key):
     # Each sender has its own names for sets of openings, so no name is another's.
     routes = [route for route in routes if not route[1].startswith("/v1/openings/")]
     assert len(routes) >= 10
+    [player, *_] = served.http.get(f"/v1/events/{event}/report", headers=owner).json()["players"]
+    queries = {("POST", f"/v1/events/{event}/overrides"): {"player": player["id"], "rating": 2000}}
 
     for stranger in (new_key(), {}):
         for method, path, names_batch in routes:
-            answer = served.http.request(method, path, content=GAME, headers=stranger)
+            answer = served.http.request(
+                method, path, params=queries.get((method, path)), content=GAME, headers=stranger
+            )
             assert (answer.status_code == 404) == names_batch, (method, path)
             assert not any(each in answer.text for each in (batch, event, position))
 

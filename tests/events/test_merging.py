@@ -31,18 +31,20 @@ def test_the_next_game_of_two_players_does_not_replace_their_last(old, new):
 
 
 @pytest.mark.parametrize(
-    ("sent", "results"),
+    ("sent", "pairs"),
     [
-        ("1 Cat Dan 0-1", "1-0 0-1 1-0 1-0 *"),
-        ("1 Cat Dan 0-1\n1 Ann Bob 0-1", "0-1 0-1 1-0 1-0 *"),
-        ("1 Ann Cat 0-1\n1 Bob Dan 0-1\n1 Eve Fay 0-1", "0-1 0-1 0-1 *"),
-        ("1 Ida Jo 0-1\n1 Kim Lou 0-1\n1 Max Ned 0-1", "1-0 1-0 1-0 1-0 * 0-1 0-1 0-1"),
-        ("1 Cat Dan 0-1\n2 Ann Dan 0-1\n3 Ann Eve 1-0", "1-0 0-1 1-0 1-0 0-1 1-0"),
+        ("1 Cat Dan 0-1", "AnnBob CatDan EveBYE AnnCat"),
+        ("1 Cat Daniel 1-0", "AnnBob EveBYE AnnCat CatDaniel"),
+        ("1 Ann Dan 0-1\n1 Bob Cat 0-1", "EveBYE AnnCat AnnDan BobCat"),
+        ("1 Gus Hal 0-1\n1 Ida BYE 1-0", "AnnBob CatDan EveBYE AnnCat GusHal IdaBYE"),
+        ("1.2 Bob Ann 0-1F", "AnnBob CatDan EveBYE AnnCat BobAnn"),
     ],
+    ids=["a result", "a name", "the pairings", "the rest of a round", "a match's next game"],
 )
-def test_by_default_a_round_goes_only_where_most_of_it_is_sent(sent, results):
-    old = games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n1 Eve Fay 1-0\n1 Gus Hal 1-0\n2 Ann Cat *")
+def test_by_default_only_the_games_of_those_players_go_however_often_it_is_sent(sent, pairs):
+    event = entries_of(games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n1 Eve BYE 1-0\n2 Ann Cat *"))
 
-    event = merged(entries_of(old), entries_of(games(sent)), Replace.AUTO, lambda entry: entry)
+    for _ in range(2):
+        event = merged(event, entries_of(games(sent)), Replace.AUTO, lambda entry: entry)
 
-    assert " ".join(each.tags["Result"] for each in event) == results
+        assert " ".join(each.tags["White"] + each.tags["Black"] for each in event) == pairs

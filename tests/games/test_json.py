@@ -189,6 +189,6 @@ def test_odd_details_cost_no_game():
     ],
 )
 def test_a_senders_id_stays_with_its_game_whatever_else_it_holds(rest):
-    games = read(lines(PLAIN, {"id": 17} | rest))
+    games = read(lines(PLAIN, {"id": " 17\0"} | rest))
 
     assert games[1].tags["GameId"] == "17"

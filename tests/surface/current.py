@@ -93,6 +93,8 @@ def openapi():
             operation["needs"] = ", ".join(
                 name for name, p in parameters.items() if p.pop("required")
             )
+            for body in operation.get("requestBody", {}).get("content", {}).values():
+                body["needs"] = ", ".join(body["schema"].pop("required", []))
             # Every error has this one shape, which would otherwise stand some 200 times.
             for answer in operation["responses"].values():
                 if problem := answer.get("content", {}).pop("application/problem+json", None):
@@ -119,7 +121,7 @@ def operations():
     metrics.update(state, Backlog(dict.fromkeys(Queue, 0), 0, 0))
     ours = (each for each in metrics.registry.collect() if each.name.startswith("plymill"))
     return {
-        "variables": [f"{PREFIX}{name}" for name in KNOWN],
+        "variables": [f"{PREFIX}{name}" for name in KNOWN if name != "SITES_PORT"],
         "metrics": {
             each.name: [each.type, *sorted({label for s in each.samples for label in s.labels})]
             for each in ours

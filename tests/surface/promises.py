@@ -1,5 +1,8 @@
 """Telling what was added from what was taken away."""
 
+# In a schema, each of these refuses what was accepted without it.
+BOUNDS = {"maximum", "minimum", "maxLength", "minLength", "maxItems", "minItems", "pattern", "enum"}
+
 
 def broken_promises(then, now, path="", *, in_order=False):
     """Yield the place of each thing in *then* that *now* lacks, or has otherwise.
@@ -12,6 +15,7 @@ def broken_promises(then, now, path="", *, in_order=False):
                 yield from broken_promises(value, now[key], f"{path}/{key}", in_order=in_order)
             else:
                 yield f"{path}/{key} is gone"
+        yield from (f"{path}/{key} is new" for key in BOUNDS & now.keys() - then.keys())
     elif isinstance(then, list) and isinstance(now, list) and not in_order:
         for item in then:
             if all(any(broken_promises(item, each)) for each in now):

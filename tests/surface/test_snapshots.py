@@ -25,6 +25,7 @@ def test_what_is_added_is_put_in_the_snapshot(surface):
     [
         ({"a": {"enum": ["z", "y", "x"], "needs": "", "more": 1}, "b": {}}, []),
         ({"b": {}}, ["/a is gone"]),
+        ({"a": {"enum": ["x", "y"], "needs": "", "maximum": 1}}, ["/a/maximum is new"]),
         ({"a": {"enum": ["x"], "needs": ""}}, ["/a/enum has lost y"]),
         ({"a": {"enum": ["x", "y"], "needs": "k"}}, ["/a/needs was '', and is 'k'"]),
     ],

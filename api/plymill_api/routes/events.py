@@ -60,8 +60,8 @@ class AddOptions(Options):
     replace: Replace = Field(
         Replace.AUTO,
         description="What these games stand in place of: all games of their rounds, those of the "
-        "same players and Round tag, or the whole event. `auto` is the first for a round of which "
-        "most stored games have a player among them, and otherwise the second.",
+        "same players and Round tag, or the whole event. `auto` is the second, and any other game "
+        "that one of their players had in that round.",
     )
 
 
@@ -93,6 +93,8 @@ async def create_event(
     content = Content(options.over(Rules()), searching)
 
     def store(body: upload.Upload) -> Event:
+        if options.engine and not options.names_a_search:
+            body.refuse_misplaced_options()
         once = body.once(idempotency_key, options.model_dump_json(exclude_defaults=True))
         database, quota = service.database, service.quota
         event_id = edits.create(database, owner, quota, content, _read(service, body), once)

@@ -31,7 +31,7 @@ class TableName(StrEnum):
 class Replace(StrEnum):
     """What games that are added to an event stand in place of."""
 
-    #: As `ROUNDS` for a round of which most games come, and as `GAMES` for any other.
+    #: As `GAMES`, and any other game that one of their players had in that round.
     AUTO = "auto"
     ROUNDS = "rounds"
     #: Only those of the same players and Round tag.

@@ -1,14 +1,16 @@
 """Putting an added or corrected round among an event's games."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from plymill.events.choices import Replace
 from plymill.events.entries import Entry
-from plymill.events.roster import SIDES
+from plymill.events.roster import SIDES, is_bye_seat
 
 Held = TypeVar("Held")
+#: A round, and a player's name.
+Seat = tuple[int, str]
 
 
 def merged(
@@ -17,7 +19,11 @@ def merged(
     """Return *new* in the place of those in *old* that they correct, and the others after all."""
     if replaced == Replace.ALL:
         return list(new)
-    whole = _whole_rounds(map(entry, old), map(entry, new), replaced)
+    sent = list(map(entry, new))
+    whole = {each.round for each in sent if each.round} if replaced == Replace.ROUNDS else set()
+    seated = (
+        {seat: each for each in sent for seat in _seats(each)} if replaced == Replace.AUTO else {}
+    )
     arrived: defaultdict[object, list[Held]] = defaultdict(list)
     for each in new:
         arrived[_place(entry(each), whole)].append(each)
@@ -25,24 +31,23 @@ def merged(
     games: list[Held] = []
     for each in old:
         place = _place(entry(each), whole)
-        games += arrived.pop(place, []) if place in corrected else [each]
+        if place in corrected:
+            games += arrived.pop(place, [])
+        elif not _is_superseded(entry(each), seated):
+            games.append(each)
     return games + [each for each in new if _place(entry(each), whole) in arrived]
 
 
-def _whole_rounds(old: Iterable[Entry], new: Iterable[Entry], replaced: Replace) -> set[int]:
-    """Return the rounds of which no old game stays."""
-    if replaced == Replace.GAMES:
-        return set()
-    sent = {(each.round, each.tags.get(side)) for each in new for side in SIDES if each.round}
-    if replaced == Replace.ROUNDS:
-        return {number for number, _ in sent}
-    # By players and not by count, so that the second half of a round leaves the first.
-    votes: Counter[int] = Counter()
-    for each in old:
-        if each.round:
-            is_touched = any((each.round, each.tags.get(side)) in sent for side in SIDES)
-            votes[each.round] += 1 if is_touched else -1
-    return {number for number, lead in votes.items() if lead > 0}
+def _seats(entry: Entry) -> set[Seat]:
+    names = (entry.tags.get(side) for side in SIDES if not is_bye_seat(entry, side))
+    return {(entry.round, name) for name in names if name} if entry.round else set()
+
+
+def _is_superseded(old: Entry, seated: Mapping[Seat, Entry]) -> bool:
+    """Say whether one of its players has another game in that round now."""
+    rivals = (seated[seat] for seat in _seats(old) if seat in seated)
+    # Other moves of the same two players, under another Round tag, are a match's next game.
+    return any(_seats(new) != _seats(old) or new.moves_digest == old.moves_digest for new in rivals)
 
 
 def _place(entry: Entry, whole_rounds: set[int]) -> object:

@@ -19,6 +19,7 @@ from plymill.games.pgn import read_game
 from plymill.games.records import checked_game_of_record
 from plymill.games.spelling import ENGLISH, legal_moves
 from plymill.games.split import RawGame, split_games
+from plymill.games.tags import tidy
 from plymill.games.window import Window
 
 CENTISECONDS = 100
@@ -44,7 +45,7 @@ def _fields(value: dict[str, Any]) -> dict[str, Any]:
 def _own_id(value: dict[str, Any]) -> dict[str, str]:
     """Return the tag by which the sender knows a game, even one that cannot be read."""
     own_id = Identified.model_validate(_fields(value)).id
-    return {"GameId": own_id} if own_id else {}
+    return {"GameId": tidy(own_id)} if own_id else {}
 
 
 def _field_fault(error: ValidationError, line: int) -> Notice:

@@ -82,7 +82,7 @@ def collect_tags(
     tags: dict[str, str] = {}
     conflicts: dict[str, str] = {}
     for written_name, written_value in pairs:
-        name, value = standard_name(written_name), _tidy(written_value)
+        name, value = standard_name(written_name), tidy(written_value)
         if tags.get(name, value) != value:
             conflicts[name] = f"The {name} tag is given twice; {quote(tags[name])} is dropped."
         tags[name] = value
@@ -100,7 +100,7 @@ def collect_tags(
     return tags, [Notice("conflicting_tags", message, line) for message in conflicts.values()]
 
 
-def _tidy(value: str) -> str:
+def tidy(value: str) -> str:
     """Make one name one text, whichever program saved it."""
     if value.isascii() and value.isprintable():
         return value.strip()
