@@ -23,7 +23,8 @@ def guarded_routes(cluster, batch, **ids):
 def test_no_route_shows_or_touches_another_senders_batch(served, new_key):
     owner = new_key()
     batch = served.http.post("/v1/batches", content=GAME, headers=owner).json()["id"]
-    event = served.http.post("/v1/events", content=GAME, headers=owner).json()["id"]
+    named = f'[White "Ann"] [Black "Bob"] {GAME}'
+    event = served.http.post("/v1/events", content=named, headers=owner).json()["id"]
     asked = {"moves": ["e4"], "depth": 4}
     position = served.http.post("/v1/positions", json=asked, headers=owner).json()["id"]
     routes = guarded_routes(served, batch, event_id=event, position_id=position)
