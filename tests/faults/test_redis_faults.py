@@ -39,6 +39,20 @@ def test_redis_full(rig, mid_batch):
     assert [record["status"] for record in cluster.records(accepted_meanwhile)] == ["done"]
 
 
+def test_a_worker_outlives_a_redis_that_fills_up_as_it_takes_a_task(rig):
+    cluster = rig.cluster
+    properties = {"delivery_tag": "last", "delivery_info": {"exchange": "", "routing_key": "live"}}
+    task = json.dumps({"body": "", "headers": {}, "properties": properties})
+    refusals = cluster.log("worker").count("OutOfMemoryError")
+
+    cluster.redis.pipeline().lpush("live", task).config_set("maxmemory", 1).execute()
+    wait_for(lambda: cluster.log("worker").count("OutOfMemoryError") > refusals, "the refusal", 30)
+    cluster.redis.config_set("maxmemory", 0)
+
+    batch = cluster.submit("1. h3 a6 *", depth=1)
+    assert [record["status"] for record in cluster.records(batch, 60)] == ["done"]
+
+
 def test_results_that_come_twice_late_or_garbled_change_nothing(rig, mid_batch):
     cluster, seen = rig.cluster, {}
 

@@ -22,6 +22,8 @@ def make_app(redis_url: str, **transport_options: object) -> Celery:
         broker_url=_verifying(redis_url),
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
+        # Or a worker would end if Redis were full just as it took a unit.
+        broker_channel_error_retry=True,
         broker_transport_options={
             # The default would take from the two queues in turn.
             "queue_order_strategy": "priority",
