@@ -57,10 +57,6 @@ class SearchOptions(Options):
         None, pattern=NAME_PATTERN, description="One of your sets of stored openings."
     )
 
-    @property
-    def names_a_search(self) -> bool:
-        return bool(self.preset or self.depth or self.nodes)
-
     def allowed_preset(self, policy: Policy) -> Preset:
         preset = choose_preset(self.preset, depth=self.depth, nodes=self.nodes, lines=self.lines)
         check_effort(policy, self.depth, self.nodes)

@@ -26,6 +26,7 @@ from plymill.games.limits import Limits
 from plymill.games.read import Source, read_sources
 from plymill.ledger.identity import NO_KEY, Once
 from plymill.render.printable import printable
+from plymill_api.options import SearchOptions
 
 IN_MEMORY_BYTES = 1 << 20
 MAX_FILES = 500
@@ -70,8 +71,10 @@ class Upload:
         with _rewound(self.files[0][1]) as file:
             return file.read()
 
-    def refuse_misplaced_options(self) -> None:
-        """Raise if a JSON body names a search, which would silently run as the default."""
+    def refuse_misplaced_options(self, query: SearchOptions) -> None:
+        """Raise if only a JSON body names a search, which would silently run as the default."""
+        if any(getattr(query, name) for name in SEARCH_OPTIONS):
+            return
         for _, file in self.files:
             with _rewound(file), suppress(ValueError, RecursionError):
                 head = file.read(PEEKED_BYTES).decode("utf-8-sig", "replace").lstrip()

@@ -100,8 +100,7 @@ async def submit_batch(
     if not idempotency_key:
         await run_in_threadpool(intake.check_quota, service.database, owner, service.quota)
     async with upload.receive_games(request, service.limits) as body:
-        if not options.names_a_search:
-            body.refuse_misplaced_options()
+        await run_in_threadpool(body.refuse_misplaced_options, options)
         identity = f"{options.model_dump_json(exclude_defaults=True)} {webhook_secret}"
         once = await run_in_threadpool(body.once, idempotency_key, identity)
         batch = await run_in_threadpool(_store, service, replace(submission, once=once), body)

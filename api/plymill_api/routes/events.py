@@ -93,8 +93,8 @@ async def create_event(
     content = Content(options.over(Rules()), searching)
 
     def store(body: upload.Upload) -> Event:
-        if options.engine and not options.names_a_search:
-            body.refuse_misplaced_options()
+        if options.engine:
+            body.refuse_misplaced_options(options)
         once = body.once(idempotency_key, options.model_dump_json(exclude_defaults=True))
         database, quota = service.database, service.quota
         event_id = edits.create(database, owner, quota, content, _read(service, body), once)

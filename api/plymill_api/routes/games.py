@@ -55,8 +55,7 @@ async def submit_game(
     limits = service.limits
     limit = limits.describe("max_game_bytes")
     async with upload.receive(request, limits.max_game_bytes, limit) as body:
-        if not options.names_a_search:
-            body.refuse_misplaced_options()
+        await run_in_threadpool(body.refuse_misplaced_options, options)
         public_id = await run_in_threadpool(_store, service, submission, body, idempotency_key)
     record = await _awaited(service, owner, public_id, LookupOptions(wait=options.wait))
     response.headers["Location"] = f"/v1/games/{public_id}"

@@ -62,8 +62,8 @@ def event(
     replace: Annotated[
         Replace,
         _correction(
-            "With --update: what the games stand in place of. auto replaces a round if most of "
-            "it comes, and else only the same pairings.",
+            "With --update: what the games stand in place of. auto takes the games "
+            "that their players had in that round.",
             None,
         ),
     ] = Replace.AUTO,

@@ -7,7 +7,6 @@ import chess
 from plymill.record import MoveRecord, Record, Side
 from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
 from plymill.render.notation import (
-    COUNTED_ERRORS,
     ERRORS,
     LABELS,
     MARKS,
@@ -19,6 +18,7 @@ from plymill.render.notation import (
     positions,
 )
 from plymill.render.notices import notice_text, player
+from plymill.scoring.model import GRADED_ERRORS
 
 SHOWN_LINE_PLIES = 6
 MOVE_CELLS = 3
@@ -101,7 +101,7 @@ def _figures(white: Side, black: Side) -> str:
     rows += [
         (label.capitalize(), str(white.labels.get(label, 0)), str(black.labels.get(label, 0)))
         for label in LABELS
-        if white.labels.get(label) or black.labels.get(label) or label in COUNTED_ERRORS
+        if white.labels.get(label) or black.labels.get(label) or label in GRADED_ERRORS
     ]
     if white.estimated_rating or black.estimated_rating:
         values, ranges = zip(_estimate(white), _estimate(black), strict=True)

@@ -19,8 +19,6 @@ MARKS: dict[Label | None, tuple[int, str]] = {
 }
 LABELS: tuple[Label, ...] = get_args(Label)
 ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "miss", "blunder")
-#: The errors that every model counts.
-COUNTED_ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "blunder")
 COSTLIEST_ERRORS = 3
 
 

@@ -10,7 +10,6 @@ from plymill.record import Eval, MoveRecord, Record, Side
 from plymill.render.html.diagram import Arrow, Diagram
 from plymill.render.html.graph import Graph
 from plymill.render.notation import (
-    COUNTED_ERRORS,
     ERRORS,
     LABELS,
     key_plies,
@@ -19,6 +18,7 @@ from plymill.render.notation import (
     start_of,
 )
 from plymill.render.notices import player
+from plymill.scoring.model import GRADED_ERRORS
 
 SHOWN_LINE_PLIES = 8
 
@@ -91,7 +91,7 @@ class GameView:
         self.moments = [step for step in self.steps if step.before]
         #: The score sheet: each move number with its one or two plies.
         self.rows = [(n, list(row)) for n, row in groupby(self.steps, lambda step: step.number)]
-        given = {move.label for move in record.moves} | set(COUNTED_ERRORS)
+        given = {move.label for move in record.moves} | set(GRADED_ERRORS)
         self.labels = [label for label in LABELS if label in given]
 
 
