@@ -1,15 +1,12 @@
 """Receiving games: the file itself as the body, or several files as a multipart form."""
 
 import hashlib
-import json
-import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
     asynccontextmanager,
     nullcontext,
-    suppress,
 )
 from dataclasses import dataclass
 from functools import partial
@@ -26,14 +23,9 @@ from plymill.games.limits import Limits
 from plymill.games.read import Source, read_sources
 from plymill.ledger.identity import NO_KEY, Once
 from plymill.render.printable import printable
-from plymill_api.options import SearchOptions
 
 IN_MEMORY_BYTES = 1 << 20
 MAX_FILES = 500
-PEEKED_BYTES = 1 << 16
-SEARCH_OPTIONS = {"preset", "depth", "nodes"}
-
-_GAMES_ON = re.compile(r'"games"\s*:\s*\[.*', re.DOTALL)
 
 _FILE = {"type": "string", "format": "binary"}
 
@@ -70,20 +62,6 @@ class Upload:
             raise InputError(f"Send one file, not {len(self.files)}.")
         with _rewound(self.files[0][1]) as file:
             return file.read()
-
-    def refuse_misplaced_options(self, query: SearchOptions) -> None:
-        """Raise if only a JSON body names a search, which would silently run as the default."""
-        if any(getattr(query, name) for name in SEARCH_OPTIONS):
-            return
-        for _, file in self.files:
-            with _rewound(file), suppress(ValueError, RecursionError):
-                head = file.read(PEEKED_BYTES).decode("utf-8-sig", "replace").lstrip()
-                # The games of a wrapper may go on for long, and its options stand before them.
-                if len(head) >= PEEKED_BYTES // 2:
-                    head = _GAMES_ON.sub('"games": []}', head)
-                first, _ = json.JSONDecoder().raw_decode(head)
-                if isinstance(first, dict) and (named := first.keys() & SEARCH_OPTIONS):
-                    raise InputError(f'The body has "{min(named)}". Options go in the query.')
 
     def once(self, key: str | None, options: str) -> Once:
         """Return the idempotency *key*, with what tells this request from any other."""

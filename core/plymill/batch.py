@@ -58,5 +58,10 @@ class Batch(BaseModel):
     stalled: str | None = Field(None, description="Why an unfinished batch makes no progress.")
 
 
+class BatchPage(BaseModel):
+    batches: list[Batch]
+    next_cursor: int | None
+
+
 def game_id(batch_id: str, index: int) -> str:
     return f"{batch_id}-{index}"

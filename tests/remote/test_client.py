@@ -12,6 +12,7 @@ import plymill
 from plymill.host.listening import free_port
 from plymill.remote import connection
 from plymill.webhook import new_secret
+from plymill_api.options import PageOptions
 from tests.loopback import Reply, Server
 from tests.sites.stand_in import stand_in
 from tests.support import run
@@ -283,6 +284,14 @@ def test_games_as_dicts_keep_their_ids_until_the_batch_is_deleted(client):
     client.delete(batch)
     with pytest.raises(plymill.NotFoundError):
         client.batch(batch)
+
+
+def test_batches_are_listed_newest_first_across_pages(client):
+    sent = [client.submit(b"1. e5 *", depth=3).id for _ in range(PageOptions().limit + 1)]
+
+    listed = [batch.id for batch in client.batches()]
+
+    assert [each for each in listed if each in sent] == sent[::-1]
 
 
 def test_a_webhook_reaches_the_server_with_its_secret(client, front):

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, BackgroundTasks, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from plymill import webhook
-from plymill.batch import MAX_NAME_CHARACTERS, Batch, Queue
+from plymill.batch import MAX_NAME_CHARACTERS, Batch, BatchPage, Queue
 from plymill.choices import ModelName
 from plymill.errors import InputError
 from plymill.games.read import refuse_oversized
@@ -20,6 +20,7 @@ from plymill.render.formats import render
 from plymill_api import upload
 from plymill_api.access import Owner
 from plymill_api.headers import with_header
+from plymill_api.misplaced import refuse_misplaced_options
 from plymill_api.options import (
     ONE_LINE,
     Cursor,
@@ -65,11 +66,6 @@ class AcceptedBatch(Batch):
     webhook_secret: str | None = Field(description="What the webhook is signed with.")
 
 
-class Page(BaseModel):
-    batches: list[Batch]
-    next_cursor: int | None
-
-
 @router.post(
     "",
     status_code=HTTPStatus.ACCEPTED,
@@ -100,7 +96,7 @@ async def submit_batch(
     if not idempotency_key:
         await run_in_threadpool(intake.check_quota, service.database, owner, service.quota)
     async with upload.receive_games(request, service.limits) as body:
-        await run_in_threadpool(body.refuse_misplaced_options, options)
+        await run_in_threadpool(refuse_misplaced_options, body, options)
         identity = f"{options.model_dump_json(exclude_defaults=True)} {webhook_secret}"
         once = await run_in_threadpool(body.once, idempotency_key, identity)
         batch = await run_in_threadpool(_store, service, replace(submission, once=once), body)
@@ -139,10 +135,10 @@ def _store(service: Service, submission: intake.Submission, body: upload.Upload)
 @router.get("")
 def list_batches(
     service: TheService, owner: Owner, options: Annotated[PageOptions, Query()]
-) -> Page:
+) -> BatchPage:
     """List your batches, the newest first."""
     found, cursor = batches.page(service.database, owner, options.cursor, options.limit)
-    return Page(batches=found, next_cursor=cursor)
+    return BatchPage(batches=found, next_cursor=cursor)
 
 
 @router.get("/{batch_id}", responses=documented(404))

@@ -22,6 +22,7 @@ from plymill_api import upload
 from plymill_api.access import Owner
 from plymill_api.event_reports import event_of
 from plymill_api.headers import with_header
+from plymill_api.misplaced import refuse_misplaced_options
 from plymill_api.options import ONE_LINE, IdempotencyKey, Options, PageOptions, SearchOptions
 from plymill_api.problems import documented
 from plymill_api.routes import event_files
@@ -94,7 +95,7 @@ async def create_event(
 
     def store(body: upload.Upload) -> Event:
         if options.engine:
-            body.refuse_misplaced_options(options)
+            refuse_misplaced_options(body, options)
         once = body.once(idempotency_key, options.model_dump_json(exclude_defaults=True))
         database, quota = service.database, service.quota
         event_id = edits.create(database, owner, quota, content, _read(service, body), once)

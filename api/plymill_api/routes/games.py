@@ -17,6 +17,7 @@ from plymill.ledger import intake, results
 from plymill.record import Record
 from plymill_api import upload
 from plymill_api.access import Owner
+from plymill_api.misplaced import refuse_misplaced_options
 from plymill_api.options import IdempotencyKey, Options, SearchOptions
 from plymill_api.problems import documented
 from plymill_api.service import Service, TheService
@@ -55,7 +56,7 @@ async def submit_game(
     limits = service.limits
     limit = limits.describe("max_game_bytes")
     async with upload.receive(request, limits.max_game_bytes, limit) as body:
-        await run_in_threadpool(body.refuse_misplaced_options, options)
+        await run_in_threadpool(refuse_misplaced_options, body, options)
         public_id = await run_in_threadpool(_store, service, submission, body, idempotency_key)
     record = await _awaited(service, owner, public_id, LookupOptions(wait=options.wait))
     response.headers["Location"] = f"/v1/games/{public_id}"

@@ -9,7 +9,7 @@ from functools import partial
 from math import inf
 from typing import Self, Unpack
 
-from plymill.batch import Batch
+from plymill.batch import Batch, BatchPage
 from plymill.choices import Format
 from plymill.errors import DeadlineError, InputError, NotFoundError, PlymillError, SetupError
 from plymill.order import Options, Order, PositionOptions, choose, position_request
@@ -97,6 +97,16 @@ class Client:
     def batch(self, batch: Batch | str) -> Batch:
         """Return the batch as it stands now."""
         return self._connection.fetch(Batch, "GET", _path(batch))
+
+    def batches(self) -> Iterator[Batch]:
+        """Yield your batches, the newest first."""
+        query: dict[str, int] = {}
+        while True:
+            page = self._connection.fetch(BatchPage, "GET", "/v1/batches", params=query)
+            yield from page.batches
+            if page.next_cursor is None:
+                return
+            query = {"cursor": page.next_cursor}
 
     def wait(self, batch: Batch | str, *, timeout: float | None = None) -> Batch:
         """Return the batch once it has ended, or raise DeadlineError after *timeout* seconds."""

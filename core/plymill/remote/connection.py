@@ -72,19 +72,18 @@ class Connection:
 
     def fetch(self, kind: type[Document], method: str, path: str, **request: Any) -> Document:
         """Return the JSON answer to a request that is safe to repeat."""
-
-        def attempt() -> Document:
-            with self.request(method, path, **request) as response:
-                return kind.model_validate_json(response.read())
-
-        return self.patiently(attempt)
+        return self._ask(kind.model_validate_json, method, path, **request)
 
     def send(self, method: str, path: str, **request: Any) -> bytes:
         """Return the body of the answer to a request that is safe to repeat."""
+        return self._ask(bytes, method, path, **request)
 
-        def attempt() -> bytes:
+    def _ask(
+        self, parse: Callable[[bytes], Answer], method: str, path: str, **request: Any
+    ) -> Answer:
+        def attempt() -> Answer:
             with self.request(method, path, **request) as response:
-                return response.read()
+                return parse(response.read())
 
         return self.patiently(attempt)
 
