@@ -219,3 +219,11 @@ def test_any_jumble_of_games_and_overrides_gives_a_report_that_adds_up(pgn, rows
     assert sum(each.points for each in outings if each.kind == "played") == played
     assert sum(player.games for player in report.players) == 2 * played
     assert b"Standings" in render_event(report, EventFormat.TABLE, list(TableName))
+
+
+def test_a_provisional_rating_is_the_same_rating():
+    first = game("1.1", "Uma", "Vic", "1-0", WhiteElo="1500?", BlackElo="1600?")
+    report = report_of(first + game("2.1", "Vic", "Uma", "1-0", WhiteElo="1600"))
+
+    assert {player.name: player.rating for player in report.players} == {"Uma": 1500, "Vic": 1600}
+    assert not [fault for fault in report.faults if "rating" in fault.code]

@@ -18,6 +18,7 @@ from plymill.events.one_override import with_override
 from plymill.events.report import EventReport
 from plymill.events.starter import starter
 from plymill.events.summary import Edit, Event
+from plymill.games.tags import MAX_RATING
 from plymill.ledger.events import edits, stored
 from plymill.ledger.events.content import Content
 from plymill.render.event.formats import MEDIA_TYPES, render_event
@@ -48,7 +49,7 @@ class ReportOptions(FileOptions):
 class OverrideOptions(Options):
     player: str = Field(max_length=TAG_CHARACTERS, description="The player's `id` in the report.")
     new_name: str | None = Field(None, max_length=TAG_CHARACTERS, pattern=ONE_LINE)
-    rating: int | None = Field(None, ge=0, le=overrides.MAX_RATING, description="0 is unrated.")
+    rating: int | None = Field(None, ge=0, le=MAX_RATING, description="0 is unrated.")
     round: int | None = Field(None, ge=1, le=MAX_ROUND)
     result: overrides.Ruling | None = Field(None, description="The player's, in that round.")
 

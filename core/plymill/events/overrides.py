@@ -11,13 +11,12 @@ from plymill.errors import InputError, LimitError
 from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS
 from plymill.games import sniff
 from plymill.games.faults import quote
-from plymill.games.tags import standard_result
+from plymill.games.tags import MAX_RATING, standard_result
 from plymill.games.text import decode
 from plymill.render.spreadsheet import csv_header, csv_rows
 
 MAX_BYTES = 2 << 20
 SIZE_LIMIT = f"the limit of {MAX_BYTES >> 20} MiB for overrides"
-MAX_RATING = 4000
 MAX_K = 100
 MAX_FIDE_ID = 10**12
 NOTE_CHARACTERS = 300

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from plymill.events.entries import Entry
-from plymill.events.overrides import MAX_RATING, Override
+from plymill.events.overrides import Override
 from plymill.events.report import Figure
+from plymill.games.tags import read_rating
 
 SIDES = ("White", "Black")
 ID_CHARACTERS = 12
@@ -38,8 +39,8 @@ class Person:
 
     def ratings(self) -> list[int]:
         """Return the ratings that the games give, the commonest first."""
-        numbers = (_number(text) for text, _ in self.said["Elo"].most_common())
-        return [number for number in numbers if number and number <= MAX_RATING]
+        numbers = (read_rating(text) for text, _ in self.said["Elo"].most_common())
+        return list(dict.fromkeys(filter(None, numbers)))
 
 
 class Roster:

@@ -9,6 +9,7 @@ import chess
 
 from plymill.games.faults import quote
 from plymill.games.game import Notice
+from plymill.ratings.bounds import RATING
 
 ROSTER = ("Event", "Site", "Date", "Round", "White", "Black", "Result")
 SIDES = {chess.WHITE: "White", chess.BLACK: "Black"}
@@ -17,6 +18,8 @@ FINAL_RESULTS = ("1-0", "0-1", "1/2-1/2")
 RESULTS = (*FINAL_RESULTS, UNKNOWN_RESULT)
 #: Holds a result that PGN cannot spell, such as a double forfeit, in the PGN that plymill writes.
 ODD_RESULT_TAG = "OriginalResult"
+#: A larger number is a placeholder or a slip.
+MAX_RATING = int(RATING.high)
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 
 _OF_A_SIDE = ("Elo", "Title", "FideId", "Team", "Clock", "RatingDiff", "Type")
@@ -64,11 +67,11 @@ def standard_result(text: str) -> str:
 def read_rating(text: str) -> int | None:
     """Return the rating in an Elo tag's text. Lichess puts "?" after a provisional one.
 
-    >>> [read_rating(text) for text in ("2830", "1500?", "0", "-", "123456")]
+    >>> [read_rating(text) for text in ("2830", "1500?", "0", "-", "9999")]
     [2830, 1500, None, None, None]
     """
     digits = text.strip(" ?")
-    return (int(digits) or None) if _RATING.fullmatch(digits) else None
+    return int(digits) if _RATING.fullmatch(digits) and 0 < int(digits) <= MAX_RATING else None
 
 
 def rating_of(tags: Mapping[str, str], color: chess.Color) -> int | None:

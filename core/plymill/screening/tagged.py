@@ -1,13 +1,12 @@
 """Players as games' tags give them, and the baseline that their games make."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from plymill.choices import ModelName
 from plymill.errors import InputError
 from plymill.games.game import Game
-from plymill.games.tags import SIDES
+from plymill.games.tags import SIDES, rating_of
 from plymill.ratings.fide import TimeControl
 from plymill.record import Record
 from plymill.scoring.score import score_as_read
@@ -15,8 +14,6 @@ from plymill.screening.baseline import Baseline
 from plymill.screening.entrants import Entrant, Seat
 from plymill.screening.field import field_of
 from plymill.screening.fit import LEAST_FIT_MOVES, LEAST_FIT_PLAYERS, fit, is_enough
-
-_RATING = re.compile(r"[1-3]?[0-9]{3}")
 
 
 def entrants_of(records: Iterable[Record]) -> list[Entrant]:
@@ -29,10 +26,8 @@ def entrants_of(records: Iterable[Record]) -> list[Entrant]:
             continue
         seen.add(moves)
         for color, side in SIDES.items():
-            listed = record.tags.get(f"{side}Elo", "")
-            rating = int(listed) if _RATING.fullmatch(listed) else None
             seat = Seat(record, color, record.tags.get("Round"))
-            seats[record.tags.get(side, "?"), rating].append(seat)
+            seats[record.tags.get(side, "?"), rating_of(record.tags, color)].append(seat)
     return [
         Entrant(f"{name} {rating}", name, rating, tuple(games))
         for (name, rating), games in seats.items()
