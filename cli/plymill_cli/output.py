@@ -53,9 +53,16 @@ def choose_format(format: Format | None, output: Path | None) -> Format:
     return format or SUFFIXES.get(output.suffix.lower() if output else "", Format.TABLE)
 
 
-def refuse_overwrite(files: Sequence[Path], output: Path | None) -> None:
+def check_output(output: Path | None, inputs: Sequence[Path]) -> None:
+    """Raise now, and not after hours of searching, if *output* cannot or must not be written."""
+    if output is not None and output != STANDARD_OUTPUT:
+        _refuse_overwrite(inputs, output)
+        _refuse_unwritable(output)
+
+
+def _refuse_overwrite(files: Sequence[Path], output: Path) -> None:
     """Raise if *output* is one of the inputs, under whatever name."""
-    if output is None or not os.path.isfile(output):  # noqa: PTH113 (never raises)
+    if not os.path.isfile(output):  # noqa: PTH113 (never raises)
         return
     inputs = [path for file in files if file != STANDARD_INPUT for path in paths_under(file)[0]]
     stats = [path.stat() for path in inputs]
@@ -66,10 +73,7 @@ def refuse_overwrite(files: Sequence[Path], output: Path | None) -> None:
         raise InputError(f"{output} is also an input, and would be lost. Choose another output.")
 
 
-def refuse_unwritable(output: Path | None) -> None:
-    """Raise now, and not after hours of searching, if *output* cannot be written."""
-    if output is None or output == STANDARD_OUTPUT:
-        return
+def _refuse_unwritable(output: Path) -> None:
     if cure := FOREIGN_SUFFIXES.get(output.suffix.lower()):
         raise InputError(f"plymill writes no {output.suffix} files. {cure}")
     place = output if os.path.exists(output) else output.parent  # noqa: PTH110 (never raises)

@@ -4,7 +4,7 @@ import pytest
 
 from plymill.choices import Format
 from plymill.errors import InputError, SetupError
-from plymill_cli.output import choose_format, refuse_overwrite, write_reports
+from plymill_cli.output import check_output, choose_format, write_reports
 from tests.games.reading import pgn
 from tests.render.reports import FOOLS_MATE, scored
 from tests.support import run
@@ -79,8 +79,8 @@ def test_an_input_is_never_the_output_under_any_name(tmp_path):
 
     for files, output in ([games], games), ([games], link), ([tmp_path], games):
         with pytest.raises(InputError, match="also an input"):
-            refuse_overwrite(files, output)
-    refuse_overwrite([tmp_path], earlier)
+            check_output(output, files)
+    check_output(earlier, [tmp_path])
 
 
 def test_an_output_that_cannot_be_written_is_named(tmp_path):

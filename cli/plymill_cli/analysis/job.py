@@ -5,7 +5,7 @@ from pathlib import Path
 
 from plymill.choices import Format
 from plymill.order import Order
-from plymill_cli.output import refuse_overwrite, refuse_unwritable
+from plymill_cli.output import check_output
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,5 +18,4 @@ class Job:
 
     def __post_init__(self) -> None:
         """Refuse a job that cannot work before anything is started for it."""
-        refuse_overwrite(self.files, self.output)
-        refuse_unwritable(self.output)
+        check_output(self.output, self.files)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from plymill.games.limits import Limits
-from plymill.settings import PREFIX, Policy, Settings
-from plymill.sites.visit import SiteSettings
+from plymill.settings import PREFIX, Policy, Settings, SiteSettings
 
 KNOWN = tuple(
     name.upper() for kind in (Settings, Policy, Limits, SiteSettings) for name in kind.model_fields

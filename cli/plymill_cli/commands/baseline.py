@@ -8,7 +8,7 @@ from plymill.ratings.fide import TimeControl
 from plymill_cli.inputs import Files, read_inputs
 from plymill_cli.messages import say
 from plymill_cli.outcome import Outcome
-from plymill_cli.output import OutputOption, refuse_overwrite, refuse_unwritable, write_text
+from plymill_cli.output import OutputOption, check_output, write_text
 
 
 def baseline(
@@ -24,8 +24,7 @@ def baseline(
     """Fit a baseline for `event --screen` to the records that `analyse` made of earlier events."""
     from plymill.screening.tagged import baseline_of
 
-    refuse_overwrite(files, output)
-    refuse_unwritable(output)
+    check_output(output, files)
     outcome = Outcome(names_faults=True)
     fitted = baseline_of(outcome.counting_games(read_inputs(files)), time_control, name)
     write_text([fitted.as_text()], output)

@@ -9,9 +9,8 @@ from plymill_cli.outcome import SOME_FAILED, Outcome
 from plymill_cli.output import (
     FormatOption,
     OutputOption,
+    check_output,
     choose_format,
-    refuse_overwrite,
-    refuse_unwritable,
     started,
     write_text,
 )
@@ -28,8 +27,7 @@ def check(
     from plymill.render.checked import render_checked
 
     files = with_bounds(files, since, most)
-    refuse_overwrite(files, output)
-    refuse_unwritable(output)
+    check_output(output, files)
     format = choose_format(format, output)
     if format == Format.HTML:
         raise InputError("HTML shows analysed games. Use `plymill analyse`, or another format.")

@@ -12,9 +12,8 @@ from plymill_cli import options
 from plymill_cli.output import (
     FormatOption,
     OutputOption,
+    check_output,
     choose_format,
-    refuse_overwrite,
-    refuse_unwritable,
 )
 
 FORMATS = (Format.TABLE, Format.JSON, Format.NDJSON)
@@ -68,9 +67,8 @@ def position(
     format, text = choose_format(format, output), " ".join(position)
     if format not in FORMATS:
         raise InputError(f"A position's format is one of {', '.join(FORMATS)}.")
-    refuse_unwritable(output)
-    if os.path.exists(text):  # noqa: PTH110 (never raises)
-        refuse_overwrite([Path(text)], output)
+    is_file = os.path.exists(text)  # noqa: PTH110 (never raises)
+    check_output(output, [Path(text)] if is_file else [])
     subject = {"chess960": chess960} | subject_of(text, game)
     lines = lines or DEFAULT_LINES
     request = PositionRequest(**subject, ply=ply, lines=lines, depth=depth, nodes=nodes)

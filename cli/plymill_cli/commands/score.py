@@ -9,9 +9,8 @@ from plymill_cli.output import (
     ModelOption,
     MovesOption,
     OutputOption,
+    check_output,
     choose_format,
-    refuse_overwrite,
-    refuse_unwritable,
     write_reports,
 )
 
@@ -30,8 +29,7 @@ def score(
     from plymill.scoring.score import score_as_read
 
     files = with_bounds(files, since, most)
-    refuse_overwrite(files, output)
-    refuse_unwritable(output)
+    check_output(output, files)
     reports = (
         Report(score_as_read(game, index, model), game.annotations)
         for index, game in enumerate(read_inputs(files))

@@ -19,7 +19,7 @@ from plymill.render.event.text import as_text, changes_text, heading
 from plymill.screening.report import Screening
 from plymill_cli.messages import say
 from plymill_cli.outcome import ALL_WELL, SOME_FAILED
-from plymill_cli.output import STANDARD_OUTPUT, refuse_overwrite, refuse_unwritable, write_text
+from plymill_cli.output import STANDARD_OUTPUT, check_output, write_text
 
 SUFFIXES = {f".{format}": format for format in EventFormat} | {".htm": EventFormat.HTML}
 
@@ -57,8 +57,7 @@ class EventOutput:
         if len(set(map(os.path.realpath, paths))) < len(paths):
             raise InputError("The report, the screening and the starter need a file each.")
         for path in paths:
-            refuse_overwrite(inputs, path)
-            refuse_unwritable(path)
+            check_output(path, inputs)
         if self._starter and self._starter.is_file():
             raise InputError(f"{self._starter} exists, and may hold corrections. Choose another.")
 

@@ -10,13 +10,12 @@ from importlib.metadata import version
 from typing import TypeVar
 
 import httpx
-from pydantic import Field
 
 from plymill.errors import InputError, LimitError, SetupError, UnavailableError
 from plymill.games.limits import MIB
 from plymill.host.listening import LOOPBACK
 from plymill.retry_after import retry_after
-from plymill.settings import Variables, load
+from plymill.settings import SiteSettings, load
 
 TIMEOUT = httpx.Timeout(60.0, connect=10.0)
 #: Tries in a row that may bring nothing new.
@@ -28,13 +27,6 @@ MAX_DOCUMENT_BYTES = 128 * MIB
 
 Tell = Callable[[str], None]
 Answer = TypeVar("Answer")
-
-
-class SiteSettings(Variables):
-    #: How a site can reach the user. It goes into the User-Agent.
-    contact: str | None = Field(None, pattern=r"^[ -~]{1,200}$")
-    #: A stand-in for both sites. It is a port and no URL, so that it cannot leave this machine.
-    sites_port: int | None = Field(None, ge=1, le=65535)
 
 
 @dataclass(frozen=True, slots=True)
