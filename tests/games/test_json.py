@@ -192,3 +192,25 @@ def test_a_senders_id_stays_with_its_game_whatever_else_it_holds(rest):
     games = read(lines(PLAIN, {"id": " 17\0"} | rest))
 
     assert games[1].tags["GameId"] == "17"
+
+
+ENDING = "4k3/8/8/8/8/8/4P3/4K3 w - - 0 1"
+AFTER_E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 1"
+
+
+@pytest.mark.parametrize(("fen", "start"), [(ENDING, ENDING), (AFTER_E4, None)])
+def test_a_fen_beside_a_pgn_is_its_start_unless_the_game_ends_there(fen, start):
+    game = read_one(json.dumps({"fen": fen, "pgn": "1. e4 *"}))
+
+    assert (game.start_fen, sans(game)) == (start, sans(read_one("1. e4 *")))
+
+
+def test_a_winner_is_read_in_any_case():
+    assert read_one('{"moves": "e4", "winner": "White"}').tags["Result"] == "1-0"
+
+
+@pytest.mark.parametrize("moves", [{"moves": "e4"}, {"moves": ["e4"]}, {"pgn": "1. e4 *"}])
+def test_a_game_with_a_records_field_names_is_still_a_game(moves):
+    game = read_one(json.dumps({"index": 3, "status": "done", "tags": {"White": "Ann"}} | moves))
+
+    assert (game.error, game.tags["White"], len(game.moves)) == (None, "Ann", 1)

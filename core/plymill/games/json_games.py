@@ -56,8 +56,16 @@ def _field_fault(error: ValidationError, line: int) -> Notice:
     return Notice("invalid_json", f"The field {place}: {first['msg']}.", line)
 
 
+def _is_record(value: dict[str, Any]) -> bool:
+    """A sender's own game may have a record's fields too, but its moves are text."""
+    moves = value.get("moves")
+    first = moves[0] if isinstance(moves, list) and moves else moves
+    is_text = isinstance(first, str) or "pgn" in value
+    return value.keys() >= {"index", "status", "tags"} and not is_text
+
+
 def _game(value: dict[str, Any], line: int, limits: Limits) -> Game:
-    if value.keys() >= {"index", "status", "tags"}:
+    if _is_record(value):
         return checked_game_of_record(value, line, limits)
     fields = _fields(value)
     if not fields.keys() & {"moves", "pgn"}:
@@ -66,7 +74,7 @@ def _game(value: dict[str, Any], line: int, limits: Limits) -> Game:
         has_players = fields.keys() & {"white", "players"}
         raise GameError("invalid_json" if has_players else NOT_A_GAME, message, line)
     source = JsonGame.model_validate(fields)
-    game = read_game(_raw_game(source, line, limits), limits)
+    game = _read(source, line, limits)
     if game.error:
         return replace(game, error=replace(game.error, line=line))
     clocks = [None if clock is None else clock / CENTISECONDS for clock in source.clocks]
@@ -79,6 +87,24 @@ def _game(value: dict[str, Any], line: int, limits: Limits) -> Game:
     )
 
 
+def _read(source: JsonGame, line: int, limits: Limits) -> Game:
+    """Beside a PGN, many programs give the last position as "fen", and Chess.com always does."""
+    if source.pgn and source.fen:
+        game = read_game(_raw_game(source.model_copy(update={"fen": None}), line, limits), limits)
+        if "chess.com/" in (source.site or "") or _ends_in(game, source.fen):
+            return game
+    return read_game(_raw_game(source, line, limits), limits)
+
+
+def _ends_in(game: Game, fen: str) -> bool:
+    if game.error:
+        return False
+    board = game.start()
+    for move in game.moves:
+        board.push(chess.Move.from_uci(move.uci))
+    return fen.split()[:1] == [board.board_fen()]
+
+
 def _raw_game(source: JsonGame, line: int, limits: Limits) -> RawGame:
     moves = source.moves if isinstance(source.moves, str) else " ".join(source.moves)
     text = source.pgn or moves
@@ -89,8 +115,7 @@ def _raw_game(source: JsonGame, line: int, limits: Limits) -> RawGame:
         raise GameError("invalid_json", f"The PGN {quote(text)} holds no game.", line)
     # A list of moves has no prose around it: whatever is no move is a fault.
     raw = found[0] if source.pgn or (found and not found[0].warnings) else RawGame(line, [], moves)
-    # Chess.com's own "fen" is the last position, not the first.
-    tags = source.pgn_tags(with_position=not source.pgn) | dict(raw.tags)
+    tags = source.pgn_tags() | dict(raw.tags)
     if source.id:
         tags["GameId"] = source.id
     return replace(raw, tags=list(tags.items()), runs_out=False)

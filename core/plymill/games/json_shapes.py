@@ -134,7 +134,7 @@ class JsonGame(_Players, Identified):
     clock: Annotated[_Clock | None, _Optional] = None
     opening: Annotated[_Opening | None, _Optional] = None
 
-    def pgn_tags(self, *, with_position: bool) -> dict[str, str]:
+    def pgn_tags(self) -> dict[str, str]:
         players, opening = self.players or self, self.opening or _Opening()
         began = EPOCH + timedelta(milliseconds=self.createdat) if self.createdat else None
         is_lichess = self.players and self.speed
@@ -151,13 +151,13 @@ class JsonGame(_Players, Identified):
             **(players.black or _Player()).tags("Black"),
             **({"WhiteElo": self.whiteelo} if self.whiteelo else {}),
             **({"BlackElo": self.blackelo} if self.blackelo else {}),
-            "Result": self.result or WINS.get(self.winner or "", drawn),
+            "Result": self.result or WINS.get((self.winner or "").lower(), drawn),
             "GameId": self.id,
             "TimeControl": self.timecontrol or clock,
             "ECO": opening.eco,
             "Opening": opening.name,
             "Variant": None if variant in ("standard", "chess") else variant,
-            "FEN": self.fen if with_position else None,
+            "FEN": self.fen,
         }
         given = {standard_name(name): value for name, value in self.tags.items()}
         return {name: value for name, value in tags.items() if value} | given
