@@ -29,10 +29,10 @@ FOREIGN_SUFFIXES = {
     **dict.fromkeys((".xlsx", ".xls", ".ods"), "Write a .csv file, which a spreadsheet opens."),
 }
 
-FormatOption = Annotated[
-    Format | None,
-    typer.Option("--format", "-f", help="By default a table, or what the output's name ends in."),
-]
+FORMAT_FLAG = typer.Option(
+    "--format", "-f", help="By default a table, or what the output's name ends in."
+)
+FormatOption = Annotated[Format | None, FORMAT_FLAG]
 OutputOption = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
@@ -49,8 +49,8 @@ class OutputClosedError(Exception):
     """The reader has gone, as `head` does. Typer would turn the OSError into status 1."""
 
 
-def choose_format(format: Format | None, output: Path | None) -> Format:
-    return format or SUFFIXES.get(output.suffix.lower() if output else "", Format.TABLE)
+def choose_format(format: str | None, output: Path | None) -> Format:
+    return Format(format or SUFFIXES.get(output.suffix.lower() if output else "", Format.TABLE))
 
 
 def check_output(output: Path | None, inputs: Sequence[Path]) -> None:

@@ -1,11 +1,13 @@
 """The public surface as the code has it now. As a module to run, it rewrites the snapshots."""
 
+import asyncio
 import inspect
 import json
 import sys
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import get_args, get_type_hints
+from unittest.mock import AsyncMock
 
 import typer.main
 from pydantic import BaseModel
@@ -15,6 +17,8 @@ from plymill.batch import Queue
 from plymill.ledger.cluster import Backlog, ClusterState
 from plymill.settings import PREFIX
 from plymill_api.app import create_app
+from plymill_api.metering import Metering
+from plymill_cli.assistant.server import Tools, build_server
 from plymill_cli.cluster.variables import KNOWN
 from plymill_cli.main import app
 from plymill_workers.metrics import Metrics
@@ -119,6 +123,8 @@ def operations():
     metrics = Metrics()
     state = ClusterState(None, True, 1, 0, 0, 0, 0, 0, games={"done": 0})
     metrics.update(state, Backlog(dict.fromkeys(Queue, 0), 0, 0))
+    metrics.game_seconds.labels(Queue.LIVE)
+    asyncio.run(Metering(AsyncMock(), metrics.registry)({}, None, None))
     ours = (each for each in metrics.registry.collect() if each.name.startswith("plymill"))
     return {
         "variables": [f"{PREFIX}{name}" for name in KNOWN if name != "SITES_PORT"],
@@ -129,7 +135,16 @@ def operations():
     }
 
 
-SURFACES = (command_line, exports, openapi, operations, record_schema)
+def assistant():
+    tools = asyncio.run(build_server(Tools(None, None, None)).list_tools())
+    schemas = {tool.name: _without_prose(tool.input_schema) for tool in tools}
+    return {
+        name: {"arguments": schema["properties"], "needs": " ".join(schema.get("required", []))}
+        for name, schema in schemas.items()
+    }
+
+
+SURFACES = (assistant, command_line, exports, openapi, operations, record_schema)
 
 
 def snapshot_of(surface):

@@ -1,5 +1,7 @@
 """`plymill check`: read games, and say what is wrong with them."""
 
+from typing import Annotated, Literal
+
 import typer
 
 from plymill.choices import Format
@@ -7,7 +9,7 @@ from plymill.errors import InputError
 from plymill_cli.inputs import Files, Most, Since, read_inputs, with_bounds
 from plymill_cli.outcome import SOME_FAILED, Outcome
 from plymill_cli.output import (
-    FormatOption,
+    FORMAT_FLAG,
     OutputOption,
     check_output,
     choose_format,
@@ -18,7 +20,7 @@ from plymill_cli.output import (
 
 def check(
     files: Files,
-    format: FormatOption = None,
+    format: Annotated[Literal["table", "ndjson", "json", "csv", "pgn"] | None, FORMAT_FLAG] = None,
     output: OutputOption = None,
     since: Since = None,
     most: Most = None,
@@ -28,11 +30,11 @@ def check(
 
     files = with_bounds(files, since, most)
     check_output(output, files)
-    format = choose_format(format, output)
-    if format == Format.HTML:
+    chosen = choose_format(format, output)
+    if chosen == Format.HTML:
         raise InputError("HTML shows analysed games. Use `plymill analyse`, or another format.")
-    outcome = Outcome(names_faults=output is not None or format == Format.PGN)
+    outcome = Outcome(names_faults=output is not None or chosen == Format.PGN)
     games = outcome.counting_games(read_inputs(files))
-    write_text(render_checked(started(games), format), output)
+    write_text(render_checked(started(games), chosen), output)
     # Finding that every game is bad is still a check done.
     raise typer.Exit(min(outcome.finish(), SOME_FAILED))

@@ -2,21 +2,22 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 import typer
 
-from plymill.choices import MAX_DEPTH, MAX_LINES, MAX_NODES, MIN_NODES, Format
+from plymill.choices import MAX_DEPTH, MAX_LINES, MAX_NODES, MIN_NODES
 from plymill.errors import InputError
 from plymill_cli import options
 from plymill_cli.output import (
-    FormatOption,
+    FORMAT_FLAG,
     OutputOption,
     check_output,
     choose_format,
 )
 
-FORMATS = (Format.TABLE, Format.JSON, Format.NDJSON)
+PositionFormat = Literal["table", "json", "ndjson"]
+FORMATS = get_args(PositionFormat)
 
 
 def position(
@@ -47,7 +48,7 @@ def position(
         int | None,
         typer.Option(min=MIN_NODES, max=MAX_NODES, metavar="N", help="In place of a depth."),
     ] = None,
-    format: FormatOption = None,
+    format: Annotated[PositionFormat | None, FORMAT_FLAG] = None,
     output: OutputOption = None,
     syzygy: options.Syzygy = None,
     server: options.Server = None,
@@ -64,12 +65,12 @@ def position(
     settings = load(
         Settings, syzygy=syzygy, server=server, api_key=api_key, engine=engine, data_dir=data_dir
     )
-    format, text = choose_format(format, output), " ".join(position)
-    if format not in FORMATS:
+    chosen, text = choose_format(format, output), " ".join(position)
+    if chosen not in FORMATS:
         raise InputError(f"A position's format is one of {', '.join(FORMATS)}.")
     is_file = os.path.exists(text)  # noqa: PTH110 (never raises)
     check_output(output, [Path(text)] if is_file else [])
     subject = {"chess960": chess960} | subject_of(text, game)
     lines = lines or DEFAULT_LINES
     request = PositionRequest(**subject, ply=ply, lines=lines, depth=depth, nodes=nodes)
-    write_report(report_on(request, settings), format, output)
+    write_report(report_on(request, settings), chosen, output)
