@@ -100,7 +100,7 @@ services:
     ports: ["127.0.0.1:8000:8000"]
     environment:
       <<: [*database-url, *redis-url, *logs]
-      PLYMILL_FLOWER_URL: ${FLOWER_URL:-http://127.0.0.1:5555}
+      PLYMILL_FLOWER_URL: ${PLYMILL_FLOWER_URL:-http://127.0.0.1:5555}
     healthcheck:
       <<: *health
       test: [CMD, python, ops/compose/health.py, "http://127.0.0.1:8000/readyz"]
