@@ -26,7 +26,8 @@ def test_a_sound_event_has_no_faults():
         ("result_signal", "note", game("4.2", "Ann", "Cat", "1/2-1/2", SIGNAL)),
         ("twice_in_round", "error", games("4.1 Ann Fay 1-0\n4.2 Ann Cat 1-0")),
         ("duplicate", "note", games("4.2 Ann Cat *\n4.2 Ann Cat 0-1")),
-        ("duplicate", "warning", games("4.2 Ann Cat 1-0F\n4.2 Ann Cat 1-0")),
+        ("duplicate", "note", games("4.2 Ann Cat 1-0F\n4.2 Ann Cat 1-0")),
+        ("duplicate", "warning", game(4.2, "Ann", "Cat", "1-0", SIGNAL) + games("4.2 Ann Cat 1-0")),
         ("duplicate", "error", games("4.2 Ann Cat 1-0\n4.2 Ann Cat 0-1")),
     ],
 )
@@ -40,7 +41,7 @@ def test_a_fault_has_its_round_board_and_players(code, severity, extra):
 def test_errors_come_first():
     report = report_of(games("1 Ann bye 1-0\n1 Bob Cat 1-0\n2 Ann Bob *"))
 
-    assert report.faults[0].code == "missing_result"
+    assert [fault.severity for fault in report.faults] == ["error", "error", "note"]
 
 
 def test_of_two_entries_of_a_game_the_later_counts():

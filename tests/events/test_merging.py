@@ -48,3 +48,21 @@ def test_by_default_only_the_games_of_those_players_go_however_often_it_is_sent(
         event = merged(event, entries_of(games(sent)), Replace.AUTO, lambda entry: entry)
 
         assert " ".join(each.tags["White"] + each.tags["Black"] for each in event) == pairs
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        game(1, "Bob", "Ann", "1-0", "1. d4 d5"),
+        game(1, "Ann", "Bob", "1-0", "1. d4 d5", Date="2026.05.02"),
+        game(1, "Ann", "Bob", "1-0", ""),
+    ],
+    ids=["the other colours", "another day", "its bare result"],
+)
+def test_by_default_a_game_outlasts_what_does_not_correct_it_under_one_round_tag(sent):
+    event = first = entries_of(game(1, "Ann", "Bob", "1-0", Date="2026.05.01"))
+
+    for _ in range(2):
+        event = merged(event, entries_of(sent), Replace.AUTO, lambda entry: entry)
+
+        assert event == first + entries_of(sent)

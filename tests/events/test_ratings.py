@@ -48,7 +48,7 @@ def test_a_list_of_results_without_any_moves_is_taken_as_played():
     report = report_of(games("1 Ann Bob 1-0F"))
 
     assert by_name(report)["Ann"].rating_change == 2.4
-    assert any("No game has moves" in each for each in report.assumptions)
+    assert any("taken as played" in each for each in report.assumptions)
 
 
 def test_an_unrated_player_changes_no_rating_and_earns_a_first_one():

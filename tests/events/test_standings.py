@@ -157,3 +157,30 @@ def test_federations_in_a_knock_out_make_no_teams():
     pgn += game("1.2", "Bob", "Ann", "1-0", "1. d4 d5", WhiteTeam="SUI", BlackTeam="IND")
 
     assert report_of(pgn).teams == ()
+
+
+def test_swapped_team_tags_are_put_right_and_listed():
+    pgn = LEAGUE + match(4, "South", "North", "0-1 0-1")
+    board = game(5, "North 1", "East 1", "1-0", WhiteTeam="North", BlackTeam="East")
+    right = game(5, "East 2", "North 2", "0-1", WhiteTeam="East", BlackTeam="North")
+    swapped = game(5, "East 2", "North 2", "0-1", WhiteTeam="North", BlackTeam="East")
+
+    report = report_of(pgn + board + swapped)
+
+    assert report.teams == report_of(pgn + board + right).teams
+    assert len(faults(report, "conflicting_teams")) == 2
+
+
+@pytest.mark.parametrize(("ruling", "points"), [("", 3), ("half bye", 2)])
+def test_byes_for_all_its_players_are_a_teams_bye_unless_overruled(ruling, points):
+    byes = "".join(game(1, f"East {board}", "bye", "1-0", "", WhiteTeam="East") for board in (1, 2))
+
+    report = report_of(LEAGUE + byes, f"player,round,result\nEast,1,{ruling}")
+
+    assert {team.name: team.match_points for team in report.teams}["East"] == points
+
+
+def test_tie_breaks_that_do_not_apply_to_teams_are_said_not_to():
+    _, players, teams, *_ = report_of(LEAGUE, tiebreaks="DE").assumptions
+
+    assert ("default" in players, "none of the given" in teams) == (False, True)

@@ -10,6 +10,9 @@ from tests.events.building import faults, game, report_of
         ({"Event": "Town Rapid 2026"}, "rapid", "event's name"),
         ({"TimeControl": "180+2"}, "blitz", "180+2"),
         ({"TimeControl": "60"}, "blitz", "tag"),
+        ({"TimeControl": "40/120:20/60:15+30"}, "standard", "tag"),
+        ({"TimeControl": "40/120"}, "standard", "tag"),
+        ({"TimeControl": "1:30+30"}, "standard", "not understood"),
         ({"TimeControl": "15+10"}, "rapid", "tag"),
         ({"TimeControl": "90+30", "Event": "Rapid City Open"}, "standard", "tag"),
         ({"TimeControl": "40/5400+30:1800+30"}, "standard", "tag"),
@@ -44,3 +47,12 @@ def test_a_play_off_at_another_speed_is_listed_unless_the_tags_are_overruled():
 
     assert [fault.round for fault in faults(report_of(pgn), "other_time_control")] == [3]
     assert faults(report_of(pgn, time_control="rapid"), "other_time_control") == []
+
+
+def test_a_play_offs_tag_among_games_without_one_decides_nothing():
+    pgn = game(1, "Ann", "Bob", "1-0") + game(2, "Bob", "Ann", "1-0")
+
+    report = report_of(pgn + game(3, "Ann", "Bob", "1-0", TimeControl="180+2"))
+
+    assert report.time_control == "standard"
+    assert [fault.round for fault in faults(report, "other_time_control")] == [3]

@@ -90,6 +90,7 @@ class EventOutput:
             write_text(self._rest(report, self._begun), None)
         elif screening and self._format == EventFormat.JSON:
             _write(screened_json(report, screening), self._file)
+            say("The JSON holds the screening, and is for the chief arbiter alone.")
         else:
             _write(render_event(report, self._format, self._tables), self._file)
         if screening:

@@ -33,11 +33,14 @@ def order_in_words(tiebreaks: tuple[Tiebreak, ...]) -> str:
 
 
 def assumptions(
-    report: EventReport, rules: Rules, clock_source: str, *, chess960: bool, results_only: bool
+    report: EventReport, rules: Rules, clock_source: str, *, chess960: bool, is_list: bool
 ) -> Iterator[str]:
     yield from _on_standings(report, rules)
-    if results_only:
-        yield "No game has moves, so every result between two players is taken as played."
+    if is_list:
+        yield (
+            "Too many games lack moves to be forfeits, so such a game is taken as played unless "
+            "its result marks a forfeit, as +/- does."
+        )
     else:
         yield (
             "A game counts as played once both sides have moved. Forfeits and byes score, but "
@@ -56,12 +59,11 @@ def assumptions(
 def _on_standings(report: EventReport, rules: Rules) -> Iterator[str]:
     told = "as given" if rules.system else "going by its pairings"
     yield f"The event is a {system_in_words(report)}, {told}."
-    default = "" if rules.tiebreaks else " This is the default; the event's regulations decide."
-    yield f"Players are ordered by points, then {order_in_words(report.tiebreaks)}.{default}"
+    yield f"Players are ordered by points, then {_order(report.tiebreaks, rules)}"
     if report.teams:
         yield (
             "Teams are ordered by match points (2 for a win, 1 for a draw), then "
-            f"{order_in_words(report.team_tiebreaks)}."
+            f"{_order(report.team_tiebreaks, rules)}"
         )
     if report.teams or report.system == System.ROUND_ROBIN:
         yield "In tie-breaks, a forfeit counts as a game, and a round with no opponent as nothing."
@@ -71,6 +73,15 @@ def _on_standings(report: EventReport, rules: Rules) -> Iterator[str]:
             "held to half the rounds and, for a forfeit, to the opponent's score. For opponents, "
             "each round after a withdrawal is a draw. A round with no entry is a bye for no points."
         )
+
+
+def _order(tiebreaks: tuple[Tiebreak, ...], rules: Rules) -> str:
+    words = f"{order_in_words(tiebreaks)}."
+    if not rules.tiebreaks:
+        return f"{words} This is the default; the event's regulations decide."
+    if tiebreaks[0] not in rules.tiebreaks:
+        return f"{words} This is the default, as none of the given tie-breaks applies to them."
+    return words
 
 
 def _on_ratings(report: EventReport) -> Iterator[str]:

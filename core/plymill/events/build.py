@@ -5,11 +5,11 @@ from typing import get_args
 
 from plymill.events import play
 from plymill.events.assumptions import assumptions
-from plymill.events.dates import date_of, round_dates
+from plymill.events.dates import round_dates
 from plymill.events.entries import Entry, checksum, usual_tag
 from plymill.events.faults import all_faults
 from plymill.events.overrides import Override, in_force
-from plymill.events.pairings import Pairing, is_results_only
+from plymill.events.pairings import Pairing, lists_results
 from plymill.events.play import Play
 from plymill.events.report import EventGame, EventReport, Figure, Player, Team
 from plymill.events.rules import Rules
@@ -38,7 +38,7 @@ def build_report(
     games = tuple(_game(each, each in copied, plays, game_ids or {}) for each in pairings)
     if plays:
         players = [each.model_copy(update=play.figures_of(each, games, plays)) for each in players]
-    dates = list(round_dates(pairings).values()) or list(filter(None, map(date_of, entries)))
+    dates = list(round_dates(pairings).values()) or [each.date for each in entries if each.date]
     site = usual_tag(entries, "Site")
     report = EventReport(
         name=event.name,
@@ -66,7 +66,7 @@ def build_report(
         rules,
         event.clock_source,
         chess960=any(entry.chess960 for entry in entries),
-        results_only=is_results_only(entries),
+        is_list=lists_results(entries),
     )
     return report.model_copy(update={"assumptions": tuple(assumed)})
 

@@ -93,12 +93,16 @@ class _Referee:
             if pairing.kind != "void":
                 self._note(pairing)
             for person in pairing.players:
-                self._rounds_of_team[person.usual("Team")].add(pairing.round)
+                rounds = self._rounds_of_team[person.usual("Team")]
+                if pairing.kind != "void" and pairing.opponent_of(person):
+                    rounds.add(pairing.round)
 
     def rule(self, override: Override, ruling: Ruling) -> None:
         kind, points = _RULINGS[ruling]
         if kind == "bye" and (override.round or 0) > self._last_round > 0:
             # Byes are asked for in advance.
+            if not self._is_team(override):
+                _one_player(self._event, override.player, override.fide_id)
             what = f"a {ruling}, once the round's games are here"
             self._event.faults.append(_applied(override.subject, override.round, what))
         elif kind == "bye" and override.round and self._is_team(override):

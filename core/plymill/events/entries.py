@@ -13,7 +13,7 @@ from plymill.events.last_move import signal_of, under_other_results
 from plymill.games.game import Game, Notice
 from plymill.games.limits import Limits
 from plymill.games.read import Source, refuse_oversized
-from plymill.games.tags import FINAL_RESULTS
+from plymill.games.tags import FINAL_RESULTS, UNKNOWN_RESULT
 
 # Twice an Olympiad, with both its sections.
 MAX_GAMES = 15_000
@@ -27,6 +27,7 @@ _KEPT_TAGS = (
     *(side + of for side in ("White", "Black") for of in ("", "Elo", "FideId", "Title", "Team")),
 )
 _UNKNOWN = ("", "?", "-", "????.??.??")
+_DATE = re.compile(r"[0-9]{4}\.[0-9]{2}\.[0-9]{2}")
 _ROUND = re.compile(r"[^0-9]{0,8}([0-9]{1,4})(?:[.,/-]([0-9.]{1,8}))?[^0-9]*")
 
 
@@ -73,9 +74,32 @@ class Entry:
         return ".".join(filter(None, parts)) or None
 
     @property
+    def date(self) -> str | None:
+        date = re.sub("[-/]", ".", self.tags.get("Date", ""))
+        return date if _DATE.fullmatch(date) else None
+
+    @property
     def has_play(self) -> bool:
         """Whether both sides have moved, which is what makes a game for FIDE."""
         return self.plies > 1
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is a result alone, as in a pairing program's list."""
+        return not (self.plies or self.error)
+
+    def adds_nothing_to(self, other: "Entry") -> bool:
+        """Say whether this is *other* without its moves, given the same pairing."""
+        is_same_result = self.tags.get("Result") in (UNKNOWN_RESULT, other.tags.get("Result"))
+        is_same_white = self.tags.get("White") != other.tags.get("Black")
+        return self.is_bare and other.has_play and is_same_result and is_same_white
+
+    def is_another_game_than(self, other: "Entry") -> bool:
+        """Say whether these are two games of one pair, as in a match that is all one round."""
+        if not (self.has_play and other.has_play) or self.moves_digest == other.moves_digest:
+            return False
+        dates = {each.tags.get("Date") for each in (self, other)} - {None}
+        return len(dates) > 1 or self.tags.get("White") == other.tags.get("Black")
 
 
 def within_limit(games: Iterable[Game]) -> Iterator[Game]:

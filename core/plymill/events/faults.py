@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
-from plymill.events import schedule_faults
+from plymill.events import meeting_faults, schedule_faults
 from plymill.events.choices import System
 from plymill.events.copies import copy_faults
 from plymill.events.dates import date_faults
 from plymill.events.game_faults import game_faults
 from plymill.events.play import Play
-from plymill.events.player_faults import player_faults
+from plymill.events.player_faults import player_faults, team_changes
 from plymill.events.report import Fault, Severity
 from plymill.events.time_control import clock_faults
 from plymill.events.tournament import Tournament
@@ -33,14 +33,27 @@ def _found(event: Tournament, plays: Mapping[int, Play]) -> Iterator[Fault]:
     yield from schedule_faults.round_faults(pairings, event.rounds)
     yield from schedule_faults.twice_in_a_round(games_of)
     yield from schedule_faults.missing_boards(pairings)
-    if knock_out := schedule_faults.knock_out(games_of):
+    yield from _of_the_system(event)
+
+
+def _of_the_system(event: Tournament) -> Iterator[Fault]:
+    games_of = event.games_of
+    knock_out = schedule_faults.knock_out(games_of)
+    thin = [] if knock_out else list(schedule_faults.thin_rounds(games_of))
+    if knock_out:
         yield knock_out
     if event.matches:
-        yield from schedule_faults.team_faults(event.corrected, event.matches, event.system)
+        yield from thin
+        yield from schedule_faults.team_faults(event.matches, event.team_byes, event.system)
+        yield from team_changes(games_of)
     elif event.system == System.ROUND_ROBIN:
-        yield from schedule_faults.unmet_pairs(games_of)
+        yield from meeting_faults.rematches(games_of)
+        yield from meeting_faults.unmet_pairs(games_of)
     elif not knock_out:
-        yield from schedule_faults.absent_players(games_of, event.rounds)
+        yield from thin
+        yield from meeting_faults.rematches(games_of)
+        whole_rounds = sorted({*event.rounds} - {fault.round for fault in thin})
+        yield from schedule_faults.absent_players(games_of, whole_rounds)
 
 
 def _place(fault: Fault) -> tuple[int, str, int, Sequence[int]]:

@@ -40,6 +40,9 @@ def game_faults(pairing: Pairing, play: Play | None) -> Iterator[Fault]:
 
 
 def _duplicate(pairing: Pairing, later: Pairing) -> Fault:
+    if pairing.entry and later.entry and pairing.entry.adds_nothing_to(later.entry):
+        message = f"Entered with its moves as game {later.index + 1}. Only that one counts."
+        return pairing.fault("duplicate", "note", message)
     severity: Severity = "note"
     differs = ""
     if pairing.result != later.result:

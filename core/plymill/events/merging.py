@@ -27,15 +27,24 @@ def merged(
     arrived: defaultdict[object, list[Held]] = defaultdict(list)
     for each in new:
         arrived[_place(entry(each), whole)].append(each)
-    corrected = set(arrived)
+    corrected = {place: list(map(entry, there)) for place, there in arrived.items()}
     games: list[Held] = []
     for each in old:
         place = _place(entry(each), whole)
-        if place in corrected:
+        if replaced == Replace.AUTO and _stands_beside(entry(each), corrected.get(place, [])):
+            games.append(each)
+        elif place in corrected:
             games += arrived.pop(place, [])
         elif not _is_superseded(entry(each), seated):
             games.append(each)
     return games + [each for each in new if _place(entry(each), whole) in arrived]
+
+
+def _stands_beside(old: Entry, in_its_place: Sequence[Entry]) -> bool:
+    """Say whether games came under its players and Round tag, and none of them corrects it."""
+    return bool(in_its_place) and all(
+        new.is_another_game_than(old) or new.adds_nothing_to(old) for new in in_its_place
+    )
 
 
 def _seats(entry: Entry) -> set[Seat]:

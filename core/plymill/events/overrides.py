@@ -11,7 +11,7 @@ from plymill.errors import InputError, LimitError
 from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS
 from plymill.games import sniff
 from plymill.games.faults import quote
-from plymill.games.tags import MAX_RATING, standard_result
+from plymill.games.tags import MAX_RATING, standard_result, tidy
 from plymill.games.text import decode
 from plymill.render.spreadsheet import csv_header, csv_rows
 
@@ -162,7 +162,7 @@ def _check_header(header: list[str]) -> None:
 
 def _text(cell: str) -> str:
     # The apostrophe is what keeps a spreadsheet from running a cell as a formula.
-    return re.sub(r"(^|;)'(?=[-=+@])", r"\1", " ".join(cell.split()))
+    return re.sub(r"(^|;)'(?=[-=+@])", r"\1", " ".join(tidy(cell).split()))
 
 
 def _override(cells: dict[str, str]) -> Override:
@@ -180,6 +180,8 @@ def _override(cells: dict[str, str]) -> Override:
     )
     if override.changes_anything and not (override.player or override.fide_id):
         raise ValueError("the row names no player")
+    if not override.result and (override.opponent or "").lower() in _SPELLINGS.keys() - {"bye"}:
+        raise ValueError(f"{quote(override.opponent or '')} is a result, in the opponent's column")
     if override.result and not (override.round or override.opponent):
         raise ValueError("a result needs its round")
     return override

@@ -17,6 +17,12 @@ _AWARDED: dict[str, Points] = {
     **dict.fromkeys(("-+", "-/+", "-:+", "--+", "0F-1F"), (0, 1)),
     **dict.fromkeys(("0-0", "--", "-/-", "-:-", "---", "0F-0F"), (0, 0)),
 }
+
+# Shares of the games. One player's forfeits can be half of a small round robin.
+MOST_FORFEITS = 0.5
+MOST_FORFEITS_BESIDE_A_DRAW = 0.2
+LEAST_LISTED_RESULTS = 4
+
 _SPELT = {1: "1", 0.5: "1/2", 0: "0"}
 
 
@@ -67,35 +73,55 @@ class Pairing:
 
 
 def pair(entries: Sequence[Entry], roster: Roster) -> list[Pairing]:
-    results_only = is_results_only(entries)
+    is_list = lists_results(entries)
     pairings = []
     for index, entry in enumerate(entries):
         white, black = (roster.seated(entry, side) for side in SIDES)
         result = entry.tags.get("Result", "*")
         points = AT_THE_BOARD.get(result) or _AWARDED.get(result)
-        kind = _kind(entry, white, black, results_only)
+        kind = _kind(entry, white, black, is_list)
         if kind == "played" and result not in AT_THE_BOARD:
             kind = "forfeit"
         if points is None and kind != "void":
             kind = "unfinished"
         pairings.append(Pairing(index, entry.round, white, black, kind, points or (0, 0), entry))
+    _void_bare_copies(pairings)
     _void_duplicates(pairings)
     return pairings
 
 
-def is_results_only(entries: Sequence[Entry]) -> bool:
-    """Say whether this is a pairing program's list of results, where no moves mean no forfeit."""
-    return not any(entry.plies for entry in entries)
+def lists_results(entries: Sequence[Entry]) -> bool:
+    """Say whether games without moves are too many to be forfeits."""
+    games = [each for each in entries if not any(is_bye_seat(each, side) for side in SIDES)]
+    results = (each.tags.get("Result") for each in games if each.is_bare)
+    bare = [result for result in results if result in AT_THE_BOARD]
+    # Nobody forfeits half a game.
+    share = MOST_FORFEITS_BESIDE_A_DRAW if "1/2-1/2" in bare else MOST_FORFEITS
+    are_many = len(bare) >= LEAST_LISTED_RESULTS and len(bare) > share * len(games)
+    return are_many or not any(entry.plies for entry in entries)
 
 
-def _kind(entry: Entry, white: Person | None, black: Person | None, results_only: bool) -> Kind:
+def _kind(entry: Entry, white: Person | None, black: Person | None, is_list: bool) -> Kind:
     if white is black:
         return "void"
     if not (white and black):
         names_a_bye = any(is_bye_seat(entry, side) for side in SIDES)
         return "bye" if names_a_bye or not (entry.has_play or entry.error) else "void"
     # A game whose moves cannot be read was played all the same.
-    return "played" if entry.has_play or entry.error or results_only else "forfeit"
+    return "played" if entry.has_play or entry.error or (is_list and entry.is_bare) else "forfeit"
+
+
+def _void_bare_copies(pairings: list[Pairing]) -> None:
+    """Keep the moves of a game that is in a list of results too, whichever comes first."""
+    with_moves = {
+        (each.white, each.black, each.round): each
+        for each in pairings
+        if each.round and each.entry and each.entry.has_play and each.kind != "void"
+    }
+    for pairing in pairings:
+        game = with_moves.get((pairing.white, pairing.black, pairing.round or 0))
+        if game and game.entry and pairing.entry and pairing.entry.adds_nothing_to(game.entry):
+            pairing.kind, pairing.replaced_by = "void", game
 
 
 def _void_duplicates(pairings: list[Pairing]) -> None:
@@ -106,7 +132,8 @@ def _void_duplicates(pairings: list[Pairing]) -> None:
             continue
         keys = list(_marks_of_one_game(pairing, entry))
         others = (later[key] for key in keys if key in later)
-        if other := next((each for each in others if not _are_two(entry, each.entry)), None):
+        same = (each for each in others if not entry.is_another_game_than(each.entry or entry))
+        if other := next(same, None):
             pairing.kind, pairing.replaced_by = "void", other
         else:
             later |= dict.fromkeys(keys, pairing)
@@ -122,11 +149,3 @@ def _marks_of_one_game(pairing: Pairing, entry: Entry) -> Iterator[object]:
         # A known draw may well be played again, on another day or with the other colours.
         if pairing.points != AT_THE_BOARD["1/2-1/2"]:
             yield frozenset(seats), pairing.round, entry.moves_digest
-
-
-def _are_two(entry: Entry, other: Entry | None) -> bool:
-    """Say whether these are other moves on other days, as in a match that is all one round."""
-    if not (other and entry.has_play and other.has_play):
-        return False
-    dates = {each.tags.get("Date") for each in (entry, other)} - {None}
-    return len(dates) > 1 and entry.moves_digest != other.moves_digest

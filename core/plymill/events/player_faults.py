@@ -1,4 +1,4 @@
-"""What is wrong with players' names and ratings."""
+"""What is wrong with players' names, ratings and teams."""
 
 import re
 import unicodedata
@@ -33,6 +33,18 @@ def player_faults(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
         if re.search(r", .*[^\W\d][0-9]\Z", person.name):
             yield _fault(person, games[0], "odd_name", "note", "The name ends in a digit.")
     yield from _namesakes(games_of)
+
+
+def team_changes(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
+    """It is no error, as a club's reserve may play for two of its teams."""
+    for person, games in games_of.items():
+        if len(teams := list(person.said["Team"])) > 1:
+            message = (
+                f"The games give the teams {' and '.join(map(quote, teams[:NAMED_VALUES]))}. Each "
+                "scores for the team in its tag, unless White's and Black's are plainly swapped."
+            )
+            where = _first_other(person, games, "Team", person.usual("Team") or "")
+            yield _fault(person, where, "conflicting_teams", "warning", message)
 
 
 def _rating_faults(person: Person, games: list[Pairing]) -> Iterator[Fault]:

@@ -27,6 +27,8 @@ class Person:
     fide_id: int | None
     #: Each value that the games give for a tag of this player, and how often.
     said: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    #: The ratings that the games give, each with its game's month.
+    listed: Counter[tuple[str, int]] = field(default_factory=Counter)
     name: str = ""
     rating: int | None = None
     #: Only where an override gives it.
@@ -38,9 +40,9 @@ class Person:
         return next((value for value, _ in self.said[tag].most_common(1)), None)
 
     def ratings(self) -> list[int]:
-        """Return the ratings that the games give, the commonest first."""
-        numbers = (read_rating(text) for text, _ in self.said["Elo"].most_common())
-        return list(dict.fromkeys(filter(None, numbers)))
+        """Return them by month and then the commonest first, as the list at the start counts."""
+        in_order = sorted(self.listed, key=lambda each: (each[0], -self.listed[each]))
+        return list(dict.fromkeys(rating for _, rating in in_order))
 
 
 class Roster:
@@ -58,6 +60,8 @@ class Roster:
                 for tag in ("", "Elo", "Title", "Team"):
                     if value := entry.tags.get(side + tag):
                         person.said[tag or "Name"][value] += 1
+                if rating := read_rating(entry.tags.get(f"{side}Elo", "")):
+                    person.listed[_month(entry), rating] += 1
         for person in self:
             person.name = person.usual("Name") or f"FIDE id {person.fide_id}"
             person.rating = next(iter(person.ratings()), None)
@@ -106,6 +110,7 @@ class Roster:
             self._merged_into[person] = namesake
             for tag, values in person.said.items():
                 namesake.said[tag].update(values)
+            namesake.listed.update(person.listed)
             namesake.rating = namesake.rating or person.rating
             namesake.fide_id = namesake.fide_id or person.fide_id
             namesake.k = namesake.k or person.k
@@ -130,6 +135,11 @@ def _seat(entry: Entry, side: str) -> tuple[str | None, int | None]:
     if is_bye_seat(entry, side):
         return None, None
     return entry.tags.get(side), _number(entry.tags.get(f"{side}FideId", ""))
+
+
+def _month(entry: Entry) -> str:
+    """Return a text that sorts by month, with unknown ones last."""
+    return entry.date.rpartition(".")[0] if entry.date else "unknown"
 
 
 def _number(text: str) -> int | None:

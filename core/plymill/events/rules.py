@@ -13,6 +13,8 @@ from plymill.ratings.fide import TimeControl
 
 # Of all the pairs. A round robin may lack some games, and a Swiss never comes near.
 LEAST_SHARE_MET = 0.9
+# Where there are rounds enough for all to meet, a withdrawal may leave this share.
+LEAST_SHARE_MET_IN_FULL_ROUNDS = 2 / 3
 
 TEAM_TIEBREAKS = (Tiebreak.OLYMPIAD, Tiebreak.GAME_POINTS)
 _DEFAULTS = {
@@ -76,5 +78,7 @@ def infer_system(pairings: Sequence[Pairing], matches: Sequence[Match]) -> Syste
         if each.white and each.black and each.kind != "void"
     }
     field = len(frozenset().union(*pairs))
-    is_all_play_all = len(pairs) >= LEAST_SHARE_MET * field * (field - 1) / 2
+    has_full_rounds = len({each.round for each in pairings if each.round}) >= field - 1
+    share = LEAST_SHARE_MET_IN_FULL_ROUNDS if has_full_rounds else LEAST_SHARE_MET
+    is_all_play_all = len(pairs) >= share * field * (field - 1) / 2
     return System.ROUND_ROBIN if is_all_play_all else System.SWISS

@@ -2,10 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, groupby, pairwise
+from itertools import groupby, pairwise
 
 from plymill.events.choices import System
-from plymill.events.corrections import Corrected
 from plymill.events.pairings import Pairing
 from plymill.events.report import Fault
 from plymill.events.roster import Person
@@ -17,6 +16,9 @@ from plymill.render.columns import counted
 MAX_BOARD = 2000
 # One may be a last round that is only partly here.
 LEAST_HALVINGS = 2
+# Withdrawals thin a round by less than this share, or by fewer players.
+MOST_SHARE_LEAVING = 0.25
+LEAST_PLAYERS_MISSING = 4
 
 
 def round_faults(pairings: Sequence[Pairing], rounds: Sequence[int]) -> Iterator[Fault]:
@@ -55,15 +57,33 @@ def twice_in_a_round(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
 
 def knock_out(games_of: dict[Person, list[Pairing]]) -> Fault | None:
     """Say so if the field is halved after most of the rounds."""
-    players = Counter(
-        round for games in games_of.values() for round in {game.round for game in games} if round
-    )
-    sizes = [players[round] for round in sorted(players)]
+    sizes = list(_players_by_round(games_of).values())
     halvings = sum(2 * later <= earlier for earlier, later in pairwise(sizes))
     if halvings < LEAST_HALVINGS or 2 * halvings < len(sizes):
         return None
     message = "This looks like a knock-out. The standings are by points, and are not its places."
     return Fault(code="knock_out", severity="warning", message=message)
+
+
+def thin_rounds(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
+    """Find the rounds that are only partly here, as the last one is while it is being entered."""
+    players = _players_by_round(games_of)
+    for round, size in players.items():
+        fuller = max((round - 1, round + 1), key=lambda each: players.get(each, 0))
+        missing = players.get(fuller, 0) - size
+        if missing >= LEAST_PLAYERS_MISSING and missing > MOST_SHARE_LEAVING * players[fuller]:
+            message = (
+                f"It has {counted(size, 'player')}, and round {fuller} has {players[fuller]}. "
+                "Games may be missing: the others get no points for it."
+            )
+            yield Fault(code="partial_round", severity="error", round=round, message=message)
+
+
+def _players_by_round(games_of: dict[Person, list[Pairing]]) -> dict[int, int]:
+    players = Counter(
+        round for games in games_of.values() for round in {game.round for game in games} if round
+    )
+    return dict(sorted(players.items()))
 
 
 def missing_boards(pairings: Sequence[Pairing]) -> Iterator[Fault]:
@@ -91,11 +111,13 @@ def missing_boards(pairings: Sequence[Pairing]) -> Iterator[Fault]:
             )
 
 
-def team_faults(event: Corrected, matches: Sequence[Match], system: System) -> Iterator[Fault]:
+def team_faults(
+    matches: Sequence[Match], byes: Iterable[tuple[str, int]], system: System
+) -> Iterator[Fault]:
     boards = usual_boards(matches)
     rounds = sorted({match.round for match in matches})
     present: defaultdict[str, list[int]] = defaultdict(list)
-    for team, round in event.team_byes:
+    for team, round in byes:
         present[team].append(round)
     for match in matches:
         for team in match.teams:
@@ -134,29 +156,6 @@ def _absence(name: str, what: str, missed: list[int], rounds: Sequence[int]) -> 
             players=(name,),
             message=f"No {what} in {_numbered('round', missed)}: taken as {taken}.",
         )
-
-
-def unmet_pairs(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
-    """In a round robin, find the pairs that met less often than most."""
-    met = Counter(
-        frozenset((game.white, game.black))
-        for person, games in games_of.items()
-        for game in games
-        if game.white is person and game.black
-    )
-    players = len(games_of)
-    # A field that is only said to be a round robin would give a fault for nearly every pair.
-    if 2 * len(met) < players * (players - 1) / 2 or not met:
-        return
-    usual = Counter(met.values()).most_common(1)[0][0]
-    for pair in combinations(games_of, 2):
-        if (games := met[frozenset(pair)]) < usual:
-            yield Fault(
-                code="missing_game",
-                severity="warning",
-                players=tuple(person.name for person in pair),
-                message=f"They have {counted(games, 'game')}, and most pairs have {usual}.",
-            )
 
 
 def _gaps(numbers: Iterable[int]) -> list[int]:

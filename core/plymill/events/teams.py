@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from plymill.events.choices import Tiebreak
 from plymill.events.pairings import Pairing
@@ -63,12 +64,32 @@ def matches_of(pairings: Sequence[Pairing]) -> list[Match]:
     if in_matches < LEAST_SHARE_IN_MATCHES * len(games):
         return []
     # A board that the other team left empty is entered as a bye.
-    of_team = {(match.round, team): match for match in matches.values() for team in match.teams}
-    for bye in (each for each in pairings if each.kind == "bye"):
-        team = _teams(bye)[0 if bye.white else 1]
-        if match := of_team.get((bye.round or 0, team or "")):
-            match.boards.append(bye)
+    of_team = {(team, match.round): match for match in matches.values() for team in match.teams}
+    for place, byes in _byes_by_team(pairings).items():
+        if match := of_team.get(place):
+            match.boards.extend(byes)
     return list(matches.values())
+
+
+def entered_byes(
+    pairings: Sequence[Pairing], matches: Sequence[Match]
+) -> dict[tuple[str, int], float]:
+    """Return the share of a match's points for each team whose players all had a bye."""
+    in_matches = {(team, match.round) for match in matches for team in match.teams}
+    teams = {team for team, _ in in_matches}
+    return {
+        (team, round): fmean(bye.points_of(bye.players[0]) for bye in byes)
+        for (team, round), byes in _byes_by_team(pairings).items()
+        if team in teams and (team, round) not in in_matches
+    }
+
+
+def _byes_by_team(pairings: Sequence[Pairing]) -> dict[tuple[str, int], list[Pairing]]:
+    byes = defaultdict(list)
+    for bye in (each for each in pairings if each.kind == "bye"):
+        if bye.round and (team := _teams(bye)[0 if bye.white else 1]):
+            byes[team, bye.round].append(bye)
+    return byes
 
 
 def usual_boards(matches: Sequence[Match]) -> int:
@@ -125,7 +146,7 @@ def _olympiad(own: list[_Round], points: Mapping[str, int], rounds: int) -> floa
 
 def _teams(pairing: Pairing) -> list[str | None]:
     tags = pairing.entry.tags if pairing.entry else {}
-    return [
-        tags.get(f"{side}Team") or (person.usual("Team") if person else None)
-        for side, person in zip(SIDES, (pairing.white, pairing.black), strict=True)
-    ]
+    usual = [person.usual("Team") if person else None for person in (pairing.white, pairing.black)]
+    tagged = [tags.get(f"{side}Team") or team for side, team in zip(SIDES, usual, strict=True)]
+    # Two players do not trade teams for their game: the tags are swapped.
+    return usual if all(usual) and tagged == usual[::-1] else tagged

@@ -13,7 +13,7 @@ from plymill.ratings.fide import TimeControl
 MOST_BLITZ_MINUTES = 10
 LEAST_STANDARD_MINUTES = 60
 
-_PERIOD = re.compile(r"(?:[0-9]{1,3}/)?([0-9]{1,6})(?:\+([0-9]{1,4}))?")
+_PERIOD = re.compile(r"(?P<moves>[0-9]{1,3}/)?(?P<base>[0-9]{1,6})(?:\+(?P<extra>[0-9]{1,4}))?")
 # As a broadcast has it: "15 min + 10 sec / move".
 _IN_WORDS = re.compile(
     r"([0-9]{1,3}) ?(?:min|m\b|')(?:[^0-9]*([0-9]{1,2}) ?[s'\"])?", re.IGNORECASE
@@ -24,10 +24,14 @@ _LONG_INCREMENT = 10
 
 def infer_time_control(entries: Sequence[Entry], name: str) -> tuple[TimeControl, str]:
     """Return the time control, and what it is taken from."""
-    tag = usual_tag(entries, "TimeControl") or ""
+    games = [entry for entry in entries if entry.has_play] or entries
+    # A few tags among none are a play-off's.
+    is_stated = 2 * sum("TimeControl" in entry.tags for entry in games) >= len(games)
+    tag = (is_stated and usual_tag(games, "TimeControl")) or ""
     if tagged := time_control_of(tag):
         return tagged, f"from the TimeControl tag {quote(tag)}"
-    why = f"the TimeControl tag {quote(tag)} is not understood" if tag else "the games state none"
+    unstated = f"{'most' if usual_tag(games, 'TimeControl') else 'the'} games state none"
+    why = f"the TimeControl tag {quote(tag)} is not understood" if tag else unstated
     named = [each for each in TimeControl if re.search(rf"\b{each}\b", name, re.IGNORECASE)]
     if len(named) == 1:
         return named[0], f"assumed from the event's name, since {why}"
@@ -42,9 +46,13 @@ def time_control_of(tag: str) -> TimeControl | None:
     """
     periods = [_PERIOD.fullmatch(period) for period in tag.replace(" ", "").split(":")]
     if first := periods[0]:
-        base, increment = sum(int(each[1]) for each in periods if each), int(first[2] or 0)
-        # PGN counts seconds, but people write "90+30", and "15+10".
-        is_in_minutes = base < _LEAST_SECONDS and (base % 60 or increment >= _LONG_INCREMENT)
+        base = sum(int(each["base"]) for each in periods if each)
+        increment, is_short = int(first["extra"] or 0), int(first["base"]) < _LEAST_SECONDS
+        # "1:30+30" is a clock's face, of hours or of minutes.
+        if is_short and len(periods) > 1 and not first["moves"]:
+            return None
+        # PGN counts seconds, but people write "90+30", "15+10" and "40/120".
+        is_in_minutes = is_short and (first["moves"] or base % 60 or increment >= _LONG_INCREMENT)
         minutes = (base if is_in_minutes else base / 60) + increment
     elif in_words := _IN_WORDS.match(tag):
         minutes = int(in_words[1]) + int(in_words[2] or 0)
@@ -57,15 +65,14 @@ def time_control_of(tag: str) -> TimeControl | None:
 
 def clock_faults(pairings: Sequence[Pairing], time_control: TimeControl) -> Iterator[Fault]:
     """Find the games that belong on another rating list than most, such as a play-off's."""
+    played = [pairing for pairing in pairings if pairing.kind == "played"]
     clocks = {
         pairing: clock
-        for pairing in pairings
-        if pairing.kind == "played"
-        and pairing.entry
-        and (clock := time_control_of(pairing.entry.tags.get("TimeControl", "")))
+        for pairing in played
+        if pairing.entry and (clock := time_control_of(pairing.entry.tags.get("TimeControl", "")))
     }
-    # Where no tag fits, the organiser has overruled them.
-    if time_control not in clocks.values():
+    # Where most games have a tag and none fits, the organiser has overruled them.
+    if time_control not in clocks.values() and 2 * len(clocks) >= len(played):
         return
     for pairing, clock in clocks.items():
         if clock != time_control:

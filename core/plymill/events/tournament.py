@@ -12,7 +12,7 @@ from plymill.events.rating_changes import card_of
 from plymill.events.report import Player, Team
 from plymill.events.roster import Person
 from plymill.events.rules import Rules, infer_system
-from plymill.events.teams import matches_of, team_standings
+from plymill.events.teams import entered_byes, matches_of, team_standings
 from plymill.events.tiebreaks import places
 from plymill.events.time_control import infer_time_control
 
@@ -32,6 +32,7 @@ class Tournament:
                 self.games_of.setdefault(person, []).append(pairing)
         self.copies = copies(counted)
         self.matches = matches_of(counted)
+        self.team_byes = entered_byes(counted, self.matches) | self.corrected.team_byes
         self.system = rules.system or infer_system(counted, self.matches)
         tagged = usual_tag(entries, "Event")
         self.name = rules.name or tagged or UNNAMED
@@ -46,7 +47,7 @@ class Tournament:
         self.team_tiebreaks = rules.team_tiebreaks(self.system) if self.matches else ()
 
     def teams(self) -> list[Team]:
-        return team_standings(self.matches, self.corrected.team_byes, self.team_tiebreaks)
+        return team_standings(self.matches, self.team_byes, self.team_tiebreaks)
 
     def players(self) -> list[Player]:
         """Return the standings. Those who share a place are listed by name."""

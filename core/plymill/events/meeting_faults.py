@@ -1,0 +1,56 @@
+"""Pairs of players who met less often, or more often, than the system has them meet."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+
+from plymill.events.pairings import Pairing
+from plymill.events.report import Fault
+from plymill.events.roster import Person
+from plymill.render.columns import counted
+
+
+def unmet_pairs(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
+    """In a round robin, find the pairs that met less often than most."""
+    met = Counter({pair: len(games) for pair, games in _meetings(games_of).items()})
+    players = len(games_of)
+    # A field that is only said to be a round robin would give a fault for nearly every pair.
+    if 2 * len(met) < players * (players - 1) / 2 or not met:
+        return
+    usual = Counter(met.values()).most_common(1)[0][0]
+    for pair in combinations(games_of, 2):
+        if (games := met[frozenset(pair)]) < usual:
+            yield Fault(
+                code="missing_game",
+                severity="error",
+                players=tuple(person.name for person in pair),
+                message=f"They have {counted(games, 'game')}, and most pairs have {usual}.",
+            )
+
+
+def rematches(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
+    """Find a play-off, or a pairing made twice. A new cycle has most of the field meet again."""
+    at_meeting: defaultdict[int, list[Pairing]] = defaultdict(list)
+    for games in _meetings(games_of).values():
+        # A Swiss may pair two players again after a forfeit.
+        played = [game for game in games if game.round and game.kind != "forfeit"]
+        earlier = {round: count for count, round in enumerate(Counter(g.round for g in played))}
+        for game in played:
+            at_meeting[earlier[game.round]].append(game)
+    for count, games in at_meeting.items():
+        if count and 2 * len({each for game in games for each in game.players}) <= len(games_of):
+            message = (
+                "They meet more often than most pairs, and it counts. In the overrides, make a "
+                "play-off void, or give the result to confirm it."
+            )
+            yield from (g.fault("rematch", "error", message) for g in games if not g.overridden)
+
+
+def _meetings(games_of: dict[Person, list[Pairing]]) -> dict[frozenset[Person], list[Pairing]]:
+    """Return each pair's games, in the order of their rounds."""
+    meetings = defaultdict(list)
+    for person, games in games_of.items():
+        for game in games:
+            if game.white is person and game.black:
+                meetings[frozenset(game.players)].append(game)
+    return {pair: sorted(own, key=lambda game: game.round or 0) for pair, own in meetings.items()}

@@ -1,0 +1,109 @@
+"""Files as they are an hour before the prize-giving."""
+
+import unicodedata
+
+import pytest
+
+from plymill.errors import InputError
+from tests.events.building import SWISS, by_name, faults, game, games, report_of
+
+ALL_PLAY_ALL = """
+1 Ann Bob 1-0
+1 Cat Dan 1-0
+2 Ann Cat 1-0
+2 Bob Dan 0-1
+3 Dan Ann 0-1
+3 Bob Cat 1-0
+"""
+
+
+def bare(lines):
+    return "".join(game(*row.split(), moves="") for row in lines.strip().splitlines())
+
+
+def kinds(report):
+    return [each.kind for each in report.games]
+
+
+@pytest.mark.parametrize("event", [ALL_PLAY_ALL, SWISS], ids=["round robin", "Swiss"])
+@pytest.mark.parametrize(("ruling", "errors"), [("", 1), ("void", 0), ("win", 0)])
+def test_a_play_off_is_an_error_until_it_is_ruled_on(event, ruling, errors):
+    pgn = games(f"{event}4 Ann Bob 1-0")
+
+    report = report_of(pgn, f"player,round,result\nAnn,4,{ruling}")
+
+    assert [(f.round, f.severity) for f in faults(report, "rematch")] == [(4, "error")] * errors
+
+
+def test_a_second_cycle_and_a_pairing_after_a_forfeit_are_no_rematch():
+    second_cycle = f"{ALL_PLAY_ALL}4 Bob Ann 1-0\n4 Dan Cat 1-0"
+    after_forfeit = SWISS.replace("1 Ann Dan 1-0", "1 Ann Dan 1-0F") + "4 Dan Ann 1-0"
+
+    assert faults(report_of(games(second_cycle)), "rematch") == []
+    assert faults(report_of(games(after_forfeit)), "rematch") == []
+
+
+def test_a_round_that_is_partly_here_is_one_error_and_no_withdrawals():
+    (fault,) = report_of(games(f"{SWISS}4 Ann Cat 1-0")).faults
+
+    assert (fault.code, fault.severity, fault.round) == ("partial_round", "error", 4)
+
+
+def test_a_round_robin_with_a_withdrawal_is_still_one():
+    rows = [row for row in ALL_PLAY_ALL.splitlines() if "Dan" not in row or row[0] == "1"]
+
+    report = report_of(games("\n".join(rows)))
+
+    assert report.system == "round-robin"
+    assert [fault.severity for fault in faults(report, "missing_game")] == ["error"] * 2
+
+
+def test_results_beside_the_top_boards_moves_are_played_games():
+    top, *rest = ALL_PLAY_ALL.strip().splitlines()
+    pgn = games(top) + bare("\n".join(rest)) + game(4, "Eve", "Fay", "+/-", "")
+    pgn += game(5, "Fay", "Eve", "1-0", "1. e4")
+
+    assert kinds(report_of(pgn)) == ["played"] * 6 + ["forfeit"] * 2
+
+
+def test_one_players_forfeits_are_not_taken_for_a_list_of_results():
+    rows = [row + "F" * ("Dan" in row) for row in ALL_PLAY_ALL.strip().splitlines()]
+    again = [f"{int(row[0]) + 3}{row[1:]}" for row in rows]
+
+    assert kinds(report_of(games("\n".join(rows + again)))).count("forfeit") == 6
+
+
+@pytest.mark.parametrize("copy", [bare(SWISS), bare(SWISS.replace("1-0", "*"))], ids=["same", "*"])
+def test_a_list_of_results_does_not_displace_the_games(copy):
+    alone = report_of(games(SWISS))
+
+    report = report_of(games(SWISS) + copy)
+
+    assert report.players == alone.players
+    assert {(fault.code, fault.severity) for fault in report.faults} == {("duplicate", "note")}
+
+
+@pytest.mark.parametrize(("month", "rating"), [("04", 2000), ("05", 2050)])
+def test_the_rating_of_the_first_month_counts_and_within_it_the_commonest(month, rating):
+    pgn = game(1, "Uma", "Ann", "1-0", WhiteElo=2000, Date=f"2026.{month}.01")
+    for round, opponent in (2, "Bob"), (3, "Cat"):
+        pgn += game(round, "Uma", opponent, "1-0", WhiteElo=2050, Date="2026.05.02")
+
+    assert by_name(report_of(pgn))["Uma"].rating == rating
+
+
+def test_a_bye_in_advance_needs_a_known_player():
+    report = report_of(games(SWISS), "player,round,result\nAnn,9,half bye\nNobody,9,half bye")
+
+    assert [fault.players for fault in faults(report, "unused_override")] == [("Nobody",)]
+
+
+def test_a_result_one_column_too_far_is_refused():
+    with pytest.raises(InputError, match=r"line 2: .draw. is a result"):
+        report_of(games(SWISS), "player,round,result,opponent\nAnn,2,,draw")
+
+
+def test_a_name_fits_however_its_accents_are_stored():
+    overrides = unicodedata.normalize("NFD", "player,rating\nJörg,2105")
+
+    assert by_name(report_of(game(1, "Jörg", "Ann", "1-0"), overrides))["Jörg"].rating == 2105
