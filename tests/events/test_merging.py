@@ -66,3 +66,11 @@ def test_by_default_a_game_outlasts_what_does_not_correct_it_under_one_round_tag
         event = merged(event, entries_of(sent), Replace.AUTO, lambda entry: entry)
 
         assert event == first + entries_of(sent)
+
+
+@pytest.mark.parametrize(("round", "result"), [("1", "*"), ("1.1", "1-0")])
+def test_a_game_is_replaced_although_its_date_is_corrected_too(round, result):
+    old = entries_of(game(round, "Ann", "Bob", result, Date="2026.04.26"))
+    new = entries_of(game(round, "Ann", "Bob", "1-0", "1. e4 e5 2. d4", Date="2026.05.01"))
+
+    assert merged(old, new, Replace.AUTO, lambda entry: entry) == new

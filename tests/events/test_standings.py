@@ -184,3 +184,10 @@ def test_tie_breaks_that_do_not_apply_to_teams_are_said_not_to():
     _, players, teams, *_ = report_of(LEAGUE, tiebreaks="DE").assumptions
 
     assert ("default" in players, "none of the given" in teams) == (False, True)
+
+
+def test_a_match_that_a_league_lacks_is_an_error():
+    pairs = [(1, "North", "South"), (1, "East", "West"), (2, "North", "East"), (2, "South", "West")]
+    pgn = "".join(match(*each, "1-0 0-1") for each in [*pairs, (3, "North", "West")])
+
+    assert [each.players for each in faults(report_of(pgn), "missing_game")] == [("South", "East")]

@@ -63,14 +63,61 @@ def test_results_beside_the_top_boards_moves_are_played_games():
     pgn = games(top) + bare("\n".join(rest)) + game(4, "Eve", "Fay", "+/-", "")
     pgn += game(5, "Fay", "Eve", "1-0", "1. e4")
 
-    assert kinds(report_of(pgn)) == ["played"] * 6 + ["forfeit"] * 2
+    report = report_of(pgn)
+
+    assert kinds(report) == ["played"] * 6 + ["forfeit"] * 2
+    assert "5 games" in faults(report, "many_without_moves")[0].message
 
 
 def test_one_players_forfeits_are_not_taken_for_a_list_of_results():
     rows = [row + "F" * ("Dan" in row) for row in ALL_PLAY_ALL.strip().splitlines()]
     again = [f"{int(row[0]) + 3}{row[1:]}" for row in rows]
 
-    assert kinds(report_of(games("\n".join(rows + again)))).count("forfeit") == 6
+    report = report_of(games("\n".join(rows + again)))
+
+    assert kinds(report).count("forfeit") == 6
+    assert "taken as forfeits" in faults(report, "many_without_moves")[0].message
+
+
+def test_a_forfeit_stays_one_when_a_list_of_all_results_comes_too():
+    pgn = games(SWISS.replace("1 Ann Dan 1-0", "1 Ann Dan 1-0F"))
+
+    assert sorted(kinds(report_of(pgn + bare(SWISS)))) == [
+        "forfeit",
+        *["played"] * 8,
+        *["void"] * 9,
+    ]
+
+
+def test_an_unfinished_game_takes_its_result_from_the_list():
+    report = report_of(games(SWISS.replace("1-0", "*")) + bare(SWISS))
+
+    assert report.players == report_of(games(SWISS)).players
+
+
+def test_a_play_off_of_several_games_is_told_by_its_date_and_struck_out_by_one_row():
+    rows = ALL_PLAY_ALL.strip().splitlines()
+    event = "".join(game(*row.split(), Date="2026.05.01") for row in rows)
+    pgn = event + game("1.1", "Ann", "Dan", "0-1", "1. d4 d5", Date="2026.05.02")
+    pgn += game("1.2", "Dan", "Ann", "1-0", "1. c4 c5", Date="2026.05.02")
+
+    struck = report_of(pgn, "player,round,result,opponent\nAnn,1,void,Dan")
+
+    assert [fault.game for fault in faults(report_of(pgn), "rematch")] == [6, 7]
+    assert {fault.code for fault in struck.faults} == {"override"}
+    assert by_name(struck)["Dan"].points == by_name(report_of(event))["Dan"].points
+
+
+def test_a_swiss_of_double_rounds_is_no_round_robin():
+    rows = [
+        row.split() for row in f"{SWISS}4 Ann Cat 1-0\n4 Bob Fay 1-0\n4 Dan Eve 1-0".split("\n")
+    ]
+    pgn = "".join(
+        game(2 * int(round) - 1, white, black, result) + game(2 * int(round), black, white, result)
+        for round, white, black, result in filter(None, rows)
+    )
+
+    assert report_of(pgn).system == "swiss"
 
 
 @pytest.mark.parametrize("copy", [bare(SWISS), bare(SWISS.replace("1-0", "*"))], ids=["same", "*"])

@@ -9,7 +9,7 @@ from plymill.events.dates import round_dates
 from plymill.events.entries import Entry, checksum, usual_tag
 from plymill.events.faults import all_faults
 from plymill.events.overrides import Override, in_force
-from plymill.events.pairings import Pairing, lists_results
+from plymill.events.pairings import Pairing, bare_results
 from plymill.events.play import Play
 from plymill.events.report import EventGame, EventReport, Figure, Player, Team
 from plymill.events.rules import Rules
@@ -66,7 +66,7 @@ def build_report(
         rules,
         event.clock_source,
         chess960=any(entry.chess960 for entry in entries),
-        is_list=lists_results(entries),
+        is_list=any(each.kind == "played" for each in bare_results(pairings)[0]),
     )
     return report.model_copy(update={"assumptions": tuple(assumed)})
 

@@ -118,10 +118,17 @@ class _Referee:
         return not is_player and override.player in self._rounds_of_team
 
     def _rule_on_player(self, override: Override, ruling: Ruling) -> None:
-        kind, points = _RULINGS[ruling]
+        kind = _RULINGS[ruling][0]
         person = _one_player(self._event, override.player, override.fide_id)
         opponent = _one_player(self._event, override.opponent) if override.opponent else None
-        pairing = self._pairing(person, opponent, override.round, kind)
+        # A play-off may have several games in one round.
+        is_struck = kind == "void" and override.round and opponent
+        struck = list(self._pairings_at[person, override.round, opponent]) if is_struck else []
+        for pairing in struck or [self._pairing(person, opponent, override.round, kind)]:
+            self._apply(ruling, person, pairing)
+
+    def _apply(self, ruling: Ruling, person: Person, pairing: Pairing) -> None:
+        kind, points = _RULINGS[ruling]
         if len(pairing.players) == 1 and kind != "void":
             kind = "bye"
         is_swapped = pairing.black is person and ruling not in BY_COLOR
@@ -142,6 +149,8 @@ class _Referee:
         found = list(islice(self._pairings_at[person, round, opponent], 2))
         if person is opponent:
             raise _MisfitError("The player and the opponent are the same.")
+        if len(found) > 1 and round and opponent:
+            raise _MisfitError("They have several games in that round. Correct the games' file.")
         if len(found) > 1:
             raise _MisfitError("It fits several games. Give both the round and the opponent.")
         if found and kind == "bye" and found[0].opponent_of(person):

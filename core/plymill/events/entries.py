@@ -13,7 +13,7 @@ from plymill.events.last_move import signal_of, under_other_results
 from plymill.games.game import Game, Notice
 from plymill.games.limits import Limits
 from plymill.games.read import Source, refuse_oversized
-from plymill.games.tags import FINAL_RESULTS, UNKNOWN_RESULT
+from plymill.games.tags import FINAL_RESULTS, RESULTS, UNKNOWN_RESULT
 
 # Twice an Olympiad, with both its sections.
 MAX_GAMES = 15_000
@@ -88,18 +88,22 @@ class Entry:
         """Whether it is a result alone, as in a pairing program's list."""
         return not (self.plies or self.error)
 
-    def adds_nothing_to(self, other: "Entry") -> bool:
-        """Say whether this is *other* without its moves, given the same pairing."""
-        is_same_result = self.tags.get("Result") in (UNKNOWN_RESULT, other.tags.get("Result"))
-        is_same_white = self.tags.get("White") != other.tags.get("Black")
-        return self.is_bare and other.has_play and is_same_result and is_same_white
+    def is_result_of(self, game: "Entry") -> bool:
+        """Say whether this is *game* without its moves, given the same players and round."""
+        results = {each.tags.get("Result") for each in (self, game)} - {UNKNOWN_RESULT}
+        agree = len(results) < 2 and self.tags.get("Result") in RESULTS
+        return self.is_bare and game.has_play and agree and not self._reverses(game)
 
-    def is_another_game_than(self, other: "Entry") -> bool:
+    def is_next_game_after(self, earlier: "Entry") -> bool:
         """Say whether these are two games of one pair, as in a match that is all one round."""
-        if not (self.has_play and other.has_play) or self.moves_digest == other.moves_digest:
+        if not (self.has_play and earlier.has_play) or self.moves_digest == earlier.moves_digest:
             return False
-        dates = {each.tags.get("Date") for each in (self, other)} - {None}
-        return len(dates) > 1 or self.tags.get("White") == other.tags.get("Black")
+        may_correct = earlier.board or earlier.tags.get("Result") == UNKNOWN_RESULT
+        is_another_day = len({self.date, earlier.date} - {None}) > 1
+        return self._reverses(earlier) or (is_another_day and not may_correct)
+
+    def _reverses(self, other: "Entry") -> bool:
+        return self.tags.get("White") == other.tags.get("Black")
 
 
 def within_limit(games: Iterable[Game]) -> Iterator[Game]:

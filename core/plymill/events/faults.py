@@ -8,7 +8,7 @@ from plymill.events import meeting_faults, schedule_faults
 from plymill.events.choices import System
 from plymill.events.copies import copy_faults
 from plymill.events.dates import date_faults
-from plymill.events.game_faults import game_faults
+from plymill.events.game_faults import game_faults, lost_moves
 from plymill.events.play import Play
 from plymill.events.player_faults import player_faults, team_changes
 from plymill.events.report import Fault, Severity
@@ -25,6 +25,7 @@ def _found(event: Tournament, plays: Mapping[int, Play]) -> Iterator[Fault]:
     yield from event.corrected.faults
     for pairing in pairings:
         yield from game_faults(pairing, plays.get(pairing.index))
+    yield from lost_moves(pairings)
     for group in event.copies:
         yield from copy_faults(group)
     yield from date_faults(pairings)
@@ -37,22 +38,23 @@ def _found(event: Tournament, plays: Mapping[int, Play]) -> Iterator[Fault]:
 
 
 def _of_the_system(event: Tournament) -> Iterator[Fault]:
-    games_of = event.games_of
-    knock_out = schedule_faults.knock_out(games_of)
-    thin = [] if knock_out else list(schedule_faults.thin_rounds(games_of))
-    if knock_out:
+    games_of, is_round_robin = event.games_of, event.system == System.ROUND_ROBIN
+    if knock_out := schedule_faults.knock_out(games_of):
         yield knock_out
+    partial = None if knock_out or is_round_robin else schedule_faults.partial_round(games_of)
+    if partial:
+        yield partial
     if event.matches:
-        yield from thin
         yield from schedule_faults.team_faults(event.matches, event.team_byes, event.system)
         yield from team_changes(games_of)
-    elif event.system == System.ROUND_ROBIN:
+        if is_round_robin:
+            yield from meeting_faults.unmet_teams(event.matches)
+    elif is_round_robin:
         yield from meeting_faults.rematches(games_of)
-        yield from meeting_faults.unmet_pairs(games_of)
+        yield from meeting_faults.unmet_players(games_of)
     elif not knock_out:
-        yield from thin
         yield from meeting_faults.rematches(games_of)
-        whole_rounds = sorted({*event.rounds} - {fault.round for fault in thin})
+        whole_rounds = event.rounds[:-1] if partial else event.rounds
         yield from schedule_faults.absent_players(games_of, whole_rounds)
 
 

@@ -1,13 +1,28 @@
 """What is wrong with single games."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from plymill.events.entries import Entry
-from plymill.events.pairings import AT_THE_BOARD, Pairing
+from plymill.events.pairings import AT_THE_BOARD, LEAST_LISTED_RESULTS, Pairing, bare_results
 from plymill.events.play import Play
 from plymill.events.report import Fault, Severity
 from plymill.games.faults import quote
 from plymill.render.notices import notice_text
+
+USUAL_MOST_SHARE_FORFEITED = 0.2
+
+
+def lost_moves(pairings: Sequence[Pairing]) -> Iterator[Fault]:
+    """Say how games without moves are taken, where they are many beside some with moves."""
+    bare, share = bare_results(pairings)
+    are_many = len(bare) >= LEAST_LISTED_RESULTS and share > USUAL_MOST_SHARE_FORFEITED
+    if are_many and any(each.entry and each.entry.has_play for each in pairings):
+        taken = "played and rated" if bare[0].kind == "played" else "forfeits"
+        message = (
+            f"{len(bare)} games have no moves, and are taken as {taken}. Where that is wrong, "
+            "give the result in the overrides."
+        )
+        yield Fault(code="many_without_moves", severity="warning", message=message)
 
 
 def game_faults(pairing: Pairing, play: Play | None) -> Iterator[Fault]:
@@ -40,7 +55,7 @@ def game_faults(pairing: Pairing, play: Play | None) -> Iterator[Fault]:
 
 
 def _duplicate(pairing: Pairing, later: Pairing) -> Fault:
-    if pairing.entry and later.entry and pairing.entry.adds_nothing_to(later.entry):
+    if pairing.entry and later.entry and pairing.entry.is_result_of(later.entry):
         message = f"Entered with its moves as game {later.index + 1}. Only that one counts."
         return pairing.fault("duplicate", "note", message)
     severity: Severity = "note"

@@ -43,7 +43,7 @@ def merged(
 def _stands_beside(old: Entry, in_its_place: Sequence[Entry]) -> bool:
     """Say whether games came under its players and Round tag, and none of them corrects it."""
     return bool(in_its_place) and all(
-        new.is_another_game_than(old) or new.adds_nothing_to(old) for new in in_its_place
+        new.is_next_game_after(old) or new.is_result_of(old) for new in in_its_place
     )
 
 

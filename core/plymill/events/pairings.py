@@ -18,9 +18,8 @@ _AWARDED: dict[str, Points] = {
     **dict.fromkeys(("0-0", "--", "-/-", "-:-", "---", "0F-0F"), (0, 0)),
 }
 
-# Shares of the games. One player's forfeits can be half of a small round robin.
-MOST_FORFEITS = 0.5
-MOST_FORFEITS_BESIDE_A_DRAW = 0.2
+# One player's forfeits can be half of a small round robin, and no more.
+MOST_SHARE_FORFEITED = 0.5
 LEAST_LISTED_RESULTS = 4
 
 _SPELT = {1: "1", 0.5: "1/2", 0: "0"}
@@ -73,13 +72,12 @@ class Pairing:
 
 
 def pair(entries: Sequence[Entry], roster: Roster) -> list[Pairing]:
-    is_list = lists_results(entries)
     pairings = []
     for index, entry in enumerate(entries):
         white, black = (roster.seated(entry, side) for side in SIDES)
         result = entry.tags.get("Result", "*")
         points = AT_THE_BOARD.get(result) or _AWARDED.get(result)
-        kind = _kind(entry, white, black, is_list)
+        kind = _kind(entry, white, black)
         if kind == "played" and result not in AT_THE_BOARD:
             kind = "forfeit"
         if points is None and kind != "void":
@@ -87,28 +85,34 @@ def pair(entries: Sequence[Entry], roster: Roster) -> list[Pairing]:
         pairings.append(Pairing(index, entry.round, white, black, kind, points or (0, 0), entry))
     _void_bare_copies(pairings)
     _void_duplicates(pairings)
+    bare, share = bare_results(pairings)
+    are_too_many = len(bare) >= LEAST_LISTED_RESULTS and share > MOST_SHARE_FORFEITED
+    if are_too_many or not any(entry.plies for entry in entries):
+        for pairing in bare:
+            pairing.kind = "played"
     return pairings
 
 
-def lists_results(entries: Sequence[Entry]) -> bool:
-    """Say whether games without moves are too many to be forfeits."""
-    games = [each for each in entries if not any(is_bye_seat(each, side) for side in SIDES)]
-    results = (each.tags.get("Result") for each in games if each.is_bare)
-    bare = [result for result in results if result in AT_THE_BOARD]
-    # Nobody forfeits half a game.
-    share = MOST_FORFEITS_BESIDE_A_DRAW if "1/2-1/2" in bare else MOST_FORFEITS
-    are_many = len(bare) >= LEAST_LISTED_RESULTS and len(bare) > share * len(games)
-    return are_many or not any(entry.plies for entry in entries)
+def bare_results(pairings: Sequence[Pairing]) -> tuple[list[Pairing], float]:
+    """Return the games that may be forfeits or have only lost their moves, and their share."""
+    games = [each for each in pairings if each.white and each.black and each.kind != "void"]
+    bare = [
+        each
+        for each in games
+        if each.entry and each.entry.is_bare and not each.overridden
+        if each.entry.tags.get("Result") in AT_THE_BOARD
+    ]
+    return bare, len(bare) / max(len(games), 1)
 
 
-def _kind(entry: Entry, white: Person | None, black: Person | None, is_list: bool) -> Kind:
+def _kind(entry: Entry, white: Person | None, black: Person | None) -> Kind:
     if white is black:
         return "void"
     if not (white and black):
         names_a_bye = any(is_bye_seat(entry, side) for side in SIDES)
         return "bye" if names_a_bye or not (entry.has_play or entry.error) else "void"
     # A game whose moves cannot be read was played all the same.
-    return "played" if entry.has_play or entry.error or (is_list and entry.is_bare) else "forfeit"
+    return "played" if entry.has_play or entry.error else "forfeit"
 
 
 def _void_bare_copies(pairings: list[Pairing]) -> None:
@@ -120,7 +124,9 @@ def _void_bare_copies(pairings: list[Pairing]) -> None:
     }
     for pairing in pairings:
         game = with_moves.get((pairing.white, pairing.black, pairing.round or 0))
-        if game and game.entry and pairing.entry and pairing.entry.adds_nothing_to(game.entry):
+        if game and game.entry and pairing.entry and pairing.entry.is_result_of(game.entry):
+            if game.kind == "unfinished" and pairing.kind != "unfinished":
+                game.kind, game.points = "played", pairing.points
             pairing.kind, pairing.replaced_by = "void", game
 
 
@@ -132,7 +138,7 @@ def _void_duplicates(pairings: list[Pairing]) -> None:
             continue
         keys = list(_marks_of_one_game(pairing, entry))
         others = (later[key] for key in keys if key in later)
-        same = (each for each in others if not entry.is_another_game_than(each.entry or entry))
+        same = (each for each in others if not (each.entry or entry).is_next_game_after(entry))
         if other := next(same, None):
             pairing.kind, pairing.replaced_by = "void", other
         else:

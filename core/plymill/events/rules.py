@@ -1,8 +1,10 @@
 """What an event's regulations say and its PGN does not. What is not told is inferred."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median_low
 
 from plymill.errors import InputError
 from plymill.events.choices import System, Tiebreak
@@ -72,13 +74,16 @@ def _letters(name: str) -> str:
 
 
 def infer_system(pairings: Sequence[Pairing], matches: Sequence[Match]) -> System:
-    pairs: set[frozenset[object]] = {frozenset(match.teams) for match in matches} or {
-        frozenset((each.white, each.black))
+    meetings: set[tuple[frozenset[object], int | None]] = {
+        (frozenset(match.teams), match.round) for match in matches
+    } or {
+        (frozenset(each.players), each.round)
         for each in pairings
         if each.white and each.black and each.kind != "void"
     }
-    field = len(frozenset().union(*pairs))
-    has_full_rounds = len({each.round for each in pairings if each.round}) >= field - 1
+    pairs = Counter(pair for pair, _ in meetings)
+    field, cycles = len(frozenset().union(*pairs)), median_low(pairs.values() or [1])
+    has_full_rounds = len({round for _, round in meetings}) >= cycles * (field - 1)
     share = LEAST_SHARE_MET_IN_FULL_ROUNDS if has_full_rounds else LEAST_SHARE_MET
     is_all_play_all = len(pairs) >= share * field * (field - 1) / 2
     return System.ROUND_ROBIN if is_all_play_all else System.SWISS

@@ -65,18 +65,19 @@ def knock_out(games_of: dict[Person, list[Pairing]]) -> Fault | None:
     return Fault(code="knock_out", severity="warning", message=message)
 
 
-def thin_rounds(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
-    """Find the rounds that are only partly here, as the last one is while it is being entered."""
+def partial_round(games_of: dict[Person, list[Pairing]]) -> Fault | None:
+    """Say so if the last round is only partly here. It would pass for a mass withdrawal."""
     players = _players_by_round(games_of)
-    for round, size in players.items():
-        fuller = max((round - 1, round + 1), key=lambda each: players.get(each, 0))
-        missing = players.get(fuller, 0) - size
-        if missing >= LEAST_PLAYERS_MISSING and missing > MOST_SHARE_LEAVING * players[fuller]:
-            message = (
-                f"It has {counted(size, 'player')}, and round {fuller} has {players[fuller]}. "
-                "Games may be missing: the others get no points for it."
-            )
-            yield Fault(code="partial_round", severity="error", round=round, message=message)
+    last = max(players, default=0)
+    before = players.get(last - 1, 0)
+    missing = before - players.get(last, 0)
+    if missing < LEAST_PLAYERS_MISSING or missing <= MOST_SHARE_LEAVING * before:
+        return None
+    message = (
+        f"It has {counted(players[last], 'player')}, and the round before has {before}. If no game "
+        "is missing, give the others a zero bye in the overrides."
+    )
+    return Fault(code="partial_round", severity="error", round=last, message=message)
 
 
 def _players_by_round(games_of: dict[Person, list[Pairing]]) -> dict[int, int]:

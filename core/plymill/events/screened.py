@@ -59,4 +59,5 @@ def _may_be_underrated(player: Player) -> bool:
     if not (player.rating and player.performance):
         return False
     is_ahead = player.performance - player.rating >= UNDERRATED_GAP
-    return (player.k or 0) > K_ESTABLISHED or (is_ahead and player.games >= LEAST_GAMES_FOR_A_GAP)
+    games = player.rated_games or player.games
+    return (player.k or 0) > K_ESTABLISHED or (is_ahead and games >= LEAST_GAMES_FOR_A_GAP)
