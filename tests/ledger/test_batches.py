@@ -144,3 +144,42 @@ def test_chunks_that_a_dead_api_left_are_swept_up(ledger):
     sweep(ledger)
 
     assert rows_in(ledger, schema.upload_chunks) == 0
+
+
+def test_many_small_batches_expire_in_one_sweep(ledger):
+    for _ in range(5):
+        ledger.submit("1. e5 *")
+
+    retention.sweep(ledger.database, 1e-6, 1000)
+
+    assert rows_in(ledger, schema.batches) == 0
+
+
+def test_a_batch_outlasts_its_time_while_its_webhook_is_tried(ledger):
+    ledger.submit("1. e5 *", webhook_url="https://hooks.test", webhook_secret="secret")
+
+    sweep(ledger, keep_seconds=1e-6)
+
+    assert rows_in(ledger, schema.deliveries) == 1
+
+
+def test_results_break_off_with_an_error_if_their_batch_is_erased_meanwhile(ledger, monkeypatch):
+    monkeypatch.setattr(results, "PAGE_GAMES", 2)
+    reports = results.of_batch(ledger.database, "ann", ledger.submit("1. e5 *\n\n" * 5)).reports
+    next(reports)
+
+    sweep(ledger, keep_seconds=1e-6)
+
+    with pytest.raises(NotFoundError):
+        list(reports)
+
+
+def test_a_damaged_game_fails_alone(ledger):
+    batch_id = ledger.submit(2)
+    with ledger.database.writing() as connection:
+        connection.execute(update(schema.games).where(schema.games.c.number == 0).values(game=b"?"))
+
+    ledger.work_off()
+
+    counts = ledger.batch(batch_id).games
+    assert (counts.failed, counts.done) == (1, 1)

@@ -1,3 +1,4 @@
+import errno
 import io
 import random
 import zipfile
@@ -151,3 +152,18 @@ def test_a_full_disk_refuses_the_upload_and_harms_nothing(ledger):
     assert stored_chunks(ledger) == 0
     listed, _ = batches.page(ledger.database, "ann", None, 10)
     assert [(batch.id, batch.games.done) for batch in listed] == [(earlier, 2)]
+
+
+def test_an_upload_outlasts_a_disk_that_is_full_while_it_is_read(ledger, monkeypatch):
+    def full_disk():
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    batch_id = submit_file(ledger, BIG.encode())
+    with monkeypatch.context() as patch:
+        patch.setattr(uploads, "stored_files", lambda *_: [("big.pgn", full_disk)])
+        read_to_the_end(ledger, batch_id)
+    assert ledger.batch(batch_id).status == "reading"
+
+    read_to_the_end(ledger, batch_id)
+
+    assert len(whites(ledger, batch_id)) == 700

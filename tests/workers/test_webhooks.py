@@ -8,6 +8,7 @@ from standardwebhooks import Webhook
 
 from plymill.errors import InputError
 from plymill.ledger import batches, cluster
+from plymill.ledger.deliveries import claim
 from plymill.ledger.schema import deliveries
 from plymill.webhook import check_address, check_url, new_secret
 from plymill_workers.webhooks import RETRY_SECONDS, WebhookSender
@@ -138,3 +139,10 @@ def test_an_address_that_is_not_public_is_refused(address):
 def test_a_url_that_could_never_be_delivered_is_refused_at_once(url):
     with pytest.raises(InputError):
         check_url(url, [])
+
+
+def test_one_senders_many_webhooks_do_not_keep_anothers_waiting(ledger):
+    hook = {"webhook_url": "https://hooks.test", "webhook_secret": SECRET}
+    *_, other = (ledger.submit("1. e5 *", owner, **hook) for owner in ("ann", "ann", "ann", "bob"))
+
+    assert other in [each.batch_id for each in claim(ledger.database, 2, 60)]

@@ -68,6 +68,11 @@ class Reading:
             return self._skip_some() or self._store_some()
         except UnavailableError:
             raise
+        except OSError as error:
+            # As with a full disk. The lease lapses, and the upload is taken up again.
+            extra = {"batch": self._batch_id, "cause": error.strerror}
+            log.warning("Stopped reading an upload for now", extra=extra)
+            return False
         except InputError as error:
             cause = str(error)
         except Exception as error:

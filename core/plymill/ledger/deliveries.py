@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 
 from plymill.ledger.database import Database
 from plymill.ledger.schema import batches, deliveries
@@ -23,12 +23,15 @@ class Delivery:
 def claim(database: Database, limit: int, lease_seconds: float) -> list[Delivery]:
     """Take deliveries that are due. One that is not settled in time is due again."""
     now = time.time()
+    order = (deliveries.c.attempts, deliveries.c.due_at)
+    # Senders take turns, so that one's dead receiver holds up no other's for long.
+    turn = func.row_number().over(partition_by=batches.c.owner, order_by=order)
     with database.writing() as connection:
         rows = connection.execute(
             select(deliveries, batches.c.webhook_url, batches.c.webhook_secret)
             .join(batches)
             .where(deliveries.c.due_at <= now)
-            .order_by(deliveries.c.attempts, deliveries.c.due_at)
+            .order_by(turn, *order)
             .limit(limit)
         ).all()
         connection.execute(

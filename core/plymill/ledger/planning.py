@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
@@ -26,7 +26,7 @@ RIPE_SECONDS = 3.0
 USUAL_GAME_BYTES = 4096
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RipeGame:
     key: int
     step: int
@@ -36,7 +36,7 @@ class RipeGame:
     queue: str
     positions: int
     submitted_at: float
-    game: Game
+    packed_game: bytes
     preset: str
     model: ModelName
     kind: Kind
@@ -44,7 +44,18 @@ class RipeGame:
     openings: str | None
     engine: EngineId
     stamp: str | None
-    searched: list[Searched]
+    #: The round, plies and findings of each unit so far.
+    packed_units: list[tuple[int, str, bytes]]
+
+    # These unpack late, so that a damaged row fails its own game and no other.
+    @cached_property
+    def game(self) -> Game:
+        is_usual = len(self.packed_game) < USUAL_GAME_BYTES
+        return (_unpack_once if is_usual else unpack)(Game, self.packed_game)
+
+    @property
+    def searched(self) -> list[Searched]:
+        return [_searched(*unit) for unit in self.packed_units]
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +112,8 @@ def admit(database: Database, aggregator: str, games_each: int) -> None:
         with database.writing() as connection:
             connection.execute(
                 update(games)
-                .where(games.c.id.in_(keys), games.c.state == GameState.WAITING)
+                # Written so that SQLite takes the keys, and does not pass every waiting game.
+                .where(games.c.id.in_(keys), games.c.state + "" == GameState.WAITING)
                 .values(state=GameState.RIPE, ripened_by=aggregator, ripened_at=time.time())
             )
 
@@ -136,7 +148,7 @@ def ripe_games(database: Database, aggregator: str, limit: int) -> list[RipeGame
         return []
     searched = defaultdict(list)
     for key, number, plies, findings in found:
-        searched[key].append(_searched(number, plies, findings))
+        searched[key].append((number, plies, findings))
     return [
         RipeGame(
             key=row.id,
@@ -147,14 +159,14 @@ def ripe_games(database: Database, aggregator: str, limit: int) -> list[RipeGame
             queue=row.queue,
             positions=row.positions,
             submitted_at=row.created_at,
-            game=(_unpack_once if len(row.game) < USUAL_GAME_BYTES else unpack)(Game, row.game),
+            packed_game=row.game,
             preset=row.preset,
             model=ModelName(row.model),
             kind=Kind(row.kind),
             openings=row.openings,
             engine=engine,
             stamp=row.stamp,
-            searched=searched[row.id],
+            packed_units=searched[row.id],
         )
         for row in rows
     ]
@@ -219,7 +231,8 @@ def _start_rounds(
     connection: Connection, rounds: list[Round], new_units: dict[int, list[dict[str, Any]]]
 ) -> int:
     """Return how many of the games need an engine for their round."""
-    if restamped := [r.game.key for r in rounds if r.game.searched and r.stamp != r.game.stamp]:
+    outdated = (each.game for each in rounds if each.stamp != each.game.stamp)
+    if restamped := [game.key for game in outdated if game.packed_units]:
         connection.execute(delete(units).where(units.c.game_id.in_(restamped)))
     rows = [row for each in rounds for row in new_units[each.game.key]]
     _fill_from_cache(connection, rows)

@@ -49,9 +49,9 @@ def of_batch(
                 connection.scalar(finished.order_by(order).offset(limit - 1).limit(1)) or cursor
             )
     if after is None:
-        rows = _rows(database, batch_id, games.c.number, -1, batch.total - 1)
+        rows = _rows(database, batch, games.c.number, -1, batch.total - 1)
     else:
-        rows = _rows(database, batch_id, games.c.finish_order, after, cursor)
+        rows = _rows(database, batch, games.c.finish_order, after, cursor)
     return Results((_report(row, model) for row in rows), cursor)
 
 
@@ -84,16 +84,18 @@ def _find_game(database: Database, owner: str, public_id: str, what: Table | Col
 
 
 def _rows(
-    database: Database, batch_id: str, order: Column[int], after: int, last: int
+    database: Database, batch: AnyRow, order: Column[int], after: int, last: int
 ) -> Iterator[AnyRow]:
     while after < last:
         with database.reading() as connection:
             rows = connection.execute(
                 select(games)
-                .where(games.c.batch_id == batch_id, order > after, order <= last)
+                .where(games.c.batch_id == batch.id, order > after, order <= last)
                 .order_by(order)
                 .limit(PAGE_GAMES)
             ).all()
+            # Without this, a batch that is being erased would seem to end here.
+            find(connection, batch.owner, batch.id)
         yield from rows
         after = getattr(rows[-1], order.name) if rows else last
 

@@ -1,16 +1,19 @@
 """Keeping the ledger bounded, a little at a time."""
 
 import time
+from bisect import bisect
+from itertools import accumulate
 
-from sqlalchemy import Connection, delete, func, or_, select, update
+from sqlalchemy import Connection, delete, exists, func, or_, select, update
 
 from plymill.batch import Kind
-from plymill.ledger.batches import purge_some
+from plymill.ledger.batches import PURGE_GAMES, purge_some
 from plymill.ledger.database import Database
 from plymill.ledger.openings import erase_unused
-from plymill.ledger.schema import batches, events, unit_cache, upload_chunks
+from plymill.ledger.schema import batches, deliveries, events, unit_cache, upload_chunks
 
 EVICTED_PER_SWEEP = 5_000
+BATCHES_PER_SWEEP = 50
 # Chunks with no batch after this long are from an API that died while it stored them.
 ABANDONED_SECONDS = 3600
 
@@ -36,23 +39,30 @@ def sweep(database: Database, keep_seconds: float | None, max_cached_units: int)
         # Their batches expire apart.
         connection.execute(delete(events).where(events.c.changed_at < oldest))
         evicted = _evict(connection, oldest, max_cached_units)
-        expired = connection.scalar(
-            select(batches.c.id)
-            .where(batches.c.finished_at < oldest)
-            # A build is deleted once its set has been made from it.
-            .where(batches.c.is_deleted | (batches.c.kind != Kind.OPENINGS))
-            .order_by(batches.c.finished_at)
-            .limit(1)
+        expired = _expired(connection, oldest)
+        connection.execute(
+            update(batches)
+            .where(batches.c.id.in_(expired))
+            .values(is_deleted=True, idempotency_key=None, finished_at=0)
         )
-        if expired:
-            connection.execute(
-                update(batches)
-                .where(batches.c.id == expired)
-                .values(is_deleted=True, idempotency_key=None, finished_at=0)
-            )
-    if expired:
-        purge_some(database, expired)
+    for batch_id in expired:
+        purge_some(database, batch_id)
     return bool(expired or evicted == EVICTED_PER_SWEEP)
+
+
+def _expired(connection: Connection, oldest: float) -> list[str]:
+    """Return the oldest batch to erase and, while they are small, the next ones."""
+    is_to_be_told = exists().where(deliveries.c.batch_id == batches.c.id)
+    rows = connection.execute(
+        select(batches.c.id, batches.c.total)
+        .where(batches.c.finished_at < oldest)
+        # A build is deleted once its set has been made from it.
+        .where(batches.c.is_deleted | ((batches.c.kind != Kind.OPENINGS) & ~is_to_be_told))
+        .order_by(batches.c.finished_at)
+        .limit(BATCHES_PER_SWEEP)
+    ).all()
+    fitting = bisect(list(accumulate(row.total for row in rows)), PURGE_GAMES)
+    return [row.id for row in rows[: max(fitting, 1)]]
 
 
 def _evict(connection: Connection, oldest: float, max_units: int) -> int:

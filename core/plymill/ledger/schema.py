@@ -128,7 +128,7 @@ batches = Table(
     Column("openings", Text),
     UniqueConstraint("owner", "idempotency_key"),
     Index("ix_batches_owner", "owner", "queue", "serial"),
-    Index("ix_batches_finished", "finished_at"),
+    Index("ix_batches_finished", "finished_at", "owner"),
     Index("ix_batches_openings", "openings"),
     sqlite_autoincrement=True,
 )

@@ -60,7 +60,7 @@ def upgrade() -> None:
         ),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_batches_finished", "batches", ["finished_at"])
+    op.create_index("ix_batches_finished", "batches", ["finished_at", "owner"])
     op.create_index("ix_batches_openings", "batches", ["openings"])
     op.create_index("ix_batches_owner", "batches", ["owner", "queue", "serial"])
     op.create_table(

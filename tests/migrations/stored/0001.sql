@@ -256,7 +256,7 @@ CREATE TABLE upload_chunks (
 	CONSTRAINT pk_upload_chunks PRIMARY KEY (batch_id, file_number, chunk_number)
 );
 INSERT INTO "upload_chunks" VALUES('676ce6ed8cbe011be97b',0,0,'two.pgn',1.79822393135022258765e+09,X'312E206133202A0A0A312E206833202A0A');
-CREATE INDEX ix_batches_finished ON batches (finished_at);
+CREATE INDEX ix_batches_finished ON batches (finished_at, owner);
 CREATE INDEX ix_batches_openings ON batches (openings);
 CREATE INDEX ix_batches_owner ON batches (owner, queue, serial);
 CREATE INDEX ix_events_changed ON events (changed_at);
