@@ -20,13 +20,17 @@ if TYPE_CHECKING:
     from plymill.record import Report
 
 STANDARD_OUTPUT = Path("-")
-SUFFIXES = {f".{format}": format for format in Format} | {".jsonl": Format.NDJSON}
+SUFFIXES = {f".{format}": format for format in Format} | {
+    ".jsonl": Format.NDJSON,
+    ".htm": Format.HTML,
+}
 
 # Text under such a name would only be called damaged by the program that opens it.
 FOREIGN_SUFFIXES = {
     ".pdf": "Write an .html file, and print that from a browser.",
     ".docx": "Write an .html file, which a word processor opens.",
     **dict.fromkeys((".xlsx", ".xls", ".ods"), "Write a .csv file, which a spreadsheet opens."),
+    **dict.fromkeys((".gz", ".bz2", ".zst", ".xz"), "Pipe the output to the program that packs."),
 }
 
 FORMAT_FLAG = typer.Option(

@@ -97,3 +97,8 @@ def test_text_is_not_written_under_the_name_of_another_format(tmp_path, command,
 
     assert (done.returncode, cure in done.stderr) == (2, True)
     assert not (tmp_path / name).exists()
+
+
+def test_an_output_that_would_not_be_packed_as_its_name_says_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"no \.gz files"):
+        check_output(tmp_path / "out.ndjson.gz", [])

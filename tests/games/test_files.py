@@ -237,6 +237,9 @@ def test_a_download_may_stop_anywhere_and_never_passes_for_whole():
         assert sans(cut) == "truncated" or codes(cut) == ["ends_early"], data[:size]
 
 
+SHUFFLED = "nrkbbqrn/pppppppp/8/8/8/8/PPPPPPPP/NRKBBQRN w KQkq - 0 1"
+
+
 @pytest.mark.parametrize(
     ("tags", "fen", "chess960"),
     [
@@ -244,6 +247,8 @@ def test_a_download_may_stop_anywhere_and_never_passes_for_whole():
         ({"FEN": "4k3/8/8/8/8/8/8/R3K3 b Q \u2013"}, "4k3/8/8/8/8/8/8/R3K3 b Q - 0 1", False),
         ({"FEN": "4k3/8/8/8/8/8/8/R3K3 w KQkq e3 0 1"}, "4k3/8/8/8/8/8/8/R3K3 w Q - 0 1", False),
         ({"FEN": "4k3/8/8/8/8/8/8/RK6 w A - 0 1"}, "4k3/8/8/8/8/8/8/RK6 w Q - 0 1", True),
+        ({"FEN": "4k3/8/8/8/8/8/8/4K1R1 w K - 0 1"}, "4k3/8/8/8/8/8/8/4K1R1 w - - 0 1", False),
+        ({"FEN": SHUFFLED}, SHUFFLED, True),
         ({"Variant": "Fischer Random"}, None, True),
         ({"Variant": "From Position", "FEN": ""}, None, False),
     ],
@@ -291,3 +296,10 @@ def test_no_engine_is_given_a_bad_start(tags, cause):
 def test_what_is_no_game_file_is_refused_by_name(data, name):
     with pytest.raises(InputError, match=name):
         read(data)
+
+
+@pytest.mark.parametrize("remark", ["; rated 1850, born 2001-03", "1850", "(1850)"])
+def test_a_remark_after_a_tag_does_not_split_its_game(remark):
+    game = read_one(pgn().replace('"Ann"]', f'"Ann"] {remark}'))
+
+    assert (game.tags, game.moves) == (read_one(pgn()).tags, read_one(pgn()).moves)

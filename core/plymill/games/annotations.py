@@ -6,7 +6,13 @@ from itertools import takewhile
 import chess
 
 from plymill.evaluation import Analysis, Evaluation
-from plymill.games.comments import OWN_MARK, Commentary, read_comments, tidy_comment
+from plymill.games.comments import (
+    OWN_MARK,
+    Commentary,
+    read_comments,
+    tidy_comment,
+    unit_of_evaluations,
+)
 from plymill.games.faults import quote
 from plymill.games.game import Annotations, Note, Notice, Ply, mover_of
 from plymill.games.main_line import MainLine, numbered
@@ -86,8 +92,9 @@ def read_annotations(start: chess.Board, movetext: Movetext, main: MainLine) -> 
     remarks = {ply: each for ply, each in movetext.main.remarks.items() if ply <= len(main.plies)}
     if not remarks:
         return Annotated(main.plies)
+    unit = unit_of_evaluations(movetext.text)
     said = {
-        ply: read_comments(each.comments, mover_of(ply, start.turn))
+        ply: read_comments(each.comments, mover_of(ply, start.turn), unit)
         for ply, each in remarks.items()
     }
     # A game that opens with plymill's mark names its best moves: other lines are the user's.

@@ -10,10 +10,14 @@ from plymill.evaluation import Centipawns, Mate, Score
 #: Ends whatever plymill adds to a game, so that annotating it again replaces just that.
 OWN_MARK = "[%plymill]"
 
-_CLOCK = re.compile(r"\[%clk (?:(\d{1,5}):)?(\d{1,4}):(\d\d?(?:\.\d{1,9})?) ?\]")
+# A line may have been broken after a colon or a comma.
+_CLOCK = re.compile(r"\[%clk (?:(\d{1,5}): ?)?(\d{1,4}): ?(\d\d?(?:\.\d{1,9})?) ?\]")
 _EVAL = re.compile(
-    r"\[%eval (?:#([+-]?\d{1,4})|([+-]?(?:\d{1,4}(?:\.\d{0,20})?|\.\d{1,20})))(?:,(\d{1,3}))? ?\]"
+    r"\[%eval (?:#([+-]?\d{1,4})|([+-]?(?:\d{1,4}(?:\.\d{0,20})?|\.\d{1,20})))"
+    r"(?:, ?(\d{1,3}))? ?\]"
 )
+_FRACTION = re.compile(r"\[%eval\s+[+-]?\d{0,4}\.")
+_WHOLE_WITH_DEPTH = re.compile(r"\[%eval\s+[+-]?\d{1,4},")
 _BEST = re.compile(r"(?<!\S)([^\s+#]{2,7})[+#]? was best\.")
 _OWN = re.compile(r"(?:\b[A-Z][a-z]{3,9}\. )?(?:\S{2,8} was best\. )?\[%plymill(?: \$(\d))?\]")
 
@@ -42,29 +46,34 @@ def tidy_comment(text: str) -> str:
     return " ".join(text.replace("{", "(").replace("}", ")").replace("\0", "").split())
 
 
-def read_comments(comments: list[str], mover: chess.Color) -> Commentary:
+def unit_of_evaluations(movetext: str) -> int:
+    """Return the centipawns in a game's unit. ChessBase writes "25,22" for 0.25 at depth 22."""
+    return 1 if _WHOLE_WITH_DEPTH.search(movetext) and not _FRACTION.search(movetext) else 100
+
+
+def read_comments(comments: list[str], mover: chess.Color, unit: int) -> Commentary:
     found = Commentary()
     texts = []
     for text in map(tidy_comment, comments):
         if "was best" in text and (names := _BEST.findall(text)):
             found.best = names[-1]
         if "[%" in text:
-            text = _take_commands(text, mover, found)
+            text = _take_commands(text, mover, unit, found)
         if text:
             texts.append(text)
     found.texts = tuple(texts)
     return found
 
 
-def _take_commands(text: str, mover: chess.Color, found: Commentary) -> str:
+def _take_commands(text: str, mover: chess.Color, unit: int, found: Commentary) -> str:
     if clock := _CLOCK.search(text):
         hours, minutes, seconds = clock.groups("0")
         found.clock = round(int(hours) * 3600 + int(minutes) * 60 + float(seconds), 3)
         text = _CLOCK.sub("", text)
     if evaluation := _EVAL.search(text):
-        mate, pawns, depth = evaluation.groups()
+        mate, value, depth = evaluation.groups()
         found.score = (
-            mate_score(int(mate), mover) if mate else Centipawns(round(float(pawns) * 100))
+            mate_score(int(mate), mover) if mate else Centipawns(round(float(value) * unit))
         )
         found.depth = int(depth) if depth else None
         text = _EVAL.sub("", text)

@@ -81,6 +81,8 @@ _TOKEN = re.compile(
 )
 _ANY_MOVE = re.compile(r"[a-h][1-8]|[O0]-[O0]")
 _NUMBERED_MOVE = re.compile(rf"\d\.+\s*{MOVE_PATTERN}")
+_RESIGNS = re.compile(r"(?i:(?:white |black )?resign)")
+_LAST_RESULT = re.compile(rf"\s(?:{RESULT_PATTERN})\s*\Z")
 # A word that cannot be the stump of a move, or a ruled line.
 _WORD = re.compile(r"(?![A-Za-z]?[a-h]?x?[a-h]?(?!\w))[^\W\d_]{3,}|-{2,}|[=_*]{3,}")
 
@@ -111,6 +113,15 @@ class Line:
 
     def awaits_move(self) -> bool:
         return len(self.words) in self.numbers
+
+
+def _swallows_moves(comment: str) -> bool:
+    """Say whether it ran on over moves: its brace is not closed, or its ";" was punctuation."""
+    if comment[0] == ";":
+        runs_on = bool(_LAST_RESULT.search(comment))
+    else:
+        runs_on = comment.count("{") > comment.count("}")
+    return runs_on and bool(_NUMBERED_MOVE.search(comment))
 
 
 class Movetext:
@@ -157,9 +168,7 @@ class Movetext:
         text, (start, end) = token[kind], token.span(kind)
         match kind:
             case "comment":
-                comment = self.text[start:end]
-                inner = comment[1:-1] if text[0] == "{" else comment.removeprefix(";")
-                line.latest_remarks().comments.append(inner)
+                self._take_comment(line, start, end)
             case "nag" | "glyph":
                 if (nag := GLYPHS.get(text) or int(text)) <= MAX_NAG:
                     line.latest_remarks().nags.append(nag)
@@ -179,6 +188,14 @@ class Movetext:
                 line.words.append(text)
                 line.offsets.append(start)
         return end
+
+    def _take_comment(self, line: Line, start: int, end: int) -> None:
+        comment = self.text[start:end]
+        inner = comment[1:-1] if comment[0] == "{" else comment.removeprefix(";")
+        line.latest_remarks().comments.append(inner)
+        if line is self.main and not self.warnings and _swallows_moves(comment):
+            message = f"{quote(comment)} is read as a comment, with the moves in it."
+            self.warnings.append(Notice("moves_in_comment", message, self.line_at(start)))
 
     def _take_bracket(self, kind: str, offset: int) -> None:
         line = self._open[-1]
@@ -203,7 +220,8 @@ class Movetext:
     def _drop_prose(self, start: int) -> int | None:
         """Drop words before the first move or after the last, and return where they end."""
         # A strange word among the moves rejects the game, so later ones need no look.
-        if self.main.awaits_move() or len(self.warnings) > 1 or self._is_lost:
+        is_a_moves_place = self.main.awaits_move() and not _RESIGNS.match(self.text, start)
+        if is_a_moves_place or len(self.warnings) > 1 or self._is_lost:
             return None
         stop = self._end_of_prose(start)
         if stop is None:

@@ -38,9 +38,9 @@ _FORMS = [
 _BROKEN = re.compile(rf"{TAG_START}{_VALUE}|\[[^\]\n%]*+\s*\Z")
 _ESCAPE = re.compile(r'\\(["\\])')
 # White space, the marks that quote a mail, and the lines that PGN tells readers to pass over.
-_GAP = re.compile(r"\s*(?:^(?:>[> ]*|[;%].*)\s*)*", re.M)
-# A comment, or a line that cannot be moves or a result, with more tags after it.
-_STRAY = re.compile(rf"(?:\{{[^{{}}]*\}}|[^\n\d\[*{{½+-]++)\s*(?={TAG_START})")
+_GAP = re.compile(rf"(?:{SPACES};.*)?\s*(?:^(?:>[> ]*|[;%].*)\s*)*", re.M)
+# A comment, a rating, or a line that cannot be moves or a result, with more tags after it.
+_STRAY = re.compile(rf"(?:\{{[^{{}}]*\}}|\(?\d{{3,4}}\)?|[^\n\d\[*{{½+-]++)\s*(?={TAG_START})")
 
 
 @dataclass(slots=True)
