@@ -95,7 +95,7 @@ def test_a_csv_file_holds_one_table():
             "No errors and no warnings; 1 note.",
             ["standings", "faults"],
         ),
-        (f"{SWISS}4 Ann Cat *", "1 error and ", ["faults", "standings"]),
+        (SWISS.replace("Ann Eve 1-0", "Ann Eve *"), "1 error and ", ["faults", "standings"]),
     ],
 )
 def test_a_sentence_says_if_the_data_is_sound_and_in_print_mere_notes_follow_the_standings(

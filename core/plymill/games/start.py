@@ -47,9 +47,11 @@ def start_position(tags: dict[str, str], line: int) -> tuple[chess.Board, list[N
 
 
 def _looks_shuffled(board: chess.Board, fen: str) -> bool:
-    """Say whether the FEN names its rooks' files, or has every piece at home."""
+    """Say whether the FEN names its rooks' files, or both sides are set up as at a start."""
     names_files = re.search("[a-hA-H]", "".join(fen.split()[2:3]))
-    return bool(names_files) or board.occupied == chess.Board().occupied
+    castlers = board.castling_rights | board.kings
+    is_mirrored = chess.flip_vertical(castlers) == castlers
+    return bool(names_files) or is_mirrored or board.occupied == chess.Board().occupied
 
 
 def _drop_impossible_rights(board: chess.Board, *, may_be_chess960: bool) -> list[str]:
