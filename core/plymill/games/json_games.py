@@ -91,7 +91,7 @@ def _read(source: JsonGame, line: int, limits: Limits) -> Game:
     """Beside a PGN, many programs give the last position as "fen", and Chess.com always does."""
     if source.pgn and source.fen:
         game = read_game(_raw_game(source.model_copy(update={"fen": None}), line, limits), limits)
-        if "chess.com/" in (source.site or "") or _ends_in(game, source.fen):
+        if "FEN" in game.tags or "chess.com/" in (source.site or "") or _ends_in(game, source.fen):
             return game
     return read_game(_raw_game(source, line, limits), limits)
 

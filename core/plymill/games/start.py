@@ -35,7 +35,7 @@ def start_position(tags: dict[str, str], line: int) -> tuple[chess.Board, list[N
         raise GameError("invalid_position", f"The FEN {shown} cannot be read.", line) from error
     warnings = [
         Notice("repaired_position", f"The FEN {shown} gives {what}, which is dropped.", line)
-        for what in _drop_impossible_rights(board, may_be_chess960=_looks_shuffled(board, fen))
+        for what in _drop_impossible_rights(board, fen)
     ]
     faults = [str(flag.name).lower().replace("_", " ") for flag in board.status()]
     if max(board.halfmove_clock, board.fullmove_number) > MAX_MOVE_COUNTER:
@@ -54,11 +54,12 @@ def _looks_shuffled(board: chess.Board, fen: str) -> bool:
     return bool(names_files) or is_mirrored or board.occupied == chess.Board().occupied
 
 
-def _drop_impossible_rights(board: chess.Board, *, may_be_chess960: bool) -> list[str]:
+def _drop_impossible_rights(board: chess.Board, fen: str) -> list[str]:
     """Clear what position editors leave set, unless the rights tell that this is Chess960."""
     dropped = []
     if board.status() & chess.Status.INVALID_CASTLING_RIGHTS:
-        named_chess960, board.chess960 = board.chess960, board.chess960 or may_be_chess960
+        named_chess960 = board.chess960
+        board.chess960 = named_chess960 or _looks_shuffled(board, fen)
         if board.status() & chess.Status.INVALID_CASTLING_RIGHTS:
             board.chess960 = named_chess960
             board.castling_rights = board.clean_castling_rights()

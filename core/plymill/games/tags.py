@@ -67,8 +67,8 @@ def standard_result(text: str) -> str:
 def read_rating(text: str) -> int | None:
     """Return the rating in an Elo tag's text. Lichess puts "?" after a provisional one.
 
-    >>> [read_rating(text) for text in ("2830", "1500?", "0", "-", "9999")]
-    [2830, 1500, None, None, None]
+    >>> [read_rating(text) for text in ("2830", "1500?", "0", "-", "9999", "123456")]
+    [2830, 1500, None, None, None, None]
     """
     digits = text.strip(" ?")
     return int(digits) if _RATING.fullmatch(digits) and 0 < int(digits) <= MAX_RATING else None

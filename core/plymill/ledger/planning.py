@@ -146,9 +146,9 @@ def ripe_games(database: Database, aggregator: str, limit: int) -> list[RipeGame
         engine = cluster.state(connection).engine
     if engine is None:
         return []
-    searched = defaultdict(list)
+    packed_units = defaultdict(list)
     for key, number, plies, findings in found:
-        searched[key].append((number, plies, findings))
+        packed_units[key].append((number, plies, findings))
     return [
         RipeGame(
             key=row.id,
@@ -166,7 +166,7 @@ def ripe_games(database: Database, aggregator: str, limit: int) -> list[RipeGame
             openings=row.openings,
             engine=engine,
             stamp=row.stamp,
-            packed_units=searched[row.id],
+            packed_units=packed_units[row.id],
         )
         for row in rows
     ]
