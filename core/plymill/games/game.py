@@ -14,6 +14,8 @@ class Notice:
     code: str
     message: str
     line: int | None = None
+    #: The file that `line` is in, where the input has several.
+    file: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

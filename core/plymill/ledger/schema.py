@@ -195,6 +195,9 @@ summaries = Table(
     Column("black_accuracy", Double),
     Column("mistakes", Integer),
     Column("blunders", Integer),
+    _counter("warnings"),
+    # Goes up with the models' versions, so that the games of an older release can be found.
+    _counter("scoring"),
     Index("ix_summaries_batch", "batch_id", "game_id"),
 )
 

@@ -19,4 +19,5 @@ def game_title(index: int, tags: dict[str, str]) -> str:
 
 
 def notice_text(kind: str, notice: Notice) -> str:
-    return f"{kind}{f', line {notice.line}' if notice.line else ''}: {notice.message}"
+    parts = kind, notice.file, notice.line and f"line {notice.line}"
+    return f"{', '.join(part for part in parts if part)}: {notice.message}"
