@@ -99,6 +99,7 @@ class Side(Part):
     labels: dict[Label, int]
     phases: Phases
     estimated_rating: RatingEstimate | None = None
+    rating_notice: Notice | None = Field(None, description="Why there is no estimated rating.")
 
 
 class Division(Part):
@@ -121,6 +122,9 @@ class Basis(Part):
     end_line: tuple[str, ...] = Field((), description="The best play after the last move.")
     plies: int = Field(description="How many plies, from the first, were scored.")
     names_best_moves: bool
+    overruled: tuple[Eval | None, ...] = Field(
+        (), description="The last of those positions' own evaluations, where the rules gave others."
+    )
 
 
 class Record(Part):
@@ -137,6 +141,7 @@ class Record(Part):
     model_version: int | None = None
     opening: Opening | None = None
     division: Division | None = None
+    start_win: float | None = Field(None, description="White's winning chance at the start, in %.")
     white: Side | None = None
     black: Side | None = None
     moves: tuple[MoveRecord, ...] = ()

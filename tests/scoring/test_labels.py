@@ -51,7 +51,8 @@ def test_a_rise_is_no_loss():
         (WHITE_MATES[4], WHITE_MATES[12]),
         (WHITE_MATES[9], 1500),
         (WHITE_MATES[2], 2500),
-        (BLACK_MATES[9], BLACK_MATES[1]),
+        (BLACK_MATES[9], BLACK_MATES[4]),
+        (BLACK_MATES[3], BLACK_MATES[1]),
         (-1200, BLACK_MATES[7]),
     ],
 )
@@ -100,8 +101,23 @@ def test_book_and_the_openings_name_go_by_position():
     roundabout = reviewed("e3 e6 Bb5 e5 e4 Nc6 Nf3 a6 Ba4", [0] * 10, None)
 
     assert (usual.opening.eco, labels(usual)) == ("C60", ["book"] * 5)
-    assert "López" in usual.opening.name
+    assert usual.opening.name == "Ruy Lopez"
     assert labels(roundabout)[-1] == "book" != labels(roundabout)[3]
+
+
+@pytest.mark.parametrize(
+    ("sans", "eco", "name"),
+    [
+        ("e4 c6 d4 d5 exd5 cxd5 Nf3 Nc6", "B13", "Caro-Kann Defense: Exchange Variation"),
+        ("e4 c5 Nf3 d6 d4 cxd4 Nxd4 Nf6 Nc3 a6", "B90", "Sicilian Defense: Najdorf Variation"),
+        ("d4 Nf6 c4 e6 Nf3 d5 Nc3 Bb4", "D38", "Queen's Gambit Declined: Ragozin Defense"),
+        ("e3", "A00", "Van't Kruijs Opening"),
+    ],
+)
+def test_an_opening_has_the_name_and_code_that_players_use(sans, eco, name):
+    opening = reviewed(sans, [0] * (len(sans.split()) + 1), None).opening
+
+    assert (opening.eco, opening.name) == (eco, name)
 
 
 def test_the_side_to_move_is_part_of_a_book_position():
@@ -121,22 +137,54 @@ def test_checkmate_is_best_even_if_the_engine_named_another():
     assert labels(record) == ["best"]
 
 
-@pytest.mark.parametrize(("result", "label"), [("0-1", None), ("1/2-1/2", None), ("*", "blunder")])
-def test_the_last_move_of_a_finished_game_is_called_no_error(result, label):
-    record = reviewed("Rc1", [0, -500], Result=result)
+@pytest.mark.parametrize(
+    ("before", "after", "label"),
+    [
+        (-550, BLACK_MATES[1], "blunder"),
+        (-850, BLACK_MATES[3], "mistake"),
+        (-2000, BLACK_MATES[1], "inaccuracy"),
+        (BLACK_MATES[9], BLACK_MATES[1], "inaccuracy"),
+        (BLACK_MATES[4], BLACK_MATES[3], "good"),
+        (BLACK_MATES[2], BLACK_MATES[2], "excellent"),
+    ],
+)
+@pytest.mark.parametrize("model", ["review", "expected-points"])
+def test_allowing_a_quick_mate_is_an_error_however_lost_the_game(before, after, label, model):
+    assert labels(reviewed("Rc1", [before, after], model=model, WhiteElo="2000")) == [label]
 
-    assert labels(record) == [label]
-    assert record.white.labels["blunder"] == (label is not None)
+
+def test_the_engines_choice_may_allow_a_quick_mate():
+    assert labels(reviewed("Rc1", [-2000, BLACK_MATES[2]], lines={0: "Rc1"})) == ["best"]
+
+
+FAR_BEHIND = "1q2k3/pp3ppp/2n5/8/8/7P/6P1/3R3K w - - 0 30"
+FAR_AHEAD = "4k3/pp3ppp/2n5/8/8/1Q5P/1Q4P1/3R3K w - - 0 30"
 
 
 @pytest.mark.parametrize(
-    ("move", "result", "counts"),
-    [("Ke4", "1/2-1/2", False), ("Ke4", "1-0", False), ("Ke4", "0-1", True), ("Ke2", "1-0", True)],
+    ("fen", "move", "scores", "lines", "label"),
+    [
+        (FAR_BEHIND, "Rd4", [-1200, -1900], {}, "inaccuracy"),
+        (FAR_BEHIND, "Rd4", [-1200, -1220], {0: "Rf1 Qg3", 1: "Nxd4 Kg1"}, "inaccuracy"),
+        (FAR_BEHIND, "Rd2", [-1200, -1900], {}, "excellent"),
+        (FAR_BEHIND, "Rd4", [BLACK_MATES[9], BLACK_MATES[9]], {}, "excellent"),
+        (FAR_AHEAD, "Rd8+", [2500, 1500], {}, "inaccuracy"),
+        (FAR_AHEAD, "Rd8+", [2500, WHITE_MATES[6]], {}, "excellent"),
+        (FAR_AHEAD, "Rd8+", [2500, 2480], {}, "excellent"),
+    ],
+    ids=["behind", "by the lines", "kept", "mated anyway", "ahead", "for mate", "at no cost"],
 )
-def test_a_king_put_in_the_centre_to_signal_the_result_is_no_move(move, result, counts):
-    record = reviewed(move, [0, -700], "8/5k2/r7/8/8/5K2/8/7R w - - 0 41", Result=result)
+def test_dropping_a_rook_is_an_error_in_a_decided_game(fen, move, scores, lines, label):
+    assert labels(reviewed(move, scores, fen, lines=lines)) == [label]
 
-    assert (record.white.accuracy is not None, bool(record.key_moments)) == (counts, counts)
+
+def test_a_rook_that_falls_to_a_fork_is_dropped():
+    fen, lines = (
+        "1q2k3/pp3ppp/8/8/4n3/7P/6P1/R6K w - - 0 30",
+        {0: "Rf1 Qg3", 1: "Nf2+ Kg1 Nxd1 Kf1"},
+    )
+
+    assert labels(reviewed("Rd1", [-1200, -1900], fen, lines=lines)) == ["inaccuracy"]
 
 
 def test_a_position_without_a_score_is_not_taken_to_be_level():

@@ -8,18 +8,18 @@ from hypothesis import strategies as st
 from ops.harness.games import random_games
 from plymill.evaluation import Analysis, Centipawns, Evaluation, Mate, Provenance
 from plymill.scoring.rating.constants import HIGHEST, LOWEST, constants
-from plymill.scoring.rating.estimate import estimate_ratings
 from plymill.scoring.rating.traits import UNPOOLED_TRAITS, play_of
 from plymill.scoring.replay import boards_of
 from tests.games.reading import read
-from tests.scoring.rated_play import evaluated
+from tests.scoring.rated_play import evaluated, record_of
 from tests.support import OPERA, SHARED, needs_shared
 
 NEITHER = dict.fromkeys(chess.COLORS)
 
 
 def estimates(game):
-    return estimate_ratings(game, game.analysis, boards_of(game))
+    record = record_of(game)
+    return {chess.WHITE: record.white.estimated_rating, chess.BLACK: record.black.estimated_rating}
 
 
 def play(game, color):
@@ -28,6 +28,32 @@ def play(game, color):
 
 def with_positions(game, positions):
     return replace(game, analysis=Analysis(tuple(positions)))
+
+
+@pytest.mark.parametrize(
+    ("game", "code"),
+    [
+        (evaluated(depth=2), "shallow_search"),
+        (evaluated(depth=8), "shallow_search"),
+        (evaluated(depth=9), None),
+        (evaluated(depth=None), None),
+        (evaluated(sans="e4 e5"), "few_moves"),
+        (replace(evaluated(), chess960=True), "unusual_start"),
+    ],
+)
+def test_a_side_has_an_estimate_or_the_reason_for_none(game, code):
+    side = record_of(game).white
+
+    assert (side.estimated_rating is None) == bool(code)
+    assert (side.rating_notice and side.rating_notice.code) == code
+
+
+def test_deep_stored_openings_do_not_pass_a_glance_for_a_search():
+    game = evaluated(depth=2)
+    positions = list(game.analysis.positions)
+    positions[:20] = [replace(each, depth=22) for each in positions[:20]]
+
+    assert estimates(with_positions(game, positions)) == NEITHER
 
 
 def test_smaller_losses_give_a_higher_rating():

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from plymill.games.game import Notice
 from plymill.ledger import results
 from plymill.scoring.rating.players import PlayerEstimate, Players
 from plymill_api.access import Owner
@@ -20,6 +21,7 @@ class BatchPlayers(BaseModel):
     players: list[PlayerEstimate] = Field(description="Those with the most games come first.")
     games: int = Field(description="How many of the batch's games, from its first, were read.")
     truncated: bool = Field(description="Whether the batch has games beyond those.")
+    notice: Notice | None = Field(description="Says so if the search is too shallow to count.")
 
 
 @router.get("/{batch_id}/players", responses=documented(404))
@@ -29,11 +31,14 @@ def get_players(batch_id: str, service: TheService, owner: Owner) -> BatchPlayer
     It reads the first 2,000 games or 200,000 plies. The results in `format=table` end with
     estimates from all the games of a batch of any size.
     """
-    players, games, plies = Players(), 0, 0
+    players, games, plies, is_truncated = Players(), 0, 0, False
     for report in results.of_batch(service.database, owner, batch_id).reports:
         if games >= MAX_GAMES or plies >= MAX_PLIES:
-            return BatchPlayers(players=players.estimates(), games=games, truncated=True)
+            is_truncated = True
+            break
         players.add(report.record)
         games += 1
         plies += len(report.record.moves)
-    return BatchPlayers(players=players.estimates(), games=games, truncated=False)
+    return BatchPlayers(
+        players=players.estimates(), games=games, truncated=is_truncated, notice=players.notice
+    )

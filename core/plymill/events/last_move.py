@@ -8,6 +8,8 @@ import chess
 from plymill.games.game import Game
 from plymill.games.tags import FINAL_RESULTS
 from plymill.scoring.board_signal import ends_in_signal
+from plymill.scoring.endings import ends_in_draw
+from plymill.scoring.replay import boards_of
 
 
 def signal_of(game: Game) -> str | None:
@@ -18,15 +20,16 @@ def signal_of(game: Game) -> str | None:
 
 
 def under_other_results(game: Game) -> Iterator[tuple[str, Game]]:
-    """Yield *game* with each result that may make its last move count for less than it does.
+    """Yield *game* with each result under which its last move is judged otherwise.
 
     A signal stays one: it tells what the players agreed, whatever an arbiter ruled later.
     """
     if game.analysis and not signal_of(game):
-        is_open = game.tags.get("Result") not in FINAL_RESULTS
+        boards = boards_of(game)
+        is_drawn = ends_in_draw(game, boards)
         for result in FINAL_RESULTS:
             ruled = replace(game, tags={**game.tags, "Result": result})
-            if is_open or signal_of(ruled):
+            if signal_of(ruled) or (not is_drawn and ends_in_draw(ruled, boards)):
                 yield result, ruled
 
 

@@ -14,7 +14,7 @@ from plymill.events.report import BrilliantMove, EventGame, Player, Search
 from plymill.games.game import Game
 from plymill.games.records import game_of_record
 from plymill.record import Label, Opening, Phases, Record, Side, Status
-from plymill.scoring.rating.shallow import are_mostly_shallow, is_shallow
+from plymill.scoring.rating.eligible import is_shallow
 from plymill.scoring.score import SIDE_DECIMALS, score_as_read
 
 BEST_GAMES = 10
@@ -56,6 +56,7 @@ class Play:
 
 def _play(record: Record, game: Game) -> Play:
     assert record.engine
+    assert game.analysis
     first_mover = game.start().turn
     return Play(
         status=record.status,
@@ -71,7 +72,7 @@ def _play(record: Record, game: Game) -> Play:
         engine=record.engine.name,
         preset=record.engine.preset,
         model=record.model,
-        is_shallow=is_shallow(game),
+        is_shallow=is_shallow(game.analysis),
     )
 
 
@@ -162,5 +163,5 @@ def search_of(games: Sequence[EventGame], plays: Mapping[int, Play]) -> Search:
         engine=named("engine"),
         preset=named("preset"),
         model=named("model"),
-        is_shallow=are_mostly_shallow(sum(play.is_shallow for play in plays.values()), len(plays)),
+        is_shallow=2 * sum(play.is_shallow for play in plays.values()) > len(plays),
     )

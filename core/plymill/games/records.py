@@ -68,8 +68,8 @@ def _fault(record: Record) -> str | None:
     if any(move.clock and not 0 <= move.clock <= MAX_CLOCK_SECONDS for move in record.moves):
         return "a clock is out of range"
     if basis := record.basis:
-        evals.append(basis.start_eval)
-        if not 0 <= basis.plies <= len(record.moves):
+        evals += [basis.start_eval, *basis.overruled]
+        if not 0 <= basis.plies <= len(record.moves) or len(basis.overruled) > basis.plies + 1:
             return "it scores more plies than it has"
     if not all(_is_in_range(to_score(value)) for value in evals if value):
         return "an evaluation is out of range"
@@ -88,6 +88,8 @@ def _analysis(record: Record, basis: Basis, game: Game) -> Analysis:
         is_mate = move.eval is None and move.win is not None
         mover = mover_of(ply, first_mover)
         scores.append((Mate(0, mover) if is_mate else _score(move.eval), move.depth))
+    for ply, own in enumerate(basis.overruled, len(scores) - len(basis.overruled)):
+        scores[ply] = _score(own), scores[ply][1]
     following: list[MoveRecord | None] = [*record.moves, None]
     positions = tuple(
         Evaluation(score, move.line, depth, _alternatives(move))

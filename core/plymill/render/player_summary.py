@@ -4,18 +4,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from plymill.games.records import game_of_record
 from plymill.record import Label, Record, Side
 from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
 from plymill.render.notation import ERRORS
 from plymill.render.spreadsheet import POINTS
 from plymill.scoring.rating.players import Players
-from plymill.scoring.rating.shallow import are_mostly_shallow, is_shallow
 
 # One game's estimate is in that game's row.
 LEAST_POOLED_GAMES = 2
-
-SHALLOW_RATINGS = "The search is very shallow, so the ratings from play cannot be trusted."
 
 _PLAYERS = Columns(
     Column("Player", 23),
@@ -57,13 +53,9 @@ class PlayerSummary:
     def __init__(self) -> None:
         self._tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
         self._players = Players()
-        self._scored_games = self._shallow_games = 0
 
     def add(self, record: Record) -> None:
         self._players.add(record)
-        if record.basis:
-            self._scored_games += 1
-            self._shallow_games += is_shallow(game_of_record(record))
         points = POINTS.get(record.tags.get("Result", ""), (0, 0))
         for name, side, won in zip(
             ("White", "Black"), (record.white, record.black), points, strict=True
@@ -72,10 +64,8 @@ class PlayerSummary:
                 self._tallies[record.tags.get(name) or "?"].add(side, won)
 
     def text(self) -> str:
-        ratings = _ratings(self._players)
-        if ratings and are_mostly_shallow(self._shallow_games, self._scored_games):
-            ratings += paragraph(SHALLOW_RATINGS)
-        return _figures(self._tallies) + ratings
+        notice = paragraph(self._players.notice.message) if self._players.notice else ""
+        return _figures(self._tallies) + _ratings(self._players) + notice
 
 
 def _figures(tallies: dict[str, _Tally]) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from plymill.evaluation import Mate
 from plymill.record import Label
 from plymill.scoring.chances import CENTIPAWN_CAP, lead_of
-from plymill.scoring.model import Judgement
+from plymill.scoring.gifts import drops_rook, quick_mate_error
+from plymill.scoring.model import GRADED_ERRORS, Judgement
 from plymill.scoring.praise import is_brilliant, is_great
 from plymill.scoring.turn import Turn
 
@@ -29,6 +30,11 @@ class Bands:
     mistake: float
     blunder: float
 
+    def error(self, loss: float) -> Label | None:
+        if loss >= self.mistake:
+            return "blunder" if loss >= self.blunder else "mistake"
+        return "inaccuracy" if loss >= self.inaccuracy else None
+
 
 def label_of(turn: Turn, loss: float, bands: Bands, earlier: Sequence[Judgement]) -> Label:
     """Return the label of a move that loses *loss*, given the judgements of those before it."""
@@ -39,19 +45,22 @@ def label_of(turn: Turn, loss: float, bands: Bands, earlier: Sequence[Judgement]
         return "forced"
     if _is_miss(turn, loss, bands, follows_error=(opponents.loss or 0) >= bands.mistake):
         return "miss"
-    if loss >= bands.mistake:
-        return "blunder" if loss >= bands.blunder else "mistake"
-    if turn.is_book:
+    errors = [each for each in (bands.error(loss), quick_mate_error(turn)) if each]
+    error = max(errors, key=GRADED_ERRORS.index, default=None)
+    if turn.is_book and error in (None, "inaccuracy"):
         return "book"
-    if loss >= bands.inaccuracy:
-        return "inaccuracy"
+    if error:
+        return error
     if loss < bands.good and is_brilliant(turn):
         return "brilliant"
     if turn.is_best:
         # The checks that follow a fine move, as in a perpetual, are part of it.
         follows_up = own.label in ("great", "brilliant") and turn.next_board.is_check()
         return "great" if not follows_up and is_great(turn) else "best"
-    return "good" if loss >= bands.good or _had_short_mate(turn) else "excellent"
+    if drops_rook(turn):
+        return "inaccuracy"
+    is_short_of_best = loss >= bands.good or _had_short_mate(turn) or _hastens_mate(turn)
+    return "good" if is_short_of_best else "excellent"
 
 
 def _is_miss(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> bool:
@@ -64,6 +73,14 @@ def _is_miss(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> b
         )
     won = WON_BY_AN_ERROR if follows_error else WON
     return loss >= bands.mistake and before >= won and after < WON_BY_AN_ERROR
+
+
+def _hastens_mate(turn: Turn) -> bool:
+    """Say whether the mover, who is being mated in any case, is now mated sooner."""
+    before, after = turn.before, turn.after
+    if not (isinstance(before, Mate) and isinstance(after, Mate)):
+        return False
+    return after.winner != turn.mover and after.moves < before.moves
 
 
 def _had_short_mate(turn: Turn) -> bool:

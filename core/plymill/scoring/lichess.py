@@ -56,15 +56,16 @@ def verdict(before: Score, after: Score, mover: chess.Color) -> Label | None:
             lost = sign(mover) * (advantage(old) - advantage(new))
             return next((label for least, label in ERRORS if lost >= least), None)
         case Centipawns(old), Mate(_, winner) if winner != mover:
-            return _mate_error(-sign(mover) * old)
+            return mate_error(-sign(mover) * old)
         case Mate(_, winner), Centipawns(new) if winner == mover:
-            return _mate_error(sign(mover) * new)
+            return mate_error(sign(mover) * new)
         case Mate(_, old_winner), Mate(_, winner) if old_winner == mover != winner:
             return "blunder"
     return None
 
 
-def _mate_error(lead: int) -> Label:
+def mate_error(lead: int) -> Label:
+    """Return the error in allowing or losing a mate, where one side has a *lead* all the same."""
     if lead > HOPELESS_CENTIPAWNS:
         return "inaccuracy"
     return "mistake" if lead > DECIDED_CENTIPAWNS else "blunder"
@@ -130,6 +131,7 @@ def assess(
 ) -> Assessment:
     first_mover = boards[0].turn
     scores = [position.score for position in analysis.positions]
+    start_win = win_percent(scores[0]) if scores[0] else None
     scores[0] = scores[0] or ASSUMED_START
 
     moves = []
@@ -150,7 +152,7 @@ def assess(
             phases=Phases(**{phase: sides.get(side) for phase, sides in phases.items()}),
         )
 
-    return Assessment(moves, summary(chess.WHITE), summary(chess.BLACK))
+    return Assessment(analysis, moves, summary(chess.WHITE), summary(chess.BLACK), start_win)
 
 
 def _judge(
@@ -173,4 +175,4 @@ def _clamp(value: float, low: float, high: float) -> float:
     return max(low, min(high, value))
 
 
-MODEL = Model(version=1, assess=assess)
+MODEL = Model(version=2, assess=assess)

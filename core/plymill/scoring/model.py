@@ -25,10 +25,14 @@ class Judgement:
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
+    #: The evaluations that were judged. A model may overrule the last ones.
+    analysis: Analysis
     #: One for each ply that the analysis covers.
     moves: list[Judgement]
     white: Side
     black: Side
+    #: White's winning chance before the first move.
+    start_win: float | None
     #: What happened at each ply that decided the game. None where the model picks none.
     key_moments: dict[int, str] | None = None
 

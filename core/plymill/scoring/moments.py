@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import chess
 
 from plymill.evaluation import Mate, Score
+from plymill.scoring.endings import LEVEL
 from plymill.scoring.labels import Bands
 from plymill.scoring.material import WORTH, balance
 from plymill.scoring.model import Judgement
@@ -66,7 +67,7 @@ def _sentence(turn: Turn, before: float, after: float) -> str:
         is_costly = before - after >= LEAST_TOLD_FALL
         return f"{played} {missed}, and cuts {fall}." if is_costly else f"{played} {missed}."
     advice = f"; {better} was better" if better else ""
-    if harm := _allowed_mate(turn) or _stalemate(turn) or _lost_material(turn):
+    if harm := _allowed_mate(turn) or _draw(turn) or _lost_material(turn):
         return f"{played} {harm}, and cuts {fall}{advice}."
     if missed := _missed_material(turn):
         return f"{played} {missed}, and cuts {fall}."
@@ -83,7 +84,9 @@ def _allowed_mate(turn: Turn) -> str | None:
     return f"allows {mate}" if mate else None
 
 
-def _stalemate(turn: Turn) -> str | None:
+def _draw(turn: Turn) -> str | None:
+    if turn.draw_claim and turn.after == LEVEL:
+        return f"allows a draw by {turn.draw_claim}"
     return "gives stalemate" if turn.next_board.is_stalemate() else None
 
 

@@ -4,6 +4,8 @@ import chess
 
 from plymill.games.game import Game
 
+PositionKey = tuple[int, ...]
+
 
 def boards_of(game: Game) -> list[chess.Board]:
     """Return the position after each number of plies, from none. The boards keep no history."""
@@ -13,3 +15,9 @@ def boards_of(game: Game) -> list[chess.Board]:
         board.push(chess.Move.from_uci(move.uci))
         boards.append(board)
     return boards
+
+
+def position_key(board: chess.Board) -> PositionKey:
+    """Return what is the same in equal positions, but for the right to take en passant."""
+    kinds = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
+    return *kinds, board.occupied_co[chess.WHITE], board.turn, board.castling_rights

@@ -3,19 +3,20 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import get_args
 
 import chess
 
 from plymill.evaluation import Analysis
-from plymill.games.game import Game
-from plymill.games.tags import FINAL_RESULTS, rating_of
+from plymill.games.game import Game, Notice
+from plymill.games.tags import rating_of
 from plymill.record import Division, Label, Phases, RatingEstimate, Side
 from plymill.scoring import accuracy, expectation
 from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, lead_of, win_percent, win_percent_lost
+from plymill.scoring.endings import with_outcome
 from plymill.scoring.labels import Bands, label_of
-from plymill.scoring.model import GRADED_ERRORS, Assessment, Judgement, Model
+from plymill.scoring.model import Assessment, Judgement, Model
 from plymill.scoring.moments import key_moments
 from plymill.scoring.rating.estimate import estimate_ratings
 from plymill.scoring.turn import Turn, turns_of
@@ -30,6 +31,7 @@ class Grading:
     def assess(
         self, game: Game, analysis: Analysis, boards: Sequence[chess.Board], division: Division
     ) -> Assessment:
+        analysis = with_outcome(game, analysis, boards)
         slopes = {side: self.slope(game, side) for side in chess.COLORS}
         # One curve for both sides, or a graph of the chances would zigzag.
         slope = math.sqrt(slopes[chess.WHITE] * slopes[chess.BLACK])
@@ -42,8 +44,6 @@ class Grading:
             moves.append(
                 self._judge(turn, slopes[turn.mover], win, moves) if turn else Judgement(win)
             )
-        if moves and len(moves) == len(game.moves) and game.tags.get("Result") in FINAL_RESULTS:
-            moves[-1] = _spared(moves[-1])
         judged = [(turn, move) for turn, move in zip(turns, moves, strict=True) if turn]
         ratings = estimate_ratings(game, analysis, boards)
         white, black = (
@@ -51,7 +51,7 @@ class Grading:
             for side in chess.COLORS
         )
         moments = key_moments(judged, self.bands, lambda score: win_percent(score, slope))
-        return Assessment(moves, white, black, moments)
+        return Assessment(analysis, moves, white, black, wins[0], moments)
 
     def _judge(
         self, turn: Turn, slope: float, win: float | None, earlier: Sequence[Judgement]
@@ -63,13 +63,8 @@ class Grading:
         return Judgement(win, loss, exactness, label)
 
 
-def _spared(last: Judgement) -> Judgement:
-    """A finished game's last move is too often misrecorded to be called an error."""
-    return replace(last, label=None) if last.label in GRADED_ERRORS else last
-
-
 def _side(
-    judged: Sequence[tuple[Turn, Judgement]], division: Division, rating: RatingEstimate | None
+    judged: Sequence[tuple[Turn, Judgement]], division: Division, rating: RatingEstimate | Notice
 ) -> Side:
     constants = accuracy.fitted()
     by_phase: dict[str, list[float]] = {phase: [] for phase in Phases.model_fields}
@@ -82,7 +77,8 @@ def _side(
         acpl=sum(losses) / len(losses) if losses else None,
         labels={label: counts[label] for label in get_args(Label)},
         phases=Phases(**{phase: constants.of_phase(moves) for phase, moves in by_phase.items()}),
-        estimated_rating=rating,
+        estimated_rating=None if isinstance(rating, Notice) else rating,
+        rating_notice=rating if isinstance(rating, Notice) else None,
     )
 
 
@@ -108,5 +104,5 @@ REVIEW_GRADING = Grading(Bands(2, 5, 10, 15), lambda *_: LOGIT_PER_CENTIPAWN)
 #: Chess.com's published bands.
 EXPECTED_POINTS_GRADING = Grading(Bands(2, 5, 10, 20), _slope_by_rating)
 
-REVIEW = Model(version=1, assess=REVIEW_GRADING.assess)
-EXPECTED_POINTS = Model(version=1, assess=EXPECTED_POINTS_GRADING.assess)
+REVIEW = Model(version=2, assess=REVIEW_GRADING.assess)
+EXPECTED_POINTS = Model(version=2, assess=EXPECTED_POINTS_GRADING.assess)

@@ -1,13 +1,18 @@
 """From a game and its evaluations to its record."""
 
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
+
+import chess
 
 from plymill.choices import ModelName
-from plymill.evaluation import Analysis, Evaluation
+from plymill.evaluation import Analysis, Evaluation, Mate
 from plymill.games.game import Game, Notice, Ply
+from plymill.games.records import game_of_record
+from plymill.games.result import result_against_board
 from plymill.record import (
     Alternative,
     Basis,
+    Eval,
     MoveRecord,
     Phases,
     Record,
@@ -18,6 +23,7 @@ from plymill.record import (
 from plymill.scoring import lichess, review
 from plymill.scoring.book import opening_of
 from plymill.scoring.division import divide
+from plymill.scoring.endings import with_checkmate
 from plymill.scoring.model import Judgement, Model
 from plymill.scoring.replay import boards_of
 
@@ -26,6 +32,9 @@ MODELS: dict[ModelName, Model] = {
     ModelName.LICHESS: lichess.MODEL,
     ModelName.EXPECTED_POINTS: review.EXPECTED_POINTS,
 }
+
+#: Goes up whenever any model's version does.
+SCORING_VERSION = sum(model.version for model in MODELS.values())
 
 # Maths libraries differ in a float's last bits. Rounding keeps those out of the record.
 SIDE_DECIMALS = 6
@@ -46,16 +55,27 @@ def score_as_read(game: Game, index: int, model: ModelName) -> Record:
     return score(game, game.analysis, index, model)
 
 
+def rescored(record: Record, model: ModelName | None = None) -> Record:
+    """Return *record* as this release scores it, under *model* or else its own."""
+    if record.model is None:
+        return record
+    model = model or ModelName(record.model)
+    if (record.model, record.model_version) == (model, MODELS[model].version):
+        return record
+    return score_as_read(game_of_record(record), record.index, model)
+
+
 def score(game: Game, analysis: Analysis, index: int, model: ModelName) -> Record:
     boards = boards_of(game)
     division = divide(boards)
     assessment = MODELS[model].assess(game, analysis, boards, division)
     moments = assessment.key_moments
-    positions = [*analysis.positions, *[Evaluation()] * len(game.moves)]
+    shown = with_checkmate(assessment.analysis, boards)
+    positions = [*shown.positions, *[Evaluation()] * len(game.moves)]
     return Record(
         index=index,
         status="done",
-        warnings=game.warnings,
+        warnings=_warnings(game, boards[-1]),
         tags=game.tags,
         start_fen=game.start_fen,
         chess960=game.chess960,
@@ -64,6 +84,7 @@ def score(game: Game, analysis: Analysis, index: int, model: ModelName) -> Recor
         model_version=MODELS[model].version,
         opening=opening_of(boards),
         division=division,
+        start_win=_rounded(assessment.start_win, MOVE_DECIMALS),
         white=_rounded_side(assessment.white),
         black=_rounded_side(assessment.black),
         moves=tuple(
@@ -77,8 +98,21 @@ def score(game: Game, analysis: Analysis, index: int, model: ModelName) -> Recor
             end_line=positions[len(game.moves)].line,
             plies=len(analysis.positions) - 1,
             names_best_moves=analysis.names_best_moves,
+            overruled=_overruled(analysis, shown),
         ),
     )
+
+
+def _warnings(game: Game, end: chess.Board) -> tuple[Notice, ...]:
+    """A game that comes from a record may have been read before results were checked."""
+    against = result_against_board(end, game.tags.get("Result", "*"))
+    is_new = against and all(each.code != against.code for each in game.warnings)
+    return (*game.warnings, against) if against and is_new else game.warnings
+
+
+def _overruled(found: Analysis, shown: Analysis) -> tuple[Eval | None, ...]:
+    pairs = zip(found.positions, shown.positions, strict=False)
+    return tuple(to_eval(own.score) for own, _ in dropwhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def _move(
@@ -91,7 +125,7 @@ def _move(
         uci=move.uci,
         eval=to_eval(after.score),
         depth=after.depth,
-        win=_rounded(judgement.win, MOVE_DECIMALS),
+        win=_rounded(_win(after, judgement), MOVE_DECIMALS),
         best=before.best,
         line=before.line,
         alternatives=tuple(
@@ -105,6 +139,13 @@ def _move(
         comment=comment,
         clock=move.clock,
     )
+
+
+def _win(after: Evaluation, judgement: Judgement) -> float | None:
+    """The models' curves stop short of certainty, but a checkmate is certain."""
+    if isinstance(after.score, Mate) and not after.score.moves:
+        return 100.0 if after.score.winner == chess.WHITE else 0.0
+    return judgement.win
 
 
 def _rounded_side(side: Side) -> Side:

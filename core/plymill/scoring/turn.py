@@ -10,6 +10,8 @@ from plymill.evaluation import Analysis, Evaluation, Line, Mate, Score
 from plymill.games.game import Game
 from plymill.scoring.board_signal import ends_in_signal
 from plymill.scoring.book import is_book
+from plymill.scoring.chances import lead_of
+from plymill.scoring.endings import claimable_draws
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,8 @@ class Turn:
     is_best: bool
     is_forced: bool
     is_book: bool
+    #: The rule by which a draw can be claimed after the move.
+    draw_claim: str | None
     #: Whether the move cannot have lost anything, whatever the two scores say.
     is_blameless: bool
 
@@ -51,13 +55,16 @@ class Turn:
 
 def turns_of(game: Game, analysis: Analysis, boards: Sequence[chess.Board]) -> list[Turn | None]:
     """Return an item for each ply that the analysis covers: None where it cannot be judged."""
-    turns = [_turn(game, analysis, boards, ply) for ply in range(1, len(analysis.positions))]
+    claims, plies = claimable_draws(boards), range(1, len(analysis.positions))
+    turns = [_turn(game, analysis, boards, ply, claims.get(ply)) for ply in plies]
     if ends_in_signal(game, analysis):
         turns[-1] = None
     return turns
 
 
-def _turn(game: Game, analysis: Analysis, boards: Sequence[chess.Board], ply: int) -> Turn | None:
+def _turn(
+    game: Game, analysis: Analysis, boards: Sequence[chess.Board], ply: int, claim: str | None
+) -> Turn | None:
     found, next_found = analysis.positions[ply - 1 : ply + 1]
     before, after = found.score, next_found.score
     # Exports leave out the start's score. No first move of a game is bad enough not to be Book.
@@ -69,6 +76,9 @@ def _turn(game: Game, analysis: Analysis, boards: Sequence[chess.Board], ply: in
     is_best = found.best == uci or after == Mate(0, board.turn)
     # Where the engine names another move, there are two.
     is_forced = found.best in (None, uci) and not any(islice(board.legal_moves, 1, 2))
+    # The engine plays on from a draw that could be claimed, as a player may. The move did its part.
+    secures_draw = claim is not None and lead_of(board.turn, before) <= 0
+    is_blameless = is_best or is_forced or secures_draw
     return Turn(
         ply=ply,
         move=chess.Move.from_uci(uci),
@@ -82,7 +92,8 @@ def _turn(game: Game, analysis: Analysis, boards: Sequence[chess.Board], ply: in
         is_best=is_best,
         is_forced=is_forced,
         is_book=is_book(boards[ply]),
-        is_blameless=is_best or is_forced or _is_unseen_mate(game, analysis, ply, board.turn),
+        draw_claim=claim,
+        is_blameless=is_blameless or _is_unseen_mate(game, analysis, ply, board.turn),
     )
 
 

@@ -13,10 +13,7 @@ from plymill.render.event.sheet import Field, Layout, Medium, Sheet, plain, resu
 
 #: Those that wait for the engine.
 OF_PLAY = (TableName.PLAY, TableName.BEST_GAMES, TableName.BRILLIANT_MOVES)
-SHALLOW_SEARCH = (
-    "The search is very shallow: figures of play are rough, and ratings estimated from play "
-    "cannot be trusted."
-)
+SHALLOW_SEARCH = "The search is very shallow: its figures are rough, and no rating is estimated."
 
 _LAYOUTS: dict[TableName, Callable[[EventReport], Layout[Any]]] = {
     TableName.FAULTS: games.faults,

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import chess
 
 from plymill.evaluation import Analysis
-from plymill.games.game import Game
+from plymill.games.game import Game, Notice
 from plymill.record import RatingEstimate
 from plymill.scoring.rating.constants import constants, interval
+from plymill.scoring.rating.eligible import FEW_MOVES, why_no_estimate
 from plymill.scoring.rating.traits import levels, play_of
 
 
 def estimate_ratings(
     game: Game, analysis: Analysis, boards: Sequence[chess.Board]
-) -> dict[chess.Color, RatingEstimate | None]:
-    """Return each side's rating on Lichess's scale, with an 80% interval.
-
-    A side has None where too few of its moves count, or the game did not begin as usual.
-    """
+) -> dict[chess.Color, RatingEstimate | Notice]:
+    """Return each side's rating on Lichess's scale, with an 80% interval, or why it has none."""
+    if reason := why_no_estimate(game, analysis):
+        return dict.fromkeys(chess.COLORS, reason)
     fit = constants()
     sides = {
         color: levels(play, fit.typical)
@@ -25,7 +25,7 @@ def estimate_ratings(
         if (play := play_of(game, analysis, boards, color))
     }
     offset, _ = fit.offsets(analysis)
-    found: dict[chess.Color, RatingEstimate | None] = dict.fromkeys(chess.COLORS)
+    found: dict[chess.Color, RatingEstimate | Notice] = dict.fromkeys(chess.COLORS, FEW_MOVES)
     for color, own in sides.items():
         value = fit.game.blend(own, sides.get(not color, own)) + offset
         found[color] = interval(value, fit.game.half_width)

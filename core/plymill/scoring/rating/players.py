@@ -4,8 +4,11 @@ from collections import defaultdict
 
 from pydantic import BaseModel, Field
 
+from plymill.games.game import Notice
+from plymill.games.records import game_of_record
 from plymill.games.tags import SIDES
 from plymill.record import RatingEstimate, Record
+from plymill.scoring.rating.eligible import is_shallow, shallow_search
 from plymill.scoring.rating.pool import RatingPool, add_sides
 
 _UNNAMED = ("", "?")
@@ -22,8 +25,12 @@ class Players:
 
     def __init__(self) -> None:
         self._pools: defaultdict[str, RatingPool] = defaultdict(RatingPool)
+        #: Says so if any game is left out for too shallow a search.
+        self.notice: Notice | None = None
 
     def add(self, record: Record) -> None:
+        if (analysis := game_of_record(record).analysis) and is_shallow(analysis):
+            self.notice = shallow_search()
         names = {color: record.tags.get(side, "") for color, side in SIDES.items()}
         add_sides(
             record,

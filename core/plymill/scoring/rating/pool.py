@@ -4,7 +4,9 @@ import chess
 
 from plymill.games.records import game_of_record
 from plymill.record import RatingEstimate, Record
+from plymill.scoring.endings import with_outcome
 from plymill.scoring.rating.constants import constants
+from plymill.scoring.rating.eligible import why_no_estimate
 from plymill.scoring.rating.traits import levels, play_of
 from plymill.scoring.replay import boards_of
 
@@ -36,9 +38,12 @@ def add_sides(record: Record, pools: dict[chess.Color, RatingPool]) -> None:
         return
     game, fit = game_of_record(record), constants()
     assert game.analysis
+    if why_no_estimate(game, game.analysis):
+        return
     boards = boards_of(game)
-    _, offset = fit.offsets(game.analysis)
+    analysis = with_outcome(game, game.analysis, boards)
+    _, offset = fit.offsets(analysis)
     for color, pool in pools.items():
-        if play := play_of(game, game.analysis, boards, color):
+        if play := play_of(game, analysis, boards, color):
             pool.games += 1
             pool._marks += round(fit.pool.of(levels(play, fit.typical)) + offset)
