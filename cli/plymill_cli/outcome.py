@@ -22,6 +22,7 @@ class Outcome:
     names_faults: bool
     games: int = 0
     faults: int = 0
+    warned: int = 0
 
     def counting_games(self, games: "Iterable[Game]") -> "Iterator[Game]":
         from plymill.record import status_as_read
@@ -32,6 +33,7 @@ class Outcome:
 
     def add(self, record: "Record") -> None:
         self._add(record.index, record.tags, record.status, record.error)
+        self.warned += bool(record.warnings)
 
     def _add(self, index: int, tags: dict[str, str], status: str, error: "Notice | None") -> None:
         from plymill.render.notices import game_title, notice_text
@@ -46,6 +48,8 @@ class Outcome:
         """Return the exit status."""
         if self.names_faults and self.faults > NAMED_FAULTS:
             say(f"The same goes for {self.faults - NAMED_FAULTS:,} more games.")
+        if self.names_faults and self.warned:
+            say(f"The output has warnings for {self.warned:,} of the games.")
         if not self.faults:
             return ALL_WELL
         return SOME_FAILED if self.faults < self.games else NOTHING_DONE

@@ -1,6 +1,7 @@
 import re
 from html.parser import HTMLParser
 
+import chess
 import pytest
 
 from plymill.choices import Format, ModelName
@@ -9,8 +10,9 @@ from plymill.record import Report
 from plymill.render.html import offline
 from plymill.render.html.diagram import Arrow
 from plymill.render.html.view import GameView
-from plymill.scoring.score import score_as_read
+from plymill.scoring.score import rescored, score_as_read
 from tests.render.reports import FOOLS_MATE, scored, searched, written
+from tests.scoring.reviewing import reviewed
 from tests.support import EXAMPLE, OPERA, game_of, run
 
 HOSTILE = "</title></template><script>alert(1)</script>\"'\u202e\0"
@@ -29,6 +31,10 @@ class Elements(HTMLParser):
         return sum(tag == name for tag, _ in self.found)
 
 
+def arrow(kind, uci):
+    return Arrow.of(kind, chess.Move.from_uci(uci))
+
+
 def rows_of(diagram):
     return re.findall(".{8}", diagram.cells)
 
@@ -41,12 +47,12 @@ def test_a_key_moment_shows_the_board_before_it_with_the_move_played_and_the_bes
     assert (moment.title, moment.better) == ("2. g4", "2. Nc3 Nf6")
     assert rows_of(moment.before)[4:7] == ["........", ".....P..", "PPPPP.PP"]
     assert rows_of(moment.after)[4:7] == ["......P.", ".....P..", "PPPPP..P"]
-    assert moment.before.arrows == (Arrow.of("best", "b1c3"), Arrow.of("played", "g2g4"))
+    assert moment.before.arrows == (arrow("best", "b1c3"), arrow("played", "g2g4"))
 
 
 def test_an_arrow_ends_in_the_middle_of_its_square():
-    assert Arrow.of("best", "a1a8").head.split()[0] == "0.50,0.50"
-    assert Arrow.of("best", "a8h1").head.split()[0] == "7.50,7.50"
+    assert arrow("best", "a1a8").head.split()[0] == "0.50,0.50"
+    assert arrow("best", "a8h1").head.split()[0] == "7.50,7.50"
 
 
 def test_a_game_that_black_begins_keeps_its_move_numbers():
@@ -64,6 +70,37 @@ def test_castling_in_chess960_puts_king_and_rook_on_their_squares():
     game = game_of("O-O", "k7/8/8/8/8/8/8/1KR5 w C - 0 1", chess960=True)
 
     assert rows_of(GameView(searched(game).record).steps[0].after)[7] == ".....RK."
+
+
+@pytest.mark.parametrize(
+    ("rank", "castling", "drawn"),
+    [("1KR5 w C", "O-O", "b1g1"), ("R4K2 w A", "O-O-O", "f1c1"), ("6KR w H", "O-O", "h1f1")],
+)
+def test_castling_in_chess960_marks_where_the_king_or_else_the_rook_arrives(rank, castling, drawn):
+    game = game_of(castling, f"4k3/8/8/8/8/8/8/{rank} - 0 1", chess960=True)
+
+    after = GameView(searched(game).record).steps[0].after
+
+    assert [chess.SQUARE_NAMES[chess.square_mirror(cell)] for cell in after.marks] == [
+        drawn[:2],
+        drawn[2:],
+    ]
+
+
+@pytest.mark.parametrize("model", ModelName)
+def test_the_graph_of_a_set_up_game_shows_the_first_moves_drop(model):
+    view = GameView(reviewed("Rc1", [0, -900], model=model))
+
+    start, after = (float(point.split(",")[1]) for point in view.graph.curve.split())
+    assert (start, after > 90) == (50, True)
+
+
+@pytest.mark.parametrize("model", ModelName)
+def test_a_checkmate_leaves_the_loser_no_chance(model):
+    record = rescored(scored(FOOLS_MATE)[0].record, model)
+
+    assert GameView(record).graph.curve.endswith(",100.0")
+    assert "chances 0%" in written([Report(record)], Format.HTML)
 
 
 @pytest.mark.parametrize("model", ModelName)

@@ -7,7 +7,6 @@ from plymill.choices import Format
 from plymill.games.game import Notice
 from plymill.record import Record, Report
 from plymill.render.formats import MEDIA_TYPES, render
-from plymill.render.player_summary import SHALLOW_RATINGS
 from plymill.render.printable import UNPRINTABLE
 from tests.games.reading import pgn
 from tests.render.reports import FOOLS_MATE, scored, searched, written
@@ -16,7 +15,7 @@ from tests.support import OPERA, game_of
 ONE = """\
 Ann (1500) - Bob  0-1
 Open, round 2, 2024.03.05
-A00 Barnes Opening, Fool's Mate
+A00 Barnes Opening: Fool's Mate
 lichess model
 
       White        Eval                    Black        Eval
@@ -76,13 +75,26 @@ def test_the_summary_counts_misses_where_the_model_knows_them():
 
 
 @pytest.mark.parametrize(("depth", "is_said"), [(4, True), (14, False)])
-def test_ratings_pooled_from_a_very_shallow_search_come_with_a_warning(depth, is_said):
+def test_ratings_pooled_from_a_very_shallow_search_are_withheld_with_the_reason(depth, is_said):
     level = " ".join(f"{san} {{[%eval 0.1,{depth}]}}" for san in OPERA.split()[:-1])
 
     text = written(scored(pgn(level) * 2), Format.TABLE)
 
-    assert "Rating from play" in text
-    assert (SHALLOW_RATINGS in text) == is_said
+    assert ("Rating from play" in text) != is_said
+    assert ("below depth 9" in text) == is_said
+
+
+@pytest.mark.parametrize("format", [Format.TABLE, Format.CSV, Format.HTML])
+@pytest.mark.parametrize("per_move", [False, True])
+@pytest.mark.parametrize("copies", [1, 501])
+def test_a_warning_is_shown_with_its_file_and_line(format, per_move, copies):
+    clean = scored(FOOLS_MATE)[0].record
+    warning = Notice("board_signal", "A move is dropped.", 12, "round2.pgn")
+    warned = clean.model_copy(update={"warnings": (warning,)})
+
+    text = written([*[Report(clean)] * (copies - 1), Report(warned)], format, per_move=per_move)
+
+    assert "round2.pgn, line 12: A move is dropped." in text
 
 
 def test_a_records_own_key_moments_come_before_its_errors():

@@ -11,7 +11,7 @@ from pydantic import Field
 from plymill.choices import MAX_LINES
 from plymill.position.request import DEFAULT_DEPTH, DEFAULT_LINES
 from plymill.render.html.diagram import Arrow, Diagram
-from plymill.render.notation import numbered_line
+from plymill.render.notation import as_drawn, numbered_line
 from plymill.render.position import outcome_text, state_text
 from plymill_api.access import Owner
 from plymill_api.pages.rendering import PageQuery, page, page_router
@@ -52,7 +52,9 @@ def position_page(
 ) -> HTMLResponse:
     report = position_report(service, owner, position_id)
     board = chess.Board(report.fen, chess960=report.chess960)
-    best = [Arrow.of("best", uci) for line in report.lines[:1] for uci in line.uci[:1]]
+    best = [
+        Arrow.of("best", as_drawn(board, uci)) for line in report.lines[:1] for uci in line.uci[:1]
+    ]
     verdicts = groupby(report.tablebase.moves if report.tablebase else (), outcome_text)
     depth = report.depth + DEEPER_BY if report.depth else DEFAULT_DEPTH
     return page(

@@ -22,6 +22,8 @@ def game_answer(record: Record, *, pictures: bool) -> list[str | Image]:
     for color, side in ((chess.WHITE, record.white), (chess.BLACK, record.black)):
         own = [moment for moment in every if moment.board.turn == color]
         summary += _side(SIDES[color], side, own) if side else []
+    reasons = (side.rating_notice for side in (record.white, record.black) if side)
+    summary += dict.fromkeys(reason.message for reason in reasons if reason)
     summary.append("Key moments follow." if key else "No move was a key moment.")
     answer: list[str | Image] = ["\n".join(filter(None, summary))]
     for moment in key:

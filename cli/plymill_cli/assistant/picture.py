@@ -6,6 +6,8 @@ import chess.svg
 import resvg_py
 from mcp.server.mcpserver import Image
 
+from plymill.render.notation import as_drawn
+
 PIXELS = 400
 
 
@@ -16,7 +18,7 @@ def picture(
     arrows = [
         chess.pgn.Arrow(move.from_square, move.to_square, color=colour)
         for uci, colour in ((played, "red"), (best, "green"))
-        if uci and (move := chess.Move.from_uci(uci))
+        if uci and (move := as_drawn(board, uci))
     ]
     check = board.king(board.turn) if board.is_check() else None
     svg = chess.svg.board(board, orientation=bottom, arrows=arrows, check=check, size=PIXELS)

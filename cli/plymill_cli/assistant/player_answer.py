@@ -101,6 +101,7 @@ def _line(game: _Played) -> str:
         opening(record),
         f"accuracy {game.side.accuracy:.1f}",
         _errors(game.side.labels),
+        *(notice_text("warning", warning) for warning in record.warnings[:1]),
         # Chess.com has the game's address in a tag of its own.
         tag(record, "Link") or tag(record, "Site"),
     ]

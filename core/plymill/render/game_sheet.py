@@ -106,7 +106,9 @@ def _figures(white: Side, black: Side) -> str:
     if white.estimated_rating or black.estimated_rating:
         values, ranges = zip(_estimate(white), _estimate(black), strict=True)
         rows += [("Estimated rating", *values), ("  80% interval", *ranges)]
-    return _FIGURES.header() + "".join(_FIGURES.row(*row) for row in rows)
+    reasons = dict.fromkeys(side.rating_notice for side in (white, black))
+    notes = "".join(paragraph(reason.message) for reason in reasons if reason)
+    return _FIGURES.header() + "".join(_FIGURES.row(*row) for row in rows) + notes
 
 
 def _estimate(side: Side) -> tuple[str, str]:

@@ -58,6 +58,18 @@ def best_in_san(board: chess.Board, move: MoveRecord) -> str | None:
     return next(iter(line_in_san(board, move.line[:1])), None)
 
 
+def as_drawn(board: chess.Board, uci: str) -> chess.Move:
+    """Return a move as an arrow shows it. Chess960 spells castling as the king taking the rook."""
+    move = chess.Move.from_uci(uci)
+    if not board.is_castling(move):
+        return move
+    rank, is_short = chess.square_rank(move.from_square), board.is_kingside_castling(move)
+    king, rook = (chess.square(file, rank) for file in ((6, 5) if is_short else (2, 3)))
+    if king == move.from_square:
+        return chess.Move(move.to_square, rook)
+    return chess.Move(move.from_square, king)
+
+
 def numbered_line(start: chess.Board, sans: Iterable[str]) -> str:
     """Return moves from *start* with their numbers, as in "12... Nf6 13. e5"."""
     words: list[str] = []

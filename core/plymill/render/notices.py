@@ -19,5 +19,18 @@ def game_title(index: int, tags: dict[str, str]) -> str:
 
 
 def notice_text(kind: str, notice: Notice) -> str:
-    parts = kind, notice.file, notice.line and f"line {notice.line}"
-    return f"{', '.join(part for part in parts if part)}: {notice.message}"
+    return f"{', '.join([kind, *_place(notice)])}: {notice.message}"
+
+
+def located(notice: Notice) -> str:
+    """Return a notice's message, after its file and line where it has them.
+
+    >>> located(Notice("illegal_move", "No.", 7)), located(Notice("limit", "No.", 7, "a.pgn"))
+    ('Line 7: No.', 'a.pgn, line 7: No.')
+    """
+    place = ", ".join(_place(notice))
+    return f"{place if notice.file else place.capitalize()}: {notice.message}".removeprefix(": ")
+
+
+def _place(notice: Notice) -> list[str]:
+    return [part for part in (notice.file, notice.line and f"line {notice.line}") if part]

@@ -10,6 +10,7 @@ import chess
 from plymill.games.tags import SIDES
 from plymill.record import Phases, Record
 from plymill.render.notation import LABELS, best_in_san, positions
+from plymill.render.notices import located
 from plymill.render.printable import printable
 
 Cell = str | int | float | None
@@ -27,11 +28,11 @@ SIDE_COLUMNS = (
     *("side", "player", "rating", "opponent", "points", "accuracy", "acpl"),
     *(f"{phase}_accuracy" for phase in PHASES),
     *LABELS,
-    *("estimated_rating", "error"),
+    *("estimated_rating", "error", "warnings"),
 )
 MOVE_COLUMNS = (
     *("index", "game_id", "ply", "move", "side", "player", "san", "uci", "cp", "mate", "depth"),
-    *("win", "loss", "accuracy", "label", "best", "clock"),
+    *("win", "loss", "accuracy", "label", "best", "clock", "warnings"),
 )
 
 # Where the list separator is a semicolon, a spreadsheet begins a new cell after one.
@@ -64,6 +65,7 @@ def _inert(cell: Cell) -> Cell:
 def _side_rows(record: Record) -> Iterator[list[Cell]]:
     tags = record.tags
     game = [record.index, *map(tags.get, ("GameId", "Event", "Date", "Round")), record.status]
+    notices = [located(record.error) if record.error else None, _warnings(record)]
     points = POINTS.get(tags.get("Result", ""), (None, None))
     for color, side, scored in zip(chess.COLORS, (record.white, record.black), points, strict=True):
         name = SIDES[color]
@@ -72,11 +74,12 @@ def _side_rows(record: Record) -> Iterator[list[Cell]]:
             row += [side.accuracy, side.acpl, *(getattr(side.phases, phase) for phase in PHASES)]
             row += map(side.labels.get, LABELS)
             row.append(side.estimated_rating.value if side.estimated_rating else None)
-        row += [None] * (len(SIDE_COLUMNS) - len(row) - 1)
-        yield [*row, record.error.message if record.error else None]
+        row += [None] * (len(SIDE_COLUMNS) - len(row) - len(notices))
+        yield [*row, *notices]
 
 
 def _move_rows(record: Record) -> Iterator[list[Cell]]:
+    warnings = _warnings(record)
     for board, move in positions(record):
         side, evaluation = SIDES[board.turn], dict(move.eval or {})
         yield [
@@ -84,8 +87,12 @@ def _move_rows(record: Record) -> Iterator[list[Cell]]:
             *(side.lower(), record.tags.get(side), move.san, move.uci),
             *(_integer(evaluation.get("cp")), _integer(evaluation.get("mate")), move.depth),
             *(move.win, move.loss, move.accuracy, move.label),
-            *(best_in_san(board, move) if move.line else None, move.clock),
+            *(best_in_san(board, move) if move.line else None, move.clock, warnings),
         ]
+
+
+def _warnings(record: Record) -> str:
+    return " ".join(map(located, record.warnings))
 
 
 def _integer(value: object) -> int | None:

@@ -22,8 +22,7 @@ class Arrow:
     head: str
 
     @classmethod
-    def of(cls, kind: Literal["played", "best"], uci: str) -> Self:
-        move = chess.Move.from_uci(uci)
+    def of(cls, kind: Literal["played", "best"], move: chess.Move) -> Self:
         start, tip = _centre(move.from_square), _centre(move.to_square)
         along = cmath.rect(1, cmath.phase(tip - start))
         neck, wing = tip - along * HEAD_LENGTH, along * 1j * HEAD_WIDTH / 2
@@ -41,12 +40,13 @@ class Diagram:
     arrows: tuple[Arrow, ...] = ()
 
     @classmethod
-    def of(cls, board: chess.Board, last: str | None = None, arrows: Iterable[Arrow] = ()) -> Self:
+    def of(
+        cls, board: chess.Board, last: chess.Move | None = None, arrows: Iterable[Arrow] = ()
+    ) -> Self:
         cells = [EMPTY] * len(chess.SQUARES)
         for square, piece in board.piece_map().items():
             cells[_cell(square)] = piece.symbol()
-        move = chess.Move.from_uci(last) if last else None
-        marks = (_cell(move.from_square), _cell(move.to_square)) if move else ()
+        marks = (_cell(last.from_square), _cell(last.to_square)) if last else ()
         return cls("".join(cells), marks, tuple(arrows))
 
 

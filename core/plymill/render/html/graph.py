@@ -34,7 +34,9 @@ class Graph:
         if not known:
             return None
         plies, moments = len(record.moves), key_plies(record)
-        win = known[0] if record.start_fen else EVEN
+        win = record.start_win
+        if win is None:
+            win = known[0] if record.start_fen else EVEN
         points, dots = [f"0,{100 - win:.1f}"], []
         for move in record.moves:
             win = win if move.win is None else move.win

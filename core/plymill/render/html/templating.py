@@ -12,6 +12,7 @@ from markupsafe import Markup
 from plymill.record import Label, Status
 from plymill.render.columns import counted, figure
 from plymill.render.notation import MARKS, clock_time, pawns
+from plymill.render.notices import located
 from plymill.render.printable import printable
 
 PACKAGE = "plymill.render.html"
@@ -51,6 +52,7 @@ def environment(*packages: str) -> Environment:
         "clock": clock_time,
         "counted": counted,
         "figure": lambda value, decimals=0: NO_FIGURE if value is None else figure(value, decimals),
+        "located": located,
         "pawns": pawns,
         "thousands": "{:,}".format,
         # Keeps a move's number on the line of its move.

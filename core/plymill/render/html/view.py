@@ -12,6 +12,7 @@ from plymill.render.html.graph import Graph
 from plymill.render.notation import (
     ERRORS,
     LABELS,
+    as_drawn,
     key_plies,
     line_in_san,
     numbered_line,
@@ -103,17 +104,18 @@ def _steps(record: Record, board: chess.Board) -> Iterator[Step]:
         is_told = is_key or move.label in ERRORS
         line = move.line[: SHOWN_LINE_PLIES if is_told else 1] if move.best != move.uci else ()
         sans = line_in_san(board, line)
-        arrows = _arrows(move, line[0] if sans else None) if is_told else []
+        played, best = as_drawn(board, move.uci), as_drawn(board, line[0]) if sans else None
+        arrows = _arrows(move, played, best) if is_told else []
         before = Diagram.of(board, arrows=arrows) if is_key else None
         number, is_whites = board.fullmove_number, board.turn == chess.WHITE
         title, better = numbered_line(board, [move.san]), numbered_line(board, sans)
         board.push(chess.Move.from_uci(move.uci))
-        after = Diagram.of(board, move.uci, arrows)
+        after = Diagram.of(board, played, arrows)
         yield Step(move, number, is_whites, title, after, better, eval_before, before)
         eval_before = move.eval
 
 
-def _arrows(move: MoveRecord, better: str | None) -> list[Arrow]:
+def _arrows(move: MoveRecord, played: chess.Move, better: chess.Move | None) -> list[Arrow]:
     if better:
-        return [Arrow.of("best", better), Arrow.of("played", move.uci)]
-    return [Arrow.of("played" if move.label in ERRORS else "best", move.uci)]
+        return [Arrow.of("best", better), Arrow.of("played", played)]
+    return [Arrow.of("played" if move.label in ERRORS else "best", played)]
