@@ -5,6 +5,7 @@ It keeps nothing that the ledger lacks, so any number may run, and any may be ki
 
 import gc
 import logging
+import math
 import secrets
 import threading
 import time
@@ -17,7 +18,7 @@ from plymill.conveyor.conveyor import Conveyor, Received
 from plymill.conveyor.messages import Arrival
 from plymill.errors import UnavailableError
 from plymill.host.listening import listening_errors
-from plymill.ledger import cluster, opening_builds, retention, worker_reports
+from plymill.ledger import cluster, opening_builds, rescoring, retention, worker_reports
 from plymill.ledger.database import Database
 from plymill.settings import Policy, Settings, load
 from plymill_workers.dispatcher import Dispatcher
@@ -81,6 +82,8 @@ class Aggregator:
         self._has_caught_up = False
         self._admission = _Chore(self._admit, every_seconds=1)
         self._sweeping = _Chore(self._sweep, every_seconds=30)
+        self._rescoring = _Chore(self._rescore, every_seconds=0.5)
+        self._rescored_down_to: int | None = None
         self._chores = [
             _Chore(self._store_new_messages),
             _Chore(self._store_abandoned_messages, every_seconds=2),
@@ -91,6 +94,7 @@ class Aggregator:
             _Chore(self._dispatcher.top_up),
             _Chore(self._seal_openings, every_seconds=1),
             self._sweeping,
+            self._rescoring,
         ]
 
     def run(self, stop: threading.Event) -> None:
@@ -179,6 +183,12 @@ class Aggregator:
     def _seal_openings(self) -> None:
         if self._dispatcher.is_leader:
             opening_builds.seal_one(self._database)
+
+    def _rescore(self) -> None:
+        if self._dispatcher.is_leader:
+            self._rescored_down_to = rescoring.rescore_some(self._database, self._rescored_down_to)
+            if self._rescored_down_to is None:
+                self._rescoring.due_at = math.inf
 
     def _sweep(self) -> None:
         days = self._policy.retention_days

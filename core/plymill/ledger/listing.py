@@ -10,9 +10,11 @@ from plymill.games.game import Game, Notice
 from plymill.ledger.batches import find
 from plymill.ledger.database import AnyRow, Database
 from plymill.ledger.packing import unpack
+from plymill.ledger.rescoring import current
 from plymill.ledger.schema import FINAL_STATUSES, GameState, games, summaries
 from plymill.ledger.summaries import search_words
-from plymill.record import Status
+from plymill.record import Record, Status
+from plymill.scoring.score import SCORING_VERSION, rescored
 
 Sort = Literal[
     "number",
@@ -26,6 +28,9 @@ Sort = Literal[
     "mistakes",
     "blunders",
 ]
+
+#: A status, or the games with warnings.
+Filter = Status | Literal["warned"]
 
 _SORTED_BY = {
     "number": "game_id",
@@ -41,7 +46,7 @@ class Choice:
     #: Words that must each be in a player's name or the opening's.
     words: str = ""
     result: str | None = None
-    status: Status | None = None
+    status: Filter | None = None
     sort: Sort = "number"
     is_descending: bool = False
 
@@ -65,6 +70,7 @@ class Listed:
     index: int
     status: Status
     error: Notice | None
+    warnings: tuple[Notice, ...]
     figures: Figures
 
 
@@ -97,7 +103,7 @@ def of_batch(
             .limit(size)
         ).all()
         rows = connection.execute(
-            select(summaries, *games.c["number", "state", "error_code", "error", "game"])
+            select(summaries, *games.c["number", "state", "error_code", "error", "game", "record"])
             .join_from(summaries, games)
             .where(summaries.c.game_id.in_(keys))
         ).all()
@@ -114,6 +120,8 @@ def _conditions(batch: AnyRow, choice: Choice) -> list[ColumnElement[bool]]:
         conditions.append(summaries.c.result == choice.result)
     if choice.status == "done":
         conditions.append(summaries.c.blunders.is_not(None))
+    elif choice.status == "warned":
+        conditions.append(summaries.c.warnings > 0)
     elif choice.status:
         first, last = (
             select(end(summaries.c.game_id)).where(in_batch).correlate(None).scalar_subquery()
@@ -132,10 +140,20 @@ def _conditions(batch: AnyRow, choice: Choice) -> list[ColumnElement[bool]]:
 
 def _listed(row: AnyRow) -> Listed:
     error = Notice(row.error_code, row.error) if row.error else None
+    summary = row._asdict()
+    if row.scoring < SCORING_VERSION:
+        summary |= current(row)[1]
     return Listed(
         id=game_id(row.batch_id, row.number),
         index=row.number,
         status=row.state if row.state in FINAL_STATUSES else "pending",
         error=unpack(Game, row.game).error if row.state == "rejected" else error,
-        figures=Figures(*(getattr(row, field.name) for field in fields(Figures))),
+        warnings=_warnings(row) if summary["warnings"] else (),
+        figures=Figures(*(summary[field.name] for field in fields(Figures))),
     )
+
+
+def _warnings(row: AnyRow) -> tuple[Notice, ...]:
+    if row.record is None:
+        return unpack(Game, row.game).warnings
+    return rescored(unpack(Record, row.record)).warnings

@@ -11,13 +11,12 @@ from plymill.batch import Kind, game_id
 from plymill.choices import ModelName
 from plymill.errors import NotFoundError
 from plymill.games.game import Game, Notice
-from plymill.games.records import game_of_record
 from plymill.ledger.batches import find
 from plymill.ledger.database import AnyRow, Database
 from plymill.ledger.packing import unpack
 from plymill.ledger.schema import batches, games
 from plymill.record import Record, Report, Status
-from plymill.scoring.score import MODELS, score_as_read
+from plymill.scoring.score import rescored
 
 PAGE_GAMES = 100
 _GAME_ID = re.compile(r"([0-9a-f]+)-([0-9]{1,9})")
@@ -107,9 +106,7 @@ def _report(row: AnyRow, model: ModelName | None) -> Report:
         error = Notice(row.error_code, row.error) if row.error else None
         record = Record.unscored(game, row.number, status, error)
     else:
-        record = unpack(Record, row.record)
-        if model and (record.model, record.model_version) != (model, MODELS[model].version):
-            record = score_as_read(game_of_record(record), row.number, model)
+        record = rescored(unpack(Record, row.record), model)
     return Report(
         record.model_copy(update={"id": game_id(row.batch_id, row.number)}), game.annotations
     )

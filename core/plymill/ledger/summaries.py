@@ -17,6 +17,7 @@ from plymill.ledger.schema import games, summaries
 from plymill.record import Record
 from plymill.render.notices import NAME_CHARACTERS, player
 from plymill.render.printable import printable
+from plymill.scoring.score import SCORING_VERSION
 
 #: Some of a summary's columns, by name.
 Summary = Mapping[str, Any]
@@ -47,6 +48,8 @@ def summary_as_read(game: Game) -> Summary:
         "black_key": folded(black),
         "result": printable(game.tags.get("Result", "*")[:NAME_CHARACTERS]),
         "plies": len(game.moves),
+        "warnings": len(game.warnings),
+        "scoring": SCORING_VERSION,
     }
 
 
@@ -60,6 +63,8 @@ def summary_as_scored(record: Record) -> Summary:
         "black_accuracy": record.black and record.black.accuracy,
         "mistakes": labels.count("mistake") + labels.count("miss"),
         "blunders": labels.count("blunder"),
+        "warnings": len(record.warnings),
+        "scoring": SCORING_VERSION,
     }
 
 

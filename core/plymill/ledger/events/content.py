@@ -61,6 +61,8 @@ class Gathered:
     cursors: dict[str, int] = field(default_factory=dict)
     #: By `pool_key`, so that one stands for as long as the player's games do.
     estimates: dict[str, RatingEstimate | None] = field(default_factory=dict)
+    #: The `SCORING_VERSION` that gave these.
+    scoring: int = 0
 
 
 def report_from(content: Content, gathered: Gathered, live_batches: Collection[str]) -> EventReport:

@@ -22,6 +22,7 @@ from plymill.ledger.events.content import (
 from plymill.ledger.packing import pack
 from plymill.ledger.schema import events
 from plymill.record import Record
+from plymill.scoring.score import SCORING_VERSION
 
 
 def refresh_report(database: Database, owner: str, event_id: str) -> None:
@@ -29,6 +30,8 @@ def refresh_report(database: Database, owner: str, event_id: str) -> None:
     head, content, gathered = stored.load(database, owner, event_id)
     if not head.is_stale:
         return
+    if gathered.scoring != SCORING_VERSION:
+        _start_over(head, content, gathered)
     _gather(database, owner, head, content, gathered)
     report = report_from(content, gathered, head.event.batches)
     # Estimates need whole records, so they are made once, when no more are to come.
@@ -53,6 +56,14 @@ def refresh_screening(database: Database, owner: str, event_id: str) -> None:
         records = dict(_records(database, owner, content))
         screening = pack(screen_event(report, records, content.baseline))
         _keep(database, head, screening_stamp=head.stamp, screening=screening)
+
+
+def _start_over(head: stored.Head, content: Content, gathered: Gathered) -> None:
+    """Take in every game again. What came from a batch that is gone has to stay as it is."""
+    gathered.scoring, gathered.cursors = SCORING_VERSION, {}
+    is_whole = set(content.batch_ids) <= set(head.event.batches)
+    if is_whole or any(play.is_shallow for play in gathered.plays.values()):
+        gathered.estimates = {}
 
 
 def _gather(

@@ -19,6 +19,7 @@ from plymill.ledger.database import AnyRow, Database
 from plymill.ledger.events.content import Content, Gathered
 from plymill.ledger.packing import unpack
 from plymill.ledger.schema import batches, events, games
+from plymill.scoring.score import SCORING_VERSION
 from plymill.screening.report import Screening
 
 _SMALL_COLUMNS = [column for column in events.c if column.type.python_type is not bytes]
@@ -30,7 +31,7 @@ class Head:
 
     event: Event
     revision: int
-    #: Changes whenever the event is edited, or one of its games ends.
+    #: Changes whenever the event is edited, one of its games ends, or a release scores otherwise.
     stamp: str
     report_stamp: str
     screening_stamp: str | None
@@ -127,7 +128,8 @@ def _heads(connection: Connection, rows: Sequence[AnyRow]) -> list[Head]:
 
 
 def _head(row: AnyRow, own: Sequence[AnyRow], stall: str | None) -> Head:
-    stamp = digest_of(row.revision, [(batch.id, batch.finishes, batch.pending) for batch in own])
+    progress = [(batch.id, batch.finishes, batch.pending) for batch in own]
+    stamp = digest_of(row.revision, progress, SCORING_VERSION)
     pending = sum(batch.pending for batch in own)
     is_stale = bool(row.batch_ids) and stamp != row.report_stamp
     status: EventStatus = "searching" if pending else "updating" if is_stale else "done"
