@@ -1,4 +1,4 @@
-"""Lichess and Chess.com in one loopback server, answering as their API documents say."""
+"""Lichess and Chess.com in one loopback server, answering as the sites do."""
 
 import json
 from datetime import UTC, datetime, timedelta
@@ -9,6 +9,10 @@ MOVES = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0"
 FIRST_DAY = datetime(2026, 1, 1, 12, tzinfo=UTC)
 #: Ann played every tenth day, with White in the even games. These were crazyhouse.
 VARIANTS = (7, 10)
+#: These were by correspondence, and ended after later games had.
+SLOW = (2, 8)
+#: This began from a set-up position, which Lichess counts as a variant.
+SET_UP = 5
 GAMES = 12
 NEWEST_FIRST = [number for number in reversed(range(GAMES)) if number not in VARIANTS]
 
@@ -25,17 +29,25 @@ def played(number):
     return FIRST_DAY + timedelta(days=10 * number)
 
 
+def _milliseconds(moment):
+    return int(moment.timestamp() * 1000)
+
+
 def stand_in():
     return Server(lambda asked: (_chesscom if asked.path.startswith("/pub/") else _lichess)(asked))
 
 
 def _lichess_game(number, query):
+    speed = "correspondence" if number in SLOW else "blitz"
+    length = timedelta(days=35) if number in SLOW else timedelta(minutes=5)
+    variants = dict.fromkeys(VARIANTS, "crazyhouse") | {SET_UP: "fromPosition"}
     game = {
         "id": f"game{number:04}",
-        "variant": "crazyhouse" if number in VARIANTS else "standard",
-        "speed": "blitz",
-        "perf": "crazyhouse" if number in VARIANTS else "blitz",
-        "createdAt": int(played(number).timestamp() * 1000),
+        "variant": variants.get(number, "standard"),
+        "speed": speed,
+        "perf": "crazyhouse" if number in VARIANTS else speed,
+        "createdAt": _milliseconds(played(number)),
+        "lastMoveAt": _milliseconds(played(number) + length),
         "status": "mate",
         "winner": "white",
         "players": {"white": {"user": {"name": "Ann"}}, "black": {"user": {"name": "Bob"}}},
@@ -64,10 +76,13 @@ def _pgn_reply(*numbers):
 def _lichess(request):
     query, accept = request.query, request.headers["Accept"]
     games = [_lichess_game(number, query) for number in range(GAMES)]
+    # Lichess hands a query with any of these to its search index, which dates games by their end.
+    is_search = query.keys() & {"perfType", "analysed", "color", "rated"}
+    date = "lastMoveAt" if is_search else "createdAt"
     chosen = [
         game
-        for game in reversed(games)
-        if int(query.get("since", 0)) <= game["createdAt"] < int(query.get("until", 1 << 60))
+        for game in sorted(games, key=lambda game: game[date], reverse=True)
+        if int(query.get("since", 0)) <= game[date] < int(query.get("until", 1 << 60))
         and game["perf"] in query.get("perfType", game["perf"]).split(",")
     ]
     if int(query.get("since", 1 << 60)) < 1356998400070:

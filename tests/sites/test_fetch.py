@@ -8,7 +8,9 @@ from plymill.errors import InputError, LimitError, SetupError, UnavailableError
 from plymill.games.limits import Limits
 from plymill.games.read import read_sources
 from plymill.sites import visit
+from plymill.sites.address import Player, Site
 from plymill.sources import sources_of
+from plymill_cli.assistant.asked import latest_games
 from tests.loopback import Reply, Server, json_reply
 from tests.sites.stand_in import NEWEST_FIRST, pgn
 from tests.support import parse_ndjson, run
@@ -195,6 +197,73 @@ def test_a_players_stream_goes_on_from_where_it_broke_off(site, more):
     assert rounds("lichess:Ann?max=8") == NEWEST_FIRST[:8]
 
 
+@pytest.mark.parametrize("lines", range(1, len(NEWEST_FIRST)))
+@pytest.mark.parametrize("bounds", ["", "?since=2026"])
+def test_no_game_is_lost_wherever_a_stream_with_slow_games_breaks(site, lines, bounds):
+    site.faults = [cut_after(lines)]
+
+    assert rounds(f"lichess:Ann{bounds}") == NEWEST_FIRST
+
+
+@both_sites
+@pytest.mark.parametrize("most", range(1, len(NEWEST_FIRST) + 2))
+def test_other_variants_do_not_count_toward_max(prefix, most):
+    assert rounds(f"{prefix}:Ann?max={most}") == NEWEST_FIRST[:most]
+
+
+def test_a_run_of_other_variants_costs_one_more_request(site):
+    games("lichess:Ann?max=4")
+
+    assert [request.query.get("max") for request in site.requests] == ["4", None]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [Reply(status=404), Reply(status=410), json_reply({"code": 0}), Reply(b" x" * 3000)],
+    ids=["not found", "gone", "unreadable", "too big"],
+)
+def test_a_month_that_cannot_be_had_is_a_record_and_costs_no_other(site, monkeypatch, reply):
+    monkeypatch.setattr(visit, "MAX_DOCUMENT_BYTES", 5000)
+    site.faults = [None, None, reply]
+
+    found = games("chesscom:Ann?max=4")
+
+    missing = found.pop(2).error
+    assert (missing.code, "Ann's games of 2026-03" in missing.message) == ("missing_month", True)
+    assert [game.tags["Round"] for game in found] == ["11", "9", "5", "4"]
+
+
+def test_a_player_whose_months_are_all_missing_is_not_said_to_have_no_games(site):
+    site.faults = [None, Reply(status=404)]
+
+    assert rounds("chesscom:Ann?since=2026-04") == ["missing_month"]
+
+
+def test_a_missing_month_shows_in_the_output_and_the_exit_status(site):
+    site.faults = [None, Reply(status=404)]
+
+    done = run("check", "chesscom:Ann?max=1", "-f", "ndjson", sites_port=site.port)
+
+    missing, game = parse_ndjson(done.stdout)
+    assert (done.returncode, game["tags"]["Round"]) == (1, "8")
+    assert "2026-04" in missing["error"]["message"]
+
+
+def test_a_game_of_chess_that_comes_without_moves_is_not_dropped_in_silence(site):
+    game = {"end_time": 1, "rules": "chess", "white": {"username": "Ann"}}
+    site.faults = [None, json_reply({"games": [game]})]
+
+    assert rounds("chesscom:Ann?max=2") == ["invalid_json", 8]
+
+
+def test_an_assistant_gets_as_many_games_as_it_asks_for_beside_a_missing_month(site):
+    site.faults = [None, Reply(status=404)]
+
+    found = latest_games(Player(Site.CHESSCOM, "Ann", most=2), lambda _: None)
+
+    assert [game.tags.get("Round") for game in found] == [None, "8", "6"]
+
+
 def test_a_tournament_that_breaks_off_gives_each_game_once(site):
     site.faults = [cut_after(2), lambda reply: replace(reply, body=reply.body[:-40])]
 
@@ -207,15 +276,19 @@ def test_a_broadcast_that_breaks_off_is_fetched_again(site):
     assert rounds("lichess.org/broadcast/open/Tour1234") == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("status", [503, 403])
 @pytest.mark.parametrize(
-    ("prefix", "start"), [("lichess", [cut_after(2)]), ("chesscom", [None, None])]
+    ("prefix", "start"), [("lichess", [cut_after(3)]), ("chesscom", [None, None])]
 )
 def test_a_download_that_cannot_go_on_keeps_its_games_and_ends_in_a_rejected_one(
-    site, prefix, start
+    site, prefix, start, status
 ):
-    site.faults = [*start, *[Reply(status=503)] * 3]
+    site.faults = [*start, *[Reply(status=status)] * 3]
 
-    assert rounds(f"{prefix}:Ann") == [11, 9, "truncated"]
+    *kept, end = games(f"{prefix}:Ann")
+
+    assert [game.tags["Round"] for game in kept] == ["11", "9"]
+    assert (end.error.code, f"answered {status}" in end.error.message) == ("truncated", True)
 
 
 def test_blank_lines_that_keep_a_stream_alive_are_no_games(site):

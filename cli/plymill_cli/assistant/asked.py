@@ -35,11 +35,12 @@ def one_game(text: str, number: int, tell: Tell) -> tuple[Game, bool]:
         raise InputError(f"The game is {notice_text('rejected', game.error)}")
     if not game.moves:
         raise InputError("The game has no moves.")
-    return game, len(games) > number
+    return game, len(games) > number and not isinstance(address, Player)
 
 
 def latest_games(player: Player, tell: Tell) -> list[Game]:
-    return _read(_on_site(player, tell), player.limit)
+    """Return the games, and among them a rejected one for each gap in the download."""
+    return _read(_on_site(player, tell), None)
 
 
 def _on_site(address: Address, tell: Tell) -> Source:

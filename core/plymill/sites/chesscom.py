@@ -1,15 +1,18 @@
 """Chess.com's monthly archives, as its Published-Data API describes them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import TypeVar
 
 import httpx
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from plymill.errors import LimitError
+from plymill.games.game import Notice
 from plymill.sites.address import Player
-from plymill.sites.visit import Host, MissingError, Visit
+from plymill.sites.download import Download
+from plymill.sites.visit import Host, MissingError, UnexpectedError, Visit
 
 # Chess.com names no wait. Its 429 means that another request of ours is still being served.
 HOST = Host("Chess.com", httpx.URL("https://api.chess.com"), pause_seconds=10)
@@ -29,19 +32,18 @@ class _Game(BaseModel):
 
     end_time: int
     rules: str = "chess"
-    pgn: str | None = None
 
 
 class _Month(BaseModel):
     games: list[_Game]
 
 
-def fetch_player(visit: Visit, player: Player, keep: Callable[[bytes], None]) -> None:
-    for game in islice(_newest_first(visit, player), player.limit):
-        keep(game.model_dump_json().encode())
+def fetch_player(visit: Visit, player: Player, download: Download) -> None:
+    for game in islice(_newest_first(visit, player, download), player.limit):
+        download.add(game.model_dump_json().encode())
 
 
-def _newest_first(visit: Visit, player: Player) -> Iterator[_Game]:
+def _newest_first(visit: Visit, player: Player, download: Download) -> Iterator[_Game]:
     folder, start = f"/pub/player/{player.name.lower()}/games", player.start
     # Only the month is taken from each listed URL, so none can lead anywhere else.
     listed = map(_MONTH.search, _read(visit, _Archives, f"{folder}/archives").archives)
@@ -50,10 +52,12 @@ def _newest_first(visit: Visit, player: Player) -> Iterator[_Game]:
             return
         try:
             games = _read(visit, _Month, f"{folder}/{year}/{month}").games
-        except MissingError as error:
-            raise visit.unexpected() from error
+        except (MissingError, LimitError, UnexpectedError) as error:
+            message = f"{player.name}'s games of {year}-{month} are missing. {error}"
+            download.add_gap(Notice("missing_month", message))
+            continue
         for game in sorted(games, key=lambda game: game.end_time, reverse=True):
-            if game.pgn and game.rules in RULES and game.end_time >= start.timestamp():
+            if game.rules in RULES and game.end_time >= start.timestamp():
                 yield game
 
 

@@ -6,16 +6,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import BinaryIO, cast
 
-from plymill.errors import InputError, UnavailableError
+from plymill.errors import InputError, SetupError, UnavailableError
+from plymill.games.game import Notice
 from plymill.sites import chesscom, lichess
 from plymill.sites.address import Address, Page, Player, Site
+from plymill.sites.download import Download
 from plymill.sites.visit import MissingError, Tell, Visit
 
-GAMES_PER_NOTE = 500
 LONGEST_PAUSE_SECONDS = 300
-# The reader makes a rejected record of a game that never ends, here as on a server. So the
-# results themselves say that games are missing.
-BROKEN_END = b'{"the download broke off here":'
 
 # Both sites ask for one request at a time.
 _turn = threading.Lock()
@@ -29,31 +27,24 @@ def fetched(
     is_chesscom = isinstance(address, Player) and address.site == Site.CHESSCOM
     host = chesscom.HOST if is_chesscom else lichess.HOST
     with tempfile.TemporaryFile() as file:
-        count = 0
-
-        def keep(games: bytes) -> None:
-            nonlocal count
-            file.write(games + b"\n")
-            count += 1
-            if count % GAMES_PER_NOTE == 0:
-                tell(f"Fetched {count:,} games.")
-
+        download = Download(file, tell)
         tell(f"Fetching {_described(address)} from {host.title}.")
         try:
             with _turn, closing(Visit(host, tell, longest_pause)) as visit:
                 if isinstance(address, Page):
-                    lichess.fetch_page(visit, address, keep)
+                    lichess.fetch_page(visit, address, download)
                 else:
-                    (chesscom if is_chesscom else lichess).fetch_player(visit, address, keep)
-        except MissingError as error:
-            kind = address.kind if isinstance(address, Page) else "player"
-            raise InputError(f"{host.title} has no such {kind}.") from error
-        except UnavailableError as error:
-            if not count:
+                    (chesscom if is_chesscom else lichess).fetch_player(visit, address, download)
+        except (InputError, SetupError, UnavailableError) as error:
+            if not download.is_empty:
+                message = f"The download of {address} broke off, so games are missing. {error}"
+                download.add_gap(Notice("truncated", message))
+            elif isinstance(error, MissingError):
+                kind = address.kind if isinstance(address, Page) else "player"
+                raise InputError(f"{host.title} has no such {kind}.") from error
+            else:
                 raise
-            tell(f"{error} Going on with the {count:,} fetched so far.")
-            file.write(BROKEN_END)
-        if not count:
+        if download.is_empty:
             raise InputError(f"{host.title} has no games {_where(address)}.")
         file.seek(0)
         yield cast(BinaryIO, file)

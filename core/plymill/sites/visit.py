@@ -41,6 +41,10 @@ class MissingError(InputError):
     """The site has nothing at this path."""
 
 
+class UnexpectedError(UnavailableError):
+    """An answer that is not what the site's documents describe."""
+
+
 class PassingError(UnavailableError):
     """A fault that another try may not meet."""
 
@@ -109,8 +113,8 @@ class Visit:
                     raise
                 time.sleep(RETRY_SECONDS * tries)
 
-    def unexpected(self) -> UnavailableError:
-        return UnavailableError(f"{self._host.title} does not answer as its documents say.")
+    def unexpected(self) -> UnexpectedError:
+        return UnexpectedError(f"{self._host.title} does not answer as its documents say.")
 
     @contextmanager
     def _get(self, path: str, accept: str, query: Mapping[str, str]) -> Iterator[httpx.Response]:
