@@ -12,17 +12,17 @@ import pytest
 import plymill
 from ops.harness.cluster import is_alive
 from ops.harness.games import random_games
-from plymill.sources import sources_of
 from tests.support import OPERA, parse_ndjson, run
 
 pytestmark = pytest.mark.usefixtures("own_data")
-GAME = '[White "Réti"]\n\n1. e4 { [%eval 0.3] } e5 { [%eval 0.2] } *\n'
+TEXT = '[White "Réti"]\n\n1. e4 { [%eval 0.3] } e5 { [%eval 0.2] } *\n'
+GAME = TEXT.encode()
 
 
 def test_records_are_those_of_the_command(tmp_path):
     done = run("analyse", "-", "--depth", 4, "-f", "ndjson", stdin=OPERA, data_dir=tmp_path / "cli")
 
-    [record] = plymill.analyse(OPERA, depth=4, jobs=1)
+    [record] = plymill.analyse(OPERA.encode(), depth=4, jobs=1)
 
     assert [record.model_dump(mode="json")] == parse_ndjson(done.stdout)
 
@@ -31,7 +31,7 @@ def test_every_form_of_a_game_gives_the_same_record(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     path = tmp_path / "club" / "my games"
     path.parent.mkdir()
-    path.write_text(GAME)
+    path.write_bytes(GAME)
     with path.open() as text, path.open("rb") as binary:
         forms = [
             path,
@@ -39,11 +39,11 @@ def test_every_form_of_a_game_gives_the_same_record(tmp_path, monkeypatch):
             path.parent,
             "~/club",
             GAME,
-            GAME.replace("\n", " "),
+            GAME.replace(b"\n", b" "),
             text,
             binary,
         ]
-        forms += [GAME.encode("utf-16"), gzip.compress(GAME.encode()), io.StringIO(GAME)]
+        forms += [TEXT.encode("utf-16"), gzip.compress(GAME), io.StringIO(TEXT)]
 
         records = [record.model_copy(update={"index": 0}) for record in plymill.score(forms)]
 
@@ -52,31 +52,53 @@ def test_every_form_of_a_game_gives_the_same_record(tmp_path, monkeypatch):
     assert (records[0].status, records[0].tags["White"]) == ("done", "Réti")
 
 
+def test_a_file_that_is_skipped_in_a_folder_is_named_in_a_warning(tmp_path, caplog):
+    for name in ("round1.pgn", "round2.pg"):
+        (tmp_path / name).write_bytes(GAME)
+
+    assert len(list(plymill.score(tmp_path))) == 1
+    assert [(each.levelname, "round2.pg" in each.message) for each in caplog.records] == [
+        ("WARNING", True)
+    ]
+
+
 def test_a_temporary_text_file_is_read_as_text():
     with tempfile.NamedTemporaryFile("w+", encoding="utf-8") as file:
-        file.write(GAME)
+        file.write(TEXT)
         file.seek(0)
 
         assert list(plymill.score(file)) == list(plymill.score(GAME))
 
 
 def test_records_are_scored_again_as_they_are():
-    records = plymill.score([GAME, OPERA])
+    records = plymill.score([GAME, OPERA.encode()])
 
     assert list(plymill.score(records, model="lichess")) == list(
-        plymill.score([GAME, OPERA], model="lichess")
+        plymill.score([GAME, OPERA.encode()], model="lichess")
     )
 
 
-@pytest.mark.parametrize("text", ["e4 e5", "1.e4", '{"moves":"e4"}', "e4 e5 " * 2000, ""])
-def test_a_line_of_moves_is_not_taken_for_a_name(text):
-    assert [name for name, _ in sources_of(text, print)] == ["text"]
+@pytest.mark.parametrize("call", [plymill.analyse, plymill.score])
+@pytest.mark.parametrize(
+    "text",
+    [TEXT, OPERA, "1.e4", '{"moves":"e4"}', "e4 e5 " * 2000, "e4\0", "", " ", [GAME, TEXT]],
+    ids=lambda text: repr(text)[:20],
+)
+def test_text_in_a_str_is_refused_with_what_to_pass_and_is_not_echoed(call, text):
+    with pytest.raises(plymill.InputError, match=r"as bytes.* or as an open file") as raised:
+        call(text)
+
+    assert len(str(raised.value)) < 200
 
 
-@pytest.mark.parametrize("name", ["missing", "my games.pgn", "1.pgn", Path("e4 e5")])
+@pytest.mark.parametrize(
+    "name", ["missing", "my games.pgn", "1.pgn", "a long way/" * 9 + "a.pgn", Path("e4 e5")]
+)
 def test_a_mistyped_name_is_a_missing_file_at_the_call(name):
-    with pytest.raises(plymill.InputError, match="No such file"):
+    with pytest.raises(plymill.InputError, match="No such file") as raised:
         plymill.analyse(name)
+
+    assert str(name) in str(raised.value)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +126,7 @@ def test_what_is_no_game_at_all_is_a_type_error(games):
 
 def test_dropping_the_generator_stops_its_engines():
     before = set(psutil.Process().children())
-    records = plymill.analyse(random_games(3), depth=2, jobs=1)
+    records = plymill.analyse(random_games(3).encode(), depth=2, jobs=1)
     next(records)
     engines = set(psutil.Process().children()) - before
 
@@ -125,7 +147,7 @@ def test_a_script_with_no_main_guard_runs_once_and_ends_with_records_unread(tmp_
     script = tmp_path / "first.py"
     script.write_text(
         "import plymill\n"
-        f"records = plymill.analyse({random_games(20)!r}, depth=3, jobs=2)\n"
+        f"records = plymill.analyse({random_games(20).encode()!r}, depth=3, jobs=2)\n"
         "print(next(records).status)\n"
     )
 

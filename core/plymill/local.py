@@ -32,6 +32,7 @@ def analyse(
 ) -> Generator[Record]:
     """Search *games* on this machine, and yield their records in input order.
 
+    A `str` is a path or a site's address: pass the text of games as bytes.
     *jobs* engines run, by default one a CPU. They start with the first record that is asked for,
     and stop after the last, or when the generator is closed or dropped.
     """
@@ -71,4 +72,4 @@ def local_run(order: Order, settings: Settings, placement: Placement) -> Iterato
 
 
 def _read(games: Games) -> Iterator[Game]:
-    return read_sources(sources_of(games, log.info), load(Limits))
+    return read_sources(sources_of(games, log.info, log.warning), load(Limits))

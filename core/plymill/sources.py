@@ -12,26 +12,38 @@ from pathlib import Path, PurePath
 from typing import IO, Any, BinaryIO, cast
 
 from plymill.errors import InputError
+from plymill.games.faults import quote
 from plymill.games.read import Source
 from plymill.games.unpack import GAME_SUFFIXES, game_files, is_hidden
 from plymill.record import Record
 from plymill.sites.address import Address, parse_address
 
 NAMED_SKIPS = 3
+NAME_CHARACTERS = 200
+SCREENING_MARK = ".screening"
 
+Tell = Callable[[str], None]
 Input = str | bytes | os.PathLike[str] | IO[bytes] | IO[str] | Record | dict[str, Any] | Source
-#: A path, an address on a site, the games' text or bytes, an open file, a record, a JSON
-#: game as a dict; or several. A `Source` is for plymill's own use.
+#: A path, an address on a site, a file's bytes, an open file, a record, a JSON game as a dict;
+#: or several. Each call says what a `str` is to it. A `Source` is for plymill's own use.
 Games = Input | Iterable[Input]
 
 
-def sources_of(games: Games, tell: Callable[[str], None]) -> list[Source]:
-    """Return each file's name and how to open it. Remarks for the user go to *tell*."""
+def sources_of(
+    games: Games, tell: Tell, warn: Tell | None = None, *, str_is_text: bool = False
+) -> list[Source]:
+    """Return each file's name and how to open it. Remarks for the user go to *tell*.
+
+    That files in a folder are skipped goes to *warn*, if it is given.
+    A `str` is a path or an address. With *str_is_text* it is the games' text, and never those.
+    """
     match games:
-        case str() if _is_content(games):
+        case str() if str_is_text:
             return [_in_memory("text", games)]
+        case str() if _names_nothing(games):
+            raise _no_such_name(games)
         case str() | os.PathLike():
-            return _named(_path(games), tell)
+            return _named(_path(games), tell, warn or tell)
         case bytes() | bytearray() | memoryview():
             return [_in_memory("bytes", bytes(games))]
         case (str(name), opener) if callable(opener):
@@ -43,10 +55,9 @@ def sources_of(games: Games, tell: Callable[[str], None]) -> list[Source]:
         case _ if hasattr(games, "read"):
             return [_already_open(cast(IO[Any], games))]
         case Iterable():
-            return list(_several(cast(Iterable[Input], games), tell))
-    raise TypeError(
-        f"Games are paths, text, bytes, files, records or dicts, not {type(games).__name__}."
-    )
+            each = partial(sources_of, tell=tell, warn=warn, str_is_text=str_is_text)
+            return list(_several(cast(Iterable[Input], games), each))
+    raise TypeError(f"Games are paths, bytes, files, records or dicts, not {type(games).__name__}.")
 
 
 def address_of(name: Path) -> Address | None:
@@ -70,20 +81,22 @@ def files_under(file: Path) -> tuple[list[Path], list[Path]]:
         raise InputError(f"{file}: {error.strerror}.") from error
     if not found:
         raise InputError(f"{file}: The folder is empty.")
-    chosen = game_files(found, lambda path: path.relative_to(file))
+    # An event's screening may lie among its games, and must be neither quoted nor sent on.
+    public = [path for path in found if not path.stem.endswith(SCREENING_MARK)]
+    chosen = game_files(public, lambda path: path.relative_to(file))
     return chosen, sorted(set(found) - set(chosen))
 
 
-def _several(parts: Iterable[Input], tell: Callable[[str], None]) -> Iterator[Source]:
+def _several(parts: Iterable[Input], each: Callable[[Input], list[Source]]) -> Iterator[Source]:
     for are_dicts, run in groupby(parts, lambda part: isinstance(part, dict)):
         if are_dicts:
             # As one file, so that a bad one among others is a record with its id.
-            yield _in_memory("games", "\n".join(json.dumps(each, default=str) for each in run))
+            yield _in_memory("games", "\n".join(json.dumps(game, default=str) for game in run))
         else:
-            yield from (source for part in run for source in sources_of(part, tell))
+            yield from (source for part in run for source in each(part))
 
 
-def _named(name: Path, tell: Callable[[str], None]) -> list[Source]:
+def _named(name: Path, tell: Tell, warn: Tell) -> list[Source]:
     if address := address_of(name):
         from plymill.sites.fetch import fetched
 
@@ -92,18 +105,29 @@ def _named(name: Path, tell: Callable[[str], None]) -> list[Source]:
     if skipped:
         names = ", ".join(path.name for path in skipped[:NAMED_SKIPS])
         more = f" and {len(skipped) - NAMED_SKIPS} more" if len(skipped) > NAMED_SKIPS else ""
-        tell(f"Skipped in {name}, as not named like game files: {names}{more}.")
+        warn(f"Skipped in {name}, as not named like game files: {names}{more}.")
     return [(str(path), partial(_open, path)) for path in paths]
 
 
-def _is_content(text: str) -> bool:
-    """Tell games from a name, so that a mistyped name is still reported as a missing file."""
-    if not text.strip() or "\n" in text.strip() or "\0" in text:
+def _names_nothing(text: str) -> bool:
+    # As a Path, the empty name would be the working folder.
+    if not text:
         return True
-    if os.path.lexists(_path(text)) or parse_address(text):
-        return False
-    is_wordy = bool(re.search(r"\s|^[\[{]|^1\.", text))
-    return is_wordy and PurePath(text).suffix.lower() not in GAME_SUFFIXES
+    try:
+        _path(text).lstat()
+    except (OSError, ValueError) as error:
+        return not (isinstance(error, PermissionError) or parse_address(text))
+    return False
+
+
+def _no_such_name(text: str) -> InputError:
+    # A mistyped name is shown whole, and of what may be a game, only the start.
+    is_like_a_name = PurePath(text).suffix.lower() in GAME_SUFFIXES or not re.search(r'[\s"]', text)
+    return InputError(
+        f"No such file or folder: {quote(text, NAME_CHARACTERS) if is_like_a_name else quote(text)}"
+        ". A str is a path or a site's address. Pass the text of games as bytes, such as "
+        "text.encode(), or as an open file."
+    )
 
 
 def _path(name: str | os.PathLike[str]) -> Path:

@@ -104,7 +104,7 @@ def test_the_tools_keep_the_names_and_parameters_that_assistants_know(tools):
 def test_a_review_gives_the_records_own_figures_and_a_picture_for_each_key_moment(tools):
     result = call(tools, "review_game", game=OPERA)
 
-    [record] = plymill.analyse(OPERA, depth=6, jobs=1)
+    [record] = plymill.analyse(OPERA.encode(), depth=6, jobs=1)
     text = words(result)
     assert f"White: accuracy {record.white.accuracy:.1f}" in text
     assert f"Black: accuracy {record.black.accuracy:.1f}" in text

@@ -86,6 +86,26 @@ def test_an_open_compressed_file_is_sent_whole(client, tmp_path):
         assert client.submit(file, depth=3).games.total == 60
 
 
+@pytest.mark.parametrize("wrap", [str, lambda text: [text]], ids=["alone", "in a list"])
+def test_a_str_for_one_game_is_its_text_and_never_a_name(
+    client, front, tmp_path, monkeypatch, wrap
+):
+    monkeypatch.chdir(tmp_path)
+    for name in ("private.pgn", "1.e4"):
+        (tmp_path / name).write_text('[White "Private"]\n\n1. d4 *')
+
+    with closing(stand_in()) as site:
+        monkeypatch.setenv("PLYMILL_SITES_PORT", str(site.port))
+        for text in (str(tmp_path / "private.pgn"), "private.pgn", ".", "lichess.org/game0004"):
+            with pytest.raises(plymill.InputError):
+                client.analyse_game(wrap(text), depth=3)
+
+    assert client.analyse_game(wrap("1.e4"), depth=3).moves[0].san == "e4"
+    assert not site.requests
+    assert not any(b"Private" in request.body for request in front.requests)
+    assert client.analyse_game(tmp_path / "private.pgn", depth=3).tags["White"] == "Private"
+
+
 def test_a_position_is_the_same_on_a_server(client):
     asked = {"moves": ["e4", "c5"], "depth": 5, "lines": 2}
 
@@ -160,6 +180,7 @@ def test_a_wrong_address_fails_at_once(front):
         (lambda client: client.cancel("../keys"), plymill.NotFoundError),
         (lambda client: client.submit(b"%PDF-1.7\0"), plymill.InputError),
         (lambda client: client.submit([]), plymill.InputError),
+        (lambda client: client.submit("1. e4 e5 *"), plymill.InputError),
         (lambda client: client.analyse_game(GAMES), plymill.InputError),
         (lambda client: client.analyse_game(b" " * (2 << 20)), plymill.LimitError),
         (
@@ -218,6 +239,16 @@ def test_an_unknown_player_among_others_is_one_rejected_record_as_on_this_machin
     assert remote == local
 
 
+def test_a_month_that_a_site_lacks_is_named_in_the_servers_records(client, monkeypatch):
+    with closing(stand_in()) as site:
+        monkeypatch.setenv("PLYMILL_SITES_PORT", str(site.port))
+        site.faults = [None, Reply(status=404)]
+        missing, game = client.results(client.submit("chesscom:Ann?max=1", depth=3))
+
+    assert (missing.error.code, game.status) == ("missing_month", "done")
+    assert "2026-04" in missing.error.message
+
+
 def test_a_file_that_cannot_be_opened_costs_no_other(client, tmp_path):
     gone = ("gone.pgn", (tmp_path / "gone.pgn").open)
 
@@ -243,7 +274,7 @@ def test_past_its_timeout_a_batch_goes_on_and_live_work_is_dropped(client, front
     try:
         for process in stopped:
             process.suspend()
-        batch = client.submit("1. a4 h5 *", depth=3)
+        batch = client.submit(b"1. a4 h5 *", depth=3)
         with pytest.raises(plymill.DeadlineError):
             client.wait(batch, timeout=0.1)
         with pytest.raises(plymill.DeadlineError):

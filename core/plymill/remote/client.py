@@ -79,6 +79,7 @@ class Client:
     ) -> Batch:
         """Send *games* as one batch, and return as soon as the server has stored them.
 
+        A `str` is a path or a site's address: pass the text of games as bytes.
         Give your own *idempotency_key* to be safe from a crash of your program too.
         """
         if bool(webhook) != bool(webhook_secret):
@@ -89,7 +90,7 @@ class Client:
         if webhook_secret:
             signing_key(webhook_secret)
             headers["Webhook-Secret"] = webhook_secret
-        with bundled(sources_of(games, log.info)) as file:
+        with bundled(sources_of(games, log.info, log.warning)) as file:
             return self._connection.fetch(
                 Batch, "POST", "/v1/batches", params=query, files={"file": file}, headers=headers
             )
@@ -159,11 +160,11 @@ class Client:
             yield from iter(partial(copy.read, CHUNK_CHARACTERS), "")
 
     def cancel(self, batch: Batch | str) -> Batch:
-        """Drop the unfinished games, and keep the rest."""
+        """Stop the unfinished games and the reading of the upload, and keep the rest."""
         return self._connection.fetch(Batch, "POST", f"{_path(batch)}/cancel")
 
     def retry(self, batch: Batch | str) -> Batch:
-        """Queue the games that failed again."""
+        """Go on with the games that failed or were cancelled, and with what was left unread."""
         return self._connection.fetch(Batch, "POST", f"{_path(batch)}/retry")
 
     def delete(self, batch: Batch | str) -> None:
@@ -176,10 +177,11 @@ class Client:
     ) -> Record:
         """Return the record of one game, which is searched ahead of all batches.
 
+        A `str` is the game's text, and never a path or an address: for those, pass a `Path`.
         After *timeout* seconds the game is cancelled, and DeadlineError is raised.
         """
         query, deadline = Order(**options).as_query(), _deadline(timeout)
-        with bundled(sources_of(game, log.info)) as file:
+        with bundled(sources_of(game, log.info, log.warning, str_is_text=True)) as file:
             record = self._connection.fetch(
                 Record, "POST", "/v1/games", params=query, files={"file": file}, headers=once()
             )
