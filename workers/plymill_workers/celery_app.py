@@ -1,7 +1,7 @@
 """The Celery app. It only carries units to workers: the ledger owns retries and results."""
 
 import os
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from celery import Celery
 from kombu import Exchange
@@ -9,6 +9,7 @@ from kombu import Queue as CeleryQueue
 
 from plymill.batch import Queue
 from plymill.conveyor.conveyor import TIMEOUT_SECONDS
+from plymill.conveyor.url import RedisUrl
 
 SEARCH_TASK = "plymill.search"
 
@@ -19,7 +20,7 @@ def make_app(redis_url: str, **transport_options: object) -> Celery:
         del os.environ[name]
     app = Celery("plymill", set_as_current=False)
     app.conf.update(
-        broker_url=_verifying(redis_url),
+        broker_url=_broker_url(redis_url),
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         # Or a worker would end if Redis were full just as it took a unit.
@@ -49,9 +50,17 @@ def make_app(redis_url: str, **transport_options: object) -> Celery:
     return app
 
 
-def _verifying(url: str) -> str:
-    """Make a TLS connection check its certificate, which Celery does not do unasked."""
-    parts = urlsplit(url)
-    if parts.scheme != "rediss" or "ssl_cert_reqs=" in parts.query:
-        return url
-    return f"{url}{'&' if parts.query else '?'}ssl_cert_reqs=required"
+def _broker_url(redis_url: str) -> str:
+    """Spell a URL as kombu does, which knows neither `unix://` nor `?db=` and `?password=`."""
+    url = RedisUrl.parse(redis_url)
+    login = f"{quote(url.username, safe='')}:{quote(url.password, safe='')}@"
+    login = login if url.username or url.password else ""
+    if url.scheme == "unix":
+        return f"redis+socket://{login}{quote(url.address)}?virtual_host={url.db}"
+    broker = f"{url.scheme}://{login}{url.address}/{url.db}"
+    if url.scheme != "rediss":
+        return broker
+    given = parse_qsl(urlsplit(redis_url).query)
+    tls = {name: value for name, value in given if name.startswith("ssl_")}
+    # Celery does not check the certificate unasked.
+    return f"{broker}?{urlencode({'ssl_cert_reqs': 'required'} | tls)}"

@@ -3,11 +3,15 @@
 import logging
 import signal
 import sys
+from typing import Any
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from flower.app import Flower
 from flower.urls import settings as flower_settings
+from flower.utils import broker
 from tornado.options import options
 
+from plymill.conveyor.conveyor import Conveyor
 from plymill.host.listening import listening_errors
 from plymill.settings import Settings
 from plymill_workers.celery_app import make_app
@@ -20,7 +24,24 @@ FORGET_WORKER_SECONDS = 300
 log = logging.getLogger(__name__)
 
 
+class _RedisSocket(broker.RedisSocket):  # type: ignore[misc]
+    """Flower's own ignores the user and the database, and would show database 0's queues."""
+
+    def __init__(self, broker_url: str, *args: Any, **kwargs: Any) -> None:
+        super().__init__(broker_url, *args, **kwargs)
+        parts = urlsplit(broker_url)
+        self.redis.connection_pool.connection_kwargs.update(
+            path=unquote(parts.path),
+            db=int(parse_qs(parts.query)["virtual_host"][0]),
+            username=self.username or None,
+        )
+
+
 def run_flower(settings: Settings, host: str, port: int) -> None:
+    redis_url = settings.required_redis_url()
+    # It refuses a Redis that is too old.
+    Conveyor(redis_url).close()
+    broker.RedisSocket = _RedisSocket
     options.address, options.port = host, port
     options.basic_auth = [settings.required_flower_login()]
     options.read_only = True
@@ -28,9 +49,7 @@ def run_flower(settings: Settings, host: str, port: int) -> None:
     options.purge_offline_workers = FORGET_WORKER_SECONDS
     # Workers send events anyway. Flower would ask them to every five seconds.
     options.enable_events = False
-    flower = Flower(
-        capp=make_app(settings.required_redis_url()), options=options, **flower_settings
-    )
+    flower = Flower(capp=make_app(redis_url), options=options, **flower_settings)
     # It warns of each worker that has not started yet.
     logging.getLogger("flower.inspector").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

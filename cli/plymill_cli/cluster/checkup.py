@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from plymill.conveyor.conveyor import Conveyor
 from plymill.conveyor.messages import Presence
@@ -27,7 +26,6 @@ from plymill_migrations.schema import require_current
 # A Redis this near its `maxmemory` is about to refuse results.
 FULL_SHARE = 0.9
 
-_BAD_PASSWORD = "Percent-encode the URL's password, as %40 for @ and %2F for /."
 _START_AGGREGATOR = "Start one with `plymill aggregator`. If one is running, its log says more."
 
 
@@ -108,10 +106,8 @@ def _check_engine(settings: Settings) -> Generator[Finding, None, EngineId | Non
 
 def _check_redis(settings: Settings) -> Generator[Finding, None, _Roll | None]:
     try:
-        url = settings.required_redis_url()
-        address = _redis_address(url)
-        with closing(Conveyor(url)) as conveyor:
-            yield _judge_memory(address, conveyor.memory())
+        with closing(Conveyor(settings.required_redis_url())) as conveyor:
+            yield _judge_memory(conveyor.address, conveyor.memory())
             return _Roll(conveyor.workers(), conveyor.pin())
     except SetupError as error:
         yield Finding("redis", Verdict.FAILED, str(error))
@@ -122,18 +118,6 @@ def _check_redis(settings: Settings) -> Generator[Finding, None, _Roll | None]:
             cure = f"A `plymill up` was killed. Run it again, or delete {left_over}."
         yield Finding("redis", Verdict.FAILED, str(error), cure)
     return None
-
-
-def _redis_address(url: str) -> str:
-    """Return where *url* leads, without its password."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        raise SetupError(_BAD_PASSWORD) from None
-    # A part of the password would be taken for the host, and be shown in errors.
-    if parts.scheme.startswith("redis") and url.count("@") > parts.netloc.count("@"):
-        raise SetupError(_BAD_PASSWORD)
-    return parts.netloc.rpartition("@")[2] or parts.path
 
 
 def _judge_memory(address: str, memory: dict[str, Any]) -> Finding:

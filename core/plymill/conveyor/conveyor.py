@@ -2,9 +2,11 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import redis
@@ -12,6 +14,7 @@ from pydantic import TypeAdapter
 
 from plymill.batch import Queue
 from plymill.conveyor.messages import MESSAGE_JSON, Message, Presence, Ticket
+from plymill.conveyor.url import RedisUrl
 from plymill.errors import SetupError, UnavailableError
 from plymill.search.unit import EngineId
 
@@ -21,6 +24,8 @@ PIN = "plymill:engine"
 # All aggregators read under one name, so that a dead one leaves no name behind.
 GROUP = CONSUMER = "aggregators"
 
+#: The first with XAUTOCLAIM and LMOVE.
+OLDEST_REDIS = (6, 2)
 TIMEOUT_SECONDS = 5.0
 # A message that was read and not acknowledged for this long belongs to a dead aggregator.
 ABANDONED_SECONDS = 5
@@ -29,13 +34,6 @@ PRESENCE_SECONDS = 10
 # The dispatcher renews it. A pin that it could not renew must not turn workers away.
 PIN_SECONDS = 10
 
-# Celery pushes on the left and takes from the right. LMOVE would need Redis 6.2.
-_NEWEST_TO_FRONT = """
-for _ = 1, tonumber(ARGV[1]) do
-    local task = redis.call("LPOP", KEYS[1])
-    if task then redis.call("RPUSH", KEYS[1], task) end
-end
-"""
 _PRESENCE_JSON = TypeAdapter(Presence)
 _ENGINE_JSON = TypeAdapter(EngineId)
 
@@ -49,15 +47,21 @@ class Received:
 
 
 class Conveyor:
-    """Every method raises `UnavailableError` while Redis is down, frozen or full."""
+    """Every method raises `UnavailableError` while Redis is down, frozen or full.
+
+    Making one raises `SetupError` for a bad URL, or for a Redis that answers and is too old.
+    """
 
     def __init__(self, url: str, timeout: float = TIMEOUT_SECONDS) -> None:
-        try:
-            self._redis: Any = redis.Redis.from_url(
-                url, socket_timeout=timeout, socket_connect_timeout=timeout
-            )
-        except ValueError as error:
-            raise SetupError("The Redis URL must look like redis://host:6379/0.") from error
+        #: Where Redis is, without the password.
+        self.address = RedisUrl.parse(url).address
+        self._connect: Any = partial(
+            redis.Redis.from_url, url, socket_timeout=timeout, socket_connect_timeout=timeout
+        )
+        self._redis: Any = self._connect()
+        self._is_version_checked = False
+        with suppress(UnavailableError):
+            self._check_version()
 
     def close(self) -> None:
         self._redis.close()
@@ -67,6 +71,7 @@ class Conveyor:
             self._redis.xadd(STREAM, {"json": MESSAGE_JSON.dump_json(message)})
 
     def receive(self, limit: int, wait_seconds: float) -> Received:
+        self._check_version()
         block = round(1000 * wait_seconds) or None
         with _plain_errors(), self._with_group():
             streams = self._redis.xreadgroup(GROUP, CONSUMER, {STREAM: ">"}, limit, block)
@@ -109,12 +114,16 @@ class Conveyor:
         return tickets
 
     def move_newest_to_front(self, queue: Queue, count: int) -> None:
+        calls = self._redis.pipeline()
+        for _ in range(count):
+            # Celery pushes on the left and takes from the right.
+            calls.lmove(queue.value, queue.value, "LEFT", "RIGHT")
         with _plain_errors():
-            self._redis.eval(_NEWEST_TO_FRONT, 1, queue.value, count)
+            calls.execute()
 
     def promote_oldest_bulk(self) -> None:
         with _plain_errors():
-            self._redis.rpoplpush(Queue.BULK.value, Queue.LIVE.value)
+            self._redis.lmove(Queue.BULK.value, Queue.LIVE.value, "RIGHT", "LEFT")
 
     def announce(self, worker: Presence) -> None:
         with _plain_errors():
@@ -136,6 +145,7 @@ class Conveyor:
             self._redis.set(PIN, _ENGINE_JSON.dump_json(engine), ex=PIN_SECONDS)
 
     def pin(self) -> EngineId | None:
+        self._check_version()
         with _plain_errors():
             pinned = self._redis.get(PIN)
         return _ENGINE_JSON.validate_json(pinned) if pinned else None
@@ -144,6 +154,21 @@ class Conveyor:
         """Return the memory section of Redis's `INFO`."""
         with _plain_errors():
             return dict(self._redis.info("memory"))
+
+    def _check_version(self) -> None:
+        """Refuse an old Redis. For one that was away at the start, each role's loop calls this."""
+        if self._is_version_checked:
+            return
+        # redis-py's usual protocol needs Redis 6 itself. A login may be barred from INFO.
+        with _plain_errors(), suppress(redis.ResponseError), self._connect(protocol=2) as probe:
+            version = str(probe.info("server").get("redis_version", ""))
+            numbers = tuple(map(int, re.findall("[0-9]+", version)))
+            if numbers and numbers < OLDEST_REDIS:
+                raise SetupError(
+                    f"{self.address} is Redis {version}, and plymill needs Redis "
+                    f"{'.'.join(map(str, OLDEST_REDIS))} or later. Upgrade it, or use another."
+                )
+        self._is_version_checked = True
 
     def _now(self) -> int:
         # Redis's clock, as the machines' own may differ.

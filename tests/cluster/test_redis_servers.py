@@ -1,0 +1,173 @@
+"""Which Redis servers the roles take: over a Unix socket too, and none that is too old."""
+
+import re
+import signal
+import socketserver
+import subprocess
+import tempfile
+import threading
+from contextlib import closing, contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+import httpx
+import pytest
+import redis
+
+from ops.harness.waiting import wait_for
+from plymill.batch import Queue
+from plymill.conveyor.conveyor import Conveyor
+from plymill.errors import SetupError
+from plymill.host.launcher import bound_command
+from plymill.host.listening import LOOPBACK, free_port
+from tests.support import parse_ndjson, run
+
+PASSWORD = "s3@cr/e;t"
+UP = ["up", "--port", 0, "--metrics-port", 0, "--flower-port", 0, "--jobs", 1]
+
+
+@pytest.fixture
+def socket_path():
+    """A real Redis with no port, where `me` is the only user."""
+    # A socket's path is limited to about 100 bytes, which pytest's folders can pass.
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "my redis.sock"
+        users = ["--user", "default", "off", "--user", "me", "on", f">{PASSWORD}", "~*", "&*"]
+        options = ["--port", "0", "--unixsocket", str(path), "--save", "", *users, "+@all"]
+        command = ["/usr/bin/env", "redis-server", *options]
+        bound = bound_command(command, death_signal=signal.SIGKILL)
+        with subprocess.Popen(bound, cwd=folder, stdout=subprocess.DEVNULL) as server:
+            try:
+                wait_for(path.exists, "Redis")
+                yield quote(str(path))
+            finally:
+                server.kill()
+
+
+@pytest.fixture
+def socket_url(socket_path):
+    return f"unix://me:{quote(PASSWORD, safe='')}@{socket_path}?db=3"
+
+
+@contextmanager
+def redis_of_version(version, port=0):
+    """Answers INFO as a Redis of that version does, and knows no other command."""
+
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self):
+            while count := self.rfile.readline():
+                words = [self.rfile.readline().strip() for _ in range(2 * int(count[1:]))]
+                info = f"# Server\r\nredis_version:{version}\r\n".encode()
+                answer = b"$%d\r\n%s\r\n" % (len(info), info)
+                self.wfile.write(answer if words[1] == b"INFO" else b"-ERR unknown command\r\n")
+
+    with socketserver.ThreadingTCPServer((LOOPBACK, port), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"redis://{LOOPBACK}:{server.server_address[1]}/0"
+        finally:
+            server.shutdown()
+
+
+def test_every_role_works_over_a_unix_socket(new_cluster, scripted, socket_url):
+    cluster = new_cluster(redis_url=socket_url, engine=scripted.path, flower_login="me:pw")
+    port = free_port(0, "")
+    cluster.start("api")
+    cluster.start("aggregator")
+    cluster.start("worker", "--jobs", 1)
+    cluster.start("flower", "--port", port)
+    cluster.wait_for_api()
+
+    [record] = cluster.records(cluster.submit("1. e4 e5 *", depth=3))
+
+    assert record["status"] == "done"
+    assert run("doctor", **cluster.settings).returncode == 0
+    wait_for(lambda: "Listening" in cluster.log("flower"), "Flower")
+    flower = httpx.Client(base_url=f"http://{LOOPBACK}:{port}", auth=("me", "pw"), trust_env=False)
+    with flower, redis.Redis.from_url(socket_url) as server:
+        wait_for(lambda: flower.get("/workers?json=1").json()["data"], "the worker in Flower")
+        assert server.info("keyspace").keys() == {"db3"}
+        cluster.stop("aggregator")
+        cluster.stop("worker")
+        server.lpush("bulk", *range(7))
+        queues = flower.get("/api/queues/length").json()["active_queues"]
+        assert {"name": "bulk", "messages": 7} in queues
+        assert "s3" + quote("@") not in flower.get("/broker").raise_for_status().text
+
+
+def test_up_takes_a_unix_socket_with_the_login_in_its_query(tmp_path, scripted, socket_path):
+    url = f"unix://{socket_path}?db=1&username=me&password={quote(PASSWORD, safe='')}"
+    settings = {"redis_url": url, "engine": scripted.path, "data_dir": tmp_path, "cpus": "none"}
+
+    done = run(*UP, "-", "-f", "ndjson", stdin="1. e4 e5 *", **settings)
+
+    assert [record["status"] for record in parse_ndjson(done.stdout)] == ["done"], done.stderr
+
+
+def test_later_passes_go_to_the_end_that_workers_take_from(socket_url):
+    with redis.Redis.from_url(socket_url) as server, closing(Conveyor(socket_url)) as conveyor:
+        server.lpush("bulk", "a", "b", "c", "d")
+        server.lpush("live", "x")
+
+        conveyor.move_newest_to_front(Queue.BULK, 2)
+        conveyor.promote_oldest_bulk()
+
+        assert server.rpop("bulk", 9) == [b"d", b"a", b"b"]
+        assert server.rpop("live", 9) == [b"x", b"c"]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "unix://",
+        "unix://run/redis.sock",
+        "unix://:s3/cret@/run/redis.sock",
+        "redis://:s3/cret@redis.test",
+        "redis://me:1/cret@redis.test",
+        "redis://redis.test?db=cret",
+        "http://:s3cret@redis.test",
+    ],
+)
+def test_a_malformed_url_is_refused_without_being_shown(url):
+    with pytest.raises(SetupError, match="must look like") as raised:
+        Conveyor(url)
+
+    assert "cret" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["serve", "--port", 0],
+        ["aggregator", "--metrics-port", 0],
+        ["worker"],
+        ["flower", "--port", 0],
+        UP,
+        ["doctor"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_a_redis_before_6_2_is_refused_by_name_at_the_start(new_cluster, scripted, command):
+    with redis_of_version("6.0.16") as url:
+        done = run(*command, **new_cluster(redis_url=url, engine=scripted.path).settings)
+
+    assert done.returncode == (1 if command == ["doctor"] else 2)
+    assert re.search(r"Redis\s+6\.0\.16.*Redis\s+6\.2\s+or", done.stdout + done.stderr, re.S)
+
+
+@pytest.mark.parametrize("version", ["6.2.0", "6.10.1", "10.0.0"])
+def test_a_redis_from_6_2_on_is_taken(version):
+    with redis_of_version(version) as url:
+        Conveyor(url).close()
+
+
+@pytest.mark.parametrize("call", [Conveyor.pin, lambda conveyor: conveyor.receive(1, 0)])
+def test_an_old_redis_that_was_away_at_the_start_is_refused_when_it_comes(call):
+    port = free_port(0, "")
+
+    with (
+        closing(Conveyor(f"redis://{LOOPBACK}:{port}")) as conveyor,
+        redis_of_version("5.0.14", port),
+        pytest.raises(SetupError, match=r"Redis 5\.0\.14"),
+    ):
+        call(conveyor)
