@@ -97,6 +97,8 @@ def _speak_uci(script_file: Path) -> None:
                 print(f"id name {script['name']}\nuciok", flush=True)
             case ["isready"]:
                 print("readyok", flush=True)
+            case ["quit"]:
+                return
             case ["ucinewgame"]:
                 script = json.loads(script_file.read_text())
             case ["setoption", "name", name, "value", value]:

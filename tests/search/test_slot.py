@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from queue import SimpleQueue
 
 import chess
 import psutil
@@ -13,7 +14,9 @@ from ops.harness.waiting import wait_for
 from plymill.errors import EngineError, SetupError
 from plymill.evaluation import Mate
 from plymill.search import engine as engine_module
-from plymill.search.locate import find_engine
+from plymill.search.cpus import Placement
+from plymill.search.locate import Installation, find_engine
+from plymill.search.pool import SlotPool
 from plymill.search.slot import Slot
 from plymill.search.unit import Effort, EngineId, Search, Unit
 from plymill.settings import Settings
@@ -25,6 +28,7 @@ OPENING = Unit(
         Search(chess.STARTING_FEN, moves, SHALLOW) for moves in [("g1f3", "g8f6"), ("g1f3",), ()]
     ),
 )
+ENDLESS = Unit(False, (Search(chess.STARTING_FEN, (), Effort(nodes=10**9)),))
 
 
 def unit_of(fen, moves=(), among=(), *, chess960=False):
@@ -40,6 +44,30 @@ def stockfish():
 def slot(stockfish):
     with closing(Slot(stockfish.path, stockfish.identity)) as slot:
         yield slot
+
+
+@pytest.fixture
+def watched(stockfish, tmp_path, monkeypatch):
+    """Stockfish in a shell that notes in `status` how it ended, and in `heard` what it was told."""
+    monkeypatch.setattr(engine_module, "QUIT_SECONDS", 60)
+    path = tmp_path / "watched"
+    path.write_text(
+        f'#!/bin/sh\ncd "{tmp_path}"\n: > heard\n'
+        'while read -r line; do echo "$line" >> heard; echo "$line"; [ "$line" = quit ] && break\n'
+        f'done | "{stockfish.path}"\necho $? > status\n'
+    )
+    path.chmod(0o755)
+    return Installation(path, stockfish.identity)
+
+
+def has_quit(engine):
+    heard = engine.path.with_name("heard").read_text().splitlines()
+    return heard[-2:] == ["stop", "quit"] and engine.path.with_name("status").read_text() == "0\n"
+
+
+def wait_for_search(engine):
+    heard = engine.path.with_name("heard")
+    wait_for(lambda: heard.exists() and "\ngo " in heard.read_text(), "the search")
 
 
 @pytest.fixture
@@ -107,12 +135,71 @@ def test_an_engine_that_hangs_is_killed_and_the_next_unit_gets_a_new_one(slot):
 
 def test_an_engine_that_dies_in_a_search_is_reported_and_replaced(slot):
     calm, engine = slot.search(OPENING), slot.start()
-    endless = Unit(False, (Search(chess.STARTING_FEN, (), Effort(nodes=10**9)),))
 
     with pytest.raises(EngineError, match="signal 9"):
-        slot.search(endless, on_life=engine.kill)
+        slot.search(ENDLESS, on_life=lambda: os.kill(engine.pid, signal.SIGKILL))
 
     assert slot.search(OPENING) == calm
+
+
+def test_an_idle_engine_is_told_to_quit_and_is_not_killed(watched):
+    find_engine(Settings(engine=str(watched.path)))
+
+    assert has_quit(watched)
+
+
+def test_ctrl_c_in_a_search_lets_the_engine_quit(watched):
+    def ctrl_c():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Slot(watched.path, watched.identity).search(ENDLESS, on_life=ctrl_c)
+
+    assert has_quit(watched)
+
+
+def test_a_closing_pool_lets_a_searching_engine_quit_and_takes_no_result_from_it(watched):
+    results = SimpleQueue()
+
+    with closing(SlotPool(watched, Placement(1, ()))) as pool:
+        pool.submit(ENDLESS, 0, results.put)
+        wait_for_search(watched)
+
+    assert has_quit(watched)
+    assert isinstance(results.get_nowait(), EngineError)
+
+
+def test_a_closing_pool_kills_an_engine_that_does_not_quit(stockfish, monkeypatch):
+    monkeypatch.setattr(engine_module, "ANSWER_SECONDS", 3600)
+    before, results = set(psutil.Process().children()), SimpleQueue()
+
+    with closing(SlotPool(stockfish, Placement(1, ()))) as pool:
+        pool.submit(OPENING, 0, results.put)
+        results.get()
+        [frozen] = set(psutil.Process().children()) - before
+        frozen.suspend()
+        pool.submit(ENDLESS, 0, results.put)
+
+    assert not is_alive(frozen)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux binds a child to its parent")
+def test_an_engine_whose_owner_is_killed_gets_to_clean_up(tmp_path):
+    path, cleaned = tmp_path / "engine", tmp_path / "cleaned"
+    path.write_text(
+        f"#!/bin/sh\ntrap 'touch \"{cleaned}\"; exit' TERM\n"
+        "read -r _; echo 'id name Deaf'; echo uciok\n"
+        'while read -r line && [ "$line" != isready ]; do :; done; echo readyok\n'
+        "while :; do sleep 0.1; done\n"
+    )
+    path.chmod(0o755)
+    program = (
+        "import os, sys; from plymill.search.engine import Engine\n"
+        "engine = Engine(sys.argv[1]); os.kill(os.getpid(), 9)"
+    )
+
+    assert subprocess.run([sys.executable, "-c", program, path]).returncode == -signal.SIGKILL
+    wait_for(cleaned.exists, "the engine's clean-up")
 
 
 def test_asking_a_quiet_engine_whether_it_is_there_changes_no_result(slot, monkeypatch):
@@ -134,7 +221,7 @@ def test_even_a_frozen_engine_ends_with_its_owner(stockfish):
         "import sys; from plymill.search.engine import Engine\n"
         "engine = Engine(sys.argv[1]); print(engine.pid, flush=True); sys.stdin.read()"
     )
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "start_new_session": True}
     with subprocess.Popen([sys.executable, "-c", program, stockfish.path], **pipes) as owner:
         engine = psutil.Process(int(owner.stdout.readline()))
         engine.suspend()

@@ -4,8 +4,10 @@ import os
 import selectors
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from plymill.errors import EngineError
@@ -17,6 +19,8 @@ START_SECONDS = 30.0
 # A deep search may print nothing for minutes, so a quiet engine is asked whether it is there.
 QUIET_SECONDS = 2.0
 ANSWER_SECONDS = 10.0
+# From `quit` to SIGKILL, after which Stockfish 18 leaves its network in shared memory.
+QUIT_SECONDS = 2.0
 # Far more than any search prints. It stops a program that is no engine from filling the memory.
 MAX_OUTPUT_BYTES = 16 << 20
 
@@ -26,15 +30,19 @@ def _ignore() -> None:
 
 
 class Engine:
-    """After an `EngineError`, kill it: a late answer would be taken for the next one.
+    """After an `EngineError`, close it: a late answer would be taken for the next one.
 
-    Start it from a thread that outlives it, because it is killed when that thread ends.
+    Start it from a thread that outlives it, because it gets SIGTERM when that thread ends.
     """
 
     def __init__(self, path: Path, cpu: int | None = None) -> None:
+        self._kill_at: float | None = None
+        self._quit_lock = threading.Lock()
         try:
             self._process = subprocess.Popen(
-                bound_command([str(path)], death_signal=signal.SIGKILL, cpu=cpu),
+                # Stockfish 18 frees its shared memory on SIGTERM too. If an engine is suspended,
+                # the kernel wakes it for that, as its process group is left without a parent.
+                bound_command([str(path)], death_signal=signal.SIGTERM, cpu=cpu),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -81,17 +89,42 @@ class Engine:
             searched = at if at >= 0 else max(0, len(output) - len(marker))
             output += self._receive(output)
             on_life()
+        if self._kill_at is not None:
+            # A search that was stopped still gives a move, which must not pass for its result.
+            raise EngineError("it was stopped")
         return output.decode(errors="replace")
 
-    def kill(self) -> None:
-        """End the process. Any thread may call this."""
-        self._process.kill()
+    def interrupt(self) -> None:
+        """Tell the engine to quit, or kill it if it has had its time to. Any thread may call it."""
+        if time.monotonic() > self._quit():
+            self._process.kill()
 
     def close(self) -> None:
-        self.kill()
-        self._process.wait()
-        self._input.close()
-        self._output.close()
+        """Tell the engine to quit, and kill it if it has not within `QUIT_SECONDS`."""
+        if self._output.closed:
+            return
+        try:
+            deadline, pipe = self._quit(), self._output.fileno()
+            self._input.close()
+            # With its output unread, it could not finish a line, and would never get to quit.
+            while (left := deadline - time.monotonic()) > 0:
+                if not (_is_ready(pipe, selectors.EVENT_READ, left) and os.read(pipe, 1 << 16)):
+                    break
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(max(0, deadline - time.monotonic()))
+        finally:
+            self._process.kill()
+            self._process.wait()
+            self._output.close()
+
+    def _quit(self) -> float:
+        """Send `quit`, once, and return the time by which the engine must have ended."""
+        with self._quit_lock:
+            if self._kill_at is None:
+                self._kill_at = time.monotonic() + QUIT_SECONDS
+                with suppress(BlockingIOError, BrokenPipeError):
+                    os.write(self._input.fileno(), b"stop\nquit\n")
+            return self._kill_at
 
     def _send(self, commands: str) -> None:
         unsent = f"{commands}\n".encode()

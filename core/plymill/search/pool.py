@@ -41,11 +41,11 @@ class SlotPool:
         self._closing.set()
         for _ in self._threads:
             self._queue.put((_BEFORE_ALL, next(self._arrivals), None))
-        for slot, thread in zip(self._slots, self._threads, strict=True):
-            # An engine that was only starting is not there to be interrupted yet.
-            while thread.is_alive():
+        # An engine that was only starting is not there to be interrupted yet.
+        while running := [thread for thread in self._threads if thread.is_alive()]:
+            for slot in self._slots:
                 slot.interrupt()
-                thread.join(0.05)
+            running[0].join(0.05)
 
     def _work(self, slot: Slot) -> None:
         with closing(slot):

@@ -70,9 +70,9 @@ class Slot:
         return engine
 
     def interrupt(self) -> None:
-        """Make a search in another thread end at once."""
+        """Make a search in another thread end. Repeat it until then, in case the engine hangs."""
         if engine := self._engine:
-            engine.kill()
+            engine.interrupt()
 
     def close(self) -> None:
         self._stop_engine()
