@@ -13,6 +13,7 @@ import typer
 
 from plymill.choices import Format, ModelName
 from plymill.errors import InputError, SetupError
+from plymill_cli.endings import format_of
 from plymill_cli.inputs import STANDARD_INPUT, paths_under
 from plymill_cli.outcome import Outcome
 
@@ -20,18 +21,6 @@ if TYPE_CHECKING:
     from plymill.record import Report
 
 STANDARD_OUTPUT = Path("-")
-SUFFIXES = {f".{format}": format for format in Format} | {
-    ".jsonl": Format.NDJSON,
-    ".htm": Format.HTML,
-}
-
-# Text under such a name would only be called damaged by the program that opens it.
-FOREIGN_SUFFIXES = {
-    ".pdf": "Write an .html file, and print that from a browser.",
-    ".docx": "Write an .html file, which a word processor opens.",
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), "Write a .csv file, which a spreadsheet opens."),
-    **dict.fromkeys((".gz", ".bz2", ".zst", ".xz"), "Pipe the output to the program that packs."),
-}
 
 FORMAT_FLAG = typer.Option(
     "--format", "-f", help="By default a table, or what the output's name ends in."
@@ -53,8 +42,13 @@ class OutputClosedError(Exception):
     """The reader has gone, as `head` does. Typer would turn the OSError into status 1."""
 
 
-def choose_format(format: str | None, output: Path | None) -> Format:
-    return Format(format or SUFFIXES.get(output.suffix.lower() if output else "", Format.TABLE))
+def choose_format(
+    format: str | None, output: Path | None, formats: Iterable[str] = Format
+) -> Format:
+    """Return the one of a command's *formats* that `--format` or else the output's name gives."""
+    # A name with no ending gets a table.
+    offered = sorted(formats, key=lambda name: name != Format.TABLE)
+    return Format(format_of(output, offered, format))
 
 
 def check_output(output: Path | None, inputs: Sequence[Path]) -> None:
@@ -78,8 +72,6 @@ def _refuse_overwrite(files: Sequence[Path], output: Path) -> None:
 
 
 def _refuse_unwritable(output: Path) -> None:
-    if cure := FOREIGN_SUFFIXES.get(output.suffix.lower()):
-        raise InputError(f"plymill writes no {output.suffix} files. {cure}")
     place = output if os.path.exists(output) else output.parent  # noqa: PTH110 (never raises)
     if not os.access(place, os.W_OK) or (place == output) == place.is_dir():
         raise SetupError(f"Cannot write to {output}. Check its folder, and your rights there.")

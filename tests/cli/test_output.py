@@ -17,6 +17,9 @@ from tests.support import run
         (None, Path("a.CSV"), Format.CSV),
         (None, Path("a.jsonl"), Format.NDJSON),
         (None, Path("a.txt"), Format.TABLE),
+        (None, Path("results"), Format.TABLE),
+        (None, Path("/dev/stdout"), Format.TABLE),
+        (Format.CSV, Path("a.tsv"), Format.CSV),
         (Format.PGN, Path("a.csv"), Format.PGN),
     ],
 )
@@ -99,6 +102,42 @@ def test_text_is_not_written_under_the_name_of_another_format(tmp_path, command,
     assert not (tmp_path / name).exists()
 
 
-def test_an_output_that_would_not_be_packed_as_its_name_says_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"no \.gz files"):
-        check_output(tmp_path / "out.ndjson.gz", [])
+@pytest.mark.parametrize("name", ["out.ndjson.gz", "out.zip"])
+def test_an_output_that_would_not_be_packed_as_its_name_says_is_refused(name):
+    with pytest.raises(InputError, match="the program that packs"):
+        choose_format(Format.NDJSON, Path(name))
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("analyse", "out.jsn"),
+        ("score", "out.tsv"),
+        ("check", "out.md"),
+        ("up", "out.jsn"),
+        ("event", "out.pgn"),
+        ("position", "out.csv"),
+        ("baseline", "out.csv"),
+    ],
+)
+def test_an_ending_that_names_no_format_of_the_commands_is_refused_first(tmp_path, command, name):
+    done = run(command, "-", "-o", tmp_path / name, stdin="", engine="none", data_dir=tmp_path)
+
+    assert done.returncode == 2
+    assert ".json" in done.stderr.partition("End its name in")[2]
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("given", "name", "is_told"),
+    [
+        (Format.PGN, "a.csv", True),
+        (Format.CSV, "a.csv", False),
+        (Format.CSV, "a.txt", False),
+        (Format.CSV, "a.dat", False),
+        (Format.NDJSON, "a.json", False),
+    ],
+)
+def test_a_format_against_the_ending_counts_and_is_pointed_out(capsys, given, name, is_told):
+    assert choose_format(given, Path(name)) == given
+    assert ("Despite its ending" in capsys.readouterr().err) == is_told

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
+from plymill.choices import Format
 from plymill.ratings.fide import TimeControl
+from plymill_cli.endings import format_of
 from plymill_cli.inputs import Files, read_inputs
 from plymill_cli.messages import say
 from plymill_cli.outcome import Outcome
@@ -24,6 +26,7 @@ def baseline(
     """Fit a baseline for `event --screen` to the records that `analyse` made of earlier events."""
     from plymill.screening.tagged import baseline_of
 
+    format_of(output, [Format.JSON])
     check_output(output, files)
     outcome = Outcome(names_faults=True)
     fitted = baseline_of(outcome.counting_games(read_inputs(files)), time_control, name)

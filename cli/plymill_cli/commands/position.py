@@ -7,7 +7,6 @@ from typing import Annotated, Literal, get_args
 import typer
 
 from plymill.choices import MAX_DEPTH, MAX_LINES, MAX_NODES, MIN_NODES
-from plymill.errors import InputError
 from plymill_cli import options
 from plymill_cli.output import (
     FORMAT_FLAG,
@@ -65,9 +64,7 @@ def position(
     settings = load(
         Settings, syzygy=syzygy, server=server, api_key=api_key, engine=engine, data_dir=data_dir
     )
-    chosen, text = choose_format(format, output), " ".join(position)
-    if chosen not in FORMATS:
-        raise InputError(f"A position's format is one of {', '.join(FORMATS)}.")
+    chosen, text = choose_format(format, output, FORMATS), " ".join(position)
     is_file = os.path.exists(text)  # noqa: PTH110 (never raises)
     check_output(output, [Path(text)] if is_file else [])
     subject = {"chess960": chess960} | subject_of(text, game)

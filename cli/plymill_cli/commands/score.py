@@ -29,9 +29,10 @@ def score(
     from plymill.scoring.score import score_as_read
 
     files = with_bounds(files, since, most)
+    chosen = choose_format(format, output)
     check_output(output, files)
     reports = (
         Report(score_as_read(game, index, model), game.annotations)
         for index, game in enumerate(read_inputs(files))
     )
-    raise typer.Exit(write_reports(reports, choose_format(format, output), output, per_move=moves))
+    raise typer.Exit(write_reports(reports, chosen, output, per_move=moves))
