@@ -1,12 +1,18 @@
 import json
+import os
+import subprocess
+import zipfile
+from stat import S_IMODE
 
 import pytest
 from typer.testing import CliRunner
 
+from ops.harness.cluster import environment
 from plymill.errors import PlymillError
 from plymill_cli.event import local as event_local
 from plymill_cli.main import app
 from tests.events.building import SWISS, game, games, played_games
+from tests.support import PLYMILL
 
 
 @pytest.fixture
@@ -48,21 +54,86 @@ def test_the_standings_are_out_before_the_search_ends(event, tmp_path, monkeypat
     assert "-0.3" in ((tmp_path / output[1]).read_text() if "-o" in output else done.output)
 
 
-def test_the_screening_goes_into_a_file_of_its_own(event, tmp_path):
-    event("--screen", "--depth", "2", "-o", "report.html")
-
-    public = (tmp_path / "report.html").read_text()
-    assert "Quality of play" in public
-    assert "screen" not in public.lower().partition("</style>")[2]
-    assert "screening" in (tmp_path / "report.screening.html").read_text()
+def content_of(path):
+    if path.suffix != ".zip":
+        return path.read_text()
+    with zipfile.ZipFile(path) as archive:
+        return "".join(name + archive.read(name).decode() for name in archive.namelist())
 
 
-def test_in_a_terminal_the_screening_stays_off_standard_output(event):
-    done = event("--screen", "--depth", "2")
+@pytest.mark.parametrize("ending", ["html", "json", "csv", "txt", "zip"])
+def test_screening_adds_a_private_file_and_changes_nothing_public(event, tmp_path, ending):
+    public, private = tmp_path / f"report.{ending}", tmp_path / f"report.screening.{ending}"
+    event("--depth", "2", "-o", public.name)
+    unscreened = content_of(public)
 
-    assert done.stdout.count("\nStandings\n") == done.stdout.count("\nQuality of play\n") == 1
-    assert "screening" in done.stderr
-    assert "screening" not in done.stdout
+    done = event("--screen", "--depth", "2", "-o", public.name)
+
+    assert content_of(public) == unscreened
+    assert "Ann" in content_of(private)
+    assert S_IMODE(private.stat().st_mode) == 0o600
+    assert "Ann" not in done.output
+
+
+@pytest.mark.parametrize(("format", "ending"), [("table", "txt"), ("json", "json")])
+def test_with_no_output_file_the_screening_is_on_neither_stream(event, tmp_path, format, ending):
+    unscreened = event("--depth", "2", "-f", format)
+
+    done = event("--screen", "--depth", "2", "-f", format)
+
+    assert done.stdout == unscreened.stdout
+    assert done.stderr.count("\n") == unscreened.stderr.count("\n") + 1
+    assert f"open.screening.{ending}" in done.stderr
+    assert S_IMODE((tmp_path / f"open.screening.{ending}").stat().st_mode) == 0o600
+
+
+def test_a_screening_in_the_folder_of_games_is_not_read_as_one_of_them(event, tmp_path):
+    (tmp_path / "rounds").mkdir()
+    (tmp_path / "rounds" / "4.pgn").write_text(game(4, "Ann", "Cat", "1-0", "1. e4 e5"))
+    arguments = ["rounds", "--screen", "--depth", "2", "--screening-output"]
+
+    first, second = (event(*arguments, "rounds/open.screening.txt") for _ in range(2))
+
+    assert second.stdout == first.stdout
+
+
+def test_a_screening_file_that_others_could_read_is_made_private(event, tmp_path):
+    (private := tmp_path / "arbiter.json").write_text("x" * 100_000)
+    private.chmod(0o666)
+
+    event("--screen", "--depth", "2", "-f", "json", "--screening-output", private.name)
+
+    assert S_IMODE(private.stat().st_mode) == 0o600
+    assert json.loads(private.read_text()).keys() >= {"baseline", "rows"}
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+@pytest.mark.parametrize("flag", ["-o", "--compare"])
+def test_the_screening_is_not_written_over_a_report_under_another_name(event, link, flag):
+    event("--no-engine", "-o", "report.json")
+    link("report.json", "other.json")
+
+    with pytest.raises(PlymillError, match="a file each"):
+        event("--screen", flag, "report.json", "--screening-output", "other.json")
+
+
+@pytest.mark.parametrize("name", ["log.txt", "/dev/stdout"])
+def test_the_screening_does_not_follow_standard_output_into_a_file(event, tmp_path, name):
+    command = [PLYMILL, "event", "open.pgn", "--screen", "--screening-output", name]
+
+    with (tmp_path / "log.txt").open("w") as log:
+        done = subprocess.run(command, env=environment(), stdout=log, stderr=subprocess.PIPE)
+
+    assert (done.returncode, b"a file of its own" in done.stderr) == (2, True)
+
+
+def test_a_servers_screening_is_kept_apart_too(event, tmp_path, real_cluster):
+    done = event("--screen", "--depth", "2", "-f", "json", "--server", real_cluster.url)
+
+    private = tmp_path / "open.screening.json"
+    assert (done.exit_code, "screening" in done.stdout) == (0, False)
+    assert "rows" in json.loads(private.read_text())
+    assert S_IMODE(private.stat().st_mode) == 0o600
 
 
 def test_screening_takes_the_quick_preset(event, tmp_path):
@@ -70,7 +141,7 @@ def test_screening_takes_the_quick_preset(event, tmp_path):
 
     report = json.loads(event("--screen", "-f", "json").stdout)
 
-    assert (report["search"]["preset"], report["players"][0]["screening"]) == ("quick", None)
+    assert report["search"]["preset"] == "quick"
 
 
 def test_a_bad_game_costs_the_exit_status_and_no_other_game(event, tmp_path):
@@ -100,8 +171,16 @@ def test_a_starter_is_filled_in_and_the_difference_is_told(event, tmp_path):
         ("--baseline b.json", "go with --screen"),
         ("--update abc", "goes with --server"),
         ("-f zip", "needs a file"),
-        ("-o open.pgn", "also an input"),
+        ("-f table -o open.pgn", "also an input"),
         ("--screen -o a.html --screening-output a.html", "a file each"),
+        ("--screen --screening-output -", "a file of its own"),
+        ("--screen --screening-output /dev/null", "a file of its own"),
+        ("--screen --screening-output open.pgn", "cannot be a .pgn file"),
+        ("--screen -f json --screening-output a.jsn", "End its name in .txt, .json"),
+        ("-o a.ndjson", "End its name in .txt, .json, .csv, .html or .zip"),
+        ("-f html -o a.zip", "cannot hold html"),
+        ("--starter fix.xlsx", "End its name in .csv"),
+        ("-o a.csv --starter a.csv", "a file each"),
         ("--overrides missing.csv", "No such file"),
         ("--compare open.pgn", "is not what"),
     ],

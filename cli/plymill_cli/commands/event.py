@@ -71,7 +71,7 @@ def event(
         bool, _screening("Screen for fair play, by default with quick.", "--screen", metavar=None)
     ] = False,
     screening_output: Annotated[
-        Path | None, _screening("The chief arbiter's report. By default, beside the output.")
+        Path | None, _screening("The chief arbiter's report. By default, NAME.screening.*.")
     ] = None,
     baseline: Annotated[Path | None, _screening("Your own, from `plymill baseline`.")] = None,
     preset: options.PresetOption = None,
@@ -116,7 +116,16 @@ def event(
         compare=compare,
     )
     inputs = [*files, *filter(None, (overrides, baseline))]
-    out = EventOutput(inputs, format, output, table or (), screen, screening_output, starter)
+    out = EventOutput(
+        inputs,
+        format,
+        output,
+        table or (),
+        screen=screen,
+        screening_output=screening_output,
+        starter_output=starter,
+        compared=compare,
+    )
     if settings.server:
         from plymill_cli.event.remote import run_remotely
 

@@ -1,6 +1,5 @@
 """Where an event's reports go: the standings at once, the rest later, and the screening apart."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,15 +12,14 @@ from plymill.events.starter import starter
 from plymill.render.columns import counted, paragraph
 from plymill.render.event.formats import check_tables, render_event
 from plymill.render.event.games import soundness
-from plymill.render.event.screening import render_screening, screened_json
 from plymill.render.event.tables import OF_PLAY, SHALLOW_SEARCH, provenance, sheet_of, usual_tables
 from plymill.render.event.text import as_text, changes_text, heading
 from plymill.screening.report import Screening
+from plymill_cli.endings import format_of
+from plymill_cli.event.screening_file import ScreeningFile, default_path, is_same_file
 from plymill_cli.messages import say
 from plymill_cli.outcome import ALL_WELL, SOME_FAILED
 from plymill_cli.output import STANDARD_OUTPUT, check_output, write_text
-
-SUFFIXES = {f".{format}": format for format in EventFormat} | {".htm": EventFormat.HTML}
 
 
 class EventOutput:
@@ -31,34 +29,40 @@ class EventOutput:
         format: EventFormat | None,
         output: Path | None,
         tables: Sequence[TableName],
+        *,
         screen: bool,
         screening_output: Path | None,
         starter_output: Path | None,
+        compared: Path | None,
     ) -> None:
         """Refuse outputs that cannot work before anything is started for them."""
         self._file = None if output == STANDARD_OUTPUT else output
-        self._format = format or _format_of(output, EventFormat.TABLE)
+        self._format = format_of(output, list(EventFormat), format)
         self._tables = tables
         self._starter = starter_output
-        self._apart = screening_output
         # A pipe or a device takes its text once.
         self._is_rewritable = bool(self._file and (self._file.is_file() or not self._file.exists()))
-        if screen and self._format != EventFormat.JSON and self._file and self._is_rewritable:
-            self._apart = self._apart or self._file.with_stem(f"{self._file.stem}.screening")
         #: The report whose standings are on standard output already.
         self._begun: EventReport | None = None
-        self._check(inputs, screen)
+        self._check(inputs)
+        self._screening: ScreeningFile | None = None
+        if screen:
+            path = screening_output or default_path(self._file, inputs[0], self._format)
+            others = [each for each in (self._file, starter_output, compared) if each]
+            self._screening = ScreeningFile(path, inputs, others)
 
-    def _check(self, inputs: Sequence[Path], screen: bool) -> None:
+    def _check(self, inputs: Sequence[Path]) -> None:
         check_tables(self._format, self._tables)
-        if self._format == EventFormat.ZIP and not (self._file and (self._apart or not screen)):
+        if self._format == EventFormat.ZIP and not self._file:
             raise InputError("The format zip needs a file. Give one with -o.")
-        paths = [self._file or STANDARD_OUTPUT, *filter(None, (self._apart, self._starter))]
-        if len(set(map(os.path.realpath, paths))) < len(paths):
-            raise InputError("The report, the screening and the starter need a file each.")
-        for path in paths:
-            check_output(path, inputs)
-        if self._starter and self._starter.is_file():
+        check_output(self._file, inputs)
+        if not self._starter:
+            return
+        if is_same_file(self._starter, self._file or STANDARD_OUTPUT):
+            raise InputError("The report and the starter need a file each.")
+        format_of(self._starter, [EventFormat.CSV])
+        check_output(self._starter, inputs)
+        if self._starter.is_file():
             raise InputError(f"{self._starter} exists, and may hold corrections. Choose another.")
 
     def begin(self, report: EventReport, overrides: Sequence[Override]) -> None:
@@ -88,13 +92,11 @@ class EventOutput:
         """Give the whole report, and return the exit status."""
         if self._begun:
             write_text(self._rest(report, self._begun), None)
-        elif screening and self._format == EventFormat.JSON:
-            _write(screened_json(report, screening), self._file)
-            say("The JSON holds the screening, and is for the chief arbiter alone.")
         else:
             _write(render_event(report, self._format, self._tables), self._file)
-        if screening:
-            self._give_apart(screening, report.name)
+        if screening and self._screening:
+            self._screening.write(screening, report.name)
+            say(f"The screening, for the chief arbiter alone, is in {self._screening.path}.")
         errors = sum(fault.severity == "error" for fault in report.faults)
         is_on_screen = self._format == EventFormat.TABLE and not self._file
         if self._file:
@@ -121,19 +123,6 @@ class EventOutput:
 
     def _chosen(self, report: EventReport) -> Sequence[TableName]:
         return self._tables or usual_tables(report, "terminal")
-
-    def _give_apart(self, screening: Screening, name: str) -> None:
-        if self._apart:
-            format = _format_of(self._apart, EventFormat.TABLE)
-            _write(render_screening(screening, name, format), self._apart)
-            say(f"The screening, for the chief arbiter alone, is in {self._apart}.")
-        elif self._format != EventFormat.JSON:
-            # On standard error, so that it cannot land in a file with the public report.
-            say("\n" + render_screening(screening, name, EventFormat.TABLE).decode())
-
-
-def _format_of(path: Path | None, default: EventFormat) -> EventFormat:
-    return SUFFIXES.get(path.suffix.lower(), default) if path else default
 
 
 def _text(report: EventReport, names: Sequence[TableName]) -> list[str]:
