@@ -51,7 +51,10 @@ def test_a_dirty_game_can_be_written_again_as_standard_pgn():
     done = run("check", "-", "--format", "pgn", stdin="1 e4 {[%eval 0.2] Gut} e5 2 Sf3 ½")
 
     assert done.stdout == (
-        '[Result "1/2-1/2"]\n\n1. e4 { [%eval 0.20] } { Gut } 1... e5 2. Nf3 1/2-1/2\n\n'
+        '[Result "1/2-1/2"]\n\n'
+        '{ plymill warns: "2. Sf3" is read as Nf3, taking the game\'s letters as\n'
+        "German. [%plymill warning] } 1. e4 { [%eval 0.20] } { Gut } 1... e5 2. Nf3\n"
+        "1/2-1/2\n\n"
     )
 
 

@@ -62,15 +62,7 @@ def test_the_users_own_words_are_kept_in_standard_form():
     )
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "centipawns"),
-    [("25,22", "-130,\n20", [25, -130]), ("0.25,22", "1,20", [25, 100]), ("0", "1", [0, 100])],
-)
-def test_only_whole_numbers_with_depths_are_centipawns(first, second, centipawns):
-    analysis = read_one(pgn(f"1. e4 {{[%eval {first}]}} e5 {{[%eval {second}]}}")).analysis
+def test_a_persons_side_line_does_not_excuse_the_errors_without_one():
+    game = read_one(pgn("1. f3 {[%eval -0.6]} (1. b3) e5 {[%eval -0.6]} 2. g4 {[%eval #-1]}"))
 
-    assert [each.score for each in analysis.positions[1:]] == [*map(Centipawns, centipawns)]
-
-
-def test_a_clock_that_is_broken_across_lines_is_read():
-    assert read_one(pgn("1. e4 {[%clk 1:30:\n05]}")).moves[0].clock == 5405
+    assert (game.analysis.names_best_moves, game.analysis.positions[0].best) == (False, None)

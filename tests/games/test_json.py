@@ -143,7 +143,6 @@ def test_an_archive_may_be_far_bigger_than_a_game():
         ('{"moves": e4}', "invalid_json"),
         ('{"moves": 5}', "invalid_json"),
         ('{"moves": "e4", "n": ' + "9" * 5000 + "}", "invalid_json"),
-        ('{"moves": "e4", "analysis": [{"eval": 1e400}]}', "invalid_json"),
         ('{"moves": "e4", "analysis": [{"eval": 1}, {"eval": 2}]}', "invalid_json"),
         ('{"moves": "e4 e4"}', "illegal_move"),
         ('{"moves": "oops e4 e5 Nf3"}', "unreadable_move"),

@@ -108,7 +108,7 @@ def test_a_pinned_piece_makes_no_move_ambiguous():
     ],
 )
 def test_later_moves_may_settle_an_ambiguous_one(moves, fen, expected):
-    game = read_one(pgn(moves, FEN=fen))
+    game = read_one(pgn(moves, "*", FEN=fen))
 
     assert sans(game).endswith(expected)
     assert codes(game) == ["resolved_move"]
@@ -151,11 +151,30 @@ def test_a_promotion_to_an_unnamed_piece_is_not_guessed():
     assert sans(read_one(pgn("1. e7e8", FEN=PROMOTING))) == "ambiguous_move"
 
 
-@pytest.mark.parametrize("signal", ["5. Ke4", "5. Kd5 Ke5", "5. ♔d4 {[%clk 0:01:00]}"])
-def test_a_boards_illegal_kings_in_the_centre_are_dropped(signal):
-    game = read_one(pgn(f"1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O Nf6 {signal}"))
+@pytest.mark.parametrize(
+    ("signal", "result"),
+    [("5. Ke4", "1-0"), ("5. Kd5 Ke5", "1/2-1/2"), ("5. ♔d4 {[%clk 0:01:00]}", "0-1")],
+)
+def test_a_boards_illegal_kings_in_the_centre_are_dropped(signal, result):
+    game = read_one(pgn(f"1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O Nf6 {signal}", result))
 
     assert (sans(game), codes(game)) == (ITALIAN, ["board_signal"])
+
+
+@pytest.mark.parametrize(
+    ("move", "result"),
+    [("Kd4", "*"), ("Kd4", "1-0"), ("Kd5", "0-1"), ("Kd5 Ke5", "1-0"), ("Kd4", "1/2-0")],
+)
+def test_an_illegal_king_move_is_no_signal_unless_its_square_fits_the_result(move, result):
+    assert sans(read_one(pgn(f"1. d3 d6 2. {move}", result))) == "illegal_move"
+
+
+def test_words_after_a_dropped_signal_stay_with_the_last_move():
+    game = read_one(pgn("1. d3 d6 2. Ke4 {[%clk 0:01:00] Black's phone rang}"))
+
+    assert [(note.ply, note.comments) for note in game.annotations.notes] == [
+        (2, ("Black's phone rang",))
+    ]
 
 
 @pytest.mark.parametrize("ending", ["2. Kc4", "2. Kd4 Nc6", "2. Kd4 Kd5 3. Ke4"])

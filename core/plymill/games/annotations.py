@@ -1,23 +1,27 @@
 """What stands around a game's moves: clocks, evaluations, comments, glyphs and side lines."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 import chess
 
 from plymill.evaluation import Analysis, Evaluation
-from plymill.games.comments import (
-    OWN_MARK,
-    Commentary,
-    read_comments,
-    tidy_comment,
-    unit_of_evaluations,
-)
+from plymill.games.comments import OWN_MARK, Commentary, read_comments, tidy_comment
 from plymill.games.faults import quote
-from plymill.games.game import Annotations, Note, Notice, Ply, mover_of
+from plymill.games.figures import clocks_of, scores_of
+from plymill.games.game import Annotations, Note, Notice, Ply
+from plymill.games.lichess_verdicts import (
+    are_database_glyphs,
+    is_bare_line,
+    without_lichess_verdict,
+)
 from plymill.games.main_line import MainLine, numbered
 from plymill.games.movetext import Line, Movetext, Remarks
+from plymill.games.scores import Play, clear_errors
 from plymill.games.spelling import ENGLISH, NULL_MOVES, Dialect, legal_moves
+
+_OWN_ENDING = f" {{ {OWN_MARK} }}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,24 +92,28 @@ class Annotated:
     warnings: tuple[Notice, ...] = ()
 
 
-def read_annotations(start: chess.Board, movetext: Movetext, main: MainLine) -> Annotated:
-    remarks = {ply: each for ply, each in movetext.main.remarks.items() if ply <= len(main.plies)}
+def read_annotations(
+    start: chess.Board, movetext: Movetext, main: MainLine, tags: Mapping[str, str]
+) -> Annotated:
+    remarks = _remarks_on(movetext.main, len(main.plies))
     if not remarks:
         return Annotated(main.plies)
-    unit = unit_of_evaluations(movetext.text)
-    said = {
-        ply: read_comments(each.comments, mover_of(ply, start.turn), unit)
-        for ply, each in remarks.items()
-    }
+    said = {ply: read_comments(each.comments) for ply, each in remarks.items()}
+    play = Play(start, main.plies)
+    written = {ply: each.clock for ply, each in said.items() if ply and each.clock}
+    clocks, unread_clocks = clocks_of(written, tags.get("TimeControl", ""), play)
+    written = {ply: each.evaluation for ply, each in said.items() if each.evaluation}
+    scores, unread_scores = scores_of(written, play)
     # A game that opens with plymill's mark names its best moves: other lines are the user's.
-    is_own = 0 in said and said[0].has_own_mark
+    is_own = 0 in said and bool(said[0].own_text)
     reader = _SideLineReader(movetext, main.dialect)
     board, plies = start.copy(), list(main.plies)
     notes: list[Note] = []
+    verdicts: list[Note] = []
     best_lines: dict[int, tuple[str, ...]] = {}
     for ply, commentary in said.items():
-        if ply and commentary.clock is not None:
-            plies[ply - 1] = Ply(plies[ply - 1].san, plies[ply - 1].uci, commentary.clock)
+        if ply in clocks:
+            plies[ply - 1] = Ply(plies[ply - 1].san, plies[ply - 1].uci, clocks[ply])
         lines: list[_SideLine] = []
         texts: list[str] = []
         if remarks[ply].side_lines or commentary.best:
@@ -114,26 +122,74 @@ def read_annotations(start: chess.Board, movetext: Movetext, main: MainLine) -> 
             lines, texts = reader.read(remarks[ply], board if ply else None)
             if ply and (commentary.best or not is_own):
                 best_lines[ply - 1] = _best_line(board, commentary.best, lines)
-        notes.append(_note(ply, remarks[ply], commentary, lines, texts))
+        comments = (*commentary.without(clock=ply in clocks, evaluation=ply in scores), *texts)
+        nags = tuple(dict.fromkeys(remarks[ply].nags)) if ply else ()
+        if nags or comments or lines or commentary.own_text:
+            note = Note(ply, nags, comments, tuple(line.pgn for line in lines))
+            users, own = _parted(note, commentary)
+            notes += _unless_empty(users)
+            verdicts += _unless_empty(own)
 
-    kept = tuple(note for note in notes if note.nags or note.comments or note.variations)
+    if not verdicts and are_database_glyphs(notes, tags.get("Site", ""), scores, play):
+        notes, verdicts = [], notes
+    if not is_own and _are_a_persons(best_lines, notes, scores, play):
+        best_lines = {}
+    offsets = [0, *movetext.main.offsets]
+    unread = [
+        replace(each.warning, line=movetext.line_at(offsets[each.ply]))
+        for each in (*unread_clocks, *unread_scores)
+    ]
     return Annotated(
         plies,
-        _analysis(said, best_lines, names_best_moves=is_own or any(best_lines.values())),
-        Annotations(kept) if kept else None,
-        tuple(_unplayable(movetext, line) for line in reader.unplayable[:1]),
+        _analysis(scores, best_lines, names_best_moves=is_own or any(best_lines.values())),
+        Annotations(tuple(notes), tuple(verdicts)) if notes or verdicts else None,
+        (*unread, *(_unplayable(movetext, line) for line in reader.unplayable[:1])),
     )
 
 
-def _note(
-    ply: int, remarks: Remarks, said: Commentary, lines: list[_SideLine], texts: list[str]
-) -> Note:
-    return Note(
-        ply,
-        nags=tuple(dict.fromkeys(nag for nag in remarks.nags if ply and nag != said.own_nag)),
-        comments=(*said.texts, *texts),
-        variations=tuple(line.pgn for line in lines if not line.pgn.endswith(f"{{ {OWN_MARK} }}")),
+def _are_a_persons(
+    best_lines: dict[int, tuple[str, ...]],
+    notes: list[Note],
+    scores: dict[int, Evaluation],
+    play: Play,
+) -> bool:
+    """A program gives a line for each error. If one has none, the lines are no engine's choice."""
+    if not best_lines or any(without_lichess_verdict(note) != note for note in notes):
+        return False
+    return not all(best_lines.get(ply - 1) for ply in clear_errors(scores, play))
+
+
+def _remarks_on(line: Line, plies: int) -> dict[int, Remarks]:
+    """Return the remarks by ply. Words after a dropped signal of the result go to the last move."""
+    if len(line.words) == plies:
+        return line.remarks
+    remarks = {ply: each for ply, each in line.remarks.items() if ply <= plies}
+    late = [text for ply, each in line.remarks.items() if ply > plies for text in each.comments]
+    if words := read_comments(late).without(clock=True, evaluation=True):
+        last = remarks.get(plies, Remarks())
+        remarks[plies] = replace(last, comments=[*last.comments, *words])
+    return remarks
+
+
+def _parted(note: Note, said: Commentary) -> tuple[Note, Note]:
+    """Return the user's part of *note*, and plymill's. A line that the user added to is theirs."""
+    own_lines = tuple(
+        line
+        for line in note.variations
+        if line.endswith(_OWN_ENDING) and is_bare_line(line.removesuffix(_OWN_ENDING))
     )
+    users = Note(
+        note.ply,
+        tuple(nag for nag in note.nags if nag != said.own_nag),
+        note.comments,
+        tuple(line.removesuffix(_OWN_ENDING) for line in note.variations if line not in own_lines),
+    )
+    own_nags = tuple(nag for nag in note.nags if nag == said.own_nag)
+    return users, Note(note.ply, own_nags, (said.own_text,) if said.own_text else (), own_lines)
+
+
+def _unless_empty(note: Note) -> list[Note]:
+    return [note] if note.nags or note.comments or note.variations else []
 
 
 def _best_line(board: chess.Board, named: str | None, lines: list[_SideLine]) -> tuple[str, ...]:
@@ -146,19 +202,16 @@ def _best_line(board: chess.Board, named: str | None, lines: list[_SideLine]) ->
 
 
 def _analysis(
-    said: dict[int, Commentary], best_lines: dict[int, tuple[str, ...]], *, names_best_moves: bool
+    scores: dict[int, Evaluation], best_lines: dict[int, tuple[str, ...]], *, names_best_moves: bool
 ) -> Analysis | None:
-    last = max((ply for ply, commentary in said.items() if commentary.score), default=0)
-    if not last:
+    if not (last := max(scores, default=0)):
         return None
-    silent = Commentary()
-    positions = tuple(
-        Evaluation(
-            said.get(ply, silent).score, best_lines.get(ply, ()), said.get(ply, silent).depth
-        )
-        for ply in range(last + 1)
-    )
-    return Analysis(positions, names_best_moves)
+    silent = Evaluation()
+    positions = [scores.get(ply, silent) for ply in range(last + 1)]
+    for ply, line in best_lines.items():
+        if ply <= last:
+            positions[ply] = replace(positions[ply], line=line)
+    return Analysis(tuple(positions), names_best_moves)
 
 
 def _unplayable(movetext: Movetext, line: Line) -> Notice:

@@ -1,44 +1,52 @@
-"""What programs put into PGN comments: clocks, evaluations, best moves and plymill's own mark."""
+"""What programs put into PGN comments: clocks, evaluations, best moves and plymill's own marks."""
 
 import re
-from dataclasses import dataclass
-
-import chess
-
-from plymill.evaluation import Centipawns, Mate, Score
+from dataclasses import dataclass, field
 
 #: Ends whatever plymill adds to a game, so that annotating it again replaces just that.
 OWN_MARK = "[%plymill]"
+WARNING_CHARACTERS = 500
 
-# A line may have been broken after a colon or a comma.
-_CLOCK = re.compile(r"\[%clk (?:(\d{1,5}): ?)?(\d{1,4}): ?(\d\d?(?:\.\d{1,9})?) ?\]")
-_EVAL = re.compile(
-    r"\[%eval (?:#([+-]?\d{1,4})|([+-]?(?:\d{1,4}(?:\.\d{0,20})?|\.\d{1,20})))"
-    r"(?:, ?(\d{1,3}))? ?\]"
-)
-_FRACTION = re.compile(r"\[%eval\s+[+-]?\d{0,4}\.")
-_WHOLE_WITH_DEPTH = re.compile(r"\[%eval\s+[+-]?\d{1,4},")
-_BEST = re.compile(r"(?<!\S)([^\s+#]{2,7})[+#]? was best\.")
+CLOCK_COMMAND = re.compile(r"\[ ?%(?i:clk) ([^\[\]]{1,60}?) ?\]")
+EVAL_COMMAND = re.compile(r"\[ ?%(?i:eval) ([^\[\]]{1,60}?) ?\]")
+_BEST = re.compile(r"(?<!\S)([^\s+#]{2,7})[+#]? was best\.|[Bb]est move was ([^\s+#.]{2,7})")
 _OWN = re.compile(r"(?:\b[A-Z][a-z]{3,9}\. )?(?:\S{2,8} was best\. )?\[%plymill(?: \$(\d))?\]")
+_OWN_WARNING = re.compile(rf"plymill warns: .{{0,{WARNING_CHARACTERS}}}? ?\[%plymill warning\]")
 
 
 @dataclass(slots=True)
 class Commentary:
-    """The comments on one ply, with their commands taken out."""
+    """The comments on one ply, less what plymill added to them."""
 
-    texts: tuple[str, ...] = ()
-    clock: float | None = None
-    score: Score | None = None
-    depth: int | None = None
+    texts: list[str] = field(default_factory=list)
+    #: The first clock and the first evaluation, as written.
+    clock: str | None = None
+    evaluation: str | None = None
     #: The move that a comment calls best, as written.
     best: str | None = None
-    has_own_mark: bool = False
-    #: The glyph that plymill put on the move.
+    #: plymill's verdict with its mark, and the glyph that plymill put on the move.
+    own_text: str | None = None
     own_nag: int | None = None
+
+    def without(self, *, clock: bool, evaluation: bool) -> tuple[str, ...]:
+        """Return the texts less the commands that were read. The others stay as they came."""
+        kept = []
+        for text in self.texts:
+            rest = CLOCK_COMMAND.sub("", text) if clock else text
+            rest = EVAL_COMMAND.sub("", rest) if evaluation else rest
+            if rest := " ".join(rest.split()):
+                kept.append(rest)
+        return tuple(kept)
 
 
 def own_mark(nag: int | None) -> str:
     return f"[%plymill ${nag}]" if nag else OWN_MARK
+
+
+def own_warning(message: str) -> str:
+    """Return a warning as a comment's text. A command that it quotes must not be taken for one."""
+    text = re.sub(r"\[[ %]*%", "[", tidy_comment(message))[:WARNING_CHARACTERS]
+    return f"plymill warns: {text.rstrip()} [%plymill warning]"
 
 
 def tidy_comment(text: str) -> str:
@@ -46,43 +54,20 @@ def tidy_comment(text: str) -> str:
     return " ".join(text.replace("{", "(").replace("}", ")").replace("\0", "").split())
 
 
-def unit_of_evaluations(movetext: str) -> int:
-    """Return the centipawns in a game's unit. ChessBase writes "25,22" for 0.25 at depth 22."""
-    return 1 if _WHOLE_WITH_DEPTH.search(movetext) and not _FRACTION.search(movetext) else 100
-
-
-def read_comments(comments: list[str], mover: chess.Color, unit: int) -> Commentary:
+def read_comments(comments: list[str]) -> Commentary:
     found = Commentary()
-    texts = []
     for text in map(tidy_comment, comments):
-        if "was best" in text and (names := _BEST.findall(text)):
-            found.best = names[-1]
-        if "[%" in text:
-            text = _take_commands(text, mover, unit, found)
-        if text:
-            texts.append(text)
-    found.texts = tuple(texts)
+        if "[%plymill w" in text:
+            text = _OWN_WARNING.sub("", text)
+        if "est" in text and (names := _BEST.findall(text)):
+            found.best = "".join(names[-1])
+        if "%" in text:
+            if not found.clock and (clock := CLOCK_COMMAND.search(text)):
+                found.clock = clock[1]
+            if not found.evaluation and (evaluation := EVAL_COMMAND.search(text)):
+                found.evaluation = evaluation[1]
+            if "[%plymill" in text and (own := _OWN.search(text)):
+                found.own_text, found.own_nag = own[0], int(own[1]) if own[1] else None
+                text = _OWN.sub("", text)
+        found.texts.append(text)
     return found
-
-
-def _take_commands(text: str, mover: chess.Color, unit: int, found: Commentary) -> str:
-    if clock := _CLOCK.search(text):
-        hours, minutes, seconds = clock.groups("0")
-        found.clock = round(int(hours) * 3600 + int(minutes) * 60 + float(seconds), 3)
-        text = _CLOCK.sub("", text)
-    if evaluation := _EVAL.search(text):
-        mate, value, depth = evaluation.groups()
-        found.score = (
-            mate_score(int(mate), mover) if mate else Centipawns(round(float(value) * unit))
-        )
-        found.depth = int(depth) if depth else None
-        text = _EVAL.sub("", text)
-    if "[%plymill" in text and (own := _OWN.search(text)):
-        found.has_own_mark, found.own_nag = True, int(own[1]) if own[1] else None
-        text = _OWN.sub("", text)
-    return " ".join(text.split())
-
-
-def mate_score(moves: int, last_mover: chess.Color) -> Mate:
-    """Return a mate counted from White's side. Zero has no sign: the last mover gave it."""
-    return Mate(abs(moves), moves > 0 if moves else last_mover)

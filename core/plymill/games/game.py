@@ -43,6 +43,8 @@ class Annotations:
     """The user's own comments, glyphs and variations, kept for the PGN that plymill writes."""
 
     notes: tuple[Note, ...] = ()
+    #: What a program added to the game. It is written again only where no new verdicts replace it.
+    verdicts: tuple[Note, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,34 +8,34 @@ from typing import Any
 import chess
 from pydantic import ValidationError
 
-from plymill.evaluation import Analysis, Centipawns, Evaluation, Score
-from plymill.games.comments import mate_score
 from plymill.games.faults import GameError, quote
+from plymill.games.file_names import in_file
 from plymill.games.game import Game, Notice
-from plymill.games.json_shapes import Entry, Identified, JsonGame
+from plymill.games.json_figures import with_analysis, with_clocks
+from plymill.games.json_shapes import Identified, JsonGame
 from plymill.games.json_values import NOT_A_GAME, json_objects
 from plymill.games.limits import Limits
 from plymill.games.pgn import read_game
 from plymill.games.records import checked_game_of_record
-from plymill.games.spelling import ENGLISH, legal_moves
 from plymill.games.split import RawGame, split_games
 from plymill.games.tags import tidy
 from plymill.games.window import Window
 
-CENTISECONDS = 100
 
-
-def read_json(window: Window, limits: Limits) -> Iterator[Game]:
+def read_json(window: Window, limits: Limits, file: str | None) -> Iterator[Game]:
     for line, value in json_objects(window, limits):
         if isinstance(value, Notice):
-            yield Game(error=value)
+            yield in_file(Game(error=value), file)
             continue
         try:
-            yield _game(value, line, limits)
+            game = _game(value, line, limits)
+            # A record's own notices speak of the file that it was made from.
+            is_as_recorded = _is_record(value) and (not game.error or value.get("error"))
         except GameError as error:
-            yield Game(tags=_own_id(value), error=error.notice)
+            game, is_as_recorded = Game(tags=_own_id(value), error=error.notice), False
         except ValidationError as error:
-            yield Game(tags=_own_id(value), error=_field_fault(error, line))
+            game, is_as_recorded = Game(_own_id(value), error=_field_fault(error, line)), False
+        yield game if is_as_recorded else in_file(game, file)
 
 
 def _fields(value: dict[str, Any]) -> dict[str, Any]:
@@ -77,14 +77,8 @@ def _game(value: dict[str, Any], line: int, limits: Limits) -> Game:
     game = _read(source, line, limits)
     if game.error:
         return replace(game, error=replace(game.error, line=line))
-    clocks = [None if clock is None else clock / CENTISECONDS for clock in source.clocks]
-    timed = [replace(move, clock=clock) for move, clock in zip(game.moves, clocks, strict=False)]
-    return replace(
-        game,
-        moves=(*timed, *game.moves[len(timed) :]),
-        warnings=tuple(replace(warning, line=line) for warning in game.warnings),
-        analysis=_analysis(game, source.analysis, line) if source.analysis else game.analysis,
-    )
+    game = with_analysis(with_clocks(game, source.clocks), source.analysis, line)
+    return replace(game, warnings=tuple(replace(each, line=line) for each in game.warnings))
 
 
 def _read(source: JsonGame, line: int, limits: Limits) -> Game:
@@ -108,48 +102,16 @@ def _ends_in(game: Game, fen: str) -> bool:
 def _raw_game(source: JsonGame, line: int, limits: Limits) -> RawGame:
     moves = source.moves if isinstance(source.moves, str) else " ".join(source.moves)
     text = source.pgn or moves
-    found = list(islice(split_games(Window(iter([text]), len(text) * 4), limits), 2))
+    window = Window(iter([text]), len(text) * 4)
+    found = list(islice(split_games(window, limits, is_one_game=True), 2))
     if len(found) > 1:
         raise GameError("invalid_json", "One JSON game holds several games.", line)
     if source.pgn and not found:
         raise GameError("invalid_json", f"The PGN {quote(text)} holds no game.", line)
     # A list of moves has no prose around it: whatever is no move is a fault.
-    raw = found[0] if source.pgn or (found and not found[0].warnings) else RawGame(line, [], moves)
-    tags = source.pgn_tags() | dict(raw.tags)
+    is_plain = found and not found[0].warnings and not found[0].heading
+    raw = found[0] if source.pgn or is_plain else RawGame(line, [], moves)
+    tags = source.pgn_tags() | raw.heading | dict(raw.tags)
     if source.id:
         tags["GameId"] = source.id
-    return replace(raw, tags=list(tags.items()), runs_out=False)
-
-
-def _analysis(game: Game, entries: list[Entry], line: int) -> Analysis | None:
-    if len(entries) > len(game.moves):
-        message = f"There are {len(entries)} evaluations for {len(game.moves)} plies."
-        raise GameError("invalid_json", message, line)
-    board = game.start()
-    scores: list[Score | None] = [None]
-    lines = []
-    for move, entry in zip(game.moves, entries, strict=False):
-        lines.append(_best_line(board, entry))
-        if entry.mate is not None:
-            scores.append(mate_score(entry.mate, board.turn))
-        else:
-            scores.append(None if entry.eval is None else Centipawns(entry.eval))
-        board.push(chess.Move.from_uci(move.uci))
-    return Analysis(tuple(map(Evaluation, scores, [*lines, ()]))) if any(scores) else None
-
-
-def _best_line(start: chess.Board, entry: Entry) -> tuple[str, ...]:
-    """Return the entry's variation, as far as it is legal, or else its best move alone."""
-    if not entry.best and not entry.variation:
-        return ()
-    best, variation = _play(start, entry.best or ""), _play(start, entry.variation or "")
-    return variation if variation[: len(best)] == best else best
-
-
-def _play(start: chess.Board, words: str) -> tuple[str, ...]:
-    board = start.copy(stack=False)
-    for word in words.split():
-        if len(moves := legal_moves(word.rstrip("+#") or word, ENGLISH, board)) != 1:
-            break
-        board.push(moves[0])
-    return tuple(move.uci() for move in board.move_stack)
+    return replace(raw, tags=list(tags.items()), heading={}, runs_out=False)

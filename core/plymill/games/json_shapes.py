@@ -42,20 +42,10 @@ def _or_none(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 # A detail of an unexpected type costs that detail, not the game.
 _Optional = WrapValidator(_or_none)
 _Text = Annotated[str | None, _Optional]
-_Score = Annotated[int, Field(ge=-MAX_SCORE, le=MAX_SCORE)]
 
 
 class _Shape(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
-
-
-class Entry(_Shape):
-    """The evaluation after a ply, and the engine's choice in place of it."""
-
-    eval: _Score | None = Field(None, validation_alias=AliasChoices("eval", "cp"))
-    mate: _Score | None = None
-    best: str | None = None
-    variation: str | None = None
 
 
 class _Person(_Shape):
@@ -111,9 +101,9 @@ class JsonGame(_Players, Identified):
     fen: str | None = Field(None, validation_alias=AliasChoices("initialfen", "startfen", "fen"))
     variant: str | None = Field(None, validation_alias=AliasChoices("variant", "rules"))
     chess960: bool = False
-    analysis: list[Annotated[Entry, BeforeValidator(lambda entry: entry or {})]] = []
-    #: In centiseconds.
-    clocks: list[Annotated[float | None, Field(ge=0, le=MAX_CLOCK_SECONDS), _Optional]] = []
+    #: `json_figures` reads these two, in whatever shape they come.
+    analysis: Any = None
+    clocks: Any = None
     tags: dict[str, OnErrorOmit[str]] = {}
 
     event: _Text = None

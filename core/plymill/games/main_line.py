@@ -8,6 +8,7 @@ import chess
 from plymill.games.faults import GameError, quote
 from plymill.games.game import Notice, Ply
 from plymill.games.movetext import Movetext
+from plymill.games.result import SIGNAL_SQUARES
 from plymill.games.spelling import (
     CASELESS_DIALECTS,
     DIALECTS,
@@ -22,7 +23,7 @@ from plymill.games.strict import play_strictly
 
 # With more readings open at once, a game is ambiguous for all practical purposes.
 MAX_READINGS = 16
-# An electronic board takes the result from the two kings, which the arbiter sets in the centre.
+# An electronic board may record the move of each king to the centre.
 RESULT_SIGNAL_PLIES = 2
 
 _DESCRIPTIVE = re.compile(r"[PNBRQK]t?-[KQ]?[NBRQK]t?[1-8]")
@@ -31,6 +32,8 @@ _DESCRIPTIVE = re.compile(r"[PNBRQK]t?-[KQ]?[NBRQK]t?[1-8]")
 @dataclass(frozen=True, slots=True)
 class MainLine:
     plies: list[Ply]
+    #: The position after them.
+    end: chess.Board
     dialect: Dialect = ENGLISH
     warnings: list[Notice] = field(default_factory=list)
 
@@ -47,10 +50,10 @@ class _Reading:
         return self.board.move_stack
 
 
-def play_main_line(start: chess.Board, movetext: Movetext) -> MainLine:
-    words = movetext.main.words
-    if (plies := play_strictly(start.copy(), words)) is not None:
-        return MainLine(plies, warnings=_numbering_warnings(start, movetext))
+def play_main_line(start: chess.Board, movetext: Movetext, result: str) -> MainLine:
+    words, board = movetext.main.words, start.copy()
+    if (plies := play_strictly(board, words)) is not None:
+        return MainLine(plies, board, warnings=_numbering_warnings(start, movetext))
 
     readings = [each for dialect in _dialects(words) for each in _follow(start, words, dialect)]
     furthest = max(len(reading.moves) for reading in readings)
@@ -61,7 +64,7 @@ def play_main_line(start: chess.Board, movetext: Movetext) -> MainLine:
     reading, *rivals = best.values()
 
     left = words[furthest:]
-    if left and not _signals_result(left, reading):
+    if left and not _signals_result(left, reading, result):
         if len(best) > MAX_READINGS:
             raise _ambiguity(start, movetext, reading, rivals[-1])
         raise _fault(movetext, reading)
@@ -106,12 +109,12 @@ def _follow(start: chess.Board, words: list[str], dialect: Dialect) -> list[_Rea
     return [_Reading(dialect, board) for board in boards]
 
 
-def _signals_result(words: list[str], reading: _Reading) -> bool:
+def _signals_result(words: list[str], reading: _Reading, result: str) -> bool:
+    squares = SIGNAL_SQUARES.get(result, chess.BB_EMPTY)
+
     def is_king_to_centre(word: str) -> bool:
         return any(
-            isinstance(shape, Shape)
-            and shape.piece == chess.KING
-            and shape.targets & chess.BB_CENTER
+            isinstance(shape, Shape) and shape.piece == chess.KING and shape.targets & squares
             for shape in meanings(word, reading.dialect)
         )
 
@@ -145,7 +148,8 @@ def _repaired(start: chess.Board, movetext: Movetext, reading: _Reading) -> Main
     if len(plies) < len(line.words):
         message = "is not legal, and is dropped as an electronic board's signal of the result"
         warn("board_signal", line.offsets[len(plies)], message)
-    return MainLine(plies, dialect, [*warnings.values(), *_numbering_warnings(start, movetext)])
+    numbering = _numbering_warnings(start, movetext)
+    return MainLine(plies, board, dialect, [*warnings.values(), *numbering])
 
 
 def _numbering_warnings(start: chess.Board, movetext: Movetext) -> list[Notice]:

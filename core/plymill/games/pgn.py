@@ -11,6 +11,7 @@ from plymill.games.game import Game, Notice
 from plymill.games.limits import Limits
 from plymill.games.main_line import play_main_line
 from plymill.games.movetext import Movetext
+from plymill.games.result import result_against_board
 from plymill.games.split import RawGame
 from plymill.games.start import start_position
 from plymill.games.tags import RESULTS, collect_tags
@@ -26,7 +27,7 @@ _STUMP = re.compile(r"(?<!\S)(?:\d+\.*|[a-h]x?[a-h]?|N|[O0]-(?:[O0]-)?|[01][-/][
 
 
 def read_game(raw: RawGame, limits: Limits) -> Game:
-    tags, warnings = collect_tags(raw.tags, raw.marker, raw.line)
+    tags, warnings = collect_tags([*raw.heading.items(), *raw.tags], raw.marker, raw.line)
     game = Game(tags, warnings=(*raw.warnings, *warnings), error=raw.error)
     if raw.error:
         return game
@@ -44,14 +45,16 @@ def _with_moves(game: Game, raw: RawGame, limits: Limits) -> Game:
         movetext = Movetext(text, raw.movetext_line, limits)
         if runs_out and _ends_in_a_stump(movetext):
             raise _cut_short(raw)
-        main = play_main_line(start, movetext)
+        main = play_main_line(start, movetext, game.tags["Result"])
     except GameError as error:
         if runs_out and error.notice.code == "unclosed":
             message = f"{error.notice.message} The input may be cut short."
             raise GameError("truncated", message, error.notice.line) from error
         raise
-    annotated = read_annotations(start, movetext, main)
+    annotated = read_annotations(start, movetext, main, game.tags)
     warnings += [*movetext.warnings, *main.warnings, *annotated.warnings]
+    if against := result_against_board(main.end, game.tags["Result"]):
+        warnings.append(replace(against, line=movetext.line_at(len(text.rstrip()))))
     if runs_out and (main.plies or "FEN" not in game.tags):
         warnings += _ends_early(raw, has_moves=bool(main.plies))
     fen = start.fen() if "FEN" in game.tags else chess.STARTING_FEN

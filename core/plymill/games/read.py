@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, repeat
 from typing import BinaryIO
@@ -10,6 +11,7 @@ from zipfile import ZipInfo
 from plymill.errors import InputError, LimitError
 from plymill.games import sniff
 from plymill.games.faults import quote
+from plymill.games.file_names import NAME_CHARACTERS, in_file, short_names, shown_name
 from plymill.games.game import Game, Notice
 from plymill.games.json_games import read_json
 from plymill.games.json_values import NOT_A_GAME
@@ -30,13 +32,13 @@ from plymill.games.window import Window
 
 #: A file's name, and how to open it.
 Source = tuple[str, Callable[[], AbstractContextManager[BinaryIO]]]
-TextReader = Callable[[Content, Limits], Iterator[Game]]
+#: The last argument here and below is the file to name in notices: None if it is the only one.
+TextReader = Callable[[Content, Limits, str | None], Iterator[Game]]
 
 # A zip of gzipped files, sent gzipped, is the deepest that anyone packs on purpose.
 MAX_PACKINGS = 3
 # JSON that opens with this many things that are no games is something else.
 MAX_LEADING_STRANGERS = 100
-NAME_CHARACTERS = 200
 
 DAMAGED = Notice("truncated", "The compressed file is cut short or damaged here.")
 
@@ -47,7 +49,7 @@ def read_games(stream: BinaryIO, limits: Limits) -> Iterator[Game]:
     Raises InputError, before the first game, for input that is no game file; and LimitError,
     perhaps later, for input past a limit on the whole.
     """
-    yield from _read(Content(stream.read), limits, Budget(limits), _read_text)
+    yield from _read(Content(stream.read), None, limits, Budget(limits), _read_text)
 
 
 def read_sources(
@@ -72,18 +74,25 @@ def _from_sources(
 ) -> Iterator[Game]:
     shared_budget = Budget(limits)
 
-    def games_of(open_file: Callable[[], AbstractContextManager[BinaryIO]]) -> Iterator[Game]:
+    def games_of(
+        open_file: Callable[[], AbstractContextManager[BinaryIO]], file: str | None
+    ) -> Iterator[Game]:
         try:
             with open_file() as stream:
                 budget = shared_budget if upload else Budget(limits)
-                yield from _read(Content(stream.read), limits, budget, read_text)
+                yield from _read(Content(stream.read), file, limits, budget, read_text)
         except OSError as error:
             # An upload's storage failing is no fault of the input, and may pass.
             if upload:
                 raise
             raise InputError(f"{error.strerror or error}.") from error
 
-    files = ((name, games_of(open_file)) for name, open_file in sources)
+    listed = list(sources)
+    names = short_names([name for name, _ in listed])
+    files = (
+        (name, file, games_of(open_file, file if listed[1:] else None))
+        for (name, open_file), file in zip(listed, names, strict=True)
+    )
     games = _each_file(files, shares_limits=upload)
     yield from _counted(games, limits) if upload else games
 
@@ -95,38 +104,48 @@ def _counted(games: Iterator[Game], limits: Limits) -> Iterator[Game]:
 
 
 def _each_file(
-    files: Iterable[tuple[str, Iterator[Game]]], *, shares_limits: bool
+    files: Iterable[tuple[str, str, Iterator[Game]]], *, shares_limits: bool
 ) -> Iterator[Game]:
+    """Yield the games of *files*, each of which has its name as given, and as notices give it."""
     # Refusals wait for the first game, since without one they are an error instead.
-    refusals: list[InputError] = []
+    refusals: list[Game] = []
+    first_error: InputError | None = None
     has_games, count = False, 0
-    for name, games in files:
+    for name, file, games in files:
         count += 1
         try:
             for game in games:
-                yield from map(refused_file, refusals)
+                yield from refusals
                 refusals, has_games = [], True
                 yield game
         except InputError as error:
-            refusals.append(type(error)(f"{quote(name, NAME_CHARACTERS)[1:-1]}: {error}"))
+            named = type(error)(f"{quote(name, NAME_CHARACTERS)[1:-1]}: {error}")
             if shares_limits and isinstance(error, LimitError):
-                raise refusals[-1] from error
-    if refusals and count == 1:
-        raise refusals[0]
+                raise named from error
+            first_error = first_error or named
+            refusals.append(refused_file(error, file))
+    if first_error and count == 1:
+        raise first_error
     if not count:
         raise InputError("There are no files, and so no games.")
     if not has_games:
-        raise InputError(f"None of the {count} files can be read. {refusals[0]}")
-    yield from map(refused_file, refusals)
+        raise InputError(f"None of the {count} files can be read. {first_error}")
+    yield from refusals
 
 
-def refused_file(error: InputError) -> Game:
+def refused_file(error: InputError, file: str) -> Game:
     code = "limit" if isinstance(error, LimitError) else "refused_file"
-    return Game(error=Notice(code, str(error)))
+    return Game(error=Notice(code, f"{file}: {error}", file=file))
 
 
 def _read(
-    content: Content, limits: Limits, budget: Budget, read_text: TextReader, packings: int = 0
+    content: Content,
+    file: str | None,
+    limits: Limits,
+    budget: Budget,
+    read_text: TextReader,
+    *,
+    packings: int = 0,
 ) -> Iterator[Game]:
     if packings > MAX_PACKINGS:
         raise LimitError(f"The file is packed past the limit of {MAX_PACKINGS} times over.")
@@ -134,26 +153,41 @@ def _read(
         _read, limits=limits, budget=budget, read_text=read_text, packings=packings + 1
     )
     if content.head.startswith(ZIP_SIGNATURES):
-        games = _read_archive(content, budget, deeper)
+        games = _read_archive(content, file, budget, deeper)
     elif unpacked := decompress(content, budget):
-        games = deeper(unpacked)
+        games = deeper(unpacked, file)
     else:
-        games = read_text(content, limits)
-    return _marking_damage(games, content) if packings else games
+        games = read_text(content, limits, file)
+    return _marking_damage(games, content, file) if packings else games
 
 
 def _read_archive(
-    content: Content, budget: Budget, read: Callable[[Content], Iterator[Game]]
+    content: Content,
+    file: str | None,
+    budget: Budget,
+    read: Callable[[Content, str | None], Iterator[Game]],
 ) -> Iterator[Game]:
+    def path_of(name: str) -> str:
+        return shown_name(f"{file}/{name}" if file else name)
+
     def games_of(archive: Archive, member: ZipInfo) -> Iterator[Game]:
-        yield from read(archive.open(member))
+        is_alone = not file and len(archive.members) == 1
+        yield from read(archive.open(member), None if is_alone else path_of(archive.name(member)))
 
     with open_archive(content, budget) as archive:
-        files = ((archive.name(member), games_of(archive, member)) for member in archive.members)
-        yield from _each_file(files, shares_limits=True)
+        names = zip(map(archive.name, archive.members), archive.members, strict=True)
+        files = ((name, path_of(name), games_of(archive, member)) for name, member in names)
+        games = _each_file(files, shares_limits=True)
+        if skipped := archive.passed_over():
+            more = f", like {len(skipped) - 1} more" if skipped[1:] else ""
+            message = f"{quote(skipped[0])} in the zip holds games, but is skipped{more}."
+            warning = Notice("skipped_file", f"{message} End its name in .pgn.", file=file)
+            first = next(games)
+            yield replace(first, warnings=(*first.warnings, warning))
+        yield from games
 
 
-def _marking_damage(games: Iterator[Game], content: Content) -> Iterator[Game]:
+def _marking_damage(games: Iterator[Game], content: Content, file: str | None) -> Iterator[Game]:
     """End the games of a damaged file with a rejected one: the game that was cut, if any was."""
     try:
         last = next(games)
@@ -167,12 +201,12 @@ def _marking_damage(games: Iterator[Game], content: Content) -> Iterator[Game]:
     if not content.is_damaged or (last.error and last.error.code == DAMAGED.code):
         yield last
     elif not last.error and (not last.moves or any(w.code == ENDS_EARLY for w in last.warnings)):
-        yield Game(last.tags, error=DAMAGED)
+        yield in_file(Game(last.tags, error=DAMAGED), file)
     else:
-        yield from (last, Game(error=DAMAGED))
+        yield from (last, in_file(Game(error=DAMAGED), file))
 
 
-def _count_text(content: Content, _limits: Limits) -> Iterator[Game]:
+def _count_text(content: Content, _limits: Limits, _file: str | None) -> Iterator[Game]:
     """Yield a blank game for each line that surely starts one, and at least one."""
     blank = Game()
     start = b'\n{"' if content.head.lstrip().startswith(b'{"') else b'\n[Event "'
@@ -187,7 +221,7 @@ def _count_text(content: Content, _limits: Limits) -> Iterator[Game]:
         yield blank
 
 
-def _read_text(content: Content, limits: Limits) -> Iterator[Game]:
+def _read_text(content: Content, limits: Limits, file: str | None) -> Iterator[Game]:
     sniff.refuse_binary(content.head)
     window = Window(decode(iter(content.read, b""), content.head), limits.max_game_bytes)
     head = window.text[:BLOCK_BYTES]
@@ -195,9 +229,9 @@ def _read_text(content: Content, limits: Limits) -> Iterator[Game]:
         raise InputError("The file is empty.")
     sniff.refuse_markup(head)
     if sniff.is_json(head):
-        games = read_json(window, limits)
+        games = read_json(window, limits, file)
     else:
-        games = (read_game(raw, limits) for raw in split_games(window, limits))
+        games = (in_file(read_game(raw, limits), file) for raw in split_games(window, limits))
 
     strangers: list[Game] = []
     for game in islice(games, MAX_LEADING_STRANGERS):

@@ -7,11 +7,16 @@ from dataclasses import dataclass, field
 from plymill.errors import LimitError
 from plymill.games.faults import quote, too_big
 from plymill.games.game import Notice
+from plymill.games.heading import read_heading
 from plymill.games.limits import Limits
 from plymill.games.movetext import COMMENT_PATTERN, MOVE_PATTERN
 from plymill.games.tag_section import SPACES, TAG_START, end_of_gap, read_tag_section
 from plymill.games.tags import RESULT_PATTERN
+from plymill.games.unnumbered import LOOKAHEAD_CHARACTERS, GameSoFar, opens_game
 from plymill.games.window import Window
+
+# A heading may give the players, the result, the event and so on, each on a line.
+HEADING_LINES = 8
 
 # Mail programs put ">" before the lines that they quote.
 _INDENT = r"^(?:[^\S\n]|>){0,80}"
@@ -20,8 +25,10 @@ _FIRST_MOVE = rf"0?1(?: ?[.)]\s{{0,80}}|[^\S\n]){_MOVE}"
 _LATER_MOVE = rf"(?:[2-9]|\d{{2,4}})\.+\s*{_MOVE}"
 # Prose names moves too, so a game without tags must open a line and go on as a game does.
 _NUMBERED_OPENING = rf"{_FIRST_MOVE},?\s*(?:{_MOVE}|[{{(;$*012½]|\Z)"
-_UNNUMBERED_OPENING = rf"{_MOVE},?\s+{_MOVE}(?:,?\s+{_MOVE}|\s*\Z)"
+_UNNUMBERED_OPENING = rf"{_MOVE},?\s+{_MOVE}(?:,?\s+{_MOVE}|\s*(?:\Z|\{{|{RESULT_PATTERN})|\n\n)"
 _BARE_GAME = rf"(?:\{{[^{{}}]*\}}\s*)?(?:{_NUMBERED_OPENING}|{_UNNUMBERED_OPENING})"
+# The start of a line that is no move, perhaps as an item of a list.
+_WORDS = rf"[#*_= ]{{0,9}}(?:\d{{1,3}}[.):]? +)?(?!{_MOVE})[^\W\d_]"
 _GAME_START = re.compile(rf"{TAG_START}|{_INDENT}(?={_BARE_GAME})|^\[\w*\s*\Z", re.M)
 _BARE_GAME_ON_THIS_LINE = re.compile(rf"{SPACES}(?={_NUMBERED_OPENING})")
 # After too long a stretch only this is looked for, which is as quick as reading.
@@ -32,6 +39,7 @@ _LANDMARK = re.compile(
     r"(?=[{};%()\[01O½*\n])(?:"
     rf"(?P<comment>{COMMENT_PATTERN}|;.*|^%.*)|(?P<brace>\{{)|(?P<open>\()|(?P<close>\))"
     rf"|(?P<tag>{TAG_START})|(?P<restart>\n(?={_INDENT}{_FIRST_MOVE}))"
+    rf"|(?P<words>\n(?={_INDENT}{_WORDS}))|(?P<line>\n(?={_INDENT}{_MOVE},?\s+{_MOVE}))"
     rf"|(?<![\w/$:-])(?P<result>{RESULT_PATTERN})(?![\w/:-]|\.\d|{SPACES}\n?{_LATER_MOVE}))",
     re.M,
 )
@@ -44,6 +52,13 @@ _WORD = re.compile(r"(?<![\w-])[^\W\d_]{3,}\b")
 _BRACE_OR_TAG = re.compile(rf"\}}|{TAG_START}")
 _COMMENTS = re.compile(rf"(?:{SPACES}\{{[^{{}}]*\}})+")
 _ANY_MOVE = re.compile(_MOVE)
+_LINES_ABOVE_A_GAME = re.compile(
+    rf"(?P<lines>(?:\s{{0,80}}[^\s{{}}][^\n{{}}]{{0,200}}\n){{1,{HEADING_LINES}}}?)\s{{0,80}}"
+    rf"{_INDENT}(?=(?P<numbered>{_NUMBERED_OPENING})|{_UNNUMBERED_OPENING})",
+    re.M,
+)
+_MOVE_OR_RESULT = re.compile(rf"(?<!\w){_MOVE}|(?<![\w/-])(?!\*)(?:{RESULT_PATTERN})")
+_LONE_RESULT = re.compile(rf"[(\s]*({RESULT_PATTERN})[)\s]*")
 
 
 @dataclass(slots=True)
@@ -60,35 +75,50 @@ class RawGame:
     runs_out: bool = False
     warnings: list[Notice] = field(default_factory=list)
     error: Notice | None = None
+    #: What the lines above a game without tags say, under the names of tags.
+    heading: dict[str, str] = field(default_factory=dict)
 
 
-def split_games(window: Window, limits: Limits) -> Iterator[RawGame]:
+@dataclass(slots=True)
+class _Gap:
+    """What stands before a game."""
+
+    dropped: list[Notice] = field(default_factory=list)
+    heading: dict[str, str] = field(default_factory=dict)
+    #: On the game that follows.
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def split_games(window: Window, limits: Limits, *, is_one_game: bool = False) -> Iterator[RawGame]:
+    """Yield each game. In a text that *is_one_game*, a line's end alone never begins another."""
     has_tags = bool(_TAG.search(window.text, 0, window.horizon))
-    preface = _skip_prose(window, has_tags=has_tags)
-    if preface is None:
+    gap = _skip_prose(window, has_tags=has_tags)
+    if gap is None:
         raise LimitError(f"No game begins within {limits.describe('max_game_bytes')}.")
+    preface = gap.dropped
     while not window.is_at_end:
         head = read_tag_section(window)
-        game = RawGame(window.line, head.tags, warnings=preface + head.warnings, error=head.error)
-        end = _cut_movetext(window, game, head.end)
+        warnings = [*preface, *gap.warnings, *head.warnings]
+        game = RawGame(window.line, head.tags, warnings=warnings, error=head.error)
+        game.heading = gap.heading
+        so_far = None if head.tags or is_one_game else GameSoFar()
+        end, preface = _cut_movetext(window, game, head.end, so_far)
         is_too_big = window.exceeds_reach(end)
         window.advance(end)
         if is_too_big:
             game.error = too_big(limits, game.line)
             if game.runs_out:
                 window.skip_to(_SURE_GAME_START)
-        if (afterword := _skip_prose(window, has_tags=has_tags)) is None:
+        if (gap := _skip_prose(window, has_tags=has_tags)) is None:
             message = f"No further game begins within {limits.describe('max_game_bytes')}."
-            afterword = [
-                Notice("limit", f"{message} All up to the next tags is skipped.", window.line)
-            ]
+            message += " All up to the next tags is skipped."
+            gap = _Gap([Notice("limit", message, window.line)])
             window.skip_to(_SURE_GAME_START)
-        game.warnings += afterword
-        preface = []
+        game.warnings += gap.dropped
         yield game
 
 
-def _skip_prose(window: Window, *, has_tags: bool) -> list[Notice] | None:
+def _skip_prose(window: Window, *, has_tags: bool) -> _Gap | None:
     """Move on to the next game, and warn if that drops text. Return None if it is out of reach."""
     text, horizon = window.text, window.horizon
     first = end_of_gap(window, window.position)
@@ -101,12 +131,45 @@ def _skip_prose(window: Window, *, has_tags: bool) -> list[Notice] | None:
     end = max(first, start.start()) if start else horizon
     if end == horizon < len(text):
         return None
-    warnings = []
+    gap = _Gap()
     if end > first:
-        message = f"Text outside the games is dropped: {quote(text[first:end])}."
-        warnings.append(Notice("dropped_text", message, window.line_at(first)))
+        is_bare_game = start and not start[0].startswith("[")
+        prose = _take_heading(window, first, end, gap) if is_bare_game else text[first:end]
+        if prose.strip():
+            message = f"Text outside the games is dropped: {quote(prose)}."
+            gap.dropped.append(Notice("dropped_text", message, window.line_at(first)))
     window.advance(end)
-    return warnings
+    return gap
+
+
+def _take_heading(window: Window, start: int, end: int, gap: _Gap) -> str:
+    """Fill in the heading from the last lines before *end*, and return the text that is left."""
+    lines = window.text[start:end].rstrip().split("\n")
+    places = [place for place, line in enumerate(lines) if line.strip()][-HEADING_LINES:]
+    tags: dict[str, str] = {}
+    taken: set[int] = set()
+    doubt = None
+    for place in reversed(places):
+        if not tags and (result := _LONE_RESULT.fullmatch(lines[place])):
+            tags["Result"] = result[1]
+        elif heading := read_heading(lines[place]):
+            if heading.tags.keys() & tags.keys():
+                # In a list of pairings, the last need not be this game's.
+                doubt = max(taken)
+                break
+            tags = heading.tags | tags
+            doubt = doubt if heading.is_sure else place
+        else:
+            continue
+        taken.add(place)
+    if not tags.keys() >= {"White", "Black"}:
+        return window.text[start:end]
+    gap.heading = tags
+    if doubt is not None:
+        players = f"White {quote(tags['White'])} and Black {quote(tags['Black'])}"
+        message = f"The line {quote(lines[doubt])} is read as this game's heading, with {players}."
+        gap.warnings.append(Notice("heading", message, window.line_at(start) + doubt))
+    return "\n".join(line for place, line in enumerate(lines) if place not in taken)
 
 
 def _end_of_talk(text: str, start: re.Match[str], horizon: int) -> int | None:
@@ -119,14 +182,19 @@ def _end_of_talk(text: str, start: re.Match[str], horizon: int) -> int | None:
     return end if is_talk else None
 
 
-def _cut_movetext(window: Window, game: RawGame, start: int) -> int:
-    """Fill in the game's moves and result, and return where they end."""
+def _cut_movetext(
+    window: Window, game: RawGame, start: int, so_far: GameSoFar | None
+) -> tuple[int, list[Notice]]:
+    """Fill in the game's moves and result. Return where they end, and warnings for the next."""
     text, horizon = window.text, window.horizon
     game.movetext_line = window.line_at(start)
     position, depth, has_moves = start, 0, False
     while mark := _LANDMARK.search(text, position, horizon):
         has_moves = has_moves or bool(_ANY_MOVE.search(text, position, mark.start()))
-        position = mark.end()
+        if so_far and not depth:
+            so_far.add(text[position : mark.start()])
+        position, is_end = mark.end(), False
+        doubts: list[Notice] = []
         match mark.lastgroup:
             case "open" | "close":
                 depth = max(0, depth + (1 if mark.lastgroup == "open" else -1))
@@ -138,9 +206,52 @@ def _cut_movetext(window: Window, game: RawGame, start: int) -> int:
                 last_words = _COMMENTS.match(text, position, horizon)
                 game.movetext = text[start : mark.start()] + (last_words[0] if last_words else "")
                 game.marker = mark[0]
-                return (last_words or mark).end()
-            case "tag" | "restart" if mark.lastgroup == "tag" or (has_moves and not depth):
-                game.movetext = text[start : mark.start()]
-                return mark.start()
+                return (last_words or mark).end(), []
+            case "tag":
+                is_end = True
+            case "restart" | "words" if has_moves and not depth:
+                is_end = mark.lastgroup == "restart" or _is_above_a_game(text, position, horizon)
+            case "line" if so_far and has_moves and not depth:
+                is_end, doubts = _judge_line(window, position, so_far)
+        if is_end:
+            game.movetext = text[start : mark.start()]
+            return mark.start(), doubts
+        game.warnings += [each for each in doubts if not _has_warning(game, each.code)]
     game.movetext, game.runs_out = text[start:horizon], True
-    return horizon
+    return horizon, []
+
+
+def _has_warning(game: RawGame, code: str) -> bool:
+    return any(warning.code == code for warning in game.warnings)
+
+
+def _is_above_a_game(text: str, start: int, horizon: int) -> bool:
+    """Say whether the lines from *start* are words that lead up to a game without tags."""
+    above = _LINES_ABOVE_A_GAME.match(text, start, horizon)
+    if not above:
+        return False
+    for line in above["lines"].split("\n"):
+        if read_heading(line):
+            break
+        # As in "and White resigned. 1-0", which is still the last game's.
+        if _MOVE_OR_RESULT.search(line):
+            return False
+    following = text[above.end() : above.end() + LOOKAHEAD_CHARACTERS]
+    return bool(above["numbered"]) or opens_game(following)
+
+
+def _judge_line(window: Window, start: int, so_far: GameSoFar) -> tuple[bool, list[Notice]]:
+    """Say whether a line of moves without numbers begins a game, and warn if that is in doubt."""
+    text = window.text
+    line_above = text[text.rfind("\n", 0, start - 1) + 1 : start]
+    if line_above.rstrip().endswith("."):
+        return False, []
+    following = text[start : start + LOOKAHEAD_CHARACTERS]
+    found = so_far.judge_break(following, is_blank_line=not line_above.strip("> \t\n"))
+    if not found.is_doubtful:
+        return found.starts_game, []
+    one, other = "as a new game", "as more of the game above"
+    taken, left = (one, other) if found.starts_game else (other, one)
+    shown = quote(following.partition("\n")[0])
+    message = f"{shown} is read {taken}, but is also legal {left}. Move numbers would tell."
+    return found.starts_game, [Notice("game_boundary", message, window.line_at(start))]

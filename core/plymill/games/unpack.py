@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import PurePath
 from typing import IO, Any, TypeVar
 
@@ -29,6 +30,8 @@ ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 # zipfile holds an archive's whole index in memory. This much lists some 100,000 files.
 MAX_ZIP_INDEX_BYTES = 8 * MIB
 ZIP_ENCRYPTED = 0x1
+# So much of so many files that are not named as games is looked at.
+PEEKED_BYTES, MAX_PEEKS = 1024, 1000
 GAME_SUFFIXES = {".pgn", ".txt", ".json", ".ndjson", ".jsonl", ".gz", ".bz2", ".zst", ".zip"}
 #: The comment of a zip whose sender has chosen its files, so that all are read, however named.
 BUNDLE_COMMENT = b"plymill bundle"
@@ -163,19 +166,35 @@ class Archive:
 
     def name(self, member: zipfile.ZipInfo) -> str:
         # A bundle has each file in a folder of its own, since two may have one name.
-        return PurePath(member.filename).name if self._is_bundle else member.filename
+        name = member.filename
+        return name.partition("/")[2] or name if self._is_bundle else name
+
+    def passed_over(self) -> list[str]:
+        """Return the files that hold PGN, but are not read as they are not named so."""
+        chosen = set(map(id, self.members))
+        others = (each for each in self._zip.infolist() if id(each) not in chosen)
+        visible = (each for each in others if not is_hidden(PurePath(each.filename)))
+        return [each.filename for each in islice(visible, MAX_PEEKS) if self._holds_pgn(each)]
+
+    def _holds_pgn(self, member: zipfile.ZipInfo) -> bool:
+        try:
+            return b'[Event "' in self._stream(member).read(PEEKED_BYTES)
+        except (InputError, *_DAMAGE):
+            return False
 
     def open(self, member: zipfile.ZipInfo) -> Content:
+        return Content(self._stream(member).read1, self._budget)
+
+    def _stream(self, member: zipfile.ZipInfo) -> Any:
         if member.flag_bits & ZIP_ENCRYPTED:
             raise InputError("The zip archive needs a password. Unpack it first.")
         # zipfile unpacks its other methods with no bound on memory.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError("The zip archive uses a rare compression method. Unpack it first.")
         try:
-            stream: Any = self._zip.open(member)
+            return self._zip.open(member)
         except (*_DAMAGE, NotImplementedError, ValueError, OverflowError) as error:
             raise InputError("The zip archive is damaged.") from error
-        return Content(stream.read1, self._budget)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import IO
 
 from plymill.errors import InputError
+from plymill.games.file_names import short_names
 from plymill.games.read import Source, refused_file
 from plymill.games.unpack import BUNDLE_COMMENT
 from plymill.record import Record
@@ -43,19 +44,23 @@ def base_name(name: str) -> str:
 
 @contextmanager
 def _opened(source: Source) -> Iterator[IO[bytes]]:
-    name, opener = source
     with ExitStack() as stack:
         try:
-            file = stack.enter_context(opener())
-        except InputError as error:
-            raise type(error)(f"{base_name(name)}: {error}") from error
+            file = stack.enter_context(source[1]())
         except OSError as error:
-            raise InputError(f"{base_name(name)}: {error.strerror or error}.") from error
+            raise InputError(f"{error.strerror or error}.") from error
         yield file
 
 
+def _named(error: InputError, source: Source) -> InputError:
+    return type(error)(f"{base_name(source[0])}: {error}")
+
+
 def _rewindable(source: Source, stack: ExitStack) -> IO[bytes]:
-    file = stack.enter_context(_opened(source))
+    try:
+        file = stack.enter_context(_opened(source))
+    except InputError as error:
+        raise _named(error, source) from error
     # A wrapper such as gzip's can seek too, but would be sent with the wrong length.
     is_plain = isinstance(file, io.FileIO | io.BufferedReader | io.BufferedRandom)
     if is_plain and file.seekable() and not file.tell():
@@ -71,20 +76,21 @@ def _zipped(sources: Sequence[Source], stack: ExitStack) -> IO[bytes]:
     refusals: list[InputError] = []
     with zipfile.ZipFile(packed, "w") as archive:
         archive.comment = BUNDLE_COMMENT
-        for number, source in enumerate(sources):
-            member = zipfile.ZipInfo(f"{number}/{base_name(source[0])}")
+        names = short_names([name for name, _ in sources])
+        for number, (name, source) in enumerate(zip(names, sources, strict=True)):
+            member = zipfile.ZipInfo(f"{number}/{name}")
             try:
                 with _opened(source) as file, archive.open(member, "w", force_zip64=True) as target:
                     shutil.copyfileobj(file, target)
             except InputError as error:
-                refusals.append(error)
-                archive.writestr(member, _rejected_record(error))
+                refusals.append(_named(error, source))
+                archive.writestr(member, _rejected_record(error, name))
     if len(refusals) == len(sources):
         raise refusals[0]
     packed.flush()
     return packed
 
 
-def _rejected_record(error: InputError) -> str:
+def _rejected_record(error: InputError, name: str) -> str:
     """Stand in for a source that cannot be opened, so that it costs no other, as in a local run."""
-    return Record.unscored(refused_file(error), 0, "rejected").model_dump_json()
+    return Record.unscored(refused_file(error, name), 0, "rejected").model_dump_json()

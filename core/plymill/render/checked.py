@@ -8,16 +8,19 @@ from typing import Any
 from pydantic_core import to_json
 
 from plymill.choices import Format
-from plymill.games.game import Game
-from plymill.record import Record, Report, status_as_read, to_eval
+from plymill.evaluation import Analysis, Evaluation, Mate
+from plymill.games.comments import OWN_MARK
+from plymill.games.game import Annotations, Game, Note
+from plymill.record import MoveRecord, Record, Report, status_as_read, to_eval
 from plymill.render.columns import paragraph
 from plymill.render.json_text import as_array, as_lines
+from plymill.render.notation import line_in_san, numbered_line, positions
 from plymill.render.notices import game_title, notice_text
-from plymill.render.pgn import render_pgn
+from plymill.render.pgn import eval_command, render_pgn
 from plymill.render.spreadsheet import Cell, csv_header, csv_rows
 from plymill.render.table import totals
 
-CSV_COLUMNS = ("index", "white", "black", "status", "plies", "line", "error", "warnings")
+CSV_COLUMNS = ("index", "white", "black", "status", "plies", "line", "error", "warnings", "file")
 
 
 def render_checked(games: Iterable[Game], format: Format) -> Iterator[str]:
@@ -79,16 +82,36 @@ def _csv_row(index: int, game: Game) -> list[Cell]:
         *(index, game.tags.get("White"), game.tags.get("Black"), _status(game), len(game.moves)),
         *((error.line, error.message) if error else (None, None)),
         " ".join(warning.message for warning in game.warnings),
+        next((each.file for each in (error, *game.warnings) if each), None),
     ]
 
 
 def _report(index: int, game: Game) -> Report:
-    """Return the game with the evaluations that it came with, and no verdict on them."""
+    """Return the game with the evaluations and the verdicts that it came with, and no others."""
     record = Record.unscored(game, index, status_as_read(game))
-    after = game.analysis.positions[1:] if game.analysis else ()
-    moves = [
-        move.model_copy(update={"eval": to_eval(position.score), "depth": position.depth})
-        for move, position in zip(record.moves, after, strict=False)
-    ]
+    if not game.analysis:
+        return Report(record, game.annotations)
+    start, *after = game.analysis.positions
+    moves = list(map(_evaluated, record.moves, after))
     record = record.model_copy(update={"moves": (*moves, *record.moves[len(moves) :])})
-    return Report(record, game.annotations)
+    # A game from JSON has no side lines, and gives its better lines in its analysis.
+    came = game.annotations or Annotations(verdicts=tuple(_better_lines(record, game.analysis)))
+    verdicts = {note.ply: note for note in came.verdicts}
+    if command := eval_command(to_eval(start.score), start.depth):
+        mark = verdicts.get(0, Note(0)).comments
+        verdicts[0] = Note(0, comments=(" ".join((command, *mark)),))
+    return Report(record, Annotations(came.notes, tuple(verdicts.values())))
+
+
+def _evaluated(move: MoveRecord, after: Evaluation) -> MoveRecord:
+    figures: dict[str, Any] = {"eval": to_eval(after.score), "depth": after.depth}
+    # A record tells a checkmate on the board by a winning chance without an evaluation.
+    if isinstance(after.score, Mate) and not after.score.moves:
+        figures["win"] = 100.0 * after.score.winner
+    return move.model_copy(update=figures)
+
+
+def _better_lines(record: Record, analysis: Analysis) -> Iterator[Note]:
+    for (board, move), before in zip(positions(record), analysis.positions, strict=False):
+        if before.best != move.uci and (sans := line_in_san(board, before.line)):
+            yield Note(move.ply, variations=(f"{numbered_line(board, sans)} {{ {OWN_MARK} }}",))

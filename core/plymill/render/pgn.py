@@ -3,11 +3,13 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import chess
 
-from plymill.games.comments import OWN_MARK, own_mark
-from plymill.games.game import Note
+from plymill.games.comments import EVAL_COMMAND, OWN_MARK, own_mark, own_warning
+from plymill.games.game import Annotations, Note
+from plymill.games.lichess_verdicts import without_lichess_verdict
 from plymill.games.tags import ODD_RESULT_TAG, RESULTS, ROSTER, UNKNOWN_RESULT
 from plymill.record import Eval, MoveRecord, Record, Report
 from plymill.render.notation import (
@@ -41,10 +43,31 @@ def render_pgn(reports: Iterable[Report]) -> Iterator[str]:
         if record.status == "rejected" and not record.moves:
             continue
         tags = _tags(record)
-        notes = {note.ply: note for note in report.annotations.notes} if report.annotations else {}
+        notes = _notes(record, report.annotations or Annotations())
         lines = [f'[{name} "{_escaped(value)}"]' for name, value in tags.items()]
         movetext = " ".join([*_movetext(record, notes), tags["Result"]])
         yield "\n".join([*lines, "", *_wrapped(movetext), "", ""])
+
+
+def _notes(record: Record, annotations: Annotations) -> dict[int, Note]:
+    """Return what came with the game, less the verdicts on each ply that *record* judges anew."""
+    judged = record.basis.plies if record.basis else -1
+    notes = {
+        note.ply: without_lichess_verdict(note) if note.ply <= judged else note
+        for note in annotations.notes
+    }
+    for verdict in annotations.verdicts:
+        if verdict.ply > judged:
+            note = notes.get(verdict.ply, Note(verdict.ply))
+            notes[verdict.ply] = Note(
+                verdict.ply,
+                verdict.nags + note.nags,
+                note.comments + verdict.comments
+                if verdict.ply
+                else verdict.comments + note.comments,
+                note.variations + verdict.variations,
+            )
+    return notes
 
 
 def _tags(record: Record) -> dict[str, str]:
@@ -74,19 +97,22 @@ def _wrapped(movetext: str) -> list[str]:
 
 
 def _movetext(record: Record, notes: dict[int, Note]) -> Iterator[str]:
+    yield from _comments(*(own_warning(warning.message) for warning in record.warnings))
     if basis := record.basis:
         mark = OWN_MARK if basis.names_best_moves else ""
-        yield from _comments(_joined(_eval_command(basis.start_eval, basis.start_depth), mark))
+        yield from _comments(_joined(eval_command(basis.start_eval, basis.start_depth), mark))
     yield from _comments(*notes.get(0, Note(0)).comments)
     needs_number = True
     for board, move in positions(record):
         yield numbered_line(board, [move.san]) if needs_number or board.turn else move.san
-        remarks = list(_remarks(board, move, notes.get(move.ply, Note(move.ply))))
+        # A checkmate past the last evaluation is not scored, and "#0" would have it scored.
+        evaluation = "" if basis and move.ply > basis.plies else _move_eval_command(move)
+        remarks = list(_remarks(board, move, notes.get(move.ply, Note(move.ply)), evaluation))
         yield from remarks
         needs_number = bool(remarks)
 
 
-def _remarks(board: chess.Board, move: MoveRecord, note: Note) -> Iterator[str]:
+def _remarks(board: chess.Board, move: MoveRecord, note: Note, evaluation: str) -> Iterator[str]:
     # The user's own opinion of a move stands.
     is_marked = any(nag in MOVE_NAGS for nag in note.nags)
     nag = MARKS[move.label][0] if move.label in MARKS and not is_marked else None
@@ -96,7 +122,11 @@ def _remarks(board: chess.Board, move: MoveRecord, note: Note) -> Iterator[str]:
         advice = ""
 
     yield from (f"${each}" for each in (nag, *note.nags) if each is not None)
-    yield from _comments(_joined(_move_eval_command(move), _clock_command(move)), *note.comments)
+    if evaluation:
+        # One that could not be read would stand against the new one.
+        rests = (" ".join(EVAL_COMMAND.sub("", comment).split()) for comment in note.comments)
+        note = replace(note, comments=tuple(rests))
+    yield from _comments(_joined(evaluation, _clock_command(move)), *note.comments)
     if move.label and (nag or advice):
         yield from _comments(_joined(f"{move.label.capitalize()}.", advice, own_mark(nag)))
     yield from (f"( {variation} )" for variation in note.variations)
@@ -107,10 +137,10 @@ def _remarks(board: chess.Board, move: MoveRecord, note: Note) -> Iterator[str]:
 
 def _move_eval_command(move: MoveRecord) -> str:
     is_scored_mate = move.eval is None and move.win is not None
-    return "[%eval #0]" if is_scored_mate else _eval_command(move.eval, move.depth)
+    return "[%eval #0]" if is_scored_mate else eval_command(move.eval, move.depth)
 
 
-def _eval_command(value: Eval | None, depth: int | None) -> str:
+def eval_command(value: Eval | None, depth: int | None) -> str:
     spelt = pawns(value).removeprefix("+").replace("-M", "#-").replace("M", "#")
     return f"[%eval {spelt}{f',{depth}' if depth else ''}]" if value else ""
 
