@@ -4,7 +4,7 @@ import time
 import pytest
 from sqlalchemy import func, select, update
 
-from plymill.errors import ConflictError, NotFoundError
+from plymill.errors import NotFoundError
 from plymill.ledger import batches, cluster, results, retention, schema, uploads
 from plymill.ledger.identity import Once
 
@@ -58,8 +58,6 @@ def test_cancelling_keeps_what_is_done_and_empties_the_queue(ledger):
     assert (batch.status, batch.games.done, batch.games.cancelled) == ("cancelled", 1, 2)
     assert sum(cluster.backlog(ledger.database).positions.values()) == 0
     assert ledger.take() == []
-    with pytest.raises(ConflictError):
-        batches.retry(ledger.database, "ann", batch_id)
 
 
 def test_cancelling_a_finished_batch_changes_nothing(ledger):

@@ -89,8 +89,16 @@ def test_an_upload_found_to_be_past_a_limit_fails_and_names_it(ledger):
     read_to_the_end(ledger, batch_id, Limits(max_upload_games=500))
 
     batch = ledger.batch(batch_id)
-    assert (batch.status, batch.games.pending, stored_chunks(ledger)) == ("failed", 0, 0)
+    assert (batch.status, batch.games.pending, batch.unread.games) == ("failed", 0, 400)
     assert "PLYMILL_MAX_UPLOAD_GAMES" in batch.error
+
+
+def test_an_upload_that_is_now_split_into_other_games_fails_and_skips_none(ledger):
+    batch_id = submit_file(ledger, BIG.encode(), first=BIG.replace("e4", "e4 e5"))
+
+    read_to_the_end(ledger, batch_id)
+
+    assert "Send it again" in ledger.batch(batch_id).error
 
 
 def test_each_sender_has_one_upload_read_at_a_time(ledger):

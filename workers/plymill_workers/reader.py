@@ -14,11 +14,12 @@ from contextlib import suppress
 from plymill.conveyor.conveyor import Conveyor
 from plymill.conveyor.messages import Arrival
 from plymill.errors import InputError, UnavailableError
+from plymill.games.game import Game
 from plymill.games.limits import Limits
 from plymill.games.read import read_sources
 from plymill.host.launcher import bound_command
 from plymill.host.logs import start_logging
-from plymill.ledger import batches, cluster, intake, uploads
+from plymill.ledger import batches, cluster, intake, unread, uploads
 from plymill.ledger.database import Database
 from plymill.settings import Settings, load
 
@@ -57,6 +58,7 @@ class Reading:
 
     def __init__(self, database: Database, limits: Limits, batch_id: str, stored: int) -> None:
         self._database = database
+        self._limits = limits
         self._batch_id = batch_id
         self._stored = stored
         self._to_skip = stored
@@ -79,16 +81,25 @@ class Reading:
             # Left unread, this upload would stop every reader in turn.
             log.exception("An upload could not be read", extra={"batch": self._batch_id})
             cause = f"A fault in plymill ({type(error).__name__})."
-        batches.refuse(self._database, self._batch_id, cause)
+        upload_games = unread.count_games(self._database, self._batch_id, self._limits)
+        batches.refuse(self._database, self._batch_id, cause, upload_games)
         log.warning("Refused an upload", extra={"batch": self._batch_id})
         return False
 
     def _skip_some(self) -> bool:
         deadline = time.monotonic() + HELPING_SECONDS
         while self._to_skip and time.monotonic() < deadline:
-            next(self._games, None)
+            skipped = next(self._games, None)
             self._to_skip -= 1
+            if not self._to_skip:
+                self._require_last_stored(skipped)
         return self._to_skip > 0
+
+    def _require_last_stored(self, skipped: Game | None) -> None:
+        """Another release may have split the upload otherwise, and games would be lost."""
+        stored = uploads.stored_game(self._database, self._batch_id, self._stored - 1)
+        if stored and (skipped is None or _moves(skipped) != _moves(stored)):
+            raise InputError("This release reads the upload as other games. Send it again.")
 
     def _store_some(self) -> bool:
         helping = intake.take_helping(self._games, HELPING_SECONDS)
@@ -97,6 +108,10 @@ class Reading:
         if helping.is_last:
             log.info("Read an upload of %s games", self._stored, extra={"batch": self._batch_id})
         return has_more
+
+
+def _moves(game: Game) -> list[str]:
+    return [move.uci for move in game.moves]
 
 
 def read_uploads(database: Database, conveyor: Conveyor, limits: Limits) -> None:

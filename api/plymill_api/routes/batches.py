@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from http import HTTPStatus
+from itertools import chain
 from typing import Annotated, Any
 
 from fastapi import APIRouter, BackgroundTasks, Header, Query, Request, Response
@@ -11,11 +12,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from plymill import webhook
-from plymill.batch import MAX_NAME_CHARACTERS, Batch, BatchPage, Queue
+from plymill.batch import MAX_NAME_CHARACTERS, Batch, BatchPage, Queue, unread_reports
 from plymill.choices import ModelName
 from plymill.errors import InputError
 from plymill.games.read import refuse_oversized
-from plymill.ledger import batches, intake, results
+from plymill.ledger import batches, intake, results, unread
+from plymill.ledger.retry import retry
 from plymill.render.formats import render
 from plymill_api import upload
 from plymill_api.access import Owner
@@ -154,30 +156,40 @@ def get_batch(batch_id: str, service: TheService, owner: Owner) -> Batch:
 def get_results(
     batch_id: str, service: TheService, owner: Owner, options: Annotated[ResultOptions, Query()]
 ) -> StreamingResponse:
-    """Stream the batch's records in input order. Unfinished games are there as `pending`."""
+    """Stream the batch's records in input order. Unfinished games are there as `pending`.
+
+    Without `after`, one more record stands for the part of an upload that was left unread.
+    """
     if options.limit and options.after is None:
         raise InputError("A limit goes with `after`.")
     found = results.of_batch(
         service.database, owner, batch_id, options.model, options.after, options.limit
     )
-    chunks = render(found.reports, options.format, per_move=options.moves)
+    reports = found.reports
+    if options.after is None:
+        batch = batches.get(service.database, owner, batch_id)
+        reports = chain(reports, unread_reports(batch))
+    chunks = render(reports, options.format, per_move=options.moves)
     return stream(chunks, options.format, {"Next-Cursor": str(found.cursor)})
 
 
 @router.post("/{batch_id}/cancel", responses=documented(404, 507))
 def cancel_batch(batch_id: str, service: TheService, owner: Owner) -> Batch:
-    """Drop the games that are unfinished, and keep the rest."""
-    batches.cancel(service.database, owner, batch_id)
+    """Stop the games that are unfinished, and the reading of the upload. A retry undoes it."""
+    upload_games = 0
+    if batches.get(service.database, owner, batch_id).status == "reading":
+        upload_games = unread.count_games(service.database, batch_id, service.limits)
+    batches.cancel(service.database, owner, batch_id, upload_games)
     log.info("Cancelled a batch", extra={"batch": batch_id})
     return batches.get(service.database, owner, batch_id)
 
 
-@router.post("/{batch_id}/retry", responses=documented(404, 409, 507))
+@router.post("/{batch_id}/retry", responses=documented(404, 409, 429, 507))
 def retry_batch(
     batch_id: str, service: TheService, owner: Owner, background: BackgroundTasks
 ) -> Batch:
-    """Queue the games that failed again."""
-    batches.retry(service.database, owner, batch_id)
+    """Go on with the games that failed or were cancelled, and with what was left unread."""
+    retry(service.database, owner, batch_id, service.quota)
     background.add_task(service.wake_dispatcher, batch_id)
     return batches.get(service.database, owner, batch_id)
 

@@ -1,11 +1,12 @@
 """Doing a job on a cluster."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
 
-from plymill.batch import MAX_NAME_CHARACTERS, Batch
+from plymill.batch import MAX_NAME_CHARACTERS, Batch, unread_reports
 from plymill.choices import Format
-from plymill.errors import UnavailableError
+from plymill.errors import PlymillError, UnavailableError
 from plymill.progress import Progress
 from plymill.record import Record, Report
 from plymill.remote.bundle import base_name
@@ -23,7 +24,7 @@ def run_remotely(job: Job, client: Client) -> int:
     batch = _submit(job, client)
     try:
         with show_progress() as meter:
-            records = client.results(batch, on_progress=_watcher(meter))
+            records = _records(client, batch, _watcher(meter))
             if job.format == Format.PGN:
                 status = _write_annotated(job, client, batch.id, records)
             else:
@@ -36,9 +37,27 @@ def run_remotely(job: Job, client: Client) -> int:
         # Nobody would fetch the results, and the sender's next batch would wait behind this one.
         if abandon(client, batch):
             say(f"Cancelled what was left of the batch {batch.id}.")
+            with suppress(PlymillError):
+                if unread := client.batch(batch).unread:
+                    say(unread.describe())
         raise
     say(meter.summary())
     return status
+
+
+def _records(client: Client, batch: Batch, watch: Callable[[Batch], None]) -> Iterator[Record]:
+    """Yield the batch's records, as a download has them even if someone else cancels it."""
+    latest = batch
+
+    def note(now: Batch) -> None:
+        nonlocal latest
+        latest = now
+        watch(now)
+
+    yield from client.results(batch, on_progress=note)
+    yield from (report.record for report in unread_reports(latest))
+    if latest.unread:
+        say(f"The batch {batch.id} was cancelled. {latest.unread.describe()}")
 
 
 def _submit(job: Job, client: Client) -> Batch:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, delete, func, select, update
 
 from plymill.batch import Batch, Kind, Queue
-from plymill.errors import ConflictError, NotFoundError
+from plymill.errors import NotFoundError
 from plymill.ledger import cluster, uploads
 from plymill.ledger.database import AnyRow, Database
-from plymill.ledger.schema import ACTIVE, GameState, batches, games, units
+from plymill.ledger.schema import ACTIVE, UnreadUpload, batches, games, units
 from plymill.ledger.tally import change_batch, count, describe
 
 PURGE_GAMES = 500
@@ -99,20 +99,29 @@ def _pending_before(connection: Connection, batch: AnyRow) -> Counter[str]:
     return Counter({owner: int(positions) for owner, positions in pending})
 
 
-def cancel(database: Database, owner: str, batch_id: str) -> None:
-    """Drop what is unfinished, and keep the rest. A batch that has ended stays as it is."""
+def cancel(database: Database, owner: str, batch_id: str, upload_games: int = 0) -> None:
+    """Stop what is unfinished, and keep the rest. A batch that has ended stays as it is.
+
+    *upload_games* is the fewest that its upload holds, if that is still being read.
+    """
     with database.writing() as connection:
         batch = find(connection, owner, batch_id)
         if batch.finished_at is None:
-            _stop(connection, batch, is_cancelled=True)
+            _stop(connection, batch, is_cancelled=True, **_unread(batch, upload_games))
 
 
-def refuse(database: Database, batch_id: str, error: str) -> None:
+def refuse(database: Database, batch_id: str, error: str, upload_games: int) -> None:
     """Fail a batch whose upload turns out to be unusable."""
     with database.writing() as connection:
         unread = select(batches).where(batches.c.id == batch_id, ~batches.c.is_read)
         if batch := connection.execute(unread).one_or_none():
-            _stop(connection, batch, error=error)
+            _stop(connection, batch, error=error, **_unread(batch, upload_games))
+
+
+def _unread(batch: AnyRow, upload_games: int) -> dict[str, object]:
+    if batch.is_read:
+        return {}
+    return {"unread": UnreadUpload.KEPT, "unread_games": max(upload_games - batch.total, 0) or None}
 
 
 def _stop(connection: Connection, batch: AnyRow, **values: object) -> None:
@@ -128,7 +137,6 @@ def _stop(connection: Connection, batch: AnyRow, **values: object) -> None:
             finish_order=batch.finishes + games.c.number + 1,
         )
     )
-    uploads.discard(connection, batch.id)
     changes = {
         "cancelled": batch.pending,
         "pending": -batch.pending,
@@ -138,24 +146,6 @@ def _stop(connection: Connection, batch: AnyRow, **values: object) -> None:
     change_batch(connection, batch.id, changes, is_read=True, **values)
     if batch.kind == Kind.GAMES:
         count(connection, {"cancelled": batch.pending})
-
-
-def retry(database: Database, owner: str, batch_id: str) -> None:
-    """Queue the batch's failed games again."""
-    with database.writing() as connection:
-        batch = find(connection, owner, batch_id)
-        if batch.is_cancelled or batch.error:
-            status = describe(batch).status
-            raise ConflictError(f"A {status} batch cannot be retried. Send its games again.")
-        positions = connection.scalars(
-            update(games)
-            .where(games.c.batch_id == batch_id, games.c.state == "failed")
-            .values(state=GameState.WAITING, finish_order=None, error_code=None, error=None)
-            .returning(games.c.positions)
-        ).all()
-        if again := len(positions):
-            changes = {"failed": -again, "pending": again, "positions_pending": sum(positions)}
-            change_batch(connection, batch_id, changes, finished_at=None)
 
 
 def remove(database: Database, owner: str, batch_id: str, kind: Kind = Kind.GAMES) -> None:
@@ -177,5 +167,6 @@ def purge_some(database: Database, batch_id: str) -> bool:
         some = select(games.c.id).where(games.c.batch_id == batch_id).limit(PURGE_GAMES)
         if connection.execute(delete(games).where(games.c.id.in_(some))).rowcount == PURGE_GAMES:
             return True
+        uploads.discard(connection, batch_id)
         connection.execute(delete(batches).where(batches.c.id == batch_id))
         return False

@@ -95,7 +95,7 @@ def find_repeat(database: Database, submission: Submission) -> str | None:
 def check_quota(database: Database, owner: str, quota: Quota) -> None:
     """Refuse early what `submit` is sure to refuse."""
     with database.reading() as connection:
-        _check_quota(connection, owner, quota, new_games=1, is_read=True)
+        require_room(connection, owner, quota, new_games=1, is_read=True)
 
 
 def submit(
@@ -129,7 +129,7 @@ def accept(
 ) -> str:
     """Add a batch within the caller's transaction, and return its id."""
     new_games = sum(game.status == "pending" for game in first.games)
-    _check_quota(connection, submission.owner, quota, new_games, first.is_last)
+    require_room(connection, submission.owner, quota, new_games, first.is_last)
     batch = _new_batch(connection, batch_id or new_id(), submission)
     _add_games(connection, batch, first)
     return str(batch.id)
@@ -155,9 +155,10 @@ def _discard(database: Database, batch_id: str) -> None:
             uploads.discard(connection, batch_id)
 
 
-def _check_quota(
+def require_room(
     connection: Connection, owner: str, quota: Quota, new_games: int, is_read: bool
 ) -> None:
+    """Raise if *new_games*, or one more upload to read, would take *owner* past the quota."""
     pending, unread = connection.execute(
         select(
             func.coalesce(func.sum(batches.c.pending), 0), func.count().filter(~batches.c.is_read)

@@ -30,9 +30,7 @@ def sweep(database: Database, keep_seconds: float | None, max_cached_units: int)
         connection.execute(
             delete(upload_chunks).where(
                 upload_chunks.c.created_at < now - ABANDONED_SECONDS,
-                upload_chunks.c.batch_id.not_in(
-                    select(batches.c.id).where(batches.c.finished_at.is_(None))
-                ),
+                ~exists().where(batches.c.id == upload_chunks.c.batch_id),
             )
         )
         erase_unused(connection)

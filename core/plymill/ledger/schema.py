@@ -37,6 +37,14 @@ class UnitState(StrEnum):
     DONE = "done"
 
 
+class UnreadUpload(StrEnum):
+    """What became of the upload of a batch that was stopped while it was read."""
+
+    KEPT = "kept"
+    #: Revision 0001 kept neither the upload, nor whether it had been read to its end.
+    LOST = "lost"
+
+
 ACTIVE = (GameState.RIPE, GameState.SEARCHING)
 UNFINISHED = (UnitState.READY, UnitState.SENT)
 FINAL_STATUSES = ("done", "no_moves", "rejected", "failed", "cancelled")
@@ -126,6 +134,9 @@ batches = Table(
     Column("kind", Text, nullable=False),
     # The digest of the stored openings that its games use.
     Column("openings", Text),
+    # An `UnreadUpload`, and the fewest games that are left in it.
+    Column("unread", Text),
+    Column("unread_games", BigInteger),
     UniqueConstraint("owner", "idempotency_key"),
     Index("ix_batches_owner", "owner", "queue", "serial"),
     Index("ix_batches_finished", "finished_at", "owner"),
@@ -133,7 +144,7 @@ batches = Table(
     sqlite_autoincrement=True,
 )
 
-#: An upload, until it has been read. Its chunks are stored before its batch, so no foreign key.
+#: An upload, until it is read whole. Its chunks are stored before its batch, so no foreign key.
 upload_chunks = Table(
     "upload_chunks",
     metadata,

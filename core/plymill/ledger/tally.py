@@ -12,10 +12,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, delete, insert, update
 
-from plymill.batch import Batch, BatchStatus, GameCounts, Kind, PositionCounts
+from plymill.batch import Batch, BatchStatus, GameCounts, Kind, PositionCounts, Unread
 from plymill.games.game import Notice
 from plymill.ledger.database import AnyRow
-from plymill.ledger.schema import batches, cluster, deliveries, games, units
+from plymill.ledger.schema import UnreadUpload, batches, cluster, deliveries, games, units
 from plymill.ledger.summaries import Summary, complete_summaries
 from plymill.record import Status
 
@@ -95,6 +95,8 @@ def _added(table: Table, changes: Mapping[str, int]) -> dict[str, object]:
 def _queue_webhook(connection: Connection, batch: Batch) -> None:
     data = batch.model_dump(mode="json")
     event = {"type": f"batch.{batch.status}", "timestamp": data["finished_at"], "data": data}
+    # Word of an end from before a retry must not arrive after this.
+    connection.execute(delete(deliveries).where(deliveries.c.batch_id == batch.id))
     connection.execute(
         insert(deliveries).values(
             id=f"msg_{secrets.token_hex(12)}",
@@ -117,8 +119,15 @@ def describe(batch: AnyRow) -> Batch:
         created_at=datetime.fromtimestamp(batch.created_at, UTC),
         finished_at=batch.finished_at and datetime.fromtimestamp(batch.finished_at, UTC),
         games=GameCounts(**{name: getattr(batch, name) for name in GameCounts.model_fields}),
+        unread=_unread(batch),
         positions=PositionCounts(total=batch.positions, pending=batch.positions_pending),
     )
+
+
+def _unread(batch: AnyRow) -> Unread | None:
+    if batch.unread is None:
+        return None
+    return Unread(games=batch.unread_games, is_kept=batch.unread == UnreadUpload.KEPT)
 
 
 def _status(batch: AnyRow) -> BatchStatus:

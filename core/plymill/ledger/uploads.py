@@ -1,4 +1,4 @@
-"""Uploads that are too big to read at once, kept in chunks until a reader has done with them."""
+"""Uploads that are too big to read at once, kept in chunks until they are read to their end."""
 
 import io
 import time
@@ -8,8 +8,10 @@ from typing import IO, Any, BinaryIO
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from plymill.games.game import Game
 from plymill.ledger.database import Database
-from plymill.ledger.schema import batches, upload_chunks
+from plymill.ledger.packing import unpack
+from plymill.ledger.schema import batches, games, upload_chunks
 
 # Part of the stored format: readers find an offset's chunk by it.
 CHUNK_BYTES = 2 << 20
@@ -86,11 +88,17 @@ class _StoredFile(io.RawIOBase):
         number, start = divmod(self._offset, CHUNK_BYTES)
         with self._database.reading() as connection:
             chunk = connection.scalar(self._chunks.where(upload_chunks.c.chunk_number == number))
-        # A cancelled batch has lost its chunks, and nothing more of it will be stored.
+        # A deleted batch has lost its chunks, and nothing more of it will be stored.
         part = (chunk or b"")[start : start + len(buffer)]
         buffer[: len(part)] = part
         self._offset += len(part)
         return len(part)
+
+
+def stored_game(database: Database, batch_id: str, number: int) -> Game | None:
+    with database.reading() as connection:
+        packed = connection.scalar(select(games.c.game).filter_by(batch_id=batch_id, number=number))
+    return unpack(Game, packed) if packed else None
 
 
 def discard(connection: Connection, batch_id: str) -> None:

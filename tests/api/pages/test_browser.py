@@ -179,12 +179,16 @@ def test_a_batch_is_sorted_filtered_and_saved_as_a_file_that_works_offline(page,
     expect(page.locator(".game")).to_contain_text("illegal move")
 
 
-def test_a_running_batch_is_paged_cancelled_and_deleted(page):
+def test_a_running_batch_is_paged_cancelled_retried_and_deleted(page):
     choose_file(page, random_games(60))
     page.locator("[value=deep]").check()
     press(page, "Analyse")
     expect(page.get_by_role("progressbar")).to_be_visible()
 
+    press(page, "Cancel")
+    expect(page.locator("#progress .status")).to_have_text("Cancelled")
+    press(page, "Retry")
+    expect(page.get_by_role("progressbar")).to_be_visible()
     press(page, "Cancel")
     expect(page.locator("#progress .status")).to_have_text("Cancelled")
     follow(page, "Next")
