@@ -12,8 +12,11 @@ from plymill.ledger import keys
 from plymill_api.service import TheService
 
 LOGIN_COOKIE = "plymill_login"
-_SEND_A_KEY = "Send an API key, as `Authorization: Bearer KEY`."
-_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
+_SEND_A_KEY = (
+    "Send an API key, as `Authorization: Bearer KEY`. "
+    "plymill's commands take it from PLYMILL_API_KEY."
+)
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip")
 
 _bearer = HTTPBearer(auto_error=False, description="A key from `plymill keys create`.")
 
@@ -35,7 +38,8 @@ def _owner(
             require_own_page(request)
         request.state.key_name = login.key_name
         return login.owner
-    if not service.allows_keyless or any(name in request.headers for name in _PROXY_HEADERS):
+    is_proxied = any(name.startswith(_PROXY_HEADERS) for name in request.headers)
+    if not service.allows_keyless or is_proxied or keys.any_made(service.database):
         raise _unauthorised(_SEND_A_KEY)
     _refuse_foreign_pages(request)
     return keys.KEYLESS
@@ -72,4 +76,6 @@ def _refuse_foreign_pages(request: Request) -> None:
         raise HTTPException(HTTPStatus.FORBIDDEN, "Without a key, no other Origin is served.")
 
 
-Owner = Annotated[str, Depends(_owner)]
+#: For a whole router, so that no route is open because it has no use for its owner.
+GUARD = Depends(_owner)
+Owner = Annotated[str, GUARD]

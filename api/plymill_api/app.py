@@ -17,6 +17,7 @@ from plymill.ledger import keys
 from plymill.ledger.database import Database
 from plymill.scoring.book import is_book
 from plymill.settings import Policy, Settings, load
+from plymill_api.access import GUARD
 from plymill_api.metering import Metering
 from plymill_api.pages.rendering import compile_templates
 from plymill_api.pages.site import add_pages
@@ -60,7 +61,8 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(Metering, registry=app.state.registry)
     answer_errors_as_problems(app)
     for routes in (batches, players, games, score, positions, openings, events, ratings):
-        app.include_router(routes.router, prefix="/v1", responses=documented(401, 403, 422, 503))
+        refusals = documented(401, 403, 422, 503)
+        app.include_router(routes.router, prefix="/v1", dependencies=[GUARD], responses=refusals)
     app.include_router(health.router)
     add_pages(app)
     return app

@@ -21,7 +21,7 @@ class Service:
     conveyor: Conveyor
     limits: Limits
     policy: Policy
-    #: Whether a request from this machine needs no key.
+    #: Whether a request from this machine needs no key, until the first one is made.
     allows_keyless: bool
     #: Where the home page links to.
     flower_url: str | None = None

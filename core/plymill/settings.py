@@ -92,7 +92,7 @@ class Settings(Variables):
             return (self.data_dir / PRIVATE_REDIS_FILE).read_text()
         except OSError:
             raise SetupError(
-                "No Redis is set. Give --redis-url or PLYMILL_REDIS_URL, "
+                "No Redis is set. Give PLYMILL_REDIS_URL or --redis-url, "
                 "or run `plymill up`, which starts its own."
             ) from None
 
@@ -121,7 +121,7 @@ class Settings(Variables):
 class Policy(Variables):
     """What an operator allows the senders of a cluster, and how long it keeps their data."""
 
-    #: Asks for a key on loopback too, as a server behind a proxy must.
+    #: Does not start on loopback either until there is a key.
     require_key: bool = False
     max_pending_games: PositiveInt = 500_000
     max_unread_uploads: PositiveInt = 10

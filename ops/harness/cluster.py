@@ -16,6 +16,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from ops.harness.waiting import wait_for
 from plymill.host.launcher import bound_command
 from plymill.host.listening import LOOPBACK, free_port
+from plymill.ledger import keys
 from plymill.ledger.database import Database
 from plymill_cli.cluster.supervisor import plymill_command
 from plymill_migrations.schema import upgrade
@@ -156,6 +157,11 @@ class Cluster:
 
     def wait_for_slots(self, slots: int) -> None:
         wait_for(lambda: self.metric("plymill_engine_slots") == slots, f"{slots} slots")
+
+    def new_key(self) -> dict[str, str]:
+        """Return the header of a new key. From the first one on, every request needs one."""
+        with closing(Database(self.database_url)) as database:
+            return {"Authorization": f"Bearer {keys.create(database, 'test')[1]}"}
 
     def submit(self, games: str | bytes, **options: Any) -> str:
         answer = self.http.post("/v1/batches", content=games, params=options)

@@ -4,13 +4,11 @@ import pytest
 
 from ops.harness.cluster import Cluster
 from ops.harness.scripted_engine import ScriptedEngine
-from plymill.ledger import keys
-from plymill.ledger.database import Database
 
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory, postgres):
-    """A whole cluster with small limits."""
+    """A whole cluster with small limits, and a key that its client sends."""
     folder = tmp_path_factory.mktemp("served")
     limits = {"max_upload_bytes": 100_000, "max_pending_games": 20, "presets": "quick,standard"}
     limits["max_upload_games"] = 400
@@ -18,10 +16,10 @@ def served(tmp_path_factory, postgres):
     with closing(Cluster(folder, postgres.new_database(), engine=engine.path, **limits)) as cluster:
         cluster.start_all(1)
         cluster.scripted = engine
+        cluster.http.headers.update(cluster.new_key())
         yield cluster
 
 
 @pytest.fixture
 def new_key(served):
-    with closing(Database(served.database_url)) as database:
-        yield lambda: {"Authorization": f"Bearer {keys.create(database, 'test')[1]}"}
+    return served.new_key

@@ -9,8 +9,6 @@ import pytest
 from ops.harness.cluster import Cluster
 from ops.harness.waiting import wait_for
 from plymill.events.entries import MAX_GAMES
-from plymill.ledger import keys
-from plymill.ledger.database import Database
 from plymill.screening.baseline import shipped_baseline
 from plymill.screening.report import Conditions
 from tests.events.building import SWISS, games, played_games
@@ -129,10 +127,12 @@ def test_an_events_rules_can_be_changed_and_its_tables_fetched_one_by_one(cluste
     assert cluster.http.get(f"{path}/screening").status_code == 409
 
 
-def test_an_event_is_its_owners_alone(cluster):
+def test_an_event_is_its_owners_alone(new_cluster):
+    cluster = new_cluster()
+    cluster.start("api")
+    cluster.wait_for_api()
     path = create(cluster, games(SWISS))
-    with closing(Database(cluster.database_url)) as database:
-        other = {"Authorization": f"Bearer {keys.create(database, 'other')[1]}"}
+    other = cluster.new_key()
     calls = ["GET ", "PATCH ", "DELETE ", "POST /games", "PUT /overrides", "PUT /baseline"]
     calls += [f"GET /{part}" for part in ("report", "overrides", "screening", "changes")]
     calls.append("POST /overrides?player=1")

@@ -8,8 +8,6 @@ from typer.testing import CliRunner
 
 from ops.harness.cluster import Cluster
 from plymill.errors import InputError
-from plymill.ledger import keys
-from plymill.ledger.database import Database
 from plymill_cli.main import app
 from tests.support import OPERA, SHARED, needs_shared, parse_ndjson
 
@@ -23,13 +21,15 @@ def cluster(tmp_path_factory):
     folder = tmp_path_factory.mktemp("positions")
     with closing(Cluster(folder, max_depth=7, syzygy=TABLES)) as cluster:
         cluster.start_all(1)
+        cluster.http.headers.update(cluster.new_key())
         yield cluster
 
 
 @pytest.fixture
-def plymill(tmp_path):
+def plymill(tmp_path, cluster):
     def invoke(*arguments):
         variables = {"PLYMILL_DATA_DIR": str(tmp_path), "PLYMILL_CPUS": "none"}
+        variables["PLYMILL_API_KEY"] = cluster.http.headers["Authorization"].split()[1]
         done = CliRunner().invoke(
             app, list(map(str, arguments)), env=variables, catch_exceptions=False
         )
@@ -83,8 +83,7 @@ def test_the_api_probes_its_own_tables(cluster):
 
 
 def test_a_position_belongs_to_its_sender_until_it_is_deleted(cluster):
-    with closing(Database(cluster.database_url)) as database:
-        stranger = {"Authorization": f"Bearer {keys.create(database, 'stranger')[1]}"}
+    stranger = cluster.new_key()
     game_id = cluster.http.post("/v1/games?depth=1", content="1. e4 *").json()["id"]
     asked = {"json": {"game_id": game_id}, "headers": {"Idempotency-Key": "once"}}
 

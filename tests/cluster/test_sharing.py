@@ -9,8 +9,6 @@ from ops.harness.cluster import Cluster
 from ops.harness.games import random_games
 from ops.harness.scripted_engine import ScriptedEngine
 from ops.harness.waiting import wait_for
-from plymill.ledger import keys
-from plymill.ledger.database import Database
 
 BACKLOG = 80
 
@@ -22,6 +20,7 @@ def cluster(tmp_path_factory):
     engine.script(seconds=0.04)
     with closing(Cluster(folder, engine=engine.path, log_format="json")) as cluster:
         cluster.start_all(2)
+        cluster.http.headers.update(cluster.new_key())
         yield cluster
 
 
@@ -53,13 +52,12 @@ def test_a_live_game_overtakes_a_batch(cluster, backlog):
 
 
 def test_one_keys_backlog_does_not_starve_anothers_few_games(cluster, backlog):
-    with closing(Database(cluster.database_url)) as database:
-        _, key = keys.create(database, "club")
-    cluster.http.headers["Authorization"] = f"Bearer {key}"
+    own = cluster.http.headers["Authorization"]
+    cluster.http.headers.update(cluster.new_key())
     try:
         few = cluster.records(cluster.submit(random_games(4, seed=3000), depth=3))
     finally:
-        del cluster.http.headers["Authorization"]
+        cluster.http.headers["Authorization"] = own
 
     assert [record["status"] for record in few] == ["done"] * 4
     assert cluster.batch(backlog)["games"]["done"] < 20

@@ -3,6 +3,7 @@
 from fastapi import FastAPI, Response
 
 from plymill.errors import NotFoundError
+from plymill_api.access import GUARD
 from plymill_api.pages import batch, elo, event, game, home, login, position
 from plymill_api.pages.rendering import HEADERS, assets, page_router
 
@@ -19,6 +20,7 @@ async def page_asset(name: str) -> Response:
 
 
 def add_pages(app: FastAPI) -> None:
-    for pages in (home, batch, game, event, position, elo, login):
-        app.include_router(pages.router)
+    for pages in (home, batch, game, event, position, elo):
+        app.include_router(pages.router, dependencies=[GUARD])
+    app.include_router(login.router)
     app.include_router(router)

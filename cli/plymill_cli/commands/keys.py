@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 NAME_CHARACTERS = 100
 
-app = App("Make, list and revoke API keys.")
+KeyId = Annotated[str, typer.Argument(metavar="ID", help="As `plymill keys list` shows it.")]
+
+app = App("Make, list and revoke API keys, and hand one what was sent without a key.")
 
 
 @contextmanager
@@ -40,15 +42,42 @@ def create(
     database_url: options.DatabaseUrl = None,
     data_dir: options.DataDir = None,
 ) -> None:
-    """Make a key and print it."""
+    """Make a key and print it. From the first one on, every request needs a key."""
     from plymill.ledger import keys
 
     if not (name.strip() and name.isprintable() and len(name) <= NAME_CHARACTERS):
         raise InputError(f"A key's name is 1 to {NAME_CHARACTERS} printable characters.")
     with _ledger(database_url, data_dir) as database:
+        is_first = not keys.any_made(database)
         key_id, secret = keys.create(database, name.strip(), succeeds)
-    say(f"Made the key {key_id} for {name.strip()}. It is shown only this once.")
-    print(secret)
+        say(f"Made the key {key_id} for {name.strip()}. It is shown only this once.")
+        print(secret, flush=True)
+        if is_first:
+            say("From now on every request needs a key, on this machine too.")
+        _mention_keyless(database, key_id)
+
+
+def _mention_keyless(database: "Database", key_id: str) -> None:
+    from plymill.ledger import keyless
+
+    if held := keyless.holdings(database).describe():
+        say(f"Sent without a key, and now out of everyone's reach: {held}.")
+        say(f"`plymill keys adopt {key_id}` hands all of it to that key.")
+
+
+@app.command()
+def adopt(
+    key_id: KeyId, database_url: options.DatabaseUrl = None, data_dir: options.DataDir = None
+) -> None:
+    """Hand everything that was sent without a key to this key."""
+    from plymill.ledger import keyless
+
+    with _ledger(database_url, data_dir) as database:
+        adoption = keyless.adopt(database, key_id)
+    held = adoption.holdings.describe()
+    say(f"Handed to the key {key_id}: {held}." if held else "Nothing is stored without a key.")
+    for old, new in adoption.renamed.items():
+        say(f"The key has a set of openings named {old}, so the adopted one is now {new}.")
 
 
 @app.command("list")
@@ -58,17 +87,17 @@ def list_keys(database_url: options.DatabaseUrl = None, data_dir: options.DataDi
 
     with _ledger(database_url, data_dir) as database:
         found = keys.all_keys(database)
-    print("Id        Made        State    Name")
-    for key in found:
-        made = datetime.fromtimestamp(key.created_at, UTC).date()
-        print(f"{key.id}  {made}  {'revoked' if key.revoked_at else 'active':7}  {key.name}")
+        print("Id        Made        State    Name")
+        for key in found:
+            made = datetime.fromtimestamp(key.created_at, UTC).date()
+            print(f"{key.id}  {made}  {'revoked' if key.revoked_at else 'active':7}  {key.name}")
+        if found:
+            _mention_keyless(database, "ID")
 
 
 @app.command()
 def revoke(
-    key_id: Annotated[str, typer.Argument(metavar="ID", help="As `plymill keys list` shows it.")],
-    database_url: options.DatabaseUrl = None,
-    data_dir: options.DataDir = None,
+    key_id: KeyId, database_url: options.DatabaseUrl = None, data_dir: options.DataDir = None
 ) -> None:
     """Make a key stop working, at once. Its batches stay."""
     from plymill.ledger import keys

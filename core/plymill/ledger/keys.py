@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
-from plymill.errors import NotFoundError
-from plymill.ledger.database import Database
+from plymill.errors import ConflictError, NotFoundError
+from plymill.ledger.database import AnyRow, Database
 from plymill.ledger.schema import api_keys, logins
 
-#: Owns what is sent without a key.
+#: Owns what is sent before the first key is made.
 KEYLESS = ""
 LOGIN_SECONDS = 30 * 24 * 3600
 
@@ -35,7 +35,7 @@ def create(database: Database, name: str, succeeds: str | None = None) -> tuple[
     key_id = secrets.token_hex(4)
     secret = f"plymill_{key_id}_{secrets.token_hex(24)}"
     with database.writing() as connection:
-        owner = _find(connection, succeeds) if succeeds else key_id
+        owner = _find(connection, succeeds).owner if succeeds else key_id
         connection.execute(
             insert(api_keys).values(
                 id=key_id, owner=owner, name=name, digest=_digest(secret), created_at=time.time()
@@ -54,12 +54,24 @@ def revoke(database: Database, key_id: str) -> None:
         )
 
 
-def _find(connection: Connection, key_id: str) -> str:
-    """Return the owner of a key."""
-    owner: str | None = connection.scalar(select(api_keys.c.owner).where(api_keys.c.id == key_id))
-    if owner is None:
+def _find(connection: Connection, key_id: str) -> AnyRow:
+    key = connection.execute(select(api_keys).where(api_keys.c.id == key_id)).one_or_none()
+    if key is None:
         raise NotFoundError("No key has this id. `plymill keys list` shows them.")
-    return owner
+    return key
+
+
+def active_owner(connection: Connection, key_id: str) -> str:
+    key = _find(connection, key_id)
+    if key.revoked_at:
+        raise ConflictError(f"The key {key_id} has been revoked. Choose an active one.")
+    return str(key.owner)
+
+
+def any_made(database: Database) -> bool:
+    """Say whether a key was ever made. Revoking the last one must not open the server."""
+    with database.reading() as connection:
+        return connection.scalar(select(api_keys.c.id).limit(1)) is not None
 
 
 def all_keys(database: Database) -> list[Key]:

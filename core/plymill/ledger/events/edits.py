@@ -155,7 +155,7 @@ def _store(
     edit = Edit(queued_games=queued, changes=tuple(difference(before, report)))
     values = _values(content, report, edit) | {"revision": head.revision + 1, "screening": None}
     unchanged = update(events).where(
-        events.c.id == head.event.id, events.c.revision == head.revision
+        events.c.id == head.event.id, events.c.owner == owner, events.c.revision == head.revision
     )
     with database.writing() as connection:
         if not connection.execute(unchanged.values(values)).rowcount:

@@ -1,0 +1,104 @@
+"""Handing what was sent without a key to one."""
+
+from dataclasses import replace
+
+import chess
+import pytest
+from sqlalchemy import func, select
+
+from plymill.batch import Queue
+from plymill.ledger import keyless, keys, listing, opening_builds, openings, positions
+from plymill.ledger.events import edits, stored
+from plymill.ledger.identity import Once
+from plymill.ledger.keyless import Holdings
+from plymill.ledger.keys import KEYLESS
+from plymill.ledger.schema import metadata
+from tests.ledger.test_events import CONTENT, ROUND_1, arrived
+from tests.support import game_of
+
+
+@pytest.fixture
+def key(ledger):
+    return keys.create(ledger.database, "Chess club")[0]
+
+
+def build_set(ledger, owner, name, moves=""):
+    board = chess.Board()
+    for san in moves.split():
+        board.push_san(san)
+    opening_builds.start(ledger.database, owner, name, [board.epd()], "depth-4", ledger.roomy)
+
+
+def finish(ledger, sets):
+    ledger.work_off()
+    for _ in range(sets):
+        opening_builds.seal_one(ledger.database)
+
+
+def new_event(ledger, owner, content=CONTENT, **details):
+    return edits.create(ledger.database, owner, ledger.roomy, content, arrived(ROUND_1), **details)
+
+
+def test_everything_goes_to_the_key_and_running_work_ends_there(ledger, key):
+    database = ledger.database
+    batch = ledger.submit(2, KEYLESS)
+    ledger.submit(1, KEYLESS, queue=Queue.LIVE)
+    position = positions.submit(database, KEYLESS, game_of("e4"), "depth-4", ledger.roomy)
+    event = new_event(ledger, KEYLESS)
+    build_set(ledger, KEYLESS, "club")
+    others = ledger.submit(1, "bob", seed=7)
+    ledger.plan()
+    out = ledger.take(3)
+
+    assert keyless.adopt(database, key).holdings == Holdings(2, 1, 1, 1, 1)
+
+    with database.reading() as connection:
+        for table in (each for each in metadata.sorted_tables if "owner" in each.c):
+            assert not connection.scalar(select(func.count()).where(table.c.owner == KEYLESS))
+    assert listing.of_batch(database, key, batch, listing.Choice(status="pending"), 1, 9).count == 2
+    ledger.report(*map(ledger.result, out))
+    finish(ledger, sets=1)
+    assert ledger.batch(batch, key).games.done == 2
+    assert positions.get(database, key, position).result
+    assert stored.head(database, key, event).event.batches
+    assert openings.get(database, key, "club").status == "ready"
+    assert ledger.batch(others, "bob").status == "done"
+    assert keyless.adopt(database, key).holdings.describe() == ""
+
+
+def test_a_key_that_succeeds_another_adopts_for_both(ledger, key):
+    batch = ledger.submit(1, KEYLESS)
+
+    keyless.adopt(ledger.database, keys.create(ledger.database, "Chess club", succeeds=key)[0])
+
+    assert ledger.batch(batch, key)
+
+
+def test_an_idempotency_key_that_both_used_stays_the_keys_own_and_nothing_is_lost(ledger, key):
+    both, alone = Once("both", "a"), Once("alone", "a")
+    adopted, own = (ledger.submit(1, owner, once=both) for owner in (KEYLESS, key))
+    single = ledger.submit(1, KEYLESS, once=alone)
+    adopted_event, own_event = (new_event(ledger, owner, once=both) for owner in (KEYLESS, key))
+
+    keyless.adopt(ledger.database, key)
+
+    assert [ledger.submit(1, key, once=once) for once in (both, alone)] == [own, single]
+    assert new_event(ledger, key, once=both) == own_event
+    assert ledger.batch(adopted, key)
+    assert stored.head(ledger.database, key, adopted_event)
+
+
+def test_a_set_whose_name_is_taken_is_renamed_and_its_events_keep_to_it(ledger, key):
+    build_set(ledger, KEYLESS, "club", "e4")
+    build_set(ledger, KEYLESS, "club-2", "c4")
+    build_set(ledger, key, "club", "d4")
+    finish(ledger, sets=3)
+    adopted, own = (openings.get(ledger.database, owner, "club") for owner in (KEYLESS, key))
+    searching = replace(CONTENT.searching, openings="club")
+    event = new_event(ledger, KEYLESS, replace(CONTENT, searching=searching))
+
+    assert keyless.adopt(ledger.database, key).renamed == {"club": "club-3"}
+
+    assert openings.get(ledger.database, key, "club") == own
+    assert openings.get(ledger.database, key, "club-3").contents == adopted.contents
+    assert stored.load(ledger.database, key, event)[1].searching.openings == "club-3"
