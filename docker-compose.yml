@@ -67,17 +67,8 @@ services:
   redis:
     <<: *service
     image: redis:7.4-alpine
-    # Nothing is saved, as the ledger sends again whatever Redis loses.
-    command:
-      - redis-server
-      - --requirepass
-      - ${REDIS_PASSWORD:?see docs/operations.md}
-      - --maxmemory
-      - 512mb
-      - --maxmemory-policy
-      - noeviction
-      - --save
-      - ""
+    command: [redis-server, /etc/redis.conf]
+    configs: [{ source: redis, target: /etc/redis.conf }]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?see docs/operations.md}
     networks: [conveyor]
@@ -87,7 +78,8 @@ services:
 
   migrate:
     <<: *plymill
-    command: [db, upgrade]
+    # It runs at every `up`, so it makes a schema but migrates none.
+    command: [db, prepare]
     restart: "no"
     environment: *database-url
     networks: [ledger]
@@ -174,6 +166,16 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+
+configs:
+  # In a file, as the host's users can read a container's command line.
+  redis:
+    # Nothing is saved, as the ledger sends again whatever Redis loses.
+    content: |
+      requirepass ${REDIS_PASSWORD:?see docs/operations.md}
+      maxmemory 512mb
+      maxmemory-policy noeviction
+      save ""
 
 networks:
   ledger:

@@ -1,5 +1,6 @@
 """Bringing a ledger's schema up to date, and refusing one that is not."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from alembic import command
@@ -11,12 +12,30 @@ from sqlalchemy import Connection
 from plymill.errors import SetupError
 from plymill.ledger.cluster import restart_active_games
 from plymill.ledger.database import Database
+from plymill_migrations.backup import copy_ledger
 
 
-def upgrade(database: Database) -> bool:
-    """Apply the missing revisions, all or none, and say whether there were any."""
+def upgrade(
+    database: Database,
+    *,
+    is_asked: bool = True,
+    on_copy: Callable[[Path], None] = lambda _: None,
+) -> bool:
+    """Apply the missing revisions, all or none, and say whether there were any.
+
+    There is no way back, so a SQLite ledger is copied first. Any other that has a schema is
+    migrated only if that *is_asked* for.
+    """
     with database.writing() as connection:
         is_behind = not _is_current(connection)
+        if is_behind and (revision := _revision(connection)):
+            if database.file:
+                on_copy(copy_ledger(database.file, revision))
+            elif not is_asked:
+                raise SetupError(
+                    f"The schema of {database.name} is an older release's, and a migration cannot "
+                    "be undone. Back the database up, then run `plymill db upgrade`."
+                )
         if is_behind:
             command.upgrade(alembic_config(connection), "head")
         # Another release may have made their units, under keys that no worker would now give.
@@ -34,12 +53,16 @@ def require_current(database: Database) -> None:
 
 def _is_current(connection: Connection) -> bool:
     scripts = ScriptDirectory.from_config(alembic_config())
-    found = MigrationContext.configure(connection).get_current_revision()
+    found = _revision(connection)
     if found and found not in (script.revision for script in scripts.walk_revisions()):
         raise SetupError(
             f"The database is at revision {found}, of a newer plymill. Upgrade plymill here too."
         )
     return found == scripts.get_current_head()
+
+
+def _revision(connection: Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
 
 
 def alembic_config(connection: Connection | None = None) -> Config:

@@ -57,6 +57,12 @@ def test_up_runs_every_role_mends_itself_and_leaves_nothing_behind(tmp_path):
         second = run("up", *ANY_PORTS, data_dir=tmp_path)
         assert (second.returncode, "Another `plymill up`" in second.stderr) == (2, True)
 
+        password = urlsplit((tmp_path / "redis.url").read_text()).password
+        for child in psutil.Process(process.pid).children(recursive=True):
+            assert not any(secret in str(child.cmdline()) for secret in (password, login[1]))
+        readable = {path.name for path in tmp_path.iterdir() if path.stat().st_mode & 0o077}
+        assert readable <= {"up.lock"}
+
         roles = psutil.Process(process.pid).children()
         next(role for role in roles if "aggregator" in role.cmdline()).kill()
         record = http.post(f"{at['API']}/v1/games?wait=60&depth=6", content=GAME).json()
@@ -86,6 +92,19 @@ def test_up_with_files_prints_their_results_and_stops(tmp_path):
 
     assert done.returncode == 0
     assert parse_ndjson(done.stdout)[0]["moves"][2]["label"] == "blunder"
+
+
+def test_up_with_files_takes_a_key_where_there_are_keys_and_says_so(tmp_path):
+    arguments = ["-", "--no-flower", "--preset", "quick", "--format", "ndjson", *ANY_PORTS]
+    run("db", "upgrade", data_dir=tmp_path)
+    key = run("keys", "create", "Chess club", data_dir=tmp_path).stdout
+
+    for wrong in ("", "plymill_of_another_server"):
+        refused = run("up", *arguments, stdin=GAME, data_dir=tmp_path, api_key=wrong)
+        assert (refused.returncode, "PLYMILL_API_KEY" in refused.stderr) == (2, True)
+    done = run("up", *arguments, stdin=GAME, data_dir=tmp_path, api_key=key)
+
+    assert parse_ndjson(done.stdout)[0]["status"] == "done"
 
 
 def test_a_port_that_is_taken_is_named_with_its_flag(tmp_path):

@@ -47,10 +47,15 @@ def project(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def services(compose_command, project):
+def whole_file(compose_command, project):
     read = read_compose(compose_command, project)
     assert (read.returncode, read.stderr) == (0, "")
-    return json.loads(read.stdout)["services"]
+    return json.loads(read.stdout)
+
+
+@pytest.fixture(scope="module")
+def services(whole_file):
+    return whole_file["services"]
 
 
 def test_the_runbook_makes_different_passwords_that_only_their_owner_can_read(project):
@@ -70,6 +75,17 @@ def test_no_password_has_a_default(compose_command, tmp_path, missing):
 
     assert read.returncode != 0
     assert missing in read.stderr
+
+
+def test_no_password_is_on_a_command_line(services, project):
+    commands = str([(each.get("command"), each.get("healthcheck")) for each in services.values()])
+
+    for line in (project / ".env").read_text().split():
+        assert line.partition("=")[2] not in commands
+
+
+def test_starting_the_services_migrates_no_database(services):
+    assert services["migrate"]["command"] == ["db", "prepare"]
 
 
 def test_nothing_is_published_beyond_loopback(services):
@@ -134,6 +150,8 @@ class Stack:
     def command(self, name):
         words = [self.here(word) for word in self._services[name]["command"]]
         if name == "redis":
+            [mount] = self._services[name]["configs"]
+            words[words.index(mount["target"])] = str(self._folder / mount["source"])
             return ["/usr/bin/env", *words, "--bind", LOOPBACK, "--port", str(self.ports[6379])]
         return plymill_command(*words)
 
@@ -165,7 +183,9 @@ class Stack:
 
 
 @pytest.fixture
-def stack(services, scripted, tmp_path):
+def stack(whole_file, services, scripted, tmp_path):
+    for name, config in whole_file["configs"].items():
+        (tmp_path / name).write_text(config["content"])
     wanted = services["postgres"]["environment"]
     with ExitStack() as cleanup:
         # A server of its own, made into what the image makes of these variables.

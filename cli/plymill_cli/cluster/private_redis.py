@@ -23,7 +23,7 @@ def private_redis(settings: Settings) -> Iterator[tuple[str, list[str]]]:
     if program is None:
         raise SetupError(
             "redis-server was not found. Install Redis with your package manager, "
-            "or name a running one with --redis-url."
+            "or name a running one in PLYMILL_REDIS_URL."
         )
     port, password = _address(settings)
     url = f"redis://:{password}@{LOOPBACK}:{port}/0"

@@ -1,5 +1,6 @@
 """The cluster that `plymill up` runs: what is checked first, which roles start, what is shown."""
 
+import shlex
 import sys
 import time
 from collections.abc import Iterator
@@ -13,11 +14,12 @@ from plymill.conveyor.conveyor import Conveyor
 from plymill.errors import SetupError
 from plymill.games.limits import Limits
 from plymill.host.listening import LOOPBACK, free_port
-from plymill.ledger import cluster
+from plymill.ledger import cluster, keys
 from plymill.ledger.database import Database
 from plymill.search.cpus import place
 from plymill.search.locate import Installation, find_engine
 from plymill.settings import FLOWER_LOGIN_FILE, Policy, Settings, load
+from plymill_cli.cluster.ledger_access import tell_of_copy
 from plymill_cli.cluster.private_redis import private_redis
 from plymill_cli.cluster.supervisor import Supervisor, plymill_command, sole_use
 from plymill_cli.messages import say
@@ -54,8 +56,10 @@ class Ports:
 
 
 @contextmanager
-def local_cluster(settings: Settings, ports: Ports, jobs: int | None) -> Iterator[None]:
-    """Run every role, and enter the block once the cluster can search."""
+def local_cluster(
+    settings: Settings, ports: Ports, jobs: int | None, *, sends_games: bool = False
+) -> Iterator[bool]:
+    """Run every role. Once the cluster can search, yield whether its requests need a key."""
     # A bad setting is reported once, here, and not by each role.
     load(Limits)
     load(Policy)
@@ -66,7 +70,12 @@ def local_cluster(settings: Settings, ports: Ports, jobs: int | None) -> Iterato
     engine, slots = find_engine(settings), place(jobs, settings.cpus).slots
     with ExitStack() as stack:
         stack.enter_context(sole_use(settings))
-        _prepare_ledger(settings, engine)
+        with closing(Database(settings.ledger_url())) as database:
+            upgrade(database, is_asked=False, on_copy=tell_of_copy)
+            needs_key = keys.any_made(database)
+            if needs_key and sends_games:
+                _require_key(settings, database)
+            _take_over(settings, database, engine)
         roles = []
         shared: dict[str, object] = {"engine": str(engine.path)}
         if not settings.redis_url:
@@ -87,17 +96,30 @@ def local_cluster(settings: Settings, ports: Ports, jobs: int | None) -> Iterato
         stack.enter_context(Supervisor(settings.model_copy(update=shared), roles).running())
         _wait_until_ready(ports)
         _show_addresses(settings, ports)
-        yield
+        yield needs_key
 
 
-def _prepare_ledger(settings: Settings, engine: Installation) -> None:
-    with closing(Database(settings.ledger_url())) as database:
-        upgrade(database)
-        if not settings.redis_url:
-            _require_no_other_cluster(database)
-            cluster.move_pin(database, engine.identity)
-        if positions := sum(cluster.backlog(database).positions.values()):
-            say(f"Going on with earlier batches, whose {positions:,} positions come first.")
+def _require_key(settings: Settings, database: Database) -> None:
+    if not keys.owner_of(database, (settings.api_key or "").strip()):
+        place = (
+            "" if settings.database_url else f" --data-dir {shlex.quote(str(settings.data_dir))}"
+        )
+        fault = "holds none of its active keys" if settings.api_key else "is not set"
+        raise SetupError(
+            f"This ledger has keys, so games need one, and PLYMILL_API_KEY {fault}. "
+            f"Set it to a key. `plymill keys create NAME{place}` makes one."
+        )
+
+
+def _take_over(settings: Settings, database: Database, engine: Installation) -> None:
+    pinned = cluster.read_state(database).engine
+    if not settings.redis_url:
+        _require_no_other_cluster(database)
+        cluster.move_pin(database, engine.identity)
+    if positions := sum(cluster.backlog(database).positions.values()):
+        say(f"Going on with earlier batches, whose {positions:,} positions come first.")
+        if pinned and pinned != cluster.read_state(database).engine:
+            say(f"They were begun with {pinned}, and go on with {engine.identity}.")
 
 
 def _require_no_other_cluster(database: Database) -> None:
@@ -107,7 +129,7 @@ def _require_no_other_cluster(database: Database) -> None:
     while cluster.read_state(database).has_dispatcher:
         if time.monotonic() > deadline:
             raise SetupError(
-                f"A running cluster uses {database.name}. To join it, give its --redis-url too."
+                f"A running cluster uses {database.name}. To join it, set its PLYMILL_REDIS_URL."
             )
         time.sleep(POLL_SECONDS)
 

@@ -41,7 +41,7 @@ def up(
     """Run a whole cluster on this machine, until Ctrl-C."""
     from plymill.order import Order
     from plymill.remote.client import Client
-    from plymill.settings import Policy, Settings, load
+    from plymill.settings import Settings, load
     from plymill_cli.analysis.job import Job
     from plymill_cli.analysis.remote import run_remotely
     from plymill_cli.cluster.startup import Ports, local_cluster
@@ -69,15 +69,17 @@ def up(
 
     ports = Ports.free(port, metrics_port, None if no_flower else flower_port)
     if job:
-        # Otherwise a key that is set is for some other server.
-        key = settings.api_key if load(Policy).require_key else None
         with (
-            local_cluster(settings, ports, jobs),
-            closing(Client(ports.api_url, key)) as client,
+            local_cluster(settings, ports, jobs, sends_games=True) as needs_key,
+            # Otherwise a key that is set is for some other server.
+            closing(Client(ports.api_url, settings.api_key if needs_key else None)) as client,
         ):
             raise typer.Exit(run_remotely(job, client))
-    with suppress(KeyboardInterrupt), local_cluster(settings, ports, jobs):
+    with suppress(KeyboardInterrupt), local_cluster(settings, ports, jobs) as needs_key:
         say(f"Open {ports.api_url} in a browser,")
-        say(f"or try: plymill analyse games.pgn --server {ports.api_url}\nCtrl-C stops everything.")
+        say(f"or try: plymill analyse games.pgn --server {ports.api_url}")
+        if needs_key:
+            say("Both need a key. The command takes it from PLYMILL_API_KEY.")
+        say("Ctrl-C stops everything.")
         while True:
             signal.pause()

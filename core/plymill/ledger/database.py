@@ -8,12 +8,14 @@ reading games, planning and scoring all happen outside them.
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy
 from sqlalchemy import URL, Connection, Row, event, exc
 
 from plymill.errors import SetupError, StorageFullError, UnavailableError
+from plymill.host.private_files import make_private
 
 WAIT_SECONDS = 30
 CONNECT_SECONDS = 5
@@ -40,10 +42,14 @@ class Database:
         #: The address, fit to be shown.
         self.name = parsed.set(query={}).render_as_string(hide_password=True)
         self._take_turn = _TAKE_TURN[parsed.get_backend_name()]
+        #: None for a database on a server.
+        self.file: Path | None = None
         if parsed.get_backend_name() == "sqlite":
+            self.file = file = Path(str(parsed.database)).absolute()
             self._engine = sqlalchemy.create_engine(
                 parsed, hide_parameters=True, connect_args={"timeout": WAIT_SECONDS}
             )
+            event.listen(self._engine, "do_connect", lambda *_: make_private(file))
             event.listen(self._engine, "connect", _prepare_sqlite)
         else:
             self._engine = sqlalchemy.create_engine(
@@ -110,6 +116,8 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.isolation_level = None
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA foreign_keys = ON")
+    # Only some builds overwrite what is deleted unasked.
+    connection.execute("PRAGMA secure_delete = ON")
 
 
 def _is_disk_full(error: BaseException | None) -> bool:

@@ -4,6 +4,7 @@ import logging
 import sqlite3
 from pathlib import Path
 
+from plymill.host.private_files import make_private
 from plymill.search.unit import FINDINGS_JSON, Findings
 
 CACHE_FILE = "units.cache"
@@ -23,6 +24,7 @@ class LocalCache:
         self._database: sqlite3.Connection | None = None
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private(path)
             self._database = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
             self._database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
