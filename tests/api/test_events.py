@@ -30,17 +30,20 @@ def create(cluster, pgn, **query):
     return made.headers["Location"]
 
 
-def test_an_event_built_round_by_round_on_a_server_equals_a_local_run(cluster, tmp_path):
+def test_an_event_built_round_by_round_on_a_server_equals_a_local_run(
+    cluster, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
     for name, part in {"early": GAMES[:6], "last": GAMES[6:]}.items():
         (tmp_path / f"{name}.pgn").write_text("".join(part))
     (tmp_path / "fix.csv").write_text("player,rating\nBob,2300\n")
     early, last, fix = (tmp_path / name for name in ("early.pgn", "last.pgn", "fix.csv"))
 
-    first = run("event", early, "--depth", 2, "--overrides", fix, server=cluster.url)
+    first = run("event", early, "--depth", 9, "--overrides", fix, server=cluster.url)
     event_id = re.search(r"--update (\w+)", first.stderr)[1]
     remote = run("event", last, "--update", event_id, "--screen", "-f", "json", server=cluster.url)
     local = run(
-        *("event", early, last, "--depth", 2, "--overrides", fix, "--screen", "-f", "json"),
+        *("event", early, last, "--depth", 9, "--overrides", fix, "--screen", "-f", "json"),
         data_dir=tmp_path,
     )
 

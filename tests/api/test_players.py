@@ -40,6 +40,7 @@ def test_a_batchs_players_get_the_estimates_that_its_records_give(served, batch)
         "players": [each.model_dump() for each in expected.estimates()],
         "games": 4,
         "truncated": False,
+        "notice": None,
     }
 
 
@@ -54,6 +55,7 @@ def test_a_big_batch_is_read_up_to_a_limit_and_the_answer_says_so(
     monkeypatch.setattr(players, limit, value)
 
     with closing(Database(served.database_url)) as database:
-        answer = players.get_players(batch, SimpleNamespace(database=database), keys.KEYLESS)
+        owner = keys.owner_of(database, served.http.headers["Authorization"].split()[1])
+        answer = players.get_players(batch, SimpleNamespace(database=database), owner)
 
     assert (answer.games, answer.truncated, answer.players[0].games) == (2, True, 2)

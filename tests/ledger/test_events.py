@@ -18,7 +18,10 @@ from plymill.ledger.events.edits import Arrived
 from plymill.ledger.events.refresh import refresh_report
 from plymill.ledger.identity import Once
 from plymill.ledger.intake import Quota
+from plymill.ledger.packing import pack
+from plymill.ledger.retry import retry
 from plymill.ledger.schema import events
+from plymill.record import RatingEstimate
 from tests.events.building import by_name, faults, played_games
 
 GAMES = played_games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n2 Bob Cat 0-1\n2 Dan Ann 0-1", plies=40)
@@ -122,6 +125,20 @@ def test_an_event_outlives_its_batch_and_sending_the_round_again_restores_it(led
     assert organiser.report().search.done == 4
 
 
+def test_a_cancelled_round_that_is_retried_gives_the_figures_of_a_calm_one(ledger, organiser):
+    [batch_id] = organiser.summary().batches
+    batches.cancel(ledger.database, "ann", batch_id)
+    assert organiser.report().search.done == 0
+
+    retry(ledger.database, "ann", batch_id, ledger.roomy)
+    assert organiser.summary().status == "searching"
+    calm = Organiser(ledger)
+    ledger.work_off()
+
+    assert organiser.report().search.done == 2
+    assert organiser.report().players == calm.report().players
+
+
 def test_a_cancelled_round_is_searched_when_it_is_sent_again(ledger, organiser):
     batches.cancel(ledger.database, "ann", *organiser.summary().batches)
 
@@ -165,3 +182,16 @@ def test_retention_erases_the_events_that_have_long_been_left_alone(ledger, orga
     retention.sweep(ledger.database, keep_seconds=1000, max_cached_units=1000)
 
     assert [event.id for event in stored.page(ledger.database, "ann", None, 10)[0]] == [newer.id]
+
+
+def test_an_event_of_an_older_release_takes_in_its_games_again(ledger, organiser):
+    ledger.work_off()
+    fresh = organiser.report()
+    _, _, gathered = stored.load(*organiser.event)
+    gathered.scoring = 0
+    gathered.plays = {key: replace(play, white=None) for key, play in gathered.plays.items()}
+    gathered.estimates = dict.fromkeys(gathered.estimates, RatingEstimate(value=9, low=8, high=10))
+    with ledger.database.writing() as connection:
+        connection.execute(update(events).values(gathered=pack(gathered), report_stamp="older"))
+
+    assert organiser.report() == fresh

@@ -9,6 +9,7 @@ from alembic import command
 from alembic.script import ScriptDirectory
 from sqlalchemy import MetaData, delete, func, insert, select
 
+from ops.harness.waiting import wait_for
 from plymill.ledger.cluster import move_pin
 from plymill.ledger.database import Database
 from plymill.search.locate import find_engine
@@ -18,6 +19,17 @@ from tests.migrations.store_ledger import STORED, answers
 from tests.surface.promises import broken_promises
 
 REVISIONS = sorted(path.stem for path in STORED.glob("*.sql"))
+#: The fields of scoring that a later release gives otherwise. They are made from what is stored.
+CORRECTED = {"0001": {"model_version", "opening", "estimated_rating", "win"}}
+
+
+def but_for_corrections(answer, revision):
+    if isinstance(answer, list):
+        return [but_for_corrections(each, revision) for each in answer]
+    if not isinstance(answer, dict):
+        return answer
+    kept = (key for key in answer if key not in CORRECTED.get(revision, ()))
+    return {key: but_for_corrections(answer[key], revision) for key in kept}
 
 
 def restore(revision, url, folder):
@@ -64,14 +76,20 @@ def test_a_stored_ledger_reads_as_it_did_and_its_work_goes_on(
     cluster.start("api")
     cluster.wait_for_api()
 
-    assert list(broken_promises(then, answers(cluster, then), in_order=True)) == []
+    [event] = (path.removesuffix("/report") for path in then if path.endswith("/report"))
+    wait_for(lambda: cluster.http.get(f"{event}/screening").status_code == 200, "the event")
+    now = answers(cluster, then)
+    assert list(broken_promises(but_for_corrections(then, revision), now, in_order=True)) == []
+    records = [each for path in now if path.endswith("format=json") for each in now[path]]
+    assert {each["model_version"] for each in records if each["model"]} == {2}
+    assert "Philidor Defense" in {each["opening"]["name"] for each in records if each["opening"]}
 
     # An edit makes the report afresh, from all that is kept of the event.
-    [report] = (path for path in then if path.endswith("/report"))
-    cluster.http.patch(report.removesuffix("/report"), params={"name": "New"}).raise_for_status()
+    report = f"{event}/report"
+    cluster.http.patch(event, params={"name": "New"}).raise_for_status()
     remade = cluster.http.get(report).json()
     assert remade["name"] == "New"
-    assert list(broken_promises(then[report]["players"], remade["players"], in_order=True)) == []
+    assert remade["players"] == now[report]["players"]
 
     batches = cluster.http.get("/v1/batches").json()["batches"]
     unfinished = [each for each in batches if not each["finished_at"]]

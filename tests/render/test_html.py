@@ -162,5 +162,5 @@ def test_no_games_make_an_empty_list():
 def test_check_writes_no_html_and_leaves_the_output_alone(tmp_path):
     refused = run("check", EXAMPLE, "-o", tmp_path / "games.html")
 
-    assert (refused.returncode, "plymill analyse" in refused.stderr) == (2, True)
+    assert (refused.returncode, "cannot be a .html" in refused.stderr) == (2, True)
     assert not (tmp_path / "games.html").exists()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 
-from plymill.batch import MAX_NAME_CHARACTERS, Batch, unread_reports
+from plymill.batch import MAX_NAME_CHARACTERS, Batch
 from plymill.choices import Format
 from plymill.errors import PlymillError, UnavailableError
 from plymill.progress import Progress
@@ -55,7 +55,6 @@ def _records(client: Client, batch: Batch, watch: Callable[[Batch], None]) -> It
         watch(now)
 
     yield from client.results(batch, on_progress=note)
-    yield from (report.record for report in unread_reports(latest))
     if latest.unread:
         say(f"The batch {batch.id} was cancelled. {latest.unread.describe()}")
 

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 import typer
 
 from plymill.choices import Format
-from plymill.errors import InputError
 from plymill_cli.inputs import Files, Most, Since, read_inputs, with_bounds
 from plymill_cli.outcome import SOME_FAILED, Outcome
 from plymill_cli.output import (
@@ -30,9 +29,7 @@ def check(
 
     files = with_bounds(files, since, most)
     check_output(output, files)
-    chosen = choose_format(format, output)
-    if chosen == Format.HTML:
-        raise InputError("HTML shows analysed games. Use `plymill analyse`, or another format.")
+    chosen = choose_format(format, output, [each for each in Format if each != Format.HTML])
     outcome = Outcome(names_faults=output is not None or chosen == Format.PGN)
     games = outcome.counting_games(read_inputs(files))
     write_text(render_checked(started(games), chosen), output)

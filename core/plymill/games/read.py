@@ -69,6 +69,18 @@ def refuse_oversized(sources: Iterable[Source], limits: Limits) -> None:
         pass
 
 
+def skim(sources: Iterable[Source], limits: Limits) -> Iterator[Game]:
+    """Yield an item for each game of an upload, far faster than the games can be read."""
+
+    def skim_text(content: Content, limits: Limits, file: str | None) -> Iterator[Game]:
+        has_event_tags = b'\n[Event "' in content.head
+        return (_count_text if has_event_tags else _read_text)(content, limits, file)
+
+    # Each game is refused at its second ply, and none for being one too many.
+    skimming = limits.model_copy(update={"max_game_plies": 1, "max_upload_games": 1 << 30})
+    return _from_sources(sources, skimming, skim_text, upload=True)
+
+
 def _from_sources(
     sources: Iterable[Source], limits: Limits, read_text: TextReader, *, upload: bool
 ) -> Iterator[Game]:

@@ -9,7 +9,7 @@ from functools import partial
 from math import inf
 from typing import Self, Unpack
 
-from plymill.batch import Batch, BatchPage
+from plymill.batch import Batch, BatchPage, unread_reports
 from plymill.choices import Format
 from plymill.errors import DeadlineError, InputError, NotFoundError, PlymillError, SetupError
 from plymill.order import Options, Order, PositionOptions, choose, position_request
@@ -140,6 +140,7 @@ class Client:
                 on_progress(now)
             # A retry can take a failed game back between the two requests.
             if now.finished_at and yielded == now.games.total:
+                yield from (report.record for report in unread_reports(now))
                 return
             time.sleep(POLL_SECONDS)
 

@@ -19,7 +19,7 @@ def game_title(index: int, tags: dict[str, str]) -> str:
 
 
 def notice_text(kind: str, notice: Notice) -> str:
-    return f"{', '.join([kind, *_place(notice)])}: {notice.message}"
+    return f"{', '.join([kind, *_place(notice)])}: {_message(notice)}"
 
 
 def located(notice: Notice) -> str:
@@ -29,7 +29,12 @@ def located(notice: Notice) -> str:
     ('Line 7: No.', 'a.pgn, line 7: No.')
     """
     place = ", ".join(_place(notice))
-    return f"{place if notice.file else place.capitalize()}: {notice.message}".removeprefix(": ")
+    return f"{place if notice.file else place.capitalize()}: {_message(notice)}".removeprefix(": ")
+
+
+def _message(notice: Notice) -> str:
+    """That of a refused file begins with the file's name, for readers of the JSON."""
+    return notice.message.removeprefix(f"{notice.file}: ")
 
 
 def _place(notice: Notice) -> list[str]:

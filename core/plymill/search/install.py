@@ -74,7 +74,9 @@ def install(
     What was at *path* stays there until the new engine has been verified and has started.
     """
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        # The first is the data folder, which is private.
+        path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
         # Beside the target, so that the last step is a rename.
         with tempfile.TemporaryDirectory(prefix=".install-", dir=path.parent) as folder:
             archive, binary = Path(folder, build.archive), Path(folder, path.name)

@@ -17,10 +17,11 @@ GAME = '[White "Ann"]\n[Black "Bob"]\n\n1. e4 e5 1-0'
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    """The API alone, on loopback, where it needs no key."""
+    """The API alone, with a key that its client sends."""
     with closing(Cluster(tmp_path_factory.mktemp("login"))) as cluster:
         cluster.start("api")
         cluster.wait_for_api()
+        cluster.http.headers.update(cluster.new_key())
         yield cluster
 
 
@@ -32,7 +33,7 @@ def database(server):
 
 @pytest.fixture
 def remote(server):
-    """A browser that comes through a proxy, and so needs a key."""
+    """A browser that comes through a proxy."""
     headers = {"X-Forwarded-For": "203.0.113.7", "Origin": server.url, "Accept": "text/html"}
     with httpx.Client(base_url=server.url, headers=headers, trust_env=False) as client:
         yield client
@@ -43,8 +44,8 @@ def log_in(client, database, **options):
     return key_id, key, client.post("/login", data={"key": f" {key}\n"}, **options)
 
 
-def submit(client):
-    return client.post("/v1/batches", content=GAME).raise_for_status().json()["id"]
+def submit(client, games=GAME):
+    return client.post("/v1/batches", content=games).raise_for_status().json()["id"]
 
 
 def pages_of(batch):
@@ -227,7 +228,10 @@ def test_work_that_waits_for_a_cluster_says_so(server):
     assert "Stalled" in server.http.get("/events").text
 
 
-def test_without_keys_pages_are_for_this_machine_alone(server):
+def test_without_keys_pages_are_for_this_machine_alone(new_cluster):
+    server = new_cluster()
+    server.start("api")
+    server.wait_for_api()
     answer = server.http.get("/")
     policy = answer.headers["content-security-policy"]
 
@@ -255,3 +259,17 @@ def test_errors_are_pages_for_pages_and_problems_for_the_api(server, path, statu
 
     assert answer.status_code == status
     assert answer.headers["content-type"].startswith(media_type)
+
+
+def test_a_batchs_page_shows_and_filters_games_with_warnings(server):
+    german = GAME.replace("Ann", "Anke").replace("e5", "e5 2. Sf3 Sc6")
+    batch = submit(server.http, "\n\n".join([GAME, *[german] * 6]))
+
+    page, filtered = (
+        server.http.get(f"/batches/{batch}", params=query).text
+        for query in ({}, {"status": "warned"})
+    )
+
+    assert "See all 6 games with warnings" in page
+    assert page.count("German") == 5 + 6
+    assert (filtered.count("German"), ">Ann<" in filtered) == (6, False)
