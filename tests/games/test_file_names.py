@@ -22,7 +22,9 @@ def read_all(files):
     return list(read_sources(sources(**files), Limits()))
 
 
-@pytest.mark.parametrize("data", [BAD, gzip.compress(BAD), zipped({"a.pgn": BAD})])
+@pytest.mark.parametrize(
+    "data", [BAD, gzip.compress(BAD), zipped({"a.pgn": BAD})], ids=["plain", "gzip", "zip"]
+)
 def test_a_single_file_is_not_named(data):
     assert files_named(read_all({"games": data})) == [None]
 
