@@ -20,6 +20,9 @@ def game_with(clocks, time_control):
         ("0:25 0:24", "1500+10", [1500, 1440]),
         ("23:59 12:00", "1/86400", [86340, 43200]),
         ("2:00 1:58", "120+1", [120, 118]),
+        ("2:00 2:00 2:08", "120+10", [120, 120, 128]),
+        ("1:30 1:01 1:05 59:30 58:00 1:10", "5400+30", [5400, 3660, 3900, 3570, 3480, 4200]),
+        ("1:30 1:30 4:10 1:29 1:20", "5400+30", [5400, 5400, 250, 5340, 80]),
         ("90:00 89:10", "5400+30", [5400, 5350]),
         ("15:00 14:50", "15+10", [900, 890]),
         ("5:00 2:58", "?", [300, 178]),
@@ -80,3 +83,18 @@ def test_json_clocks_in_a_strange_shape_are_named_and_cost_no_game(clocks):
     game = read_one(json.dumps({"moves": "e4 e5", "clocks": clocks}))
 
     assert ([move.clock for move in game.moves], codes(game)) == ([None] * 2, ["unread_clock"])
+
+
+@pytest.mark.parametrize(("initial", "increment"), [(120, 12), (60, 10), (90, 30), (15, 10)])
+def test_lichesss_clocks_are_centiseconds_whatever_the_time_control(initial, increment):
+    clock = {"initial": initial, "increment": increment}
+
+    game = read_one(json.dumps({"moves": "e4", "clock": clock, "clocks": [100 * initial + 3]}))
+
+    assert game.moves[0].clock == initial + 0.03
+
+
+def test_short_clocks_are_not_guessed_where_the_time_control_may_be_minutes_or_seconds():
+    game = game_with("1:00 0:58", "60+10")
+
+    assert (game.moves[0].clock, codes(game)) == (None, ["unread_clock"])

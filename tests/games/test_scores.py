@@ -106,3 +106,11 @@ def test_a_json_analysis_in_a_strange_shape_is_named_and_costs_no_game(analysis)
     game = read_one(f'{{"moves": "e4", "analysis": {analysis}}}')
 
     assert (len(game.moves), game.analysis, codes(game)) == (1, None, ["unread_evaluation"])
+
+
+def test_small_whole_numbers_that_are_too_high_for_a_level_ending_are_not_taken_for_pawns():
+    game = game_with(
+        "e4 Kd8 Kd2 Kd7 Kd3 Kd6", "12 8 0 6 15 0", FEN="4k3/4p3/8/8/8/8/4P3/4K3 w - - 0 1"
+    )
+
+    assert (game.analysis, codes(game)) == (None, ["unread_evaluation"])

@@ -7,7 +7,9 @@ from tests.games.reading import ITALIAN, codes, pgn, read, read_one, sans
 SICILIAN = "e4 c5 Nf3 d6"
 
 
-@pytest.mark.parametrize("between", ["\n", "\n\n", "\n \n\n", " {agreed}\n\n", "\n\nAnd then:\n"])
+@pytest.mark.parametrize(
+    "between", ["\n", "\n\n", "\n \n\n", ".\n", "\n---\n", " {agreed}\n\n", "\n\nAnd then:\n"]
+)
 def test_moves_that_can_only_begin_a_game_begin_one(between):
     games = read(between.join([ITALIAN, SICILIAN, "e4 e6"]))
 
@@ -101,3 +103,21 @@ def test_a_result_after_last_words_stays_with_its_game():
     games = read("1. e4 e5\nBlack resigned. 1-0\n\n1. d4 d5")
 
     assert [game.tags["Result"] for game in games] == ["1-0", "*"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "White: Ann\nBlack: Bob\n1. e4 e5\nResult: 1-0\n\n"
+        "White: Cy\nBlack: Di\n1. d4 d5\nResult: 0-1",
+        "1. e4 e5\nAnn - Bob 1-0\n\n1. d4 d5\nCy - Di 0-1\n",
+        "Ann - Bob 1-0\n\n1. e4 e5\nCy - Di 0-1\n\n1. d4 d5",
+        "Ann - Bob 1-0\n1. e4 e5\n\nCy - Di (London 1986) 0-1\n1. d4 d5",
+        "Ann - Bob 1-0\nSpanish - Berlin\n1. e4 e5\n\nCy - Di 0-1\n1. d4 d5",
+    ],
+    ids=["result below", "all below", "above, touching the last", "a place", "an opening"],
+)
+def test_players_and_results_go_to_their_own_game(text):
+    games = [(*map(game.tags.get, ("White", "Black", "Result")), sans(game)) for game in read(text)]
+
+    assert games == [("Ann", "Bob", "1-0", "e4 e5"), ("Cy", "Di", "0-1", "d4 d5")]

@@ -145,6 +145,7 @@ def test_checkmate_is_best_even_if_the_engine_named_another():
         (-2000, BLACK_MATES[1], "inaccuracy"),
         (BLACK_MATES[9], BLACK_MATES[1], "inaccuracy"),
         (BLACK_MATES[4], BLACK_MATES[3], "good"),
+        (-2000, BLACK_MATES[4], "good"),
         (BLACK_MATES[2], BLACK_MATES[2], "excellent"),
     ],
 )

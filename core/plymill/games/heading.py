@@ -21,6 +21,7 @@ _RESULT = re.compile(rf"[(\[]?(?<![\w/.-])(?!\*)({RESULT_PATTERN}|0-0)(?![\w/-])
 _VERSUS = re.compile(r" (?i:vs?\.?|versus) ")
 _PARTINGS = (re.compile(rf" (?:{_DASH}{{1,2}}|:) "), re.compile(rf"[{DASHES}]"), re.compile("-"))
 _PLAYER = re.compile(r"([^\W\d_][\w.,'\u2019 -]*?)(?: ?[(\[](\d{3,4})[)\]]| (\d{3,4}))?")
+_PLACE = re.compile(r"(.*) \(([^()]*[^()\d][^()]*)\)")
 _FIELD = re.compile(r"(?i:(white|black|result|event|site|date|round)) ?: *(\S.*)")
 
 
@@ -77,6 +78,8 @@ def _sides(text: str, *, has_result: bool) -> list[str] | None:
 
 def _without_place(text: str, *, has_commas: bool) -> tuple[str, str]:
     """Part "Bob, London 1990". Where White is "Smith, Ann", Black's name has a comma too."""
+    if bracketed := _PLACE.fullmatch(text):
+        return bracketed[1], bracketed[2]
     parts = text.split(",")
     count = 2 if has_commas else 1
     return ",".join(parts[:count]), ",".join(parts[count:])

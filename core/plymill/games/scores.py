@@ -163,7 +163,7 @@ def _in_one_unit(
         unit = 1
     elif _count_too_high(values, play) > max(2, len(values) * RARELY) and not _has_zeros(tails):
         return {}
-    elif not tails:
+    elif not tails and (not _count_too_high(values, play) or _are_pawns(values, play)):
         unit = PAWN
     elif len(decimals) == len(numbers) and _are_decimals(decimals, tails):
         return {ply: Evaluation(Centipawns(round(x * PAWN))) for ply, x in decimals.items()}

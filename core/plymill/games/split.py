@@ -29,6 +29,7 @@ _UNNUMBERED_OPENING = rf"{_MOVE},?\s+{_MOVE}(?:,?\s+{_MOVE}|\s*(?:\Z|\{{|{RESULT
 _BARE_GAME = rf"(?:\{{[^{{}}]*\}}\s*)?(?:{_NUMBERED_OPENING}|{_UNNUMBERED_OPENING})"
 # The start of a line that is no move, perhaps as an item of a list.
 _WORDS = rf"[#*_= ]{{0,9}}(?:\d{{1,3}}[.):]? +)?(?!{_MOVE})[^\W\d_]"
+_RULE = r"[-=_]{3,80}$"
 _GAME_START = re.compile(rf"{TAG_START}|{_INDENT}(?={_BARE_GAME})|^\[\w*\s*\Z", re.M)
 _BARE_GAME_ON_THIS_LINE = re.compile(rf"{SPACES}(?={_NUMBERED_OPENING})")
 # After too long a stretch only this is looked for, which is as quick as reading.
@@ -39,7 +40,8 @@ _LANDMARK = re.compile(
     r"(?=[{};%()\[01O½*\n])(?:"
     rf"(?P<comment>{COMMENT_PATTERN}|;.*|^%.*)|(?P<brace>\{{)|(?P<open>\()|(?P<close>\))"
     rf"|(?P<tag>{TAG_START})|(?P<restart>\n(?={_INDENT}{_FIRST_MOVE}))"
-    rf"|(?P<words>\n(?={_INDENT}{_WORDS}))|(?P<line>\n(?={_INDENT}{_MOVE},?\s+{_MOVE}))"
+    rf"|(?P<words>\n(?={_INDENT}{_WORDS}|{_RULE}))"
+    rf"|(?P<line>\n(?={_INDENT}{_MOVE},?\s+{_MOVE}))"
     rf"|(?<![\w/$:-])(?P<result>{RESULT_PATTERN})(?![\w/:-]|\.\d|{SPACES}\n?{_LATER_MOVE}))",
     re.M,
 )
@@ -58,6 +60,11 @@ _LINES_ABOVE_A_GAME = re.compile(
     re.M,
 )
 _MOVE_OR_RESULT = re.compile(rf"(?<!\w){_MOVE}|(?<![\w/-])(?!\*)(?:{RESULT_PATTERN})")
+_ENDS_IN_MOVE_NUMBER = re.compile(r"(?<!\w)\d+ ?\.+\s*\Z")
+# Lines that touch the moves above them, and not those below.
+_FOOTER = re.compile(
+    rf"[^\S\n]*\n?((?:[^\S\n]*\S.*(?:\n|\Z)){{1,{HEADING_LINES}}}?)(?=[^\S\n]*(?:\n|\Z))"
+)
 _LONE_RESULT = re.compile(rf"[(\s]*({RESULT_PATTERN})[)\s]*")
 
 
@@ -103,6 +110,8 @@ def split_games(window: Window, limits: Limits, *, is_one_game: bool = False) ->
         game.heading = gap.heading
         so_far = None if head.tags or is_one_game else GameSoFar()
         end, preface = _cut_movetext(window, game, head.end, so_far)
+        if so_far and (footer := _footer(window.text, end, window.horizon, game)):
+            game.heading, end = game.heading | footer[0], footer[1]
         is_too_big = window.exceeds_reach(end)
         window.advance(end)
         if is_too_big:
@@ -142,6 +151,20 @@ def _skip_prose(window: Window, *, has_tags: bool) -> _Gap | None:
     return gap
 
 
+def _footer(
+    text: str, start: int, horizon: int, game: RawGame
+) -> tuple[dict[str, str], int] | None:
+    """Return what the lines under a game's moves add to its heading, and where they end."""
+    lines = _FOOTER.match(text, start, horizon)
+    tags: dict[str, str] = {}
+    for line in lines[1].splitlines() if lines else ():
+        heading = read_heading(line)
+        if not (heading and heading.is_sure) or heading.tags.keys() & (game.heading | tags):
+            return None
+        tags |= heading.tags
+    return (tags, lines.end(1)) if lines else None
+
+
 def _take_heading(window: Window, start: int, end: int, gap: _Gap) -> str:
     """Fill in the heading from the last lines before *end*, and return the text that is left."""
     lines = window.text[start:end].rstrip().split("\n")
@@ -153,6 +176,9 @@ def _take_heading(window: Window, start: int, end: int, gap: _Gap) -> str:
         if not tags and (result := _LONE_RESULT.fullmatch(lines[place])):
             tags["Result"] = result[1]
         elif heading := read_heading(lines[place]):
+            if heading.tags.keys() & tags.keys() and heading.is_sure and doubt is not None:
+                # The line below it was no heading, but such as the name of the opening.
+                tags, taken, doubt = {}, set(), None
             if heading.tags.keys() & tags.keys():
                 # In a list of pairings, the last need not be this game's.
                 doubt = max(taken)
@@ -211,6 +237,7 @@ def _cut_movetext(
                 is_end = True
             case "restart" | "words" if has_moves and not depth:
                 is_end = mark.lastgroup == "restart" or _is_above_a_game(text, position, horizon)
+                is_end = is_end or bool(so_far and _footer(text, mark.start(), horizon, game))
             case "line" if so_far and has_moves and not depth:
                 is_end, doubts = _judge_line(window, position, so_far)
         if is_end:
@@ -244,7 +271,7 @@ def _judge_line(window: Window, start: int, so_far: GameSoFar) -> tuple[bool, li
     """Say whether a line of moves without numbers begins a game, and warn if that is in doubt."""
     text = window.text
     line_above = text[text.rfind("\n", 0, start - 1) + 1 : start]
-    if line_above.rstrip().endswith("."):
+    if _ENDS_IN_MOVE_NUMBER.search(line_above[-20:]):
         return False, []
     following = text[start : start + LOOKAHEAD_CHARACTERS]
     found = so_far.judge_break(following, is_blank_line=not line_above.strip("> \t\n"))

@@ -35,7 +35,8 @@ def render_table(records: Iterable[Record], *, per_move: bool) -> Iterator[str]:
     if first and not per_move:
         yield _GAMES.header()
     for record in chain(first, records):
-        statuses[record.status] += 1
+        # The record that stands for the unread part of an upload is no game.
+        statuses.update([] if record.error and record.error.code == "unread" else [record.status])
         with_warnings += bool(record.warnings)
         if per_move and statuses.total() > 1:
             yield "\n"

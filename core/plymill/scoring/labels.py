@@ -76,11 +76,11 @@ def _is_miss(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> b
 
 
 def _hastens_mate(turn: Turn) -> bool:
-    """Say whether the mover, who is being mated in any case, is now mated sooner."""
+    """Say whether the mover, who is lost in any case, is now mated sooner."""
     before, after = turn.before, turn.after
-    if not (isinstance(before, Mate) and isinstance(after, Mate)):
+    if turn.is_blameless or not isinstance(after, Mate) or after.winner == turn.mover:
         return False
-    return after.winner != turn.mover and after.moves < before.moves
+    return not isinstance(before, Mate) or after.moves < before.moves
 
 
 def _had_short_mate(turn: Turn) -> bool:
