@@ -20,7 +20,7 @@ from tests.surface.promises import broken_promises
 
 REVISIONS = sorted(path.stem for path in STORED.glob("*.sql"))
 #: The fields of scoring that a later release gives otherwise. They are made from what is stored.
-CORRECTED = {"0001": {"model_version", "opening", "estimated_rating", "win"}}
+CORRECTED = {"0001": {"model_version", "opening", "labels", "estimated_rating", "win"}}
 
 
 def but_for_corrections(answer, revision):
