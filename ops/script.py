@@ -9,10 +9,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from plymill.errors import PlymillError
-from plymill.games.game import Game
-from plymill.games.limits import Limits
-from plymill.games.read import read_games
+from plymill.model.errors import PlymillError
+from plymill.model.game import Game
+from plymill.reading.limits import Limits
+from plymill.reading.read import read_games
 
 
 def games_in(paths: Iterable[Path]) -> Iterator[Game]:

@@ -27,7 +27,7 @@ from ops.harness.postgres import Postgres
 from ops.harness.proxy import Proxy
 from ops.harness.scripted_engine import ScriptedEngine
 from ops.harness.waiting import wait_for
-from plymill.host.listening import LOOPBACK
+from plymill.cluster.listening import LOOPBACK
 
 GAMES_PER_BATCH = 10
 SECONDS_PER_SEARCH = 0.05

@@ -7,8 +7,8 @@ from hypothesis import settings
 from ops.harness.cluster import Cluster
 from ops.harness.postgres import Postgres
 from ops.harness.scripted_engine import ScriptedEngine
-from plymill.ledger.cluster import adopt_engine
-from plymill.ledger.database import Database
+from plymill.cluster.ledger.cluster import adopt_engine
+from plymill.cluster.ledger.database import Database
 from plymill_migrations.schema import upgrade
 from tests.ledger.by_hand import Ledger
 

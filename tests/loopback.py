@@ -7,7 +7,7 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from plymill.host.listening import LOOPBACK
+from plymill.cluster.listening import LOOPBACK
 
 CHUNK_BYTES = 300
 

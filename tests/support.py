@@ -9,7 +9,7 @@ import chess
 import pytest
 
 from ops.harness.cluster import environment
-from plymill.games.game import Game, Ply
+from plymill.model.game import Game, Ply
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"

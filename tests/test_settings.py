@@ -1,7 +1,7 @@
 import pytest
 
-from plymill.errors import SetupError
-from plymill.games.limits import Limits
+from plymill.model.errors import SetupError
+from plymill.reading.limits import Limits
 from plymill.settings import Policy, Settings, load
 
 

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from plymill.host.listening import is_loopback
-from plymill.ledger import keys
+from plymill.cluster.ledger import keys
+from plymill.cluster.listening import is_loopback
 from plymill_api.service import TheService
 
 LOGIN_COOKIE = "plymill_login"

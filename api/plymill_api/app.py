@@ -9,12 +9,12 @@ import uvicorn
 from fastapi import FastAPI
 from prometheus_client import CollectorRegistry, ProcessCollector
 
-from plymill.conveyor.conveyor import Conveyor
-from plymill.errors import SetupError
-from plymill.games.limits import Limits
-from plymill.host.listening import is_loopback, listen
-from plymill.ledger import keys
-from plymill.ledger.database import Database
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.ledger import keys
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.listening import is_loopback, listen
+from plymill.model.errors import SetupError
+from plymill.reading.limits import Limits
 from plymill.scoring.book import is_book
 from plymill.settings import Policy, Settings, load
 from plymill_api.access import GUARD

@@ -7,13 +7,13 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import lru_cache
 
-from plymill.errors import ConflictError, PlymillError
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.events import stored
+from plymill.cluster.ledger.events.refresh import refresh_report, refresh_screening
 from plymill.events.report import EventReport
+from plymill.events.screening.report import Screening
 from plymill.events.summary import Event
-from plymill.ledger.database import Database
-from plymill.ledger.events import stored
-from plymill.ledger.events.refresh import refresh_report, refresh_screening
-from plymill.screening.report import Screening
+from plymill.model.errors import ConflictError, PlymillError
 
 #: Enough for a small event to be current, and little enough for a page.
 GLANCE_SECONDS = 0.1

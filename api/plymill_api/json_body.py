@@ -7,7 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
 
-from plymill.errors import LimitError
+from plymill.model.errors import LimitError
 
 MAX_FAULTS = 5
 

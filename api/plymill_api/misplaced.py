@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill_api.options import SearchOptions
 from plymill_api.upload import Upload
 

@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import Header
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from plymill import choices
-from plymill.choices import DEFAULT_MODEL, Format, ModelName, PresetName
-from plymill.errors import InputError
-from plymill.openings.summary import NAME_PATTERN
-from plymill.search.presets import Preset, choose_preset
+from plymill.model import choices
+from plymill.model.choices import DEFAULT_MODEL, Format, ModelName, PresetName
+from plymill.model.errors import InputError
+from plymill.model.openings import NAME_PATTERN
+from plymill.planning.presets import Preset, choose_preset
 from plymill.settings import Policy
 
 Cursor = Annotated[int, Field(ge=0, le=1 << 53)]

@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.routing import compile_path
 
-from plymill import errors
+from plymill.model import errors
 from plymill_api.headers import with_header
 from plymill_api.pages.errors import error_page
 from plymill_api.pages.rendering import wants_page

@@ -6,12 +6,12 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from plymill.conveyor.conveyor import Conveyor
-from plymill.conveyor.messages import Arrival
-from plymill.errors import UnavailableError
-from plymill.games.limits import Limits
-from plymill.ledger.database import Database
-from plymill.ledger.intake import Quota
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.intake import Quota
+from plymill.cluster.messages import Arrival
+from plymill.model.errors import UnavailableError
+from plymill.reading.limits import Limits
 from plymill.settings import Policy
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi.responses import StreamingResponse
 
-from plymill.choices import Format
+from plymill.model.choices import Format
 from plymill.render.formats import MEDIA_TYPES
 
 _RECORDS = {"type": "array", "items": {"$ref": "#/components/schemas/Record"}}

@@ -17,12 +17,12 @@ from fastapi import Request
 from starlette.datastructures import UploadFile
 from starlette.types import Message
 
-from plymill.errors import InputError, LimitError
-from plymill.games.game import Game
-from plymill.games.limits import Limits
-from plymill.games.read import Source, read_sources
-from plymill.ledger.identity import NO_KEY, Once
-from plymill.render.printable import printable
+from plymill.cluster.ledger.identity import NO_KEY, Once
+from plymill.model.errors import InputError, LimitError
+from plymill.model.game import Game
+from plymill.model.text import printable
+from plymill.reading.limits import Limits
+from plymill.reading.read import Source, read_sources
 
 IN_MEMORY_BYTES = 1 << 20
 MAX_FILES = 500

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill_cli.messages import say
 
 #: A format's usual ending comes before its others.

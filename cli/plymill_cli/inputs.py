@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill_cli.messages import say
 
 if TYPE_CHECKING:
-    from plymill.games.game import Game
-    from plymill.games.read import Source
+    from plymill.model.game import Game
+    from plymill.reading.read import Source
 
 STANDARD_INPUT = Path("-")
 
@@ -44,8 +44,8 @@ def with_bounds(files: Sequence[Path], since: str | None, most: str | None) -> l
     """Return *files* with `--since` and `--max` written into each player's name."""
     if since is None and most is None:
         return list(files)
-    from plymill.sites.address import Player
-    from plymill.sources import address_of
+    from plymill.reading.sites.address import Player
+    from plymill.reading.sources import address_of
 
     players = {file: found for file in files if isinstance(found := address_of(file), Player)}
     if not players:
@@ -56,15 +56,15 @@ def with_bounds(files: Sequence[Path], since: str | None, most: str | None) -> l
 
 def open_sources(files: Sequence[Path]) -> "list[Source]":
     """Return each file's name and how to open it. A folder stands for the game files in it."""
-    from plymill.sources import sources_of
+    from plymill.reading.sources import sources_of
 
     piped: Source = ("standard input", _open_standard_input)
     return sources_of([piped if file == STANDARD_INPUT else file for file in files], say)
 
 
 def read_inputs(files: Sequence[Path]) -> "Iterator[Game]":
-    from plymill.games.limits import Limits
-    from plymill.games.read import read_sources
+    from plymill.reading.limits import Limits
+    from plymill.reading.read import read_sources
     from plymill.settings import load
 
     return read_sources(open_sources(files), load(Limits))
@@ -72,7 +72,7 @@ def read_inputs(files: Sequence[Path]) -> "Iterator[Game]":
 
 def paths_under(file: Path) -> tuple[list[Path], list[Path]]:
     """Return the files on this machine that *file* stands for, and those that are passed over."""
-    from plymill.sources import address_of, files_under
+    from plymill.reading.sources import address_of, files_under
 
     return ([], []) if address_of(file) else files_under(file)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from plymill.errors import PlymillError
+from plymill.model.errors import PlymillError
 from plymill_cli.commands import (
     analyse,
     baseline,

@@ -2,7 +2,7 @@
 
 import sys
 
-from plymill.render.printable import printable
+from plymill.model.text import printable
 
 
 def say(text: str) -> None:

@@ -9,16 +9,16 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from plymill.errors import EngineError, InputError
-from plymill.openings import local
-from plymill.openings.choosing import commonest, named_lines, played_lines
-from plymill.openings.summary import MAX_LINES, MAX_POSITIONS, Build, BuildRequest, SetSummary
-from plymill.position.request import DEFAULT_DEPTH
-from plymill.remote import openings as remote
-from plymill.remote.connection import Connection
-from plymill.render.columns import counted
+from plymill.client import openings as remote
+from plymill.client.connection import Connection
+from plymill.engine.cpus import Placement
+from plymill.local import openings as local
+from plymill.model.errors import EngineError, InputError
+from plymill.model.openings import MAX_LINES, MAX_POSITIONS, Build, BuildRequest, SetSummary
+from plymill.model.position import DEFAULT_DEPTH
+from plymill.model.text import counted
+from plymill.planning.openings.choosing import commonest, named_lines, played_lines
 from plymill.render.openings import sets_table
-from plymill.search.cpus import Placement
 from plymill.settings import Settings
 from plymill_cli.inputs import read_inputs
 from plymill_cli.messages import say

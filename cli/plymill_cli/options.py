@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from plymill.choices import PresetName
+from plymill.model.choices import PresetName
 
 API_PORT = 8000
 METRICS_PORT = 9808

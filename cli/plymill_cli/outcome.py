@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from plymill_cli.messages import say
 
 if TYPE_CHECKING:
-    from plymill.games.game import Game, Notice
-    from plymill.record import Record
+    from plymill.model.game import Game, Notice
+    from plymill.model.record import Record
 
 ALL_WELL, SOME_FAILED, NOTHING_DONE = 0, 1, 2
 # Past this many, a list of bad games on standard error is only noise.
@@ -25,7 +25,7 @@ class Outcome:
     warned: int = 0
 
     def counting_games(self, games: "Iterable[Game]") -> "Iterator[Game]":
-        from plymill.record import status_as_read
+        from plymill.model.record import status_as_read
 
         for index, game in enumerate(games):
             self._add(index, game.tags, status_as_read(game), game.error)
@@ -36,7 +36,7 @@ class Outcome:
         self.warned += bool(record.warnings)
 
     def _add(self, index: int, tags: dict[str, str], status: str, error: "Notice | None") -> None:
-        from plymill.render.notices import game_title, notice_text
+        from plymill.model.notices import game_title, notice_text
 
         self.games += 1
         if status in ("rejected", "failed", "cancelled"):

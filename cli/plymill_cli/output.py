@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from plymill.choices import Format, ModelName
-from plymill.errors import InputError, SetupError
+from plymill.model.choices import Format, ModelName
+from plymill.model.errors import InputError, SetupError
 from plymill_cli.endings import format_of
 from plymill_cli.inputs import STANDARD_INPUT, paths_under
 from plymill_cli.outcome import Outcome
 
 if TYPE_CHECKING:
-    from plymill.record import Report
+    from plymill.model.record import Report
 
 STANDARD_OUTPUT = Path("-")
 

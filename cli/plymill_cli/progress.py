@@ -12,8 +12,8 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from plymill.progress import Progress
-from plymill.render.columns import counted
+from plymill.model.batch import Progress
+from plymill.model.text import counted
 from plymill_cli.messages import say
 
 RATE_SECONDS = 120

@@ -9,7 +9,7 @@ What is exported here is the Python API. The modules behind it may change.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from plymill.errors import (
+from plymill.model.errors import (
     ConflictError,
     DeadlineError,
     EngineError,
@@ -24,25 +24,25 @@ from plymill.errors import (
 )
 
 if TYPE_CHECKING:
-    from plymill.batch import Batch
-    from plymill.games.game import Notice
-    from plymill.local import analyse, analyse_position, score
-    from plymill.position.report import PositionReport
-    from plymill.record import MoveRecord, Record, Side
-    from plymill.remote.client import Client
+    from plymill.client.client import Client
+    from plymill.local.analysis import analyse, analyse_position, score
+    from plymill.model.batch import Batch
+    from plymill.model.game import Notice
+    from plymill.model.position import PositionReport
+    from plymill.model.record import MoveRecord, Record, Side
 else:
     # Every command imports this package, so the rest is loaded when it is first used.
     _HOMES = {
-        "Batch": "batch",
-        "Client": "remote.client",
-        "MoveRecord": "record",
-        "Notice": "games.game",
-        "PositionReport": "position.report",
-        "Record": "record",
-        "Side": "record",
-        "analyse": "local",
-        "analyse_position": "local",
-        "score": "local",
+        "Batch": "model.batch",
+        "Client": "client.client",
+        "MoveRecord": "model.record",
+        "Notice": "model.game",
+        "PositionReport": "model.position",
+        "Record": "model.record",
+        "Side": "model.record",
+        "analyse": "local.analysis",
+        "analyse_position": "local.analysis",
+        "score": "local.analysis",
     }
 
     def __getattr__(name):

@@ -19,8 +19,8 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from plymill.choices import PresetName
-from plymill.errors import SetupError
+from plymill.model.choices import PresetName
+from plymill.model.errors import SetupError
 
 PREFIX = "PLYMILL_"
 LEDGER_FILE = "ledger.sqlite"

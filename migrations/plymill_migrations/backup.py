@@ -5,8 +5,8 @@ from contextlib import closing, suppress
 from itertools import chain, count
 from pathlib import Path
 
-from plymill.errors import SetupError
-from plymill.host.private_files import OWNER_ONLY
+from plymill.cluster.ledger.private_files import OWNER_ONLY
+from plymill.model.errors import SetupError
 
 
 def copy_ledger(ledger: Path, revision: str) -> Path:

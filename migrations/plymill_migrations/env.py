@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from plymill.ledger.schema import metadata
+from plymill.cluster.ledger.schema import metadata
 
 context.configure(connection=context.config.attributes["connection"], target_metadata=metadata)
 context.run_migrations()

@@ -9,9 +9,9 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
-from plymill.errors import SetupError
-from plymill.ledger.cluster import restart_active_games
-from plymill.ledger.database import Database
+from plymill.cluster.ledger.cluster import restart_active_games
+from plymill.cluster.ledger.database import Database
+from plymill.model.errors import SetupError
 from plymill_migrations.backup import copy_ledger
 
 

@@ -21,9 +21,9 @@ from pydantic import TypeAdapter
 from ops.benchmark import schedules
 from ops.benchmark.grading import MATE_CENTIPAWNS, Analysed
 from ops.harness.cluster import environment
-from plymill.choices import PresetName
-from plymill.errors import InputError, SetupError
-from plymill.search.locate import Installation
+from plymill.engine.locate import Installation
+from plymill.model.choices import PresetName
+from plymill.model.errors import InputError, SetupError
 
 _NUMBERED = re.compile(r"(depth|loop|fishnet)-[1-9][0-9]*")
 

@@ -17,7 +17,7 @@ from ops.harness.cluster import Cluster
 from ops.harness.postgres import Postgres
 from ops.harness.scripted_engine import ScriptedEngine
 from ops.harness.waiting import wait_for
-from plymill.choices import PresetName
+from plymill.model.choices import PresetName
 
 PATIENCE_SECONDS = 3600
 

@@ -23,22 +23,22 @@ from sqlalchemy import select
 from ops.harness.cluster import Cluster
 from ops.harness.games import calm_records
 from ops.harness.waiting import wait_for
-from plymill.batch import Queue
-from plymill.choices import DEFAULT_MODEL, ModelName
+from plymill.cluster.ledger import intake, listing
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.events import edits, stored
+from plymill.cluster.ledger.events.content import Content, Searching
+from plymill.cluster.ledger.keys import KEYLESS
+from plymill.cluster.ledger.packing import pack
+from plymill.cluster.ledger.schema import games as games_table
+from plymill.cluster.ledger.summaries import summary_as_read, summary_as_scored
+from plymill.cluster.ledger.tally import Ending, end_games
 from plymill.events.rules import Rules
-from plymill.games.game import Game
-from plymill.games.records import game_of_record
-from plymill.games.tags import FINAL_RESULTS
-from plymill.ledger import intake, listing
-from plymill.ledger.database import Database
-from plymill.ledger.events import edits, stored
-from plymill.ledger.events.content import Content, Searching
-from plymill.ledger.keys import KEYLESS
-from plymill.ledger.packing import pack
-from plymill.ledger.schema import games as games_table
-from plymill.ledger.summaries import summary_as_read, summary_as_scored
-from plymill.ledger.tally import Ending, end_games
-from plymill.record import Record
+from plymill.model.batch import Queue
+from plymill.model.choices import DEFAULT_MODEL, ModelName
+from plymill.model.game import Game
+from plymill.model.record import Record
+from plymill.model.replay import game_of_record
+from plymill.model.tags import FINAL_RESULTS
 from plymill_api.pages.event_tables import TABS
 
 TARGET_MS = 300

@@ -11,11 +11,11 @@ from typing import Annotated
 import typer
 
 from ops.script import games_in, run
-from plymill.errors import InputError
-from plymill.games.game import Game
-from plymill.search.planner import plan
-from plymill.search.presets import PRESETS, Preset
-from plymill.search.unit import EngineId
+from plymill.model.errors import InputError
+from plymill.model.game import Game
+from plymill.planning.planner import plan
+from plymill.planning.presets import PRESETS, Preset
+from plymill.planning.unit import EngineId
 
 ANY_ENGINE = EngineId("any", None)
 

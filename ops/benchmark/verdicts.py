@@ -14,9 +14,9 @@ from ops.benchmark.chart import Row, draw
 from ops.benchmark.contenders import Bench, family_of
 from ops.benchmark.grading import grade
 from ops.script import run, show
-from plymill.errors import InputError
-from plymill.search.cpus import place
-from plymill.search.locate import find_engine
+from plymill.engine.cpus import place
+from plymill.engine.locate import find_engine
+from plymill.model.errors import InputError
 from plymill.settings import Settings, load
 
 CONTENDERS = "quick,standard,loop-14,loop-16,loop-18,fishnet-300000,fishnet-1000000"

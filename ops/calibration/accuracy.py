@@ -17,12 +17,12 @@ from scipy.optimize import least_squares
 
 from ops.calibration.bands import Floats, bands
 from ops.script import games_in, run, show
-from plymill.choices import ModelName
-from plymill.errors import InputError
-from plymill.evaluation import Provenance
-from plymill.games.game import Game
+from plymill.model.choices import ModelName
+from plymill.model.errors import InputError
+from plymill.model.evaluation import Provenance
+from plymill.model.game import Game
+from plymill.model.replay import boards_of
 from plymill.scoring.accuracy import PERFECT, Constants, Fit
-from plymill.scoring.replay import boards_of
 from plymill.scoring.score import score
 from plymill.scoring.turn import Turn, turns_of
 

@@ -13,9 +13,9 @@ from scipy.optimize import minimize
 from ops.calibration.bands import Floats, Mask, bands
 from ops.calibration.rated_games import ratings_of, source_of
 from ops.script import games_in, run, show
-from plymill.errors import InputError
-from plymill.evaluation import Centipawns
-from plymill.games.game import Game
+from plymill.model.errors import InputError
+from plymill.model.evaluation import Centipawns
+from plymill.model.game import Game
 from plymill.render.spreadsheet import POINTS
 from plymill.scoring.chances import CENTIPAWN_CAP, LOGIT_PER_CENTIPAWN
 from plymill.scoring.expectation import DEFAULT_RATING, RATING_STEP, Curve

@@ -2,8 +2,8 @@
 
 import chess
 
-from plymill.games.game import Game
-from plymill.games.tags import rating_of
+from plymill.model.game import Game
+from plymill.model.tags import rating_of
 
 
 def ratings_of(game: Game) -> tuple[int, int] | None:

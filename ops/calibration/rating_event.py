@@ -11,10 +11,10 @@ import typer
 from ops.calibration.bands import bands
 from ops.calibration.rating.errors import ERROR_HEADS, errors
 from ops.script import games_in, run, show
-from plymill.choices import ModelName
-from plymill.errors import InputError
-from plymill.games.tags import SIDES, rating_of
-from plymill.scoring.rating.players import Players
+from plymill.model.choices import ModelName
+from plymill.model.errors import InputError
+from plymill.model.tags import SIDES, rating_of
+from plymill.players.estimates import Players
 from plymill.scoring.score import score_as_read
 
 # An event's field is narrower than a site's.

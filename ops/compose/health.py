@@ -18,8 +18,8 @@ def check_url(url: str) -> None:
 
 def check_worker() -> None:
     """A worker has no port. It is well while it keeps itself on the roll in Redis."""
-    from plymill.conveyor.conveyor import Conveyor
-    from plymill.errors import PlymillError
+    from plymill.cluster.broker import Conveyor
+    from plymill.model.errors import PlymillError
     from plymill.settings import Settings, load
 
     try:

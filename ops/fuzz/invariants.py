@@ -4,14 +4,14 @@ import io
 
 from pydantic import TypeAdapter
 
-from plymill.choices import DEFAULT_MODEL, Format
-from plymill.errors import InputError
-from plymill.games.game import Game
-from plymill.games.limits import Limits
-from plymill.games.read import read_games
-from plymill.record import Report
+from plymill.model.choices import DEFAULT_MODEL, Format
+from plymill.model.errors import InputError
+from plymill.model.game import Game
+from plymill.model.record import Report
+from plymill.model.text import UNPRINTABLE
+from plymill.reading.limits import Limits
+from plymill.reading.read import read_games
 from plymill.render.formats import render
-from plymill.render.printable import UNPRINTABLE
 from plymill.scoring.score import score_as_read
 
 # Small enough for a short input to reach.

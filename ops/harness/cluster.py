@@ -14,10 +14,10 @@ import redis
 from prometheus_client.parser import text_string_to_metric_families
 
 from ops.harness.waiting import wait_for
-from plymill.host.launcher import bound_command
-from plymill.host.listening import LOOPBACK, free_port
-from plymill.ledger import keys
-from plymill.ledger.database import Database
+from plymill.cluster.ledger import keys
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.engine.launcher import bound_command
 from plymill_cli.cluster.supervisor import plymill_command
 from plymill_migrations.schema import upgrade
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psycopg
 
-from plymill.host.listening import LOOPBACK, free_port
+from plymill.cluster.listening import LOOPBACK, free_port
 
 # Debian and Homebrew keep the server's programs off the PATH.
 _HOMES = (

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from plymill.host.listening import LOOPBACK
+from plymill.cluster.listening import LOOPBACK
 
 
 class Proxy:

@@ -9,8 +9,8 @@ import pytest
 from ops.harness.cluster import Cluster
 from ops.harness.waiting import wait_for
 from plymill.events.entries import MAX_GAMES
-from plymill.screening.baseline import shipped_baseline
-from plymill.screening.report import Conditions
+from plymill.events.screening.baseline import shipped_baseline
+from plymill.events.screening.report import Conditions
 from tests.events.building import SWISS, games, played_games
 from tests.support import run
 

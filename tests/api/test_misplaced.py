@@ -3,7 +3,7 @@ from io import BytesIO
 
 import pytest
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill_api.misplaced import refuse_misplaced_options
 from plymill_api.options import SearchOptions
 from plymill_api.upload import Upload

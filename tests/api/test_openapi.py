@@ -10,8 +10,8 @@ from contextlib import closing
 import pytest
 
 from ops.harness.games import random_games
-from plymill.ledger import keys
-from plymill.ledger.database import Database
+from plymill.cluster.ledger import keys
+from plymill.cluster.ledger.database import Database
 from tests.ledger.by_hand import finish_games
 
 # Setting this makes a longer run, on both databases.

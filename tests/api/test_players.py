@@ -4,10 +4,10 @@ from types import SimpleNamespace
 import pytest
 
 from ops.harness.games import random_games
-from plymill.ledger import keys
-from plymill.ledger.database import Database
-from plymill.record import Record
-from plymill.scoring.rating.players import Players
+from plymill.cluster.ledger import keys
+from plymill.cluster.ledger.database import Database
+from plymill.model.record import Record
+from plymill.players.estimates import Players
 from plymill_api.routes import players
 from tests.support import OPERA, parse_ndjson
 

@@ -12,7 +12,7 @@ from ops.harness.cluster import Cluster, environment, is_alive
 from ops.harness.games import random_games
 from ops.harness.scripted_engine import ScriptedEngine
 from ops.harness.waiting import wait_for
-from plymill.host.listening import free_port
+from plymill.cluster.listening import free_port
 from tests.support import PLYMILL, parse_ndjson, run
 
 MIXED = (

@@ -1,6 +1,6 @@
 import gzip
 
-from tests.games.reading import pgn
+from tests.reading.reading import pgn
 from tests.support import parse_ndjson, run
 
 

@@ -6,13 +6,13 @@ from typer.testing import CliRunner
 
 from ops.harness.cluster import environment
 from ops.harness.scripted_engine import ScriptedEngine
-from plymill.conveyor.conveyor import Conveyor
-from plymill.conveyor.messages import Presence
-from plymill.host.listening import free_port
-from plymill.ledger import cluster as cluster_state
-from plymill.ledger.database import Database
-from plymill.search import locate
-from plymill.search.unit import EngineId
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.ledger import cluster as cluster_state
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.listening import free_port
+from plymill.cluster.messages import Presence
+from plymill.engine import locate
+from plymill.planning.unit import EngineId
 from plymill_cli.main import app
 from tests.support import run
 

@@ -4,13 +4,13 @@ import re
 import pytest
 from typer.testing import CliRunner
 
-from plymill.errors import SetupError
-from plymill.search import install as official
-from plymill.search import speed
-from plymill.search.locate import find_engine
+from plymill.engine import install as official
+from plymill.engine import speed
+from plymill.engine.locate import find_engine
+from plymill.model.errors import SetupError
 from plymill.settings import Settings
 from plymill_cli.commands.engine import app
-from tests.search.mirror import NAME, archive_of, engine_script, serving
+from tests.engine.mirror import NAME, archive_of, engine_script, serving
 from tests.support import run
 
 

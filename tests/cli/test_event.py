@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from ops.harness.cluster import environment
-from plymill.errors import PlymillError
+from plymill.model.errors import PlymillError
 from plymill_cli.event import local as event_local
 from plymill_cli.main import app
 from tests.events.building import SWISS, game, games, played_games

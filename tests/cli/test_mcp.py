@@ -12,15 +12,15 @@ from mcp import Client, StdioServerParameters
 
 import plymill
 from ops.harness.cluster import environment
-from plymill.order import Order
-from plymill.render.notation import pawns
-from plymill.search.cpus import Placement
+from plymill.engine.cpus import Placement
+from plymill.model.notation import pawns
+from plymill.planning.order import Order
+from plymill.reading.sites import visit
 from plymill.settings import Settings
-from plymill.sites import visit
 from plymill_cli.assistant.analyst import LocalAnalyst, RemoteAnalyst
 from plymill_cli.assistant.server import Tools, build_server
 from tests.loopback import Reply
-from tests.sites.stand_in import MOVES, stand_in
+from tests.reading.sites.stand_in import MOVES, stand_in
 from tests.support import EXAMPLE, OPERA, PLYMILL
 
 pytestmark = pytest.mark.usefixtures("own_data")

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from plymill.choices import Format
-from plymill.errors import InputError, SetupError
+from plymill.model.choices import Format
+from plymill.model.errors import InputError, SetupError
 from plymill_cli.output import check_output, choose_format, write_reports
-from tests.games.reading import pgn
+from tests.reading.reading import pgn
 from tests.render.reports import FOOLS_MATE, scored
 from tests.support import run
 

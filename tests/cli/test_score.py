@@ -1,6 +1,6 @@
 import subprocess
 
-from tests.games.reading import pgn
+from tests.reading.reading import pgn
 from tests.render.reports import FOOLS_MATE
 from tests.support import PLYMILL, environment, parse_ndjson, run
 

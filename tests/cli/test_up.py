@@ -13,7 +13,7 @@ import pytest
 
 from ops.harness.cluster import environment, is_alive
 from ops.harness.waiting import wait_for
-from plymill.host.listening import free_port
+from plymill.cluster.listening import free_port
 from plymill.settings import Settings
 from plymill_cli.cluster.private_redis import private_redis
 from tests.support import PLYMILL, parse_ndjson, run

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from ops.harness.cluster import Cluster
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill_cli.main import app
 from tests.support import OPERA, SHARED, needs_shared, parse_ndjson
 

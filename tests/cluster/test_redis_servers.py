@@ -15,11 +15,11 @@ import pytest
 import redis
 
 from ops.harness.waiting import wait_for
-from plymill.batch import Queue
-from plymill.conveyor.conveyor import Conveyor
-from plymill.errors import SetupError
-from plymill.host.launcher import bound_command
-from plymill.host.listening import LOOPBACK, free_port
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.engine.launcher import bound_command
+from plymill.model.batch import Queue
+from plymill.model.errors import SetupError
 from tests.support import parse_ndjson, run
 
 PASSWORD = "s3@cr/e;t"

@@ -7,7 +7,7 @@ import pytest
 
 from ops.harness.cluster import environment
 from ops.harness.waiting import wait_for
-from plymill.choices import Format
+from plymill.model.choices import Format
 from tests.support import PLYMILL, parse_ndjson
 
 GAMES = 320

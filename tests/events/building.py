@@ -7,8 +7,8 @@ from plymill.events.build import build_report
 from plymill.events.entries import Entry
 from plymill.events.overrides import read_overrides
 from plymill.events.rules import Rules, parse_tiebreaks
-from plymill.games.limits import Limits
-from plymill.games.read import read_games
+from plymill.reading.limits import Limits
+from plymill.reading.read import read_games
 
 RATINGS = {"Ann": 2400, "Bob": 2200, "Cat": 2000, "Dan": 1800, "Eve": 2100, "Fay": 1900}
 

@@ -1,15 +1,9 @@
 import pytest
 
-from plymill.errors import InputError, LimitError
-from plymill.events.overrides import (
-    COLUMNS,
-    MAX_BYTES,
-    Override,
-    in_force,
-    read_overrides,
-    write_overrides,
-)
+from plymill.events.overrides import COLUMNS, MAX_BYTES, Override, in_force, read_overrides
 from plymill.events.starter import starter
+from plymill.model.errors import InputError, LimitError
+from plymill.render.event.formats import write_overrides
 from tests.events.building import SWISS, by_name, faults, game, games, report_of
 
 CLEAN = 'player,rating,round,result\n"Müller, Jörg",2105,3,draw\n'

@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from plymill.choices import DEFAULT_MODEL
-from plymill.evaluation import Provenance
 from plymill.events.choices import TableName
 from plymill.events.play import Play, as_ruled
-from plymill.games.limits import Limits
-from plymill.games.read import read_games
-from plymill.record import Phases, Side
+from plymill.model.choices import DEFAULT_MODEL
+from plymill.model.evaluation import Provenance
+from plymill.model.record import Phases, Side
+from plymill.reading.limits import Limits
+from plymill.reading.read import read_games
 from plymill.render.event.tables import SHALLOW_SEARCH, cautions, sheet_of
 from plymill.scoring.score import score
 from tests.events.building import SIGNAL, by_name, faults, game, played_games, report_of

@@ -1,7 +1,7 @@
 import pytest
 
-from plymill.errors import InputError
 from plymill.events.rules import parse_tiebreaks
+from plymill.model.errors import InputError
 from tests.events.building import SWISS, by_name, faults, game, games, report_of
 
 

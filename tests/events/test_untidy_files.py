@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from tests.events.building import SWISS, by_name, faults, game, games, report_of
 
 ALL_PLAY_ALL = """

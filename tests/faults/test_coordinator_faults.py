@@ -5,10 +5,10 @@ from functools import partial
 
 from ops.harness.games import random_games
 from ops.harness.waiting import wait_for
-from plymill.ledger import batches
-from plymill.ledger.database import Database
-from plymill.ledger.intake import HELPING_GAMES
-from plymill.ledger.keys import KEYLESS
+from plymill.cluster.ledger import batches
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.intake import HELPING_GAMES
+from plymill.cluster.ledger.keys import KEYLESS
 
 
 def batch_ids(cluster):

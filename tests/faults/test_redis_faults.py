@@ -2,7 +2,7 @@ import json
 
 from ops.harness.scripted_engine import ScriptedEngine
 from ops.harness.waiting import wait_for
-from plymill.conveyor.conveyor import STREAM
+from plymill.cluster.broker import STREAM
 
 
 def test_redis_restarted_empty(rig, mid_batch):

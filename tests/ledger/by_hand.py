@@ -4,15 +4,15 @@ import io
 from contextlib import closing
 
 from ops.harness.games import random_games
-from plymill.batch import Queue
-from plymill.conveyor.messages import Result
-from plymill.evaluation import Centipawns, Line
-from plymill.games.limits import Limits
-from plymill.games.read import read_games
-from plymill.ledger import batches, cluster, dispatch, intake, planning, worker_reports
-from plymill.search.locate import find_engine
-from plymill.search.slot import Slot
-from plymill.search.unit import UNIT_JSON, EngineId, Found
+from plymill.cluster.ledger import batches, cluster, dispatch, intake, planning, worker_reports
+from plymill.cluster.messages import Result
+from plymill.engine.locate import find_engine
+from plymill.engine.slot import Slot
+from plymill.model.batch import Queue
+from plymill.model.evaluation import Centipawns, Line
+from plymill.planning.unit import UNIT_JSON, EngineId, Found
+from plymill.reading.limits import Limits
+from plymill.reading.read import read_games
 from plymill.settings import Settings
 from plymill_workers.rounds import move_ripe_games
 

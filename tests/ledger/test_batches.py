@@ -4,9 +4,9 @@ import time
 import pytest
 from sqlalchemy import func, select, update
 
-from plymill.errors import NotFoundError
-from plymill.ledger import batches, cluster, results, retention, schema, uploads
-from plymill.ledger.identity import Once
+from plymill.cluster.ledger import batches, cluster, results, retention, schema, uploads
+from plymill.cluster.ledger.identity import Once
+from plymill.model.errors import NotFoundError
 
 DAY = 86_400
 

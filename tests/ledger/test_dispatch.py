@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import func, select, update
 
-from plymill.conveyor.messages import Failure, Heartbeat
-from plymill.ledger import batches, cluster, dispatch, planning, results
-from plymill.ledger.schema import games, units
-from plymill.search import presets
-from plymill.search.unit import EngineId
+from plymill.cluster.ledger import batches, cluster, dispatch, planning, results
+from plymill.cluster.ledger.schema import games, units
+from plymill.cluster.messages import Failure, Heartbeat
+from plymill.planning import presets
+from plymill.planning.unit import EngineId
 from plymill_migrations.schema import upgrade
 from plymill_workers import rounds
 

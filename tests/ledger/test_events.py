@@ -5,23 +5,23 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import update
 
-from plymill.errors import ConflictError, LimitError, NotFoundError
+from plymill.cluster.ledger import batches, retention
+from plymill.cluster.ledger.events import edits, stored
+from plymill.cluster.ledger.events.content import Content, Searching
+from plymill.cluster.ledger.events.edits import Arrived
+from plymill.cluster.ledger.events.refresh import refresh_report
+from plymill.cluster.ledger.identity import Once
+from plymill.cluster.ledger.intake import Quota
+from plymill.cluster.ledger.packing import pack
+from plymill.cluster.ledger.retry import retry
+from plymill.cluster.ledger.schema import events
 from plymill.events.choices import Replace
 from plymill.events.overrides import Override
 from plymill.events.rules import Rules
-from plymill.games.limits import Limits
-from plymill.games.read import read_games
-from plymill.ledger import batches, retention
-from plymill.ledger.events import edits, stored
-from plymill.ledger.events.content import Content, Searching
-from plymill.ledger.events.edits import Arrived
-from plymill.ledger.events.refresh import refresh_report
-from plymill.ledger.identity import Once
-from plymill.ledger.intake import Quota
-from plymill.ledger.packing import pack
-from plymill.ledger.retry import retry
-from plymill.ledger.schema import events
-from plymill.record import RatingEstimate
+from plymill.model.errors import ConflictError, LimitError, NotFoundError
+from plymill.model.record import RatingEstimate
+from plymill.reading.limits import Limits
+from plymill.reading.read import read_games
 from tests.events.building import by_name, faults, played_games
 
 GAMES = played_games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n2 Bob Cat 0-1\n2 Dan Ann 0-1", plies=40)

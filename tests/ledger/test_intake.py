@@ -7,11 +7,11 @@ import pytest
 from sqlalchemy import event, func, select
 
 from ops.harness.games import random_games
-from plymill.errors import ConflictError, LimitError, QuotaError, StorageFullError
-from plymill.games.limits import Limits
-from plymill.ledger import batches, intake, results, uploads
-from plymill.ledger.identity import Once
-from plymill.ledger.schema import upload_chunks
+from plymill.cluster.ledger import batches, intake, results, uploads
+from plymill.cluster.ledger.identity import Once
+from plymill.cluster.ledger.schema import upload_chunks
+from plymill.model.errors import ConflictError, LimitError, QuotaError, StorageFullError
+from plymill.reading.limits import Limits
 from plymill_workers.reader import Reading
 
 BIG = "".join(f'[White "{number}"]\n\n1. e4 *\n\n' for number in range(700))

@@ -6,13 +6,13 @@ import chess
 import pytest
 from sqlalchemy import func, select
 
-from plymill.batch import Queue
-from plymill.ledger import keyless, keys, listing, opening_builds, openings, positions
-from plymill.ledger.events import edits, stored
-from plymill.ledger.identity import Once
-from plymill.ledger.keyless import Holdings
-from plymill.ledger.keys import KEYLESS
-from plymill.ledger.schema import metadata
+from plymill.cluster.ledger import keyless, keys, listing, opening_builds, openings, positions
+from plymill.cluster.ledger.events import edits, stored
+from plymill.cluster.ledger.identity import Once
+from plymill.cluster.ledger.keyless import Holdings
+from plymill.cluster.ledger.keys import KEYLESS
+from plymill.cluster.ledger.schema import metadata
+from plymill.model.batch import Queue
 from tests.ledger.test_events import CONTENT, ROUND_1, arrived
 from tests.support import game_of
 

@@ -3,10 +3,10 @@ from typing import get_args
 import pytest
 from sqlalchemy import select
 
-from plymill.errors import NotFoundError
-from plymill.ledger import batches, listing, results
-from plymill.ledger.listing import Choice
-from plymill.ledger.schema import summaries
+from plymill.cluster.ledger import batches, listing, results
+from plymill.cluster.ledger.listing import Choice
+from plymill.cluster.ledger.schema import summaries
+from plymill.model.errors import NotFoundError
 
 GAMES = """
 [White "Réti, Richard"] [Black "zukertort"] [Result "1-0"] 1. Nf3 d5 2. c4 1-0

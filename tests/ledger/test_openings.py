@@ -2,9 +2,7 @@ import chess
 import pytest
 from sqlalchemy import func, select
 
-from plymill.conveyor.messages import Failure
-from plymill.errors import ConflictError, InputError, NotFoundError, QuotaError
-from plymill.ledger import (
+from plymill.cluster.ledger import (
     batches,
     cluster,
     intake,
@@ -14,9 +12,10 @@ from plymill.ledger import (
     results,
     retention,
 )
-from plymill.ledger.schema import games, opening_contents
-from plymill.search.slot import MAX_TRIES
-from plymill.search.unit import EngineId
+from plymill.cluster.ledger.schema import games, opening_contents
+from plymill.cluster.messages import Failure
+from plymill.model.errors import ConflictError, InputError, NotFoundError, QuotaError
+from plymill.planning.unit import MAX_TRIES, EngineId
 from tests.support import game_of
 
 EPDS = [chess.Board().epd(), "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -"]

@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from plymill.ledger.database import Database
-from plymill.ledger.local_cache import LocalCache
+from plymill.cluster.ledger.database import Database
+from plymill.local.cache import LocalCache
 from plymill_migrations.schema import upgrade
 
 

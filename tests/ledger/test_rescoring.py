@@ -3,10 +3,10 @@
 import pytest
 from sqlalchemy import select, update
 
-from plymill.ledger import listing, rescoring, results
-from plymill.ledger.packing import pack, unpack
-from plymill.ledger.schema import games, summaries
-from plymill.record import Opening, Record
+from plymill.cluster.ledger import listing, rescoring, results
+from plymill.cluster.ledger.packing import pack, unpack
+from plymill.cluster.ledger.schema import games, summaries
+from plymill.model.record import Opening, Record
 
 GERMAN = "1. e4 c6 2. d4 d5 3. exd5 cxd5 4. Sf3 *\n\n"
 GAMES = rescoring.GAMES_PER_STEP + 2

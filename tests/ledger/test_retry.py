@@ -10,12 +10,21 @@ import pytest
 from sqlalchemy import func, select, update
 
 from ops.harness.games import random_games
-from plymill.batch import Unread, unread_reports
-from plymill.errors import QuotaError
-from plymill.games.limits import Limits
-from plymill.ledger import batches, cluster, deliveries, intake, results, retention, unread, uploads
-from plymill.ledger.retry import retry
-from plymill.ledger.schema import upload_chunks
+from plymill.cluster.ledger import (
+    batches,
+    cluster,
+    deliveries,
+    intake,
+    results,
+    retention,
+    unread,
+    uploads,
+)
+from plymill.cluster.ledger.retry import retry
+from plymill.cluster.ledger.schema import upload_chunks
+from plymill.model.batch import Unread, unread_reports
+from plymill.model.errors import QuotaError
+from plymill.reading.limits import Limits
 from plymill_workers.reader import Reading
 
 GAMES = 12

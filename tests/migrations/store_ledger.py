@@ -15,12 +15,12 @@ from pathlib import Path
 import chess
 
 from ops.harness.cluster import Cluster
-from plymill.batch import Queue
-from plymill.conveyor.messages import Failure
-from plymill.ledger import dispatch, intake, keys, opening_builds, planning, worker_reports
-from plymill.ledger.database import Database
-from plymill.screening.baseline import shipped_baseline
-from plymill.search.slot import MAX_TRIES
+from plymill.cluster.ledger import dispatch, intake, keys, opening_builds, planning, worker_reports
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.messages import Failure
+from plymill.events.screening.baseline import shipped_baseline
+from plymill.model.batch import Queue
+from plymill.planning.unit import MAX_TRIES
 from plymill_workers.rounds import move_ripe_games
 from tests.ledger.by_hand import Ledger, finish_games
 from tests.support import OPERA

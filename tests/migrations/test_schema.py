@@ -6,10 +6,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, update
 
-from plymill.errors import SetupError, UnavailableError
-from plymill.host.listening import free_port
-from plymill.ledger.database import Database
-from plymill.ledger.schema import cluster, metadata
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.schema import cluster, metadata
+from plymill.cluster.listening import free_port
+from plymill.model.errors import SetupError, UnavailableError
 from plymill_migrations.schema import require_current, upgrade
 
 

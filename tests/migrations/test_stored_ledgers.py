@@ -10,9 +10,9 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import MetaData, delete, func, insert, select
 
 from ops.harness.waiting import wait_for
-from plymill.ledger.cluster import move_pin
-from plymill.ledger.database import Database
-from plymill.search.locate import find_engine
+from plymill.cluster.ledger.cluster import move_pin
+from plymill.cluster.ledger.database import Database
+from plymill.engine.locate import find_engine
 from plymill.settings import Settings
 from plymill_migrations.schema import alembic_config
 from tests.migrations.store_ledger import STORED, answers

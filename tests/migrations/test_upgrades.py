@@ -13,11 +13,11 @@ import pytest
 
 from ops.harness.cluster import environment
 from ops.harness.postgres import find_program
-from plymill.batch import Unread, unread_reports
-from plymill.errors import ConflictError, SetupError
-from plymill.ledger import batches, keys
-from plymill.ledger.database import Database
-from plymill.ledger.retry import retry
+from plymill.cluster.ledger import batches, keys
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.retry import retry
+from plymill.model.batch import Unread, unread_reports
+from plymill.model.errors import ConflictError, SetupError
 from plymill_migrations.schema import require_current, upgrade
 from tests.ledger.by_hand import Ledger
 from tests.migrations.test_stored_ledgers import restore

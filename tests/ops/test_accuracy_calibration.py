@@ -1,9 +1,9 @@
 import pytest
 
 from ops.calibration.accuracy import Player, Sample, fit
-from plymill.evaluation import Analysis, Centipawns, Evaluation
+from plymill.model.evaluation import Analysis, Centipawns, Evaluation
+from plymill.model.replay import boards_of
 from plymill.scoring.accuracy import Constants
-from plymill.scoring.replay import boards_of
 from plymill.scoring.turn import turns_of
 from tests.scoring.reviewing import QUIET
 from tests.support import game_of

@@ -17,8 +17,8 @@ from psycopg import sql
 from ops.harness.cluster import environment
 from ops.harness.postgres import Postgres, find_program
 from ops.harness.waiting import wait_for
-from plymill.host.launcher import bound_command
-from plymill.host.listening import LOOPBACK, free_port
+from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.engine.launcher import bound_command
 from plymill_cli.cluster.supervisor import plymill_command
 from tests.support import OPERA, ROOT
 

@@ -12,8 +12,8 @@ import yaml
 
 from ops.harness.games import random_games
 from ops.harness.waiting import wait_for
-from plymill.host.launcher import bound_command
-from plymill.host.listening import LOOPBACK, free_port
+from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.engine.launcher import bound_command
 from tests.support import ROOT
 
 OPS = ROOT / "ops"

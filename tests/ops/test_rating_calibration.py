@@ -11,8 +11,8 @@ from ops.calibration import expected_points, rating_event
 from ops.calibration.rating.__main__ import calibrate
 from ops.calibration.rating.fit import calibrated
 from ops.calibration.rating.sides import sides_of
-from plymill.errors import InputError
-from plymill.evaluation import Analysis, Centipawns, Evaluation, Provenance
+from plymill.model.errors import InputError
+from plymill.model.evaluation import Analysis, Centipawns, Evaluation, Provenance
 from plymill.scoring.rating.constants import Constants
 from tests.scoring.rated_play import evaluated, record_of
 from tests.support import game_of

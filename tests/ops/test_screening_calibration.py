@@ -6,10 +6,10 @@ import typer
 
 from ops.calibration.screening.__main__ import measure
 from ops.calibration.screening.games import band_of, picked
-from plymill.games.records import game_of_record
+from plymill.events.screening.tagged import baseline_of
+from plymill.model.replay import game_of_record
 from plymill.ratings.fide import TimeControl
-from plymill.screening.tagged import baseline_of
-from tests.screening.made_up import HELPED, made_up_event
+from tests.events.screening.made_up import HELPED, made_up_event
 from tests.support import SHARED, needs_shared
 
 

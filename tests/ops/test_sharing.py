@@ -1,5 +1,5 @@
 from ops.benchmark.sharing import first_pass
-from plymill.search.presets import PRESETS
+from plymill.planning.presets import PRESETS
 from tests.support import game_of
 
 

@@ -5,7 +5,7 @@ import random
 import pytest
 from typer.testing import CliRunner
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill.ratings import bounds
 from plymill.ratings.bounds import Result
 from plymill.ratings.glicko import GlickoGame, rate_glicko, rate_glicko2

@@ -4,12 +4,12 @@ import random
 
 import chess
 
-from plymill.choices import ModelName
-from plymill.evaluation import Analysis, Centipawns, Evaluation, Line, Mate, Provenance
-from plymill.record import Report
+from plymill.model.choices import ModelName
+from plymill.model.evaluation import Analysis, Centipawns, Evaluation, Line, Mate, Provenance
+from plymill.model.record import Report
 from plymill.render.formats import render
 from plymill.scoring.score import score, score_as_read
-from tests.games.reading import pgn, read
+from tests.reading.reading import pgn, read
 
 ENGINE = Provenance("Stockfish 15.1", "nn-test", "quick", 1, None, 1000)
 FOOLS_MATE = pgn(

@@ -3,9 +3,9 @@ import io
 
 import pytest
 
-from plymill.choices import Format
-from plymill.record import Record, Report
-from tests.games.reading import pgn
+from plymill.model.choices import Format
+from plymill.model.record import Record, Report
+from tests.reading.reading import pgn
 from tests.render.reports import FOOLS_MATE, scored, written
 from tests.support import game_of
 

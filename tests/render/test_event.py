@@ -8,8 +8,8 @@ from html.parser import HTMLParser
 import pytest
 from rich.cells import cell_len
 
-from plymill.errors import InputError
 from plymill.events.choices import EventFormat, TableName
+from plymill.model.errors import InputError
 from plymill.render.event.formats import render_event
 from tests.events.building import SWISS, game, games, report_of
 

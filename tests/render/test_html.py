@@ -4,9 +4,9 @@ from html.parser import HTMLParser
 import chess
 import pytest
 
-from plymill.choices import Format, ModelName
-from plymill.games.records import game_of_record
-from plymill.record import Report
+from plymill.model.choices import Format, ModelName
+from plymill.model.record import Report
+from plymill.model.replay import game_of_record
 from plymill.render.html import offline
 from plymill.render.html.diagram import Arrow
 from plymill.render.html.view import GameView

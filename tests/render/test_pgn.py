@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plymill.choices import Format
-from plymill.games.game import Note
-from plymill.record import Record, Report
+from plymill.model.choices import Format
+from plymill.model.game import Note
+from plymill.model.record import Record, Report
 from plymill.render.checked import render_checked
-from tests.games.reading import pgn, played_boards, read, read_one
+from tests.reading.reading import pgn, played_boards, read, read_one
 from tests.render.reports import FOOLS_MATE, scored, searched, written
 from tests.support import OPERA, SHARED, needs_shared
 

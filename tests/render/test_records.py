@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plymill.choices import Format
-from plymill.games.game import Notice
-from plymill.games.records import game_of_record
-from plymill.record import Record, Report
+from plymill.model.choices import Format
+from plymill.model.game import Notice
+from plymill.model.record import Record, Report
+from plymill.model.replay import game_of_record
 from plymill.render.checked import render_checked
-from tests.games.reading import ITALIAN, pgn, played_boards, read, read_one, sans
+from tests.reading.reading import ITALIAN, pgn, played_boards, read, read_one, sans
 from tests.render.reports import FOOLS_MATE, scored, searched, written
 from tests.support import OPERA, game_of
 

@@ -6,12 +6,18 @@ import pytest
 from playwright.sync_api import expect
 from rich.cells import cell_len
 
+from plymill.events.screening.tagged import entrants_of
 from plymill.render.screening.page import screening_html
 from plymill.render.screening.spreadsheet import screening_csv
 from plymill.render.screening.table import screening_table
-from plymill.screening.tagged import entrants_of
+from tests.events.screening.made_up import (
+    HELPED,
+    PLAYERS,
+    made_up_baseline,
+    made_up_event,
+    screened,
+)
 from tests.render.browser import chromium
-from tests.screening.made_up import HELPED, PLAYERS, made_up_baseline, made_up_event, screened
 
 ODD_NAME = "=1+1 <script>\x1b[2J"
 

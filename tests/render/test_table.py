@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from plymill.choices import Format
-from plymill.games.game import Notice
-from plymill.record import Record, Report
+from plymill.model.choices import Format
+from plymill.model.game import Notice
+from plymill.model.record import Record, Report
+from plymill.model.text import UNPRINTABLE
 from plymill.render.formats import MEDIA_TYPES, render
-from plymill.render.printable import UNPRINTABLE
-from tests.games.reading import pgn
+from tests.reading.reading import pgn
 from tests.render.reports import FOOLS_MATE, scored, searched, written
 from tests.support import OPERA, game_of
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from plymill.choices import ModelName
-from plymill.evaluation import Analysis, Centipawns, Evaluation
+from plymill.model.choices import ModelName
+from plymill.model.evaluation import Analysis, Centipawns, Evaluation
 from plymill.scoring.score import score
 from tests.support import OPERA, game_of
 

@@ -2,9 +2,9 @@
 
 import chess
 
-from plymill.choices import ModelName
-from plymill.evaluation import Analysis, Centipawns, Evaluation, Line, Mate
-from plymill.scoring.replay import boards_of
+from plymill.model.choices import ModelName
+from plymill.model.evaluation import Analysis, Centipawns, Evaluation, Line, Mate
+from plymill.model.replay import boards_of
 from plymill.scoring.score import score
 from tests.support import game_of
 

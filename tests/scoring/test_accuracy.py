@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plymill.planning.presets import PRESETS
 from plymill.scoring.accuracy import FIT_FILE, fitted
-from plymill.search.presets import PRESETS
 from tests.scoring.reviewing import WHITE_MATES, reviewed
 from tests.support import OPERA
 

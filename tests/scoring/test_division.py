@@ -1,7 +1,7 @@
 import pytest
 
+from plymill.model.replay import boards_of
 from plymill.scoring.division import divide
-from plymill.scoring.replay import boards_of
 from tests.support import game_of
 
 

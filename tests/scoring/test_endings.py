@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from plymill.choices import ModelName
+from plymill.model.choices import ModelName
 from plymill.scoring.score import rescored, score
 from tests.scoring.rated_play import evaluated
 from tests.scoring.reviewing import WHITE_MATES, labels, reviewed

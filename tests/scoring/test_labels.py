@@ -2,8 +2,8 @@
 
 import pytest
 
-from plymill.choices import ModelName
-from plymill.evaluation import Analysis, Centipawns, Evaluation
+from plymill.model.choices import ModelName
+from plymill.model.evaluation import Analysis, Centipawns, Evaluation
 from plymill.scoring.score import score
 from tests.scoring.reviewing import BLACK_MATES, WHITE_MATES, labels, reviewed
 from tests.support import game_of

@@ -1,9 +1,9 @@
 import chess
 import pytest
 
-from plymill.choices import ModelName
-from plymill.evaluation import Analysis, Centipawns, Evaluation, Mate
-from plymill.record import Division
+from plymill.model.choices import ModelName
+from plymill.model.evaluation import Analysis, Centipawns, Evaluation, Mate
+from plymill.model.record import Division
 from plymill.scoring.chances import win_percent
 from plymill.scoring.lichess import game_accuracy, move_accuracy, phase_accuracy, verdict
 from plymill.scoring.score import score, score_as_read

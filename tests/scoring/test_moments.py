@@ -1,8 +1,8 @@
 import pytest
 
-from plymill.choices import ModelName
-from plymill.games.records import game_of_record
-from plymill.record import Record
+from plymill.model.choices import ModelName
+from plymill.model.record import Record
+from plymill.model.replay import game_of_record
 from plymill.scoring.score import score_as_read
 from tests.scoring.reviewing import BLACK_MATES, WHITE_MATES, reviewed
 

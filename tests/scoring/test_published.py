@@ -7,11 +7,11 @@ import chess
 import chess.pgn
 import pytest
 
-from plymill.choices import ModelName
+from plymill.model.choices import ModelName
+from plymill.model.replay import boards_of
 from plymill.scoring.division import divide
-from plymill.scoring.replay import boards_of
 from plymill.scoring.score import score_as_read
-from tests.games.reading import read, read_one
+from tests.reading.reading import read, read_one
 from tests.support import SHARED, needs_shared, parse_ndjson
 
 pytestmark = needs_shared

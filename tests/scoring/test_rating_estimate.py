@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ops.harness.games import random_games
-from plymill.evaluation import Analysis, Centipawns, Evaluation, Mate, Provenance
+from plymill.model.evaluation import Analysis, Centipawns, Evaluation, Mate, Provenance
+from plymill.model.replay import boards_of
 from plymill.scoring.rating.constants import HIGHEST, LOWEST, constants
 from plymill.scoring.rating.traits import UNPOOLED_TRAITS, play_of
-from plymill.scoring.replay import boards_of
-from tests.games.reading import read
+from tests.reading.reading import read
 from tests.scoring.rated_play import evaluated, record_of
 from tests.support import OPERA, SHARED, needs_shared
 

@@ -1,9 +1,9 @@
 import chess
 
-from plymill.choices import Format, ModelName
-from plymill.record import Record, Report
+from plymill.model.choices import Format, ModelName
+from plymill.model.record import Record, Report
+from plymill.players.estimates import Players
 from plymill.scoring.rating.constants import constants
-from plymill.scoring.rating.players import Players
 from plymill.scoring.rating.pool import RatingPool
 from tests.render.reports import written
 from tests.scoring.rated_play import evaluated, record_of

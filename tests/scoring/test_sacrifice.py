@@ -3,7 +3,7 @@
 import chess
 import pytest
 
-from plymill.scoring.replay import boards_of
+from plymill.model.replay import boards_of
 from plymill.scoring.sacrifice import sacrificed
 from tests.support import game_of
 

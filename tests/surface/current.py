@@ -13,8 +13,8 @@ import typer.main
 from pydantic import BaseModel
 
 import plymill
-from plymill.batch import Queue
-from plymill.ledger.cluster import Backlog, ClusterState
+from plymill.cluster.ledger.cluster import Backlog, ClusterState
+from plymill.model.batch import Queue
 from plymill.settings import PREFIX
 from plymill_api.app import create_app
 from plymill_api.metering import Metering

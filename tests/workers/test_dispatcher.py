@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 from sqlalchemy import update
 
-from plymill.batch import Queue
-from plymill.conveyor.conveyor import Conveyor
-from plymill.conveyor.messages import Presence
-from plymill.ledger.schema import units
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.ledger.schema import units
+from plymill.cluster.messages import Presence
+from plymill.model.batch import Queue
 from plymill_workers import pacing
 from plymill_workers.dispatcher import Dispatcher
 

@@ -6,11 +6,11 @@ import pytest
 from sqlalchemy import select, update
 from standardwebhooks import Webhook
 
-from plymill.errors import InputError
-from plymill.ledger import batches, cluster
-from plymill.ledger.deliveries import claim
-from plymill.ledger.schema import deliveries
-from plymill.webhook import check_address, check_url, new_secret
+from plymill.cluster.ledger import batches, cluster
+from plymill.cluster.ledger.deliveries import claim
+from plymill.cluster.ledger.schema import deliveries
+from plymill.cluster.webhook import check_address, check_url, new_secret
+from plymill.model.errors import InputError
 from plymill_workers.webhooks import RETRY_SECONDS, WebhookSender
 
 SECRET = new_secret()

@@ -14,12 +14,12 @@ from dataclasses import dataclass
 
 from prometheus_client import start_http_server
 
-from plymill.conveyor.conveyor import Conveyor, Received
-from plymill.conveyor.messages import Arrival
-from plymill.errors import UnavailableError
-from plymill.host.listening import listening_errors
-from plymill.ledger import cluster, opening_builds, rescoring, retention, worker_reports
-from plymill.ledger.database import Database
+from plymill.cluster.broker import Conveyor, Received
+from plymill.cluster.ledger import cluster, opening_builds, rescoring, retention, worker_reports
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.listening import listening_errors
+from plymill.cluster.messages import Arrival
+from plymill.model.errors import UnavailableError
 from plymill.settings import Policy, Settings, load
 from plymill_workers.dispatcher import Dispatcher
 from plymill_workers.metrics import Metrics

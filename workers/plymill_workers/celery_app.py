@@ -7,9 +7,9 @@ from celery import Celery
 from kombu import Exchange
 from kombu import Queue as CeleryQueue
 
-from plymill.batch import Queue
-from plymill.conveyor.conveyor import TIMEOUT_SECONDS
-from plymill.conveyor.url import RedisUrl
+from plymill.cluster.broker import TIMEOUT_SECONDS
+from plymill.cluster.redis_url import RedisUrl
+from plymill.model.batch import Queue
 
 SEARCH_TASK = "plymill.search"
 

@@ -11,8 +11,8 @@ from flower.urls import settings as flower_settings
 from flower.utils import broker
 from tornado.options import options
 
-from plymill.conveyor.conveyor import Conveyor
-from plymill.host.listening import listening_errors
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.listening import listening_errors
 from plymill.settings import Settings
 from plymill_workers.celery_app import make_app
 

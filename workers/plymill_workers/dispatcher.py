@@ -10,13 +10,13 @@ from collections.abc import Sequence
 import redis
 from kombu.exceptions import KombuError
 
-from plymill.batch import Queue
-from plymill.conveyor.conveyor import Conveyor
-from plymill.errors import UnavailableError
-from plymill.ledger import cluster, dispatch, planning
-from plymill.ledger.database import Database
-from plymill.ledger.dispatch import Parcel
-from plymill.search.unit import EngineId
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.ledger import cluster, dispatch, planning
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.dispatch import Parcel
+from plymill.model.batch import Queue
+from plymill.model.errors import UnavailableError
+from plymill.planning.unit import EngineId
 from plymill_workers.celery_app import SEARCH_TASK, make_app
 from plymill_workers.pacing import LiveStreak, Window
 

@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollec
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from plymill.ledger.cluster import Backlog, ClusterState
+from plymill.cluster.ledger.cluster import Backlog, ClusterState
 
 RATE_SECONDS = 60
 UNIT_BUCKETS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)

@@ -11,16 +11,16 @@ import sys
 import time
 from contextlib import suppress
 
-from plymill.conveyor.conveyor import Conveyor
-from plymill.conveyor.messages import Arrival
-from plymill.errors import InputError, UnavailableError
-from plymill.games.game import Game
-from plymill.games.limits import Limits
-from plymill.games.read import read_sources
-from plymill.host.launcher import bound_command
-from plymill.host.logs import start_logging
-from plymill.ledger import batches, cluster, intake, unread, uploads
-from plymill.ledger.database import Database
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.ledger import batches, cluster, intake, unread, uploads
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.logs import start_logging
+from plymill.cluster.messages import Arrival
+from plymill.engine.launcher import bound_command
+from plymill.model.errors import InputError, UnavailableError
+from plymill.model.game import Game
+from plymill.reading.limits import Limits
+from plymill.reading.read import read_sources
 from plymill.settings import Settings, load
 
 # Reading is a hundred times faster than searching, so beside engines it can take what is left.

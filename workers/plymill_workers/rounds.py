@@ -4,19 +4,19 @@ import logging
 import time
 from dataclasses import dataclass
 
-from plymill.batch import Kind, game_id
-from plymill.errors import UnavailableError
-from plymill.games.game import Notice
-from plymill.ledger import openings, planning
-from plymill.ledger.database import Database
-from plymill.ledger.packing import pack
-from plymill.ledger.planning import RipeGame, Round
-from plymill.ledger.summaries import summary_as_scored
-from plymill.ledger.tally import Ending
-from plymill.position.search import Answer, assignment_for
+from plymill.cluster.ledger import openings, planning
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.packing import pack
+from plymill.cluster.ledger.planning import RipeGame, Round
+from plymill.cluster.ledger.summaries import summary_as_scored
+from plymill.cluster.ledger.tally import Ending
+from plymill.model.batch import Kind, game_id
+from plymill.model.errors import UnavailableError
+from plymill.model.game import Notice
+from plymill.planning.planner import Assignment, Searched, conclude, plan
+from plymill.planning.position import Answer, assignment_for
+from plymill.planning.presets import Preset, preset_named
 from plymill.scoring.score import score
-from plymill.search.planner import Assignment, Searched, conclude, plan
-from plymill.search.presets import Preset, preset_named
 
 # Bounds the time until the dispatcher has its next turn.
 GAMES_PER_TURN = 64

@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from plymill.conveyor.conveyor import Conveyor
-from plymill.conveyor.messages import Failure, Heartbeat, Message, Result, Ticket
-from plymill.errors import EngineError, UnavailableError
-from plymill.search.slot import Slot
-from plymill.search.unit import UNIT_JSON, Unit
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.messages import Failure, Heartbeat, Message, Result, Ticket
+from plymill.engine.slot import Slot
+from plymill.model.errors import EngineError, UnavailableError
+from plymill.planning.unit import UNIT_JSON, Unit
 
 HEARTBEAT_SECONDS = 4.0
 # By then the unit's lease has run out, and the ledger sends it again anyway.

@@ -10,11 +10,11 @@ from contextlib import suppress
 
 import httpx
 
-from plymill.errors import InputError, UnavailableError
-from plymill.ledger import deliveries
-from plymill.ledger.database import Database
-from plymill.ledger.deliveries import Delivery
-from plymill.webhook import Networks, check_address, signed_headers
+from plymill.cluster.ledger import deliveries
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.deliveries import Delivery
+from plymill.cluster.webhook import Networks, check_address, signed_headers
+from plymill.model.errors import InputError, UnavailableError
 
 # The schedule that Standard Webhooks suggests, with one more early try: about three days in all.
 RETRY_SECONDS = (5, 30, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)

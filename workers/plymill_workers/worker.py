@@ -17,13 +17,13 @@ import billiard
 from celery import signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
-from plymill.batch import Queue
-from plymill.conveyor.conveyor import Conveyor
-from plymill.conveyor.messages import Failure, Presence, Ticket
-from plymill.errors import SetupError, UnavailableError
-from plymill.search.cpus import Placement
-from plymill.search.locate import Installation
-from plymill.search.slot import Slot
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.messages import Failure, Presence, Ticket
+from plymill.engine.cpus import Placement
+from plymill.engine.locate import Installation
+from plymill.engine.slot import Slot
+from plymill.model.batch import Queue
+from plymill.model.errors import SetupError, UnavailableError
 from plymill_workers.celery_app import SEARCH_TASK, make_app
 from plymill_workers.searcher import Searcher
 

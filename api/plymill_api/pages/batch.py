@@ -6,7 +6,7 @@ from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
-from plymill.ledger import batches, listing
+from plymill.cluster.ledger import batches, listing
 from plymill.render.html.offline import MAX_VIEWS
 from plymill_api.access import Owner
 from plymill_api.pages.rendering import PageQuery, page, page_router

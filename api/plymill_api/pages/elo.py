@@ -7,7 +7,7 @@ from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill.ratings import bounds
 from plymill.ratings.bounds import Result
 from plymill.ratings.elo import KChoice, rate_elo

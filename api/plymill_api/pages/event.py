@@ -7,18 +7,18 @@ from urllib.parse import quote
 from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
 
-from plymill.batch import Batch, PositionCounts
-from plymill.choices import PresetName
-from plymill.errors import NotFoundError
+from plymill.cluster.ledger import batches
+from plymill.cluster.ledger.events import stored
 from plymill.events.choices import System, TableName, Tiebreak
 from plymill.events.overrides import BY_COLOR, Ruling
+from plymill.events.screening.report import ScreeningRow, Unmeasured
 from plymill.events.summary import Event
-from plymill.ledger import batches
-from plymill.ledger.events import stored
+from plymill.model.batch import Batch, PositionCounts
+from plymill.model.choices import PresetName
+from plymill.model.errors import NotFoundError
 from plymill.ratings.fide import TimeControl
 from plymill.render.event import tables
 from plymill.render.event.games import grave_faults, soundness
-from plymill.screening.report import ScreeningRow, Unmeasured
 from plymill_api.access import Owner
 from plymill_api.event_reports import report_of, screening_of
 from plymill_api.pages.event_tables import (

@@ -6,9 +6,9 @@ from typing import Literal, TypeVar
 
 from pydantic import Field
 
+from plymill.cluster.ledger.summaries import folded, search_words
 from plymill.events.choices import TableName
 from plymill.events.report import EventReport
-from plymill.ledger.summaries import folded, search_words
 from plymill.render.event.sheet import Sheet
 from plymill.render.event.tables import sheet_of, usual_tables
 from plymill_api.pages.rendering import PageQuery

@@ -6,9 +6,9 @@ from fastapi import Query, Request
 from fastapi.responses import HTMLResponse, StreamingResponse
 from pydantic import Field
 
-from plymill.choices import Format, ModelName
-from plymill.errors import NotFoundError
-from plymill.ledger import batches, results
+from plymill.cluster.ledger import batches, results
+from plymill.model.choices import Format, ModelName
+from plymill.model.errors import NotFoundError
 from plymill.render.event.tables import override_notice
 from plymill.render.formats import render
 from plymill.render.html.view import GameView

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
 
-from plymill.choices import DEFAULT_MODEL, DEFAULT_PRESET, ModelName, PresetName
-from plymill.ledger import batches, cluster
+from plymill.cluster.ledger import batches, cluster
+from plymill.model.choices import DEFAULT_MODEL, DEFAULT_PRESET, ModelName, PresetName
 from plymill.settings import Policy
 from plymill_api.access import Owner
 from plymill_api.options import Cursor

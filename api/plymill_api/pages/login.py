@@ -8,8 +8,8 @@ from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from plymill.errors import LimitError
-from plymill.ledger import keys
+from plymill.cluster.ledger import keys
+from plymill.model.errors import LimitError
 from plymill_api.access import LOGIN_COOKIE, require_own_page
 from plymill_api.pages.rendering import page, page_router
 from plymill_api.service import TheService

@@ -8,10 +8,10 @@ from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
-from plymill.choices import MAX_LINES
-from plymill.position.request import DEFAULT_DEPTH, DEFAULT_LINES
+from plymill.model.choices import MAX_LINES
+from plymill.model.notation import as_drawn, numbered_line
+from plymill.model.position import DEFAULT_DEPTH, DEFAULT_LINES
 from plymill.render.html.diagram import Arrow, Diagram
-from plymill.render.notation import as_drawn, numbered_line
 from plymill.render.position import outcome_text, state_text
 from plymill_api.access import Owner
 from plymill_api.pages.rendering import PageQuery, page, page_router

@@ -13,11 +13,11 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 from pydantic import BaseModel, model_validator
 
+from plymill.model.notation import LABELS
+from plymill.model.text import printable
 from plymill.render.event import page as event_page
 from plymill.render.event.sheet import halves
 from plymill.render.html.templating import NO_FIGURE, asset, environment, stylesheet
-from plymill.render.notation import LABELS
-from plymill.render.printable import printable
 from plymill.render.screening import page as screening_page
 from plymill.render.screening import words
 

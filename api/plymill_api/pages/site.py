@@ -2,7 +2,7 @@
 
 from fastapi import FastAPI, Response
 
-from plymill.errors import NotFoundError
+from plymill.model.errors import NotFoundError
 from plymill_api.access import GUARD
 from plymill_api.pages import batch, elo, event, game, home, login, position
 from plymill_api.pages.rendering import HEADERS, assets, page_router

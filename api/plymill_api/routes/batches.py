@@ -11,13 +11,13 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from plymill import webhook
-from plymill.batch import MAX_NAME_CHARACTERS, Batch, BatchPage, Queue, unread_reports
-from plymill.choices import ModelName
-from plymill.errors import InputError
-from plymill.games.read import refuse_oversized
-from plymill.ledger import batches, intake, results, unread
-from plymill.ledger.retry import retry
+from plymill.cluster import webhook
+from plymill.cluster.ledger import batches, intake, results, unread
+from plymill.cluster.ledger.retry import retry
+from plymill.model.batch import MAX_NAME_CHARACTERS, Batch, BatchPage, Queue, unread_reports
+from plymill.model.choices import ModelName
+from plymill.model.errors import InputError
+from plymill.reading.read import refuse_oversized
 from plymill.render.formats import render
 from plymill_api import upload
 from plymill_api.access import Owner

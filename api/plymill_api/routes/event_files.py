@@ -10,21 +10,21 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
-from plymill.errors import NotFoundError
+from plymill.cluster.ledger.events import edits, stored
+from plymill.cluster.ledger.events.content import Content
 from plymill.events import overrides
 from plymill.events.choices import EventFormat, TableName
 from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS
 from plymill.events.one_override import with_override
 from plymill.events.report import EventReport
+from plymill.events.screening.baseline import MAX_BASELINE_BYTES, read_baseline
+from plymill.events.screening.report import Screening
 from plymill.events.starter import starter
 from plymill.events.summary import Edit, Event
-from plymill.games.tags import MAX_RATING
-from plymill.ledger.events import edits, stored
-from plymill.ledger.events.content import Content
-from plymill.render.event.formats import MEDIA_TYPES, render_event
+from plymill.model.errors import NotFoundError
+from plymill.model.tags import MAX_RATING
+from plymill.render.event.formats import MEDIA_TYPES, render_event, write_overrides
 from plymill.render.event.screening import render_screening
-from plymill.screening.baseline import MAX_BASELINE_BYTES, read_baseline
-from plymill.screening.report import Screening
 from plymill_api import upload
 from plymill_api.access import Owner
 from plymill_api.event_reports import report_of, screening_of
@@ -98,7 +98,7 @@ def get_event_overrides(event_id: str, service: TheService, owner: Owner) -> Res
     """Get the overrides in force, and after them rows to fill in."""
     _, content, _ = stored.load(service.database, owner, event_id)
     rows = starter(report_of(service.database, owner, event_id), content.overrides)
-    return _file(overrides.write_overrides(rows).encode(), "overrides", EventFormat.CSV)
+    return _file(write_overrides(rows).encode(), "overrides", EventFormat.CSV)
 
 
 @router.put(

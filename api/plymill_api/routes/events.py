@@ -9,14 +9,14 @@ from fastapi import APIRouter, BackgroundTasks, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from plymill.batch import MAX_NAME_CHARACTERS
+from plymill.cluster.ledger.events import edits, stored
+from plymill.cluster.ledger.events.content import Content, Searching
+from plymill.cluster.ledger.events.edits import Arrived
 from plymill.events.choices import Replace, System
 from plymill.events.entries import refuse_oversized_event, within_limit
 from plymill.events.rules import Rules, parse_tiebreaks
 from plymill.events.summary import Edit, Event
-from plymill.ledger.events import edits, stored
-from plymill.ledger.events.content import Content, Searching
-from plymill.ledger.events.edits import Arrived
+from plymill.model.batch import MAX_NAME_CHARACTERS
 from plymill.ratings.fide import TimeControl
 from plymill_api import upload
 from plymill_api.access import Owner

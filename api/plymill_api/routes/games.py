@@ -10,11 +10,11 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
-from plymill.batch import Queue, game_id
-from plymill.choices import ModelName
-from plymill.errors import InputError
-from plymill.ledger import intake, results
-from plymill.record import Record
+from plymill.cluster.ledger import intake, results
+from plymill.model.batch import Queue, game_id
+from plymill.model.choices import ModelName
+from plymill.model.errors import InputError
+from plymill.model.record import Record
 from plymill_api import upload
 from plymill_api.access import Owner
 from plymill_api.misplaced import refuse_misplaced_options

@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel, Field
 
-from plymill.ledger import cluster
+from plymill.cluster.ledger import cluster
 from plymill_api.problems import documented
 from plymill_api.service import TheService
 

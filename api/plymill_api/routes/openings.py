@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request
 from fastapi.concurrency import run_in_threadpool
 
-from plymill.ledger import opening_builds, openings
-from plymill.openings.choosing import checked_positions
-from plymill.openings.summary import NAME_PATTERN, BuildRequest, SetList, SetSummary
-from plymill.search.presets import choose_preset
+from plymill.cluster.ledger import opening_builds, openings
+from plymill.model.openings import NAME_PATTERN, BuildRequest, SetList, SetSummary
+from plymill.planning.openings.choosing import checked_positions
+from plymill.planning.presets import choose_preset
 from plymill_api.access import Owner
 from plymill_api.json_body import openapi_body, receive_json
 from plymill_api.options import check_effort

@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from plymill.games.game import Notice
-from plymill.ledger import results
-from plymill.scoring.rating.players import PlayerEstimate, Players
+from plymill.cluster.ledger import results
+from plymill.model.game import Notice
+from plymill.players.estimates import PlayerEstimate, Players
 from plymill_api.access import Owner
 from plymill_api.problems import documented
 from plymill_api.service import TheService

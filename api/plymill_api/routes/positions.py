@@ -7,13 +7,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from plymill.batch import Kind
-from plymill.ledger import batches, positions, results
-from plymill.position.describe import describe
-from plymill.position.report import PositionReport
-from plymill.position.request import PositionRequest
-from plymill.position.subject import game_asked_for
-from plymill.search.presets import preset_named
+from plymill.cluster.ledger import batches, positions, results
+from plymill.engine.tablebase import probe
+from plymill.model.batch import Kind
+from plymill.model.position import PositionReport, PositionRequest
+from plymill.planning.position import describe, preset_for
+from plymill.planning.presets import preset_named
+from plymill.reading.position import game_asked_for
 from plymill_api.access import Owner
 from plymill_api.json_body import openapi_body, receive_json
 from plymill_api.options import IdempotencyKey, Options, check_effort
@@ -38,7 +38,7 @@ def queue_position(
     """Store the search, within the operator's limits and the owner's quota, and return its id."""
     database, policy = service.database, service.policy
     check_effort(policy, request.depth, request.nodes)
-    preset = request.preset(policy.max_depth).name
+    preset = preset_for(request, policy.max_depth).name
     game = game_asked_for(request, service.limits, partial(results.game_as_read, database, owner))
     position_id = positions.submit(database, owner, game, preset, service.quota, idempotency_key)
     service.wake_dispatcher(position_id)
@@ -48,7 +48,8 @@ def queue_position(
 def position_report(service: Service, owner: str, position_id: str) -> PositionReport:
     """Return the report as it stands, which may be `pending`."""
     stored = positions.get(service.database, owner, position_id)
-    report = describe(stored.game, preset_named(stored.preset), stored.result, service.syzygy)
+    tables = partial(probe, folders=service.syzygy)
+    report = describe(stored.game, preset_named(stored.preset), stored.result, tables)
     return report.model_copy(update={"id": position_id, "stalled": stored.stalled})
 
 

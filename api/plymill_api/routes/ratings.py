@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill.ratings import bounds, glicko
 from plymill.ratings.bounds import Bounds, Result
 from plymill.ratings.elo import EloReport, KChoice, rate_elo

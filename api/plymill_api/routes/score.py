@@ -8,8 +8,8 @@ from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from plymill.choices import DEFAULT_MODEL, ModelName
-from plymill.record import Report
+from plymill.model.choices import DEFAULT_MODEL, ModelName
+from plymill.model.record import Report
 from plymill.render.formats import render
 from plymill.scoring.score import score_as_read
 from plymill_api import upload

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from plymill.choices import Format
-from plymill.order import Order
+from plymill.model.choices import Format
+from plymill.planning.order import Order
 from plymill_cli.output import check_output
 
 

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from plymill.games.game import Game
-from plymill.local import local_run
-from plymill.order import Order
-from plymill.record import Report
-from plymill.search.cpus import Placement
+from plymill.engine.cpus import Placement
+from plymill.local.analysis import local_run
+from plymill.model.game import Game
+from plymill.model.record import Report
+from plymill.planning.order import Order
 from plymill.settings import Settings
 from plymill_cli.analysis.job import Job
 from plymill_cli.inputs import read_inputs

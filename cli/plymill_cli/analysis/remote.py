@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 
-from plymill.batch import MAX_NAME_CHARACTERS, Batch
-from plymill.choices import Format
-from plymill.errors import PlymillError, UnavailableError
-from plymill.progress import Progress
-from plymill.record import Record, Report
-from plymill.remote.bundle import base_name
-from plymill.remote.client import Client, abandon
+from plymill.client.bundle import base_name
+from plymill.client.client import Client, abandon
+from plymill.model.batch import MAX_NAME_CHARACTERS, Batch, Progress
+from plymill.model.choices import Format
+from plymill.model.errors import PlymillError, UnavailableError
+from plymill.model.record import Record, Report
 from plymill_cli.analysis.job import Job
 from plymill_cli.inputs import open_sources
 from plymill_cli.messages import say

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 
-from plymill.batch import Batch
-from plymill.errors import DeadlineError
-from plymill.games.game import Game
-from plymill.local import local_run
-from plymill.order import Order, PositionOptions, position_request
-from plymill.position.local import analyse_position
-from plymill.position.report import PositionReport
-from plymill.record import Record, status_as_read
-from plymill.remote.client import Client, abandon
-from plymill.search.cpus import Placement
+from plymill.client.client import Client, abandon
+from plymill.engine.cpus import Placement
+from plymill.local.analysis import local_run
+from plymill.local.positions import analyse_position
+from plymill.model.batch import Batch
+from plymill.model.errors import DeadlineError
+from plymill.model.game import Game
+from plymill.model.position import PositionReport
+from plymill.model.record import Record, status_as_read
+from plymill.planning.order import Order, PositionOptions, position_request
 from plymill.settings import Settings
 
 PATIENCE_SECONDS = 10

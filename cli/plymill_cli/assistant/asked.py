@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from plymill.errors import InputError
-from plymill.games.game import Game
-from plymill.games.limits import Limits
-from plymill.games.read import Source, read_sources
-from plymill.render.notices import notice_text
+from plymill.model.errors import InputError
+from plymill.model.game import Game
+from plymill.model.notices import notice_text
+from plymill.reading.limits import Limits
+from plymill.reading.read import Source, read_sources
+from plymill.reading.sites.address import Address, Page, Player, parse_address
+from plymill.reading.sites.fetch import fetched
+from plymill.reading.sites.visit import Tell
 from plymill.settings import load
-from plymill.sites.address import Address, Page, Player, parse_address
-from plymill.sites.fetch import fetched
-from plymill.sites.visit import Tell
 
 # An assistant is better told of a longer wait than kept in it.
 LONGEST_PAUSE_SECONDS = 10

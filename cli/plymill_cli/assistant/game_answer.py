@@ -3,10 +3,10 @@
 import chess
 from mcp.server.mcpserver import Image
 
-from plymill.games.tags import SIDES
-from plymill.record import Record, Side
-from plymill.render.notation import ERRORS
-from plymill.render.notices import notice_text
+from plymill.model.notation import ERRORS
+from plymill.model.notices import notice_text
+from plymill.model.record import Record, Side
+from plymill.model.tags import SIDES
 from plymill_cli.assistant.moment import Moment, moments
 from plymill_cli.assistant.wording import estimate_text, named, opening, searched_by, tag
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import chess
 from mcp.server.mcpserver import Image
 
-from plymill.record import Eval, MoveRecord, Record
-from plymill.render.notation import MARKS, numbered_line, pawns, positions
+from plymill.model.notation import MARKS, numbered_line, pawns, positions
+from plymill.model.record import Eval, MoveRecord, Record
 from plymill_cli.assistant.picture import picture
 from plymill_cli.assistant.wording import line_text
 

@@ -6,7 +6,7 @@ import chess.svg
 import resvg_py
 from mcp.server.mcpserver import Image
 
-from plymill.render.notation import as_drawn
+from plymill.model.notation import as_drawn
 
 PIXELS = 400
 

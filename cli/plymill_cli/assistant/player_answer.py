@@ -8,12 +8,12 @@ from statistics import fmean
 import chess
 from mcp.server.mcpserver import Image
 
-from plymill.games.tags import SIDES
-from plymill.record import Label, Phases, Record, Side
-from plymill.render.notation import ERRORS
-from plymill.render.notices import notice_text
+from plymill.model.notation import ERRORS
+from plymill.model.notices import notice_text
+from plymill.model.record import Label, Phases, Record, Side
+from plymill.model.tags import SIDES
+from plymill.reading.sites.address import Player
 from plymill.scoring.rating.pool import RatingPool
-from plymill.sites.address import Player
 from plymill_cli.assistant.moment import moments
 from plymill_cli.assistant.wording import estimate_text, named, opening, searched_by, tag
 

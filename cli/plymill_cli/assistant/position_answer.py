@@ -3,8 +3,8 @@
 import chess
 from mcp.server.mcpserver import Image
 
-from plymill.position.report import PositionReport, Tablebase
-from plymill.render.notation import pawns
+from plymill.model.notation import pawns
+from plymill.model.position import PositionReport, Tablebase
 from plymill_cli.assistant.picture import picture
 from plymill_cli.assistant.wording import line_text
 

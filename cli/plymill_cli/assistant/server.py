@@ -14,13 +14,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from plymill.choices import MAX_LINES
-from plymill.errors import DeadlineError, EngineError, PlymillError
-from plymill.games.game import Notice
-from plymill.order import Order, PositionOptions
-from plymill.position.request import DEFAULT_LINES
-from plymill.record import Record
-from plymill.sites.address import Player, Site
+from plymill.model.choices import MAX_LINES
+from plymill.model.errors import DeadlineError, EngineError, PlymillError
+from plymill.model.game import Notice
+from plymill.model.position import DEFAULT_LINES
+from plymill.model.record import Record
+from plymill.planning.order import Order, PositionOptions
+from plymill.reading.sites.address import Player, Site
 from plymill_cli.assistant.analyst import Analyst, Call
 from plymill_cli.assistant.asked import latest_games, one_game
 from plymill_cli.assistant.game_answer import game_answer

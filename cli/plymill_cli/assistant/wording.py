@@ -2,10 +2,10 @@
 
 import chess
 
-from plymill.record import RatingEstimate, Record
-from plymill.render.notation import line_in_san, numbered_line
-from plymill.render.notices import player
-from plymill.render.printable import printable
+from plymill.model.notation import line_in_san, numbered_line
+from plymill.model.notices import player
+from plymill.model.record import RatingEstimate, Record
+from plymill.model.text import printable
 
 LINE_PLIES = 8
 TAG_CHARACTERS = 80

@@ -9,15 +9,15 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from plymill.conveyor.conveyor import Conveyor
-from plymill.conveyor.messages import Presence
-from plymill.errors import SetupError, UnavailableError
-from plymill.games.limits import Limits
-from plymill.ledger import cluster
-from plymill.ledger.cluster import ClusterState
-from plymill.ledger.database import Database
-from plymill.search.locate import find_engine
-from plymill.search.unit import EngineId
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.ledger import cluster
+from plymill.cluster.ledger.cluster import ClusterState
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.messages import Presence
+from plymill.engine.locate import find_engine
+from plymill.model.errors import SetupError, UnavailableError
+from plymill.planning.unit import EngineId
+from plymill.reading.limits import Limits
 from plymill.settings import LEDGER_FILE, PRIVATE_REDIS_FILE, Policy, Settings, load
 from plymill_cli.cluster.private_redis import redis_program
 from plymill_cli.cluster.variables import misspellings

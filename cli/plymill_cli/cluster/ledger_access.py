@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from plymill.ledger.database import Database
+from plymill.cluster.ledger.database import Database
 from plymill.settings import Settings
 from plymill_cli.messages import say
 from plymill_migrations.schema import require_current

@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from plymill.errors import SetupError
-from plymill.host.listening import LOOPBACK, free_port
+from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.model.errors import SetupError
 from plymill.settings import PRIVATE_REDIS_FILE, Settings
 
 LAST_ADDRESS_FILE = "up.redis"

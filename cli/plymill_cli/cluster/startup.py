@@ -10,14 +10,14 @@ from typing import Self
 
 import httpx
 
-from plymill.conveyor.conveyor import Conveyor
-from plymill.errors import SetupError
-from plymill.games.limits import Limits
-from plymill.host.listening import LOOPBACK, free_port
-from plymill.ledger import cluster, keys
-from plymill.ledger.database import Database
-from plymill.search.cpus import place
-from plymill.search.locate import Installation, find_engine
+from plymill.cluster.broker import Conveyor
+from plymill.cluster.ledger import cluster, keys
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.engine.cpus import place
+from plymill.engine.locate import Installation, find_engine
+from plymill.model.errors import SetupError
+from plymill.reading.limits import Limits
 from plymill.settings import FLOWER_LOGIN_FILE, Policy, Settings, load
 from plymill_cli.cluster.ledger_access import tell_of_copy
 from plymill_cli.cluster.private_redis import private_redis

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from plymill.errors import SetupError
-from plymill.host.launcher import bound_command
+from plymill.engine.launcher import bound_command
+from plymill.model.errors import SetupError
 from plymill.settings import Settings
 from plymill_cli.messages import say
 

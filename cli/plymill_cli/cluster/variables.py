@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from plymill.games.limits import Limits
+from plymill.reading.limits import Limits
 from plymill.settings import PREFIX, Policy, Settings, SiteSettings
 
 KNOWN = tuple(

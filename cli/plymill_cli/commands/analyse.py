@@ -2,7 +2,7 @@
 
 import typer
 
-from plymill.choices import DEFAULT_MODEL
+from plymill.model.choices import DEFAULT_MODEL
 from plymill_cli import options
 from plymill_cli.inputs import Files, Most, Since, with_bounds
 from plymill_cli.output import FormatOption, ModelOption, MovesOption, OutputOption, choose_format
@@ -29,7 +29,7 @@ def analyse(
     data_dir: options.DataDir = None,
 ) -> None:
     """Search games with Stockfish and score them, on this machine or on a cluster."""
-    from plymill.order import Order
+    from plymill.planning.order import Order
     from plymill.settings import Settings, load
     from plymill_cli.analysis.job import Job
 
@@ -41,13 +41,13 @@ def analyse(
     )
     job = Job(with_bounds(files, since, most), order, choose_format(format, output), output, moves)
     if settings.server:
-        from plymill.remote.client import Client
+        from plymill.client.client import Client
         from plymill_cli.analysis.remote import run_remotely
 
         with Client(settings.server, settings.api_key) as client:
             raise typer.Exit(run_remotely(job, client))
 
-    from plymill.search.cpus import place
+    from plymill.engine.cpus import place
     from plymill_cli.analysis.local import run_locally
 
     raise typer.Exit(run_locally(job, settings, place(jobs, settings.cpus)))

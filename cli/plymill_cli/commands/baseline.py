@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from plymill.choices import Format
+from plymill.model.choices import Format
 from plymill.ratings.fide import TimeControl
 from plymill_cli.endings import format_of
 from plymill_cli.inputs import Files, read_inputs
@@ -24,7 +24,7 @@ def baseline(
     output: OutputOption = None,
 ) -> None:
     """Fit a baseline for `event --screen` to the records that `analyse` made of earlier events."""
-    from plymill.screening.tagged import baseline_of
+    from plymill.events.screening.tagged import baseline_of
 
     format_of(output, [Format.JSON])
     check_output(output, files)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from plymill.choices import Format
+from plymill.model.choices import Format
 from plymill_cli.inputs import Files, Most, Since, read_inputs, with_bounds
 from plymill_cli.outcome import SOME_FAILED, Outcome
 from plymill_cli.output import (

@@ -23,7 +23,7 @@ def prepare(database_url: options.DatabaseUrl = None, data_dir: options.DataDir 
 
 
 def _migrate(database_url: str | None, data_dir: Path | None, *, is_asked: bool) -> None:
-    from plymill.ledger.database import Database
+    from plymill.cluster.ledger.database import Database
     from plymill.settings import Settings, load
     from plymill_cli.cluster.ledger_access import tell_of_copy
     from plymill_migrations import schema

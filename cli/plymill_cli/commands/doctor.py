@@ -16,7 +16,7 @@ def doctor(
 
     The exit status is 1 if a check fails.
     """
-    from plymill.render.printable import printable
+    from plymill.model.text import printable
     from plymill.settings import Settings, load
     from plymill_cli.cluster.checkup import Verdict, examine
 

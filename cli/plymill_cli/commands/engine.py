@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from plymill.errors import SetupError
+from plymill.model.errors import SetupError
 from plymill_cli.help import App
 from plymill_cli.options import DataDir, EnginePath
 
@@ -21,8 +21,8 @@ def show(context: typer.Context, engine: EnginePath = None, data_dir: DataDir = 
             raise typer.BadParameter(f"Put options after `{context.invoked_subcommand}`.")
         return
 
-    from plymill.search.locate import find_engine
-    from plymill.search.speed import measure
+    from plymill.engine.locate import find_engine
+    from plymill.engine.speed import measure
     from plymill.settings import Settings, load
 
     found = find_engine(load(Settings, engine=engine, data_dir=data_dir))
@@ -52,8 +52,8 @@ def install(
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress, TransferSpeedColumn
 
-    from plymill.search import install as official
-    from plymill.search.locate import installed_path
+    from plymill.engine import install as official
+    from plymill.engine.locate import installed_path
     from plymill.settings import Settings, load
 
     settings = load(Settings, data_dir=data_dir)
@@ -86,9 +86,9 @@ def install(
 
 
 def _advice(name: str, built_for: tuple[str, ...]) -> str | None:
-    from plymill.search.install import RELEASE, official_build
-    from plymill.search.speed import unused_instruction_set
-    from plymill.search.uci import parse_release
+    from plymill.engine.install import RELEASE, official_build
+    from plymill.engine.speed import unused_instruction_set
+    from plymill.engine.uci import parse_release
 
     if official_build() is None:
         return None

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from plymill.events.choices import EventFormat, Replace, System, TableName, Tiebreak
+from plymill.model.text import printable
 from plymill.ratings.fide import TimeControl
-from plymill.render.printable import printable
 from plymill_cli import options
 from plymill_cli.inputs import Files
 from plymill_cli.output import OutputOption
@@ -85,10 +85,10 @@ def event(
     data_dir: options.DataDir = None,
 ) -> None:
     """Check a tournament's games, and give its standings, rating changes and quality of play."""
-    from plymill.choices import PresetName
-    from plymill.errors import InputError
     from plymill.events.rules import Rules, parse_tiebreaks
-    from plymill.order import Order
+    from plymill.model.choices import PresetName
+    from plymill.model.errors import InputError
+    from plymill.planning.order import Order
     from plymill.settings import Settings, load
     from plymill_cli.event.job import EventJob
     from plymill_cli.event.output import EventOutput

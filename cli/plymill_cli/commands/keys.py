@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill_cli import options
 from plymill_cli.help import App
 from plymill_cli.messages import say
 
 if TYPE_CHECKING:
-    from plymill.ledger.database import Database
+    from plymill.cluster.ledger.database import Database
 
 NAME_CHARACTERS = 100
 
@@ -43,7 +43,7 @@ def create(
     data_dir: options.DataDir = None,
 ) -> None:
     """Make a key and print it. From the first one on, every request needs a key."""
-    from plymill.ledger import keys
+    from plymill.cluster.ledger import keys
 
     if not (name.strip() and name.isprintable() and len(name) <= NAME_CHARACTERS):
         raise InputError(f"A key's name is 1 to {NAME_CHARACTERS} printable characters.")
@@ -58,7 +58,7 @@ def create(
 
 
 def _mention_keyless(database: "Database", key_id: str) -> None:
-    from plymill.ledger import keyless
+    from plymill.cluster.ledger import keyless
 
     if held := keyless.holdings(database).describe():
         say(f"Sent without a key, and now out of everyone's reach: {held}.")
@@ -70,7 +70,7 @@ def adopt(
     key_id: KeyId, database_url: options.DatabaseUrl = None, data_dir: options.DataDir = None
 ) -> None:
     """Hand everything that was sent without a key to this key."""
-    from plymill.ledger import keyless
+    from plymill.cluster.ledger import keyless
 
     with _ledger(database_url, data_dir) as database:
         adoption = keyless.adopt(database, key_id)
@@ -83,7 +83,7 @@ def adopt(
 @app.command("list")
 def list_keys(database_url: options.DatabaseUrl = None, data_dir: options.DataDir = None) -> None:
     """List the keys' ids and names."""
-    from plymill.ledger import keys
+    from plymill.cluster.ledger import keys
 
     with _ledger(database_url, data_dir) as database:
         found = keys.all_keys(database)
@@ -100,7 +100,7 @@ def revoke(
     key_id: KeyId, database_url: options.DatabaseUrl = None, data_dir: options.DataDir = None
 ) -> None:
     """Make a key stop working, at once. Its batches stay."""
-    from plymill.ledger import keys
+    from plymill.cluster.ledger import keys
 
     with _ledger(database_url, data_dir) as database:
         keys.revoke(database, key_id)

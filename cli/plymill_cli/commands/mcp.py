@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from plymill.choices import PresetName
-from plymill.errors import SetupError
+from plymill.model.choices import PresetName
+from plymill.model.errors import SetupError
 from plymill_cli import options
 
 EXTRA_MODULES = ("mcp", "resvg_py")
@@ -33,8 +33,8 @@ def mcp(
     """Let an assistant review games and positions, by the Model Context Protocol."""
     if not all(map(find_spec, EXTRA_MODULES)):
         raise SetupError("This command needs the extra `mcp`. In a checkout: pip install '.[mcp]'.")
-    from plymill.order import Order
-    from plymill.search.cpus import place
+    from plymill.engine.cpus import place
+    from plymill.planning.order import Order
     from plymill.settings import Settings, load
     from plymill_cli.assistant.analyst import Analyst, LocalAnalyst, RemoteAnalyst
     from plymill_cli.assistant.server import Tools, build_server

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from plymill.choices import MAX_DEPTH
+from plymill.model.choices import MAX_DEPTH
 from plymill_cli import options
 from plymill_cli.help import App
 from plymill_cli.messages import say
@@ -48,8 +48,8 @@ def build(
     data_dir: options.DataDir = None,
 ) -> None:
     """Search opening positions and store them. If stopped, the same command goes on."""
-    from plymill.openings.summary import checked_name
-    from plymill.search.cpus import place
+    from plymill.engine.cpus import place
+    from plymill.model.openings import checked_name
     from plymill.settings import Settings, load
     from plymill_cli import opening_builds
 
@@ -71,9 +71,9 @@ def list_sets(
     server: options.Server = None, api_key: options.ApiKey = None, data_dir: options.DataDir = None
 ) -> None:
     """List the sets of this machine, or yours on a server."""
-    from plymill.openings import local
-    from plymill.remote import openings as remote
-    from plymill.remote.connection import Connection
+    from plymill.client import openings as remote
+    from plymill.client.connection import Connection
+    from plymill.local import openings as local
     from plymill.settings import Settings, load
     from plymill_cli.opening_builds import show
 
@@ -93,9 +93,9 @@ def remove(
     data_dir: options.DataDir = None,
 ) -> None:
     """Remove a set, and stop its build. Games that are under way with it are not affected."""
-    from plymill.openings import local
-    from plymill.remote import openings as remote
-    from plymill.remote.connection import Connection
+    from plymill.client import openings as remote
+    from plymill.client.connection import Connection
+    from plymill.local import openings as local
     from plymill.settings import Settings, load
 
     settings = load(Settings, server=server, api_key=api_key, data_dir=data_dir)

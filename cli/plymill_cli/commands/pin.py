@@ -13,8 +13,8 @@ def pin(
 
     Unfinished games start afresh, and workers with another engine stop.
     """
-    from plymill.ledger import cluster
-    from plymill.search.locate import find_engine
+    from plymill.cluster.ledger import cluster
+    from plymill.engine.locate import find_engine
     from plymill.settings import Settings, load
     from plymill_cli.cluster.ledger_access import open_ledger
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 
 import typer
 
-from plymill.choices import MAX_DEPTH, MAX_LINES, MAX_NODES, MIN_NODES
+from plymill.model.choices import MAX_DEPTH, MAX_LINES, MAX_NODES, MIN_NODES
 from plymill_cli import options
 from plymill_cli.output import (
     FORMAT_FLAG,
@@ -56,7 +56,7 @@ def position(
     data_dir: options.DataDir = None,
 ) -> None:
     """Show the best lines of one position, or of any ply of a game."""
-    from plymill.position.request import DEFAULT_LINES, PositionRequest
+    from plymill.model.position import DEFAULT_LINES, PositionRequest
     from plymill.settings import Settings, load
     from plymill_cli.position.job import report_on, write_report
     from plymill_cli.position.subject import subject_of

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill.ratings import glicko as systems
 from plymill.ratings.bounds import Result
 from plymill.ratings.elo import EloReport, KChoice, rate_elo

@@ -6,7 +6,7 @@ import sys
 import threading
 from typing import TYPE_CHECKING, Annotated
 
-from plymill.host.listening import LOOPBACK
+from plymill.cluster.listening import LOOPBACK
 from plymill_cli import options
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def _start(role: str, **flags: object) -> "Settings":
-    from plymill.host.logs import start_logging
+    from plymill.cluster.logs import start_logging
     from plymill.settings import Settings, load
     from plymill_cli.cluster.variables import misspellings
 
@@ -88,8 +88,8 @@ def worker(
     log_format: options.LogFormat = None,
 ) -> None:
     """Run a worker, with one pinned engine for each slot. It needs only Redis."""
-    from plymill.search.cpus import place
-    from plymill.search.locate import find_engine
+    from plymill.engine.cpus import place
+    from plymill.engine.locate import find_engine
     from plymill_workers.worker import Worker
 
     settings = _start(

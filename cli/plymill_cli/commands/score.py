@@ -2,7 +2,7 @@
 
 import typer
 
-from plymill.choices import DEFAULT_MODEL
+from plymill.model.choices import DEFAULT_MODEL
 from plymill_cli.inputs import Files, Most, Since, read_inputs, with_bounds
 from plymill_cli.output import (
     FormatOption,
@@ -25,7 +25,7 @@ def score(
     moves: MovesOption = False,
 ) -> None:
     """Score games that already carry evaluations, without an engine."""
-    from plymill.record import Report
+    from plymill.model.record import Report
     from plymill.scoring.score import score_as_read
 
     files = with_bounds(files, since, most)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill_cli import options
 from plymill_cli.inputs import open_sources
 from plymill_cli.messages import say
@@ -39,8 +39,8 @@ def up(
     data_dir: options.DataDir = None,
 ) -> None:
     """Run a whole cluster on this machine, until Ctrl-C."""
-    from plymill.order import Order
-    from plymill.remote.client import Client
+    from plymill.client.client import Client
+    from plymill.planning.order import Order
     from plymill.settings import Settings, load
     from plymill_cli.analysis.job import Job
     from plymill_cli.analysis.remote import run_remotely

@@ -6,13 +6,13 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from plymill.errors import InputError
 from plymill.events.overrides import MAX_BYTES, Override, read_overrides
 from plymill.events.report import EventReport
 from plymill.events.rules import Rules
-from plymill.games.text import decode
-from plymill.order import Order
-from plymill.screening.baseline import MAX_BASELINE_BYTES, Baseline, read_baseline
+from plymill.events.screening.baseline import MAX_BASELINE_BYTES, Baseline, read_baseline
+from plymill.model.errors import InputError
+from plymill.planning.order import Order
+from plymill.reading.text import decode
 
 # Far above the report of the biggest event.
 MAX_REPORT_BYTES = 256 << 20

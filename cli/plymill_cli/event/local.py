@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from plymill.engine.cpus import Placement, place
 from plymill.events.build import build_report
 from plymill.events.difference import difference
 from plymill.events.entries import Entry, within_limit
 from plymill.events.estimates import estimates_of, with_estimates
 from plymill.events.play import Play
 from plymill.events.screened import screen_event
-from plymill.games.game import Game
-from plymill.order import Order
-from plymill.record import Record
-from plymill.search.cpus import Placement, place
+from plymill.model.game import Game
+from plymill.model.record import Record
+from plymill.planning.order import Order
 from plymill.settings import Settings
 from plymill_cli.analysis.local import searching
 from plymill_cli.event.job import EventJob

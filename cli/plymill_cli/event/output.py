@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from plymill.errors import InputError, SetupError
 from plymill.events.choices import EventFormat, TableName
-from plymill.events.overrides import Override, write_overrides
+from plymill.events.overrides import Override
 from plymill.events.report import Change, EventReport
+from plymill.events.screening.report import Screening
 from plymill.events.starter import starter
-from plymill.render.columns import counted, paragraph
-from plymill.render.event.formats import check_tables, render_event
+from plymill.model.errors import InputError, SetupError
+from plymill.model.text import counted
+from plymill.render.columns import paragraph
+from plymill.render.event.formats import check_tables, render_event, write_overrides
 from plymill.render.event.games import soundness
 from plymill.render.event.tables import OF_PLAY, SHALLOW_SEARCH, provenance, sheet_of, usual_tables
 from plymill.render.event.text import as_text, changes_text, heading
-from plymill.screening.report import Screening
 from plymill_cli.endings import format_of
 from plymill_cli.event.screening_file import ScreeningFile, default_path, is_same_file
 from plymill_cli.messages import say

@@ -2,12 +2,12 @@
 
 from contextlib import closing
 
+from plymill.client.connection import Connection
+from plymill.client.events import RemoteEvent
 from plymill.events.choices import Replace
 from plymill.events.difference import difference
 from plymill.events.summary import Event
-from plymill.progress import Progress
-from plymill.remote.connection import Connection
-from plymill.remote.events import RemoteEvent
+from plymill.model.batch import Progress
 from plymill.settings import Settings
 from plymill_cli.event.job import EventJob
 from plymill_cli.event.output import EventOutput

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from plymill.errors import InputError, SetupError
 from plymill.events.choices import EventFormat
+from plymill.events.screening.report import Screening
+from plymill.model.errors import InputError, SetupError
+from plymill.reading.sources import SCREENING_MARK
 from plymill.render.event.screening import render_screening
-from plymill.screening.report import Screening
-from plymill.sources import SCREENING_MARK
 from plymill_cli.endings import ending_of, format_of
 from plymill_cli.inputs import STANDARD_INPUT
 from plymill_cli.output import STANDARD_OUTPUT, check_output

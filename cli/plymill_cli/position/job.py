@@ -5,10 +5,9 @@ from pathlib import Path
 
 from rich.console import Console
 
-from plymill.choices import Format
-from plymill.errors import EngineError
-from plymill.position.report import PositionReport
-from plymill.position.request import PositionRequest
+from plymill.model.choices import Format
+from plymill.model.errors import EngineError
+from plymill.model.position import PositionReport, PositionRequest
 from plymill.render.json_text import as_lines
 from plymill.render.position import position_sheet
 from plymill.settings import Settings
@@ -18,12 +17,12 @@ from plymill_cli.progress import StallNotice
 
 def report_on(request: PositionRequest, settings: Settings) -> PositionReport:
     if not settings.server:
-        from plymill.position.local import analyse_position
+        from plymill.local.positions import analyse_position
 
         return analyse_position(request, settings)
 
-    from plymill.remote.connection import Connection
-    from plymill.remote.positions import request_position
+    from plymill.client.connection import Connection
+    from plymill.client.positions import request_position
 
     stall = StallNotice()
     with closing(Connection(settings.server, settings.api_key)) as connection:

@@ -8,16 +8,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from plymill.errors import InputError
-from plymill.games.game import Game
-from plymill.games.limits import Limits
-from plymill.games.read import read_games
-from plymill.games.text import decode
-from plymill.position.pasted import is_fen
-from plymill.position.request import MAX_FEN_CHARACTERS
-from plymill.render.columns import counted
+from plymill.model.errors import InputError
+from plymill.model.game import Game
+from plymill.model.position import MAX_FEN_CHARACTERS
+from plymill.model.text import counted
+from plymill.reading.limits import Limits
+from plymill.reading.position import is_fen
+from plymill.reading.read import read_games
+from plymill.reading.sources import address_of
+from plymill.reading.text import decode
 from plymill.settings import load
-from plymill.sources import address_of
 from plymill_cli.inputs import STANDARD_INPUT, read_inputs
 from plymill_cli.messages import say
 

@@ -14,7 +14,7 @@ from plymill.events.play import Play
 from plymill.events.report import EventGame, EventReport, Figure, Player, Team
 from plymill.events.rules import Rules
 from plymill.events.tournament import Tournament
-from plymill.record import Status
+from plymill.model.record import Status
 
 
 def build_report(

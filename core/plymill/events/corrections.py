@@ -11,7 +11,7 @@ from plymill.events.overrides import BY_COLOR, Override, Ruling
 from plymill.events.pairings import Pairing, Points, pair
 from plymill.events.report import Fault, Kind
 from plymill.events.roster import Person, Roster
-from plymill.games.faults import quote
+from plymill.model.text import quote
 
 #: What a ruling makes of a round, with the points of the row's player first.
 _RULINGS: dict[Ruling, tuple[Kind, Points]] = {

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from plymill.errors import LimitError
 from plymill.events.last_move import signal_of, under_other_results
-from plymill.games.game import Game, Notice
-from plymill.games.limits import Limits
-from plymill.games.read import Source, refuse_oversized
-from plymill.games.tags import FINAL_RESULTS, RESULTS, UNKNOWN_RESULT
+from plymill.model.errors import LimitError
+from plymill.model.game import Game, Notice
+from plymill.model.tags import FINAL_RESULTS, RESULTS, UNKNOWN_RESULT
+from plymill.reading.limits import Limits
+from plymill.reading.read import Source, refuse_oversized
 
 # Twice an Olympiad, with both its sections.
 MAX_GAMES = 15_000

@@ -7,7 +7,7 @@ import chess
 
 from plymill.events.play import as_ruled, seats
 from plymill.events.report import EventReport, Player
-from plymill.record import RatingEstimate, Record
+from plymill.model.record import RatingEstimate, Record
 from plymill.scoring.rating.pool import RatingPool, add_sides
 
 Estimates = Mapping[str, RatingEstimate | None]

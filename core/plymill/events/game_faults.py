@@ -6,8 +6,8 @@ from plymill.events.entries import Entry
 from plymill.events.pairings import AT_THE_BOARD, LEAST_LISTED_RESULTS, Pairing, bare_results
 from plymill.events.play import Play
 from plymill.events.report import Fault, Severity
-from plymill.games.faults import quote
-from plymill.render.notices import notice_text
+from plymill.model.notices import notice_text
+from plymill.model.text import quote
 
 USUAL_MOST_SHARE_FORFEITED = 0.2
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import chess
 
-from plymill.games.game import Game
-from plymill.games.tags import FINAL_RESULTS
+from plymill.model.game import Game
+from plymill.model.replay import boards_of
+from plymill.model.tags import FINAL_RESULTS
 from plymill.scoring.board_signal import ends_in_signal
 from plymill.scoring.endings import ends_in_draw
-from plymill.scoring.replay import boards_of
 
 
 def signal_of(game: Game) -> str | None:

@@ -10,7 +10,7 @@ from plymill.events.pairings import Pairing
 from plymill.events.report import Fault
 from plymill.events.roster import Person
 from plymill.events.teams import Match
-from plymill.render.columns import counted
+from plymill.model.text import counted
 
 Side = TypeVar("Side", Person, str)
 

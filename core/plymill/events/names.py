@@ -8,8 +8,7 @@ from functools import cached_property
 from plymill.events.overrides import Override
 from plymill.events.report import Fault
 from plymill.events.roster import Roster
-from plymill.games.faults import quote
-from plymill.render.printable import printable
+from plymill.model.text import printable, quote
 
 # Each goes through all the players, and a file may have thousands of rows that fit nobody.
 MOST_HINTS = 20

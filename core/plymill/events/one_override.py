@@ -1,12 +1,13 @@
 """Adding one row to the overrides in force."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
-from plymill.errors import InputError, LimitError
 from plymill.events.corrections import correct
 from plymill.events.entries import Entry
-from plymill.events.overrides import MAX_BYTES, SIZE_LIMIT, Override, in_force, write_overrides
+from plymill.events.overrides import COLUMNS, MAX_BYTES, SIZE_LIMIT, Override, in_force
 from plymill.events.report import Fault
+from plymill.model.errors import InputError, LimitError
 
 
 def with_override(
@@ -19,12 +20,18 @@ def with_override(
         raise InputError("Give a new name, a rating or a result.")
     old = in_force(overrides)
     new = [*old, row]
-    if len(write_overrides(new).encode()) > MAX_BYTES:
+    if sum(map(_most_bytes, new)) > MAX_BYTES - len(str(COLUMNS)):
         raise LimitError(f"One more row would be past {SIZE_LIMIT}.")
     known = set(_misfits(entries, old))
     if misfit := next((each for each in _misfits(entries, new) if each not in known), None):
         raise InputError(misfit.message)
     return tuple(new)
+
+
+def _most_bytes(row: Override) -> int:
+    """Return no less than the row takes in a file, where a cell may be quoted and made inert."""
+    cells = (str(cell or "") for cell in astuple(row))
+    return sum(len(cell.encode()) + cell.count('"') + cell.count(";") + 4 for cell in cells)
 
 
 def _misfits(entries: Sequence[Entry], overrides: Sequence[Override]) -> list[Fault]:

@@ -4,16 +4,15 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from enum import StrEnum
 
-from plymill.errors import InputError, LimitError
 from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS
-from plymill.games import sniff
-from plymill.games.faults import quote
-from plymill.games.tags import MAX_RATING, standard_result, tidy
-from plymill.games.text import decode
-from plymill.render.spreadsheet import csv_header, csv_rows
+from plymill.model.errors import InputError, LimitError
+from plymill.model.tags import MAX_RATING, standard_result, tidy
+from plymill.model.text import quote
+from plymill.reading import sniff
+from plymill.reading.text import decode
 
 MAX_BYTES = 2 << 20
 SIZE_LIMIT = f"the limit of {MAX_BYTES >> 20} MiB for overrides"
@@ -83,10 +82,6 @@ COLUMNS = tuple(field.name for field in fields(Override))
 
 def in_force(overrides: Iterable[Override]) -> list[Override]:
     return [each for each in overrides if each.changes_anything]
-
-
-def write_overrides(overrides: list[Override]) -> str:
-    return csv_header(COLUMNS) + csv_rows(map(astuple, overrides))
 
 
 def read_overrides(content: bytes) -> list[Override]:

@@ -8,12 +8,12 @@ from typing import Any
 
 import chess
 
-from plymill.choices import ModelName
 from plymill.events.last_move import numbered_move, signal_of, under_other_results
 from plymill.events.report import BrilliantMove, EventGame, Player, Search
-from plymill.games.game import Game
-from plymill.games.records import game_of_record
-from plymill.record import Label, Opening, Phases, Record, Side, Status
+from plymill.model.choices import ModelName
+from plymill.model.game import Game
+from plymill.model.record import Label, Opening, Phases, Record, Side, Status
+from plymill.model.replay import game_of_record
 from plymill.scoring.rating.eligible import is_shallow
 from plymill.scoring.score import SIDE_DECIMALS, score_as_read
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from plymill.events.pairings import Pairing
 from plymill.events.report import Fault, Severity
 from plymill.events.roster import SIDES, Person
-from plymill.games.faults import quote
+from plymill.model.text import quote
 
 # Shorter names that differ by a letter are usually different people's.
 LEAST_LETTERS_FOR_A_SLIP = 8

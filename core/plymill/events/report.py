@@ -5,9 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from plymill.events.choices import System, Tiebreak
-from plymill.part import Part
+from plymill.model.record import Label, Opening, Part, Phases, RatingEstimate, Status
 from plymill.ratings.fide import TimeControl
-from plymill.record import Label, Opening, Phases, RatingEstimate, Status
 
 #: A `forfeit` is any result given without play. A `void` game counts for nothing.
 Kind = Literal["played", "forfeit", "bye", "unfinished", "void"]

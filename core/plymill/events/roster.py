@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from plymill.events.entries import Entry
 from plymill.events.overrides import Override
 from plymill.events.report import Figure
-from plymill.games.tags import read_rating
+from plymill.model.tags import read_rating
 
 SIDES = ("White", "Black")
 ID_CHARACTERS = 12

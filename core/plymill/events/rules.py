@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_low
 
-from plymill.errors import InputError
 from plymill.events.choices import System, Tiebreak
 from plymill.events.pairings import Pairing
 from plymill.events.teams import Match
-from plymill.games.faults import quote
+from plymill.model.errors import InputError
+from plymill.model.text import quote
 from plymill.ratings.fide import TimeControl
 
 # Of all the pairs. A round robin may lack some games, and a Swiss never comes near.

@@ -10,7 +10,7 @@ from plymill.events.report import Fault
 from plymill.events.roster import Person
 from plymill.events.teams import Match, usual_boards
 from plymill.events.tiebreaks import absences
-from plymill.render.columns import counted
+from plymill.model.text import counted
 
 # A higher number is a label, not a count of boards.
 MAX_BOARD = 2000

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from plymill.events.play import as_ruled, seats
 from plymill.events.report import EventReport, Player
+from plymill.events.screening.baseline import Baseline
+from plymill.events.screening.entrants import Entrant, GamesLeftOut, Seat
+from plymill.events.screening.report import Screening
+from plymill.events.screening.screen import screen
+from plymill.model.record import Record
 from plymill.ratings.fide import K_ESTABLISHED
-from plymill.record import Record
-from plymill.screening.baseline import Baseline
-from plymill.screening.entrants import Entrant, GamesLeftOut, Seat
-from plymill.screening.report import Screening
-from plymill.screening.screen import screen
 
 # Chance gives a performance this far above the rating about once in twenty events of nine games.
 UNDERRATED_GAP = 200

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from plymill.events.report import Change
-from plymill.part import Part
+from plymill.model.record import Part
 
 #: `updating` lasts from the search's end until the report holds its figures.
 EventStatus = Literal["searching", "updating", "done"]

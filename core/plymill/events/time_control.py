@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from plymill.events.entries import Entry, usual_tag
 from plymill.events.pairings import Pairing
 from plymill.events.report import Fault
-from plymill.games.faults import quote
+from plymill.model.text import quote
 from plymill.ratings.fide import TimeControl
 
 # FIDE's bounds on the minutes that each player has for 60 moves.

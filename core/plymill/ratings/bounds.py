@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 
 
 class Result(StrEnum):

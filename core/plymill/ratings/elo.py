@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill.ratings import bounds, fide
 from plymill.ratings.bounds import Result
 from plymill.ratings.fide import TimeControl

@@ -7,15 +7,15 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from plymill.choices import Format
-from plymill.evaluation import Analysis, Evaluation, Mate
-from plymill.games.comments import OWN_MARK
-from plymill.games.game import Annotations, Game, Note
-from plymill.record import MoveRecord, Record, Report, status_as_read, to_eval
+from plymill.model.choices import Format
+from plymill.model.evaluation import Analysis, Evaluation, Mate
+from plymill.model.game import Annotations, Game, Note
+from plymill.model.notation import line_in_san, numbered_line, positions
+from plymill.model.notices import game_title, notice_text
+from plymill.model.record import MoveRecord, Record, Report, status_as_read, to_eval
+from plymill.reading.pgn.comments import OWN_MARK
 from plymill.render.columns import paragraph
 from plymill.render.json_text import as_array, as_lines
-from plymill.render.notation import line_in_san, numbered_line, positions
-from plymill.render.notices import game_title, notice_text
 from plymill.render.pgn import eval_command, render_pgn
 from plymill.render.spreadsheet import Cell, csv_header, csv_rows
 from plymill.render.table import totals

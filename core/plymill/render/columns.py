@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from plymill.render.printable import printable
+from plymill.model.text import printable
 
 WIDTH = 80
 MISSING = "-"
@@ -56,7 +56,3 @@ def figure(value: float | None, decimals: int = 0) -> str:
     if value is None:
         return MISSING
     return f"{math.floor(value * 10**decimals + 0.5) / 10**decimals:.{decimals}f}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

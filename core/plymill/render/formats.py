@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from plymill.choices import Format
-from plymill.record import Report
+from plymill.model.choices import Format
+from plymill.model.record import Report
 from plymill.render.html.offline import render_html
 from plymill.render.json_text import as_array, as_lines
 from plymill.render.pgn import render_pgn

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 import chess
 
-from plymill.record import MoveRecord, Record, Side
-from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
-from plymill.render.notation import (
+from plymill.model.notation import (
     ERRORS,
     LABELS,
     MARKS,
@@ -17,7 +15,9 @@ from plymill.render.notation import (
     pawns,
     positions,
 )
-from plymill.render.notices import notice_text, player
+from plymill.model.notices import notice_text, player
+from plymill.model.record import MoveRecord, Record, Side
+from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
 from plymill.scoring.model import GRADED_ERRORS
 
 SHOWN_LINE_PLIES = 6

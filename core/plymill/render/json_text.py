@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from plymill.render.printable import UNPRINTABLE
+from plymill.model.text import UNPRINTABLE
 
 
 def as_lines(objects: Iterable[str]) -> Iterator[str]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from plymill.openings.summary import SetSummary
-from plymill.render.columns import Column, Columns, counted, paragraph
+from plymill.model.openings import SetSummary
+from plymill.model.text import counted
+from plymill.render.columns import Column, Columns, paragraph
 
 
 def sets_table(summaries: Sequence[SetSummary]) -> Iterator[str]:

@@ -7,12 +7,8 @@ from dataclasses import replace
 
 import chess
 
-from plymill.games.comments import EVAL_COMMAND, OWN_MARK, own_mark, own_warning
-from plymill.games.game import Annotations, Note
-from plymill.games.lichess_verdicts import without_lichess_verdict
-from plymill.games.tags import ODD_RESULT_TAG, RESULTS, ROSTER, UNKNOWN_RESULT
-from plymill.record import Eval, MoveRecord, Record, Report
-from plymill.render.notation import (
+from plymill.model.game import Annotations, Note
+from plymill.model.notation import (
     ERRORS,
     MARKS,
     clock_time,
@@ -21,7 +17,11 @@ from plymill.render.notation import (
     pawns,
     positions,
 )
-from plymill.render.printable import printable
+from plymill.model.record import Eval, MoveRecord, Record, Report
+from plymill.model.tags import ODD_RESULT_TAG, RESULTS, ROSTER, UNKNOWN_RESULT
+from plymill.model.text import printable
+from plymill.reading.pgn.comments import EVAL_COMMAND, OWN_MARK, own_mark, own_warning
+from plymill.reading.pgn.lichess_verdicts import without_lichess_verdict
 
 LINE_WIDTH = 79
 BEST_LINE_PLIES = 12

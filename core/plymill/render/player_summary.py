@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from plymill.record import Label, Record, Side
+from plymill.model.notation import ERRORS
+from plymill.model.record import Label, Record, Side
+from plymill.players.estimates import Players
 from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
-from plymill.render.notation import ERRORS
 from plymill.render.spreadsheet import POINTS
-from plymill.scoring.rating.players import Players
 
 # One game's estimate is in that game's row.
 LEAST_POOLED_GAMES = 2

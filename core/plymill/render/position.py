@@ -8,10 +8,10 @@ import chess
 from rich.color import ColorSystem
 from rich.style import Style
 
-from plymill.games.tags import SIDES
-from plymill.position.report import PositionReport, Tablebase, Verdict
+from plymill.model.notation import numbered_line
+from plymill.model.position import PositionReport, Tablebase, Verdict
+from plymill.model.tags import SIDES
 from plymill.render.columns import WIDTH, figure, paragraph
-from plymill.render.notation import numbered_line
 
 ENDINGS = {
     "checkmate": "Checkmate",

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import chess
 
-from plymill.games.tags import SIDES
-from plymill.record import Phases, Record
-from plymill.render.notation import LABELS, best_in_san, positions
-from plymill.render.notices import located
-from plymill.render.printable import printable
+from plymill.model.notation import LABELS, best_in_san, positions
+from plymill.model.notices import located
+from plymill.model.record import Phases, Record
+from plymill.model.tags import SIDES
+from plymill.model.text import printable
 
 Cell = str | int | float | None
 

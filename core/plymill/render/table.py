@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from plymill.record import Record, Side
-from plymill.render.columns import Column, Columns, counted, figure, paragraph
+from plymill.model.notices import notice_text, player
+from plymill.model.record import Record, Side
+from plymill.model.text import counted
+from plymill.render.columns import Column, Columns, figure, paragraph
 from plymill.render.game_sheet import game_sheet
-from plymill.render.notices import notice_text, player
 from plymill.render.player_summary import PlayerSummary
 
 NOTE_INDENT = 7

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from pydantic import BaseModel, ConfigDict
 
-from plymill.evaluation import Mate, Score
+from plymill.model.evaluation import Mate, Score
 from plymill.scoring.chances import advantage, capped_centipawns, sign
 from plymill.scoring.turn import Turn
 

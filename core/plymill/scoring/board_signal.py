@@ -4,12 +4,12 @@ import re
 
 import chess
 
-from plymill.evaluation import Analysis
-from plymill.games.game import Game, mover_of
-from plymill.games.result import SIGNAL_SQUARES
+from plymill.model.evaluation import Analysis
+from plymill.model.game import Game, mover_of
+from plymill.model.replay import boards_of
+from plymill.model.result import SIGNAL_SQUARES
 from plymill.scoring.chances import lead_of, win_percent_lost
 from plymill.scoring.endings import ends_in_draw
-from plymill.scoring.replay import boards_of
 
 # In points of winning chance. A real king move that loses less does no harm by counting.
 LEAST_SUSPECT_LOSS = 5.0

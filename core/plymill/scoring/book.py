@@ -12,8 +12,8 @@ from importlib.resources import files
 
 import chess
 
-from plymill.record import Opening
-from plymill.scoring.replay import PositionKey, position_key
+from plymill.model.record import Opening
+from plymill.model.replay import PositionKey, position_key
 
 _DECLINED = "Queen's Gambit Declined"
 _ORTHODOX = "d4 d5 c4 e6 Nc3 Nf6 Bg5 Be7 e3 O-O Nf3"

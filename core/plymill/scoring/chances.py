@@ -4,7 +4,7 @@ import math
 
 import chess
 
-from plymill.evaluation import Mate, Score
+from plymill.model.evaluation import Mate, Score
 
 # Lichess's fit of results to evaluations (lila#11148).
 LOGIT_PER_CENTIPAWN = 0.00368208

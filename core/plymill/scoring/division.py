@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import chess
 
-from plymill.record import Division
+from plymill.model.record import Division
 
 # Thresholds of scalachess's Divider. Pieces are the queens, rooks and minor pieces of both sides.
 MIDDLEGAME_PIECES = 10

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import chess
 
-from plymill.evaluation import Analysis, Centipawns, Evaluation, Mate
-from plymill.games.game import Game
+from plymill.model.evaluation import Analysis, Centipawns, Evaluation, Mate
+from plymill.model.game import Game
+from plymill.model.replay import position_key
 from plymill.scoring.chances import lead_of
-from plymill.scoring.replay import position_key
 
 LEVEL = Centipawns(0)
 FIFTY_MOVES_IN_PLIES = 100

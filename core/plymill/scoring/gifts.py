@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import chess
 
-from plymill.evaluation import Mate
-from plymill.record import Label
+from plymill.model.evaluation import Mate
+from plymill.model.record import Label
 from plymill.scoring.chances import lead_of
 from plymill.scoring.lichess import mate_error
 from plymill.scoring.material import WORTH, balance

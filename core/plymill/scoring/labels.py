@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from plymill.evaluation import Mate
-from plymill.record import Label
+from plymill.model.evaluation import Mate
+from plymill.model.record import Label
 from plymill.scoring.chances import CENTIPAWN_CAP, lead_of
 from plymill.scoring.gifts import drops_rook, quick_mate_error
 from plymill.scoring.model import GRADED_ERRORS, Judgement

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import chess
 
-from plymill.evaluation import Analysis, Centipawns, Mate, Score
-from plymill.games.game import Game, mover_of
-from plymill.record import Division, Label, Phases, Side
+from plymill.model.evaluation import Analysis, Centipawns, Mate, Score
+from plymill.model.game import Game, mover_of
+from plymill.model.record import Division, Label, Phases, Side
 from plymill.scoring.chances import advantage, lead_of, sign, win_percent, win_percent_lost
 from plymill.scoring.model import GRADED_ERRORS, Assessment, Judgement, Model
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import chess
 
-from plymill.evaluation import Analysis
-from plymill.games.game import Game
-from plymill.record import Division, Label, Side
+from plymill.model.evaluation import Analysis
+from plymill.model.game import Game
+from plymill.model.record import Division, Label, Side
 
 #: The errors that every model gives, from the least.
 GRADED_ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "blunder")

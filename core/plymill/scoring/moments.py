@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import chess
 
-from plymill.evaluation import Mate, Score
+from plymill.model.evaluation import Mate, Score
 from plymill.scoring.endings import LEVEL
 from plymill.scoring.labels import Bands
 from plymill.scoring.material import WORTH, balance

@@ -8,10 +8,10 @@ from typing import get_args
 
 import chess
 
-from plymill.evaluation import Analysis
-from plymill.games.game import Game, Notice
-from plymill.games.tags import rating_of
-from plymill.record import Division, Label, Phases, RatingEstimate, Side
+from plymill.model.evaluation import Analysis
+from plymill.model.game import Game, Notice
+from plymill.model.record import Division, Label, Phases, RatingEstimate, Side
+from plymill.model.tags import rating_of
 from plymill.scoring import accuracy, expectation
 from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, lead_of, win_percent, win_percent_lost
 from plymill.scoring.endings import with_outcome

@@ -4,12 +4,10 @@ from itertools import dropwhile, zip_longest
 
 import chess
 
-from plymill.choices import ModelName
-from plymill.evaluation import Analysis, Evaluation, Mate
-from plymill.games.game import Game, Notice, Ply
-from plymill.games.records import game_of_record
-from plymill.games.result import result_against_board
-from plymill.record import (
+from plymill.model.choices import ModelName
+from plymill.model.evaluation import Analysis, Evaluation, Mate
+from plymill.model.game import Game, Notice, Ply
+from plymill.model.record import (
     Alternative,
     Basis,
     Eval,
@@ -20,12 +18,13 @@ from plymill.record import (
     status_as_read,
     to_eval,
 )
+from plymill.model.replay import boards_of, game_of_record
+from plymill.model.result import result_against_board
 from plymill.scoring import lichess, review
 from plymill.scoring.book import opening_of
 from plymill.scoring.division import divide
 from plymill.scoring.endings import with_checkmate
 from plymill.scoring.model import Judgement, Model
-from plymill.scoring.replay import boards_of
 
 MODELS: dict[ModelName, Model] = {
     ModelName.REVIEW: review.REVIEW,

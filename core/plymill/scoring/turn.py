@@ -6,8 +6,8 @@ from itertools import islice
 
 import chess
 
-from plymill.evaluation import Analysis, Evaluation, Line, Mate, Score
-from plymill.games.game import Game
+from plymill.model.evaluation import Analysis, Evaluation, Line, Mate, Score
+from plymill.model.game import Game
 from plymill.scoring.board_signal import ends_in_signal
 from plymill.scoring.book import is_book
 from plymill.scoring.chances import lead_of

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ops.calibration.bands import Floats, Mask
-from plymill.record import RatingEstimate
+from plymill.model.record import RatingEstimate
 
 ERROR_HEADS = ("Error", "Bias", "Interval holds")
 

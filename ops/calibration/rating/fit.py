@@ -7,7 +7,7 @@ import numpy as np
 
 from ops.calibration.bands import Floats, Mask
 from ops.calibration.rating.sides import Numbers, Sides
-from plymill.errors import InputError
+from plymill.model.errors import InputError
 from plymill.scoring.rating.constants import COVERAGE, Constants, GameFit, PoolFit, Search
 from plymill.scoring.rating.traits import UNPOOLED_TRAITS, opponents_share
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 import chess
 import numpy as np
 
-from plymill.evaluation import Analysis, Line
-from plymill.games.game import Game
+from plymill.model.evaluation import Analysis, Line
+from plymill.model.game import Game
+from plymill.model.replay import boards_of
+from plymill.planning.knowledge import Knowledge
+from plymill.planning.presets import PRESETS
+from plymill.planning.timeline import timeline_of
+from plymill.planning.unit import Found
 from plymill.scoring.rating.constants import Constants, Reconciling
 from plymill.scoring.rating.traits import levels, play_of
-from plymill.scoring.replay import boards_of
-from plymill.search.knowledge import Knowledge
-from plymill.search.presets import PRESETS
-from plymill.search.timeline import timeline_of
-from plymill.search.unit import Found
 
 
 def reconciling(games: Iterable[Game], fit: Constants) -> Reconciling | None:

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from ops.calibration.bands import Floats
 from ops.calibration.rated_games import ratings_of, source_of
-from plymill.errors import InputError
-from plymill.games.game import Game
-from plymill.games.tags import SIDES
+from plymill.model.errors import InputError
+from plymill.model.game import Game
+from plymill.model.replay import boards_of
+from plymill.model.tags import SIDES
 from plymill.scoring.rating.constants import depth_of
 from plymill.scoring.rating.traits import Play, levels, play_of
-from plymill.scoring.replay import boards_of
 
 Numbers = NDArray[np.intp]
 

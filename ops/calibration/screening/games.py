@@ -10,7 +10,7 @@ from pathlib import Path
 
 import chess.pgn
 
-from plymill.games.tags import SIDES, rating_of
+from plymill.model.tags import SIDES, rating_of
 from plymill.ratings.fide import rating_today
 
 # The upper ends of the bands of rating, but for the last band's.

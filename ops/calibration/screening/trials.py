@@ -6,9 +6,9 @@ from dataclasses import replace
 from statistics import fmean, pstdev
 
 from ops.calibration.screening.games import BAND_EDGES, band_of
-from plymill.screening.baseline import Baseline
-from plymill.screening.measure import Performance, flag_threshold, measure
-from plymill.screening.moves import CountedMove
+from plymill.events.screening.baseline import Baseline
+from plymill.events.screening.measure import Performance, flag_threshold, measure
+from plymill.events.screening.moves import CountedMove
 
 PLANTED_RATINGS = (1600, 1800, 2000, 2200, 2400, 2600)
 ROUNDS = 9

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from ops.harness.cluster import Cluster
 from ops.harness.games import random_games
-from plymill.ledger import keys
-from plymill.ledger.database import Database
+from plymill.cluster.ledger import keys
+from plymill.cluster.ledger.database import Database
 from tests.render.browser import chromium
 from tests.support import EXAMPLE, SHARED, needs_shared
 

@@ -7,9 +7,9 @@ import httpx
 import pytest
 
 from ops.harness.cluster import Cluster
-from plymill.ledger import keys
-from plymill.ledger.database import Database
-from plymill.screening.baseline import shipped_baseline
+from plymill.cluster.ledger import keys
+from plymill.cluster.ledger.database import Database
+from plymill.events.screening.baseline import shipped_baseline
 from tests.events.building import game
 
 GAME = '[White "Ann"]\n[Black "Bob"]\n\n1. e4 e5 1-0'

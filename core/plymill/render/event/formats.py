@@ -3,10 +3,12 @@
 import io
 import zipfile
 from collections.abc import Sequence
+from dataclasses import astuple
 
-from plymill.errors import InputError
 from plymill.events.choices import EventFormat, TableName
+from plymill.events.overrides import COLUMNS, Override
 from plymill.events.report import EventReport
+from plymill.model.errors import InputError
 from plymill.render.columns import paragraph
 from plymill.render.event.page import as_html
 from plymill.render.event.sheet import Medium, Sheet
@@ -55,6 +57,10 @@ def render_event(
     return "".join(
         [heading(report), *as_text(sheets), "\n", paragraph(provenance(report))]
     ).encode()
+
+
+def write_overrides(overrides: list[Override]) -> str:
+    return csv_header(COLUMNS) + csv_rows(map(astuple, overrides))
 
 
 def _as_csv(sheet: Sheet) -> bytes:

@@ -13,7 +13,7 @@ from plymill.events.report import (
     Player,
     Severity,
 )
-from plymill.render.columns import counted
+from plymill.model.text import counted
 from plymill.render.event.sheet import (
     CSV_ONLY,
     SHOWN,

@@ -9,11 +9,11 @@ from markupsafe import Markup
 
 from plymill.events.choices import TableName
 from plymill.events.report import EventReport
+from plymill.model.text import printable
 from plymill.render.event.games import grave_faults
 from plymill.render.event.sheet import Sheet
 from plymill.render.event.tables import cautions, facts, provenance
 from plymill.render.html.templating import asset, environment
-from plymill.render.printable import printable
 
 #: Holds the macros in `event_tables.html`, and their styles in `event_tables.css`.
 PACKAGE = "plymill.render.event"

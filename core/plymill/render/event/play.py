@@ -3,7 +3,7 @@
 from functools import partial
 
 from plymill.events.report import EventReport, Player
-from plymill.record import Label
+from plymill.model.record import Label
 from plymill.render.event.sheet import CSV_ONLY, Cell, Field, Layout, decimal, plain
 from plymill.render.event.standings import FIDE_ID, NAME, RANK
 

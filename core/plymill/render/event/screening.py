@@ -1,12 +1,12 @@
 """The chief arbiter's copies: the screening in an event's formats. No public report holds it."""
 
 from plymill.events.choices import EventFormat
+from plymill.events.screening.report import Screening
 from plymill.render.event.formats import zipped
 from plymill.render.json_text import as_lines
 from plymill.render.screening.page import screening_html
 from plymill.render.screening.spreadsheet import screening_csv
 from plymill.render.screening.table import screening_table
-from plymill.screening.report import Screening
 
 
 def render_screening(screening: Screening, event_name: str, format: EventFormat) -> bytes:

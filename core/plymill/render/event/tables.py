@@ -7,7 +7,7 @@ from typing import Any
 from plymill.events.assumptions import system_in_words
 from plymill.events.choices import TableName
 from plymill.events.report import Change, EventReport, Player
-from plymill.render.columns import counted
+from plymill.model.text import counted
 from plymill.render.event import games, play, standings
 from plymill.render.event.sheet import Field, Layout, Medium, Sheet, plain, result_of
 

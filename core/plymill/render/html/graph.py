@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from plymill.record import MoveRecord, Record
-from plymill.render.notation import MARKS, key_plies
+from plymill.model.notation import MARKS, key_plies
+from plymill.model.record import MoveRecord, Record
 
 EVEN = 50.0
 # Keeps a mark whole at the graph's edge.

@@ -9,7 +9,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from plymill.record import Record
+from plymill.model.record import Record
 from plymill.render.html.templating import asset, environment, stylesheet
 from plymill.render.html.view import GameView, Heading
 

@@ -9,11 +9,11 @@ import chess.svg
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from plymill.record import Label, Status
-from plymill.render.columns import counted, figure
-from plymill.render.notation import MARKS, clock_time, pawns
-from plymill.render.notices import located
-from plymill.render.printable import printable
+from plymill.model.notation import MARKS, clock_time, pawns
+from plymill.model.notices import located
+from plymill.model.record import Label, Status
+from plymill.model.text import counted, printable
+from plymill.render.columns import figure
 
 PACKAGE = "plymill.render.html"
 NO_FIGURE = "\N{EN DASH}"

@@ -6,10 +6,7 @@ from itertools import groupby
 
 import chess
 
-from plymill.record import Eval, MoveRecord, Record, Side
-from plymill.render.html.diagram import Arrow, Diagram
-from plymill.render.html.graph import Graph
-from plymill.render.notation import (
+from plymill.model.notation import (
     ERRORS,
     LABELS,
     as_drawn,
@@ -18,7 +15,10 @@ from plymill.render.notation import (
     numbered_line,
     start_of,
 )
-from plymill.render.notices import player
+from plymill.model.notices import player
+from plymill.model.record import Eval, MoveRecord, Record, Side
+from plymill.render.html.diagram import Arrow, Diagram
+from plymill.render.html.graph import Graph
 from plymill.scoring.model import GRADED_ERRORS
 
 SHOWN_LINE_PLIES = 8

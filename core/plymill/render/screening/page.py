@@ -5,9 +5,9 @@ from typing import Any
 
 from markupsafe import Markup
 
+from plymill.events.screening.report import Screening
 from plymill.render.html.templating import asset, environment
 from plymill.render.screening import words
-from plymill.screening.report import Screening
 
 PACKAGE = "plymill.render.screening"
 

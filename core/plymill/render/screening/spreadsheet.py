@@ -3,9 +3,15 @@
 from collections.abc import Iterator
 from typing import get_args
 
+from plymill.events.screening.report import (
+    Comparison,
+    Exclusion,
+    Screening,
+    ScreeningRow,
+    Unmeasured,
+)
 from plymill.render.screening import words
 from plymill.render.spreadsheet import Cell, csv_header, csv_rows
-from plymill.screening.report import Comparison, Exclusion, Screening, ScreeningRow, Unmeasured
 
 EXCLUSIONS: tuple[Exclusion, ...] = get_args(Exclusion)
 PLAYER_COLUMNS = (

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from plymill.events.screening.report import ScreenedGame, Screening, ScreeningRow, Unmeasured
 from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
 from plymill.render.screening import words
-from plymill.screening.report import ScreenedGame, Screening, ScreeningRow, Unmeasured
 
 # It leaves room for a checksum on one line.
 LABEL_WIDTH = 9

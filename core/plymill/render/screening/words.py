@@ -1,10 +1,10 @@
 """The screening's sentences, the same in every format. None of them accuses."""
 
-from plymill.render.columns import counted
-from plymill.screening.entrants import Mark
-from plymill.screening.report import Exclusion, Screening, ScreeningRow, Unmeasured
-from plymill.search.presets import PRESETS
-from plymill.search.stages import Sweep
+from plymill.events.screening.entrants import Mark
+from plymill.events.screening.report import Exclusion, Screening, ScreeningRow, Unmeasured
+from plymill.model.text import counted
+from plymill.planning.presets import PRESETS
+from plymill.planning.stages import Sweep
 
 TITLE = "Fair-play screening"
 CONFIDENTIAL = "For the chief arbiter alone. Do not publish it or post it with the standings."

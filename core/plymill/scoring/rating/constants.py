@@ -9,8 +9,8 @@ from statistics import NormalDist, fmean
 
 from pydantic import BaseModel
 
-from plymill.evaluation import Analysis
-from plymill.record import RatingEstimate
+from plymill.model.evaluation import Analysis
+from plymill.model.record import RatingEstimate
 from plymill.scoring.rating.traits import opponents_share
 
 #: The share of true ratings that an interval is meant to hold.

@@ -1,7 +1,7 @@
 """Which games the rating estimate can speak for: those like the games that it was fitted on."""
 
-from plymill.evaluation import Analysis
-from plymill.games.game import Game, Notice
+from plymill.model.evaluation import Analysis
+from plymill.model.game import Game, Notice
 from plymill.scoring.rating.constants import constants
 
 # Not the mean depth, which stored openings and simple endings lift above the search's own.

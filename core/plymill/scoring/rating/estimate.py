@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import chess
 
-from plymill.evaluation import Analysis
-from plymill.games.game import Game, Notice
-from plymill.record import RatingEstimate
+from plymill.model.evaluation import Analysis
+from plymill.model.game import Game, Notice
+from plymill.model.record import RatingEstimate
 from plymill.scoring.rating.constants import constants, interval
 from plymill.scoring.rating.eligible import FEW_MOVES, why_no_estimate
 from plymill.scoring.rating.traits import levels, play_of

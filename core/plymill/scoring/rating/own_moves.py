@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import chess
 
-from plymill.evaluation import Analysis, Score
-from plymill.games.game import Game
+from plymill.model.evaluation import Analysis, Score
+from plymill.model.game import Game
 from plymill.scoring.board_signal import ends_in_signal
 from plymill.scoring.chances import advantage, lead_of
 

@@ -2,13 +2,12 @@
 
 import chess
 
-from plymill.games.records import game_of_record
-from plymill.record import RatingEstimate, Record
+from plymill.model.record import RatingEstimate, Record
+from plymill.model.replay import boards_of, game_of_record
 from plymill.scoring.endings import with_outcome
 from plymill.scoring.rating.constants import constants
 from plymill.scoring.rating.eligible import why_no_estimate
 from plymill.scoring.rating.traits import levels, play_of
-from plymill.scoring.replay import boards_of
 
 
 class RatingPool:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import chess
 
-from plymill.evaluation import Analysis
-from plymill.games.game import Game
+from plymill.model.evaluation import Analysis
+from plymill.model.game import Game
 from plymill.scoring.division import ENDGAME_PIECES, piece_count
 from plymill.scoring.rating import habits
 from plymill.scoring.rating.own_moves import OwnMove, Verdict, own_moves_of

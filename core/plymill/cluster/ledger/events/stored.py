@@ -1,0 +1,150 @@
+"""Reading and removing events. Another owner's event is not found."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Column, Connection, delete, select
+
+from plymill.cluster.ledger import batches as batch_ledger
+from plymill.cluster.ledger import cluster
+from plymill.cluster.ledger.database import AnyRow, Database
+from plymill.cluster.ledger.events.content import Content, Gathered
+from plymill.cluster.ledger.packing import unpack
+from plymill.cluster.ledger.schema import batches, events, games
+from plymill.events.entries import digest_of
+from plymill.events.report import EventReport
+from plymill.events.screening.report import Screening
+from plymill.events.summary import Edit, Event, EventStatus
+from plymill.model.batch import game_id
+from plymill.model.errors import NotFoundError
+from plymill.scoring.score import SCORING_VERSION
+
+_SMALL_COLUMNS = [column for column in events.c if column.type.python_type is not bytes]
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    """An event without its bulky parts."""
+
+    event: Event
+    revision: int
+    #: Changes whenever the event is edited, one of its games ends, or a release scores otherwise.
+    stamp: str
+    report_stamp: str
+    screening_stamp: str | None
+    #: Whether games have ended, or gone, since the stored report was made.
+    is_stale: bool
+
+
+def head(database: Database, owner: str, event_id: str) -> Head:
+    with database.reading() as connection:
+        return _heads(connection, [_find(connection, owner, event_id)])[0]
+
+
+def page(
+    database: Database, owner: str, before: int | None, limit: int
+) -> tuple[list[Event], int | None]:
+    """Return the newest events before the cursor *before*, and the next cursor if any are left."""
+    newest = select(*_SMALL_COLUMNS).where(events.c.owner == owner)
+    if before is not None:
+        newest = newest.where(events.c.serial < before)
+    with database.reading() as connection:
+        rows = connection.execute(newest.order_by(events.c.serial.desc()).limit(limit + 1)).all()
+        cursor = rows[limit - 1].serial if len(rows) > limit else None
+        return [each.event for each in _heads(connection, rows[:limit])], cursor
+
+
+def report(database: Database, owner: str, event_id: str) -> EventReport:
+    return unpack(EventReport, _read(database, owner, event_id, events.c.report))
+
+
+def last_edit(database: Database, owner: str, event_id: str) -> Edit:
+    return unpack(Edit, _read(database, owner, event_id, events.c.edit))
+
+
+def screening(database: Database, owner: str, event_id: str) -> Screening | None:
+    packed = _read(database, owner, event_id, events.c.screening)
+    return unpack(Screening, packed) if packed else None
+
+
+def load(database: Database, owner: str, event_id: str) -> tuple[Head, Content, Gathered]:
+    with database.reading() as connection:
+        row = _find(connection, owner, event_id, events.c.content, events.c.gathered)
+        found = _heads(connection, [row])[0]
+    return found, unpack(Content, row.content), unpack(Gathered, row.gathered)
+
+
+def given_up(database: Database, event: Event) -> set[str]:
+    """Return the ids of the games in the event's batches that failed or were cancelled."""
+    ended = select(games.c.batch_id, games.c.number).where(
+        games.c.batch_id.in_(event.batches), games.c.state.in_(("failed", "cancelled"))
+    )
+    with database.reading() as connection:
+        return {game_id(*row) for row in connection.execute(ended)}
+
+
+def remove(database: Database, owner: str, event_id: str) -> None:
+    """Erase the event, and the batches that hold its games."""
+    with database.writing() as connection:
+        row = _find(connection, owner, event_id)
+        connection.execute(delete(events).where(events.c.id == event_id))
+    remove_batches(database, owner, row.batch_ids.split())
+
+
+def remove_batches(database: Database, owner: str, batch_ids: Sequence[str]) -> None:
+    for batch_id in batch_ids:
+        with suppress(NotFoundError):
+            batch_ledger.remove(database, owner, batch_id)
+
+
+def _read(database: Database, owner: str, event_id: str, column: Column[Any]) -> Any:
+    with database.reading() as connection:
+        return _find(connection, owner, event_id, column)[-1]
+
+
+def _find(connection: Connection, owner: str, event_id: str, *bulky: Column[Any]) -> AnyRow:
+    this = select(*_SMALL_COLUMNS, *bulky).where(events.c.id == event_id, events.c.owner == owner)
+    # PostgreSQL refuses a NUL even in a comparison.
+    row = connection.execute(this).one_or_none() if event_id.isalnum() else None
+    if row is None:
+        raise NotFoundError("There is no such event.")
+    return row
+
+
+def _heads(connection: Connection, rows: Sequence[AnyRow]) -> list[Head]:
+    wanted = [batch_id for row in rows for batch_id in row.batch_ids.split()]
+    found = connection.execute(
+        select(batches).where(batches.c.id.in_(wanted), ~batches.c.is_deleted)
+    )
+    live = {batch.id: batch for batch in found}
+    stall = cluster.state(connection).stall if any(each.pending for each in live.values()) else None
+    return [
+        _head(row, [live[each] for each in row.batch_ids.split() if each in live], stall)
+        for row in rows
+    ]
+
+
+def _head(row: AnyRow, own: Sequence[AnyRow], stall: str | None) -> Head:
+    progress = [(batch.id, batch.finishes, batch.pending) for batch in own]
+    stamp = digest_of(row.revision, progress, SCORING_VERSION)
+    pending = sum(batch.pending for batch in own)
+    is_stale = bool(row.batch_ids) and stamp != row.report_stamp
+    status: EventStatus = "searching" if pending else "updating" if is_stale else "done"
+    event = Event(
+        **{
+            name: getattr(row, name)
+            for name in ("id", "name", "players", "games", "rounds", "errors")
+        },
+        status=status,
+        created_at=datetime.fromtimestamp(row.created_at, UTC),
+        changed_at=datetime.fromtimestamp(row.changed_at, UTC),
+        batches=tuple(batch.id for batch in own),
+        pending_games=pending,
+        stalled=stall if pending else None,
+        positions=sum(batch.positions for batch in own),
+        pending_positions=sum(batch.positions_pending for batch in own),
+    )
+    return Head(event, row.revision, stamp, row.report_stamp, row.screening_stamp, is_stale)

@@ -1,0 +1,159 @@
+"""A batch's games, sorted, filtered and a page at a time."""
+
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from sqlalchemy import ColumnElement, func, or_, select
+
+from plymill.cluster.ledger.batches import find
+from plymill.cluster.ledger.database import AnyRow, Database
+from plymill.cluster.ledger.packing import unpack
+from plymill.cluster.ledger.rescoring import current
+from plymill.cluster.ledger.schema import FINAL_STATUSES, GameState, games, summaries
+from plymill.cluster.ledger.summaries import search_words
+from plymill.model.batch import game_id
+from plymill.model.game import Game, Notice
+from plymill.model.record import Record, Status
+from plymill.scoring.score import SCORING_VERSION, rescored
+
+Sort = Literal[
+    "number",
+    "white",
+    "black",
+    "result",
+    "opening",
+    "plies",
+    "white_accuracy",
+    "black_accuracy",
+    "mistakes",
+    "blunders",
+]
+
+#: A status, or the games with warnings.
+Filter = Status | Literal["warned"]
+
+_SORTED_BY = {
+    "number": "game_id",
+    "white": "white_key",
+    "black": "black_key",
+    "opening": "opening_key",
+}
+_SEARCHED = (summaries.c.white_key, summaries.c.black_key, summaries.c.opening_key)
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    #: Words that must each be in a player's name or the opening's.
+    words: str = ""
+    result: str | None = None
+    status: Filter | None = None
+    sort: Sort = "number"
+    is_descending: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    white: str
+    black: str
+    result: str
+    plies: int
+    opening: str | None
+    white_accuracy: float | None
+    black_accuracy: float | None
+    mistakes: int | None
+    blunders: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    id: str
+    index: int
+    status: Status
+    error: Notice | None
+    warnings: tuple[Notice, ...]
+    figures: Figures
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    games: list[Listed]
+    #: How many match, on all pages.
+    count: int
+    #: From 1. A page past the end gives the last.
+    page: int
+    pages: int
+
+
+def of_batch(
+    database: Database, owner: str, batch_id: str, choice: Choice, page: int, size: int
+) -> Listing:
+    column = summaries.c[_SORTED_BY.get(choice.sort, choice.sort)]
+    order = column.desc() if choice.is_descending else column.asc()
+    with database.reading() as connection:
+        conditions = _conditions(find(connection, owner, batch_id), choice)
+        count = connection.scalar(select(func.count(summaries.c.game_id)).where(*conditions)) or 0
+        pages = max(1, -(-count // size))
+        page = min(page, pages)
+        # Only the keys are sorted, and only a page of the wide rows of games is read.
+        keys = connection.scalars(
+            select(summaries.c.game_id)
+            .where(*conditions)
+            .order_by(order.nulls_last() if column.nullable else order, summaries.c.game_id)
+            .offset((page - 1) * size)
+            .limit(size)
+        ).all()
+        rows = connection.execute(
+            select(summaries, *games.c["number", "state", "error_code", "error", "game", "record"])
+            .join_from(summaries, games)
+            .where(summaries.c.game_id.in_(keys))
+        ).all()
+    in_order = sorted(rows, key=lambda row: keys.index(row.game_id))
+    return Listing([_listed(row) for row in in_order], count, page, pages)
+
+
+def _conditions(batch: AnyRow, choice: Choice) -> list[ColumnElement[bool]]:
+    in_batch = summaries.c.batch_id == batch.id
+    conditions = [in_batch]
+    for word in search_words(choice.words):
+        conditions.append(or_(*(each.contains(word, autoescape=True) for each in _SEARCHED)))
+    if choice.result:
+        conditions.append(summaries.c.result == choice.result)
+    if choice.status == "done":
+        conditions.append(summaries.c.blunders.is_not(None))
+    elif choice.status == "warned":
+        conditions.append(summaries.c.warnings > 0)
+    elif choice.status:
+        first, last = (
+            select(end(summaries.c.game_id)).where(in_batch).correlate(None).scalar_subquery()
+            for end in (func.min, func.max)
+        )
+        # Spelt so that the index of states answers alone.
+        with_status = select(games.c.id).where(
+            games.c.state.in_(list(GameState) if choice.status == "pending" else [choice.status]),
+            games.c.queue == batch.queue,
+            games.c.owner == batch.owner,
+            games.c.id.between(first, last),
+        )
+        conditions.append(summaries.c.game_id.in_(with_status))
+    return conditions
+
+
+def _listed(row: AnyRow) -> Listed:
+    error = Notice(row.error_code, row.error) if row.error else None
+    summary = row._asdict()
+    if row.scoring < SCORING_VERSION:
+        summary |= current(row)[1]
+    return Listed(
+        id=game_id(row.batch_id, row.number),
+        index=row.number,
+        status=row.state if row.state in FINAL_STATUSES else "pending",
+        error=unpack(Game, row.game).error if row.state == "rejected" else error,
+        warnings=_warnings(row) if summary["warnings"] else (),
+        figures=Figures(*(summary[field.name] for field in fields(Figures))),
+    )
+
+
+def _warnings(row: AnyRow) -> tuple[Notice, ...]:
+    if row.record is None:
+        return unpack(Game, row.game).warnings
+    return rescored(unpack(Record, row.record)).warnings

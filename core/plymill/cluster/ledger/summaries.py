@@ -1,0 +1,95 @@
+"""The summary of each game, by which the pages sort and search a batch."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    insert,
+    select,
+    update,
+)
+
+from plymill.cluster.ledger.schema import games, summaries
+from plymill.model.game import Game
+from plymill.model.notices import NAME_CHARACTERS, player
+from plymill.model.record import Record
+from plymill.model.text import printable
+from plymill.scoring.score import SCORING_VERSION
+
+#: Some of a summary's columns, by name.
+Summary = Mapping[str, Any]
+
+
+def folded(text: str) -> str:
+    """Return *text* as it is sorted and searched: without case or accents.
+
+    >>> folded("RÉTI"), folded("Großmann")
+    ('reti', 'grossmann')
+    """
+    if text.isascii() and text.isprintable():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", printable(text)).casefold()
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def search_words(text: str) -> list[str]:
+    return folded(text).replace(",", " ").split()
+
+
+def summary_as_read(game: Game) -> Summary:
+    white, black = (printable(player(game.tags, side)) for side in ("White", "Black"))
+    return {
+        "white": white,
+        "black": black,
+        "white_key": folded(white),
+        "black_key": folded(black),
+        "result": printable(game.tags.get("Result", "*")[:NAME_CHARACTERS]),
+        "plies": len(game.moves),
+        "warnings": len(game.warnings),
+        "scoring": SCORING_VERSION,
+    }
+
+
+def summary_as_scored(record: Record) -> Summary:
+    labels = [move.label for move in record.moves]
+    opening = record.opening and f"{record.opening.eco} {record.opening.name}"
+    return {
+        "opening": opening,
+        "opening_key": opening and folded(opening),
+        "white_accuracy": record.white and record.white.accuracy,
+        "black_accuracy": record.black and record.black.accuracy,
+        "mistakes": labels.count("mistake") + labels.count("miss"),
+        "blunders": labels.count("blunder"),
+        "warnings": len(record.warnings),
+        "scoring": SCORING_VERSION,
+    }
+
+
+def add_summaries(
+    connection: Connection, batch_id: str, first_number: int, new: Sequence[Summary | None]
+) -> None:
+    """Store the summaries of the games that were just added to a batch. Positions have none."""
+    if not any(new):
+        return
+    keys = connection.scalars(
+        select(games.c.id)
+        .where(games.c.batch_id == batch_id, games.c.number >= first_number)
+        .order_by(games.c.number)
+    ).all()
+    rows = [
+        {"game_id": key, "batch_id": batch_id, **summary}
+        for key, summary in zip(keys, new, strict=True)
+        if summary
+    ]
+    connection.execute(insert(summaries), rows)
+
+
+_COMPLETE = update(summaries).where(summaries.c.game_id == bindparam("game_key"))
+
+
+def complete_summaries(connection: Connection, ended: Iterable[tuple[int, Summary | None]]) -> None:
+    if rows := [{"game_key": key, **summary} for key, summary in ended if summary]:
+        connection.execute(_COMPLETE, rows)

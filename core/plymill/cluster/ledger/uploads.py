@@ -1,0 +1,131 @@
+"""Uploads that are too big to read at once, kept in chunks until they are read to their end."""
+
+import io
+import time
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import IO, Any, BinaryIO
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.packing import unpack
+from plymill.cluster.ledger.schema import batches, games, upload_chunks
+from plymill.model.game import Game
+
+# Part of the stored format: readers find an offset's chunk by it.
+CHUNK_BYTES = 2 << 20
+READER_LEASE_SECONDS = 15.0
+
+
+def store(database: Database, batch_id: str, files: Sequence[tuple[str, IO[bytes]]]) -> None:
+    for file_number, (name, file) in enumerate(files):
+        file.seek(0)
+        chunk_number = 0
+        # An empty file has one empty chunk, so that it is still there to be refused by name.
+        while (content := file.read(CHUNK_BYTES)) or not chunk_number:
+            with database.writing() as connection:
+                connection.execute(
+                    insert(upload_chunks).values(
+                        batch_id=batch_id,
+                        file_number=file_number,
+                        chunk_number=chunk_number,
+                        file_name=name,
+                        created_at=time.time(),
+                        content=content,
+                    )
+                )
+            chunk_number += 1
+
+
+def stored_files(database: Database, batch_id: str) -> list[tuple[str, Callable[[], BinaryIO]]]:
+    """Return the name of each file of an upload, and a way to open it."""
+    with database.reading() as connection:
+        files = connection.execute(
+            select(
+                upload_chunks.c.file_number,
+                upload_chunks.c.file_name,
+                func.sum(func.length(upload_chunks.c.content)),
+            )
+            .where(upload_chunks.c.batch_id == batch_id)
+            .group_by(upload_chunks.c.file_number, upload_chunks.c.file_name)
+            .order_by(upload_chunks.c.file_number)
+        ).all()
+    return [
+        (name, partial(_open, database, batch_id, number, size)) for number, name, size in files
+    ]
+
+
+def _open(database: Database, batch_id: str, file_number: int, size: int) -> BinaryIO:
+    return io.BufferedReader(_StoredFile(database, batch_id, file_number, size), CHUNK_BYTES)
+
+
+class _StoredFile(io.RawIOBase):
+    """Fetches chunks as they are read. It can seek, because a zip archive is read from its end."""
+
+    def __init__(self, database: Database, batch_id: str, file_number: int, size: int) -> None:
+        self._database = database
+        self._chunks = select(upload_chunks.c.content).where(
+            upload_chunks.c.batch_id == batch_id, upload_chunks.c.file_number == file_number
+        )
+        self._size = size
+        self._offset = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        origin = {io.SEEK_SET: 0, io.SEEK_CUR: self._offset, io.SEEK_END: self._size}[whence]
+        self._offset = max(0, origin + offset)
+        return self._offset
+
+    def readinto(self, buffer: Any) -> int:
+        if self._offset >= self._size:
+            return 0
+        number, start = divmod(self._offset, CHUNK_BYTES)
+        with self._database.reading() as connection:
+            chunk = connection.scalar(self._chunks.where(upload_chunks.c.chunk_number == number))
+        # A deleted batch has lost its chunks, and nothing more of it will be stored.
+        part = (chunk or b"")[start : start + len(buffer)]
+        buffer[: len(part)] = part
+        self._offset += len(part)
+        return len(part)
+
+
+def stored_game(database: Database, batch_id: str, number: int) -> Game | None:
+    with database.reading() as connection:
+        packed = connection.scalar(select(games.c.game).filter_by(batch_id=batch_id, number=number))
+    return unpack(Game, packed) if packed else None
+
+
+def discard(connection: Connection, batch_id: str) -> None:
+    connection.execute(delete(upload_chunks).where(upload_chunks.c.batch_id == batch_id))
+
+
+def claim(database: Database, reading: Collection[str]) -> tuple[str, int] | None:
+    """Renew the leases on the batches *reading*, and take one more that nobody reads.
+
+    Return its id, and how many of its games are stored. Each sender's uploads are read one at a
+    time, in the order sent.
+    """
+    with database.writing() as connection:
+        now = time.time()
+        lease = update(batches).values(reader_until=now + READER_LEASE_SECONDS)
+        connection.execute(lease.where(batches.c.id.in_(reading)))
+        unread = select(batches.c.id, batches.c.total).where(
+            batches.c.finished_at.is_(None), ~batches.c.is_read
+        )
+        served = unread.with_only_columns(batches.c.owner).where(batches.c.reader_until >= now)
+        served = served.correlate(None)
+        free = connection.execute(
+            unread.where(batches.c.reader_until < now, batches.c.owner.not_in(served))
+            .order_by(batches.c.serial)
+            .limit(1)
+        ).one_or_none()
+        if free is None:
+            return None
+        connection.execute(lease.where(batches.c.id == free.id))
+        return free.id, free.total

@@ -1,1 +1,0 @@
-"""Redis, which carries work and results between the roles. Losing it loses no game."""

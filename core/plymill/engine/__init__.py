@@ -1,0 +1,1 @@
+"""Stockfish: its process, slots, CPUs and installing; and the endgame tables."""

@@ -1,0 +1,121 @@
+"""The screening report, which is for the chief arbiter alone."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from plymill.events.screening.entrants import GamesLeftOut, Mark
+from plymill.model.record import Part
+from plymill.ratings.fide import TimeControl
+
+Exclusion = Literal[
+    "opening", "decided", "forced", "repeated", "suspect_last_move", "unevaluated", "unlike_game"
+]
+Reason = Literal["too_few_moves", "unrated", "no_baseline"]
+BaselineKind = Literal["fitted", "field"]
+
+
+class Conditions(Part):
+    """What a baseline belongs to. Under any other conditions, its figures do not hold."""
+
+    engine: str
+    network: str | None
+    preset: str
+    plan: int
+    time_control: TimeControl
+    chess960: bool
+
+
+class Sample(Part):
+    """What a baseline was fitted on."""
+
+    games: int = Field(ge=1)
+    players: int = Field(ge=1)
+    moves: int = Field(ge=1)
+    lowest_rating: int
+    highest_rating: int
+
+
+class BaselineUsed(Part):
+    kind: BaselineKind
+    name: str
+    version: str = Field(description="The method's version and a checksum of the constants.")
+    sample: Sample
+    error: float = Field(description="Its own standard error, in z, for the middle player.")
+
+
+class Comparison(Part):
+    observed: float
+    expected: float = Field(description="Of this rating, in the positions that the player faced.")
+    low: float = Field(description="With `high`, where 95% of such players fall.")
+    high: float
+
+
+class _Player(Part):
+    key: str
+    name: str
+    rating: int | None
+    marks: tuple[Mark, ...]
+    games: int = Field(description="Those with a move that counts.")
+    moves: int = Field(description="Those that count.")
+    excluded: dict[Exclusion, int] = Field(description="Those that do not, by reason.")
+
+
+class ScreeningRow(_Player):
+    z: float = Field(description="Standard deviations above what the rating explains.")
+    z_low: float = Field(description="With `z_high`, a 95% interval.")
+    z_high: float
+    flagged: bool = Field(description="Worth a closer look. It is no evidence of anything.")
+    baseline: BaselineKind
+    match: Comparison = Field(description="Moves that are the engine's first choice, in %.")
+    loss: Comparison = Field(description="Scaled loss a move, in hundredths.")
+
+
+class Unmeasured(_Player):
+    """A player without a z-score, of whom the screening says nothing either way."""
+
+    reason: Reason
+    match: float | None
+    loss: float | None
+
+
+class ScreenedMove(Part):
+    ply: int
+    move: str = Field(description="With its number, as in `12...Nf6`.")
+    matched: bool
+    loss: float
+
+
+class ScreenedGame(Part):
+    index: int = Field(description="That of the game's record.")
+    round: str | None
+    color: Literal["white", "black"]
+    opponent: str
+    match: float
+    loss: float
+    expected_match: float | None
+    expected_loss: float | None
+    moves: tuple[ScreenedMove, ...] = Field(description="Those that count.")
+
+
+class Screening(Part):
+    checksum: str = Field(description="Of the input.")
+    conditions: Conditions | None = Field(description="Null where no game was analysed.")
+    baseline: BaselineUsed | None = Field(description="Null where there was too little for one.")
+    rules: dict[str, int] = Field(description="The settings that decide what counts.")
+    threshold: float | None = Field(description="The z from which a field this size is flagged.")
+    flags_by_chance: float = Field(description="How many flags an honest field gets on average.")
+    notes: tuple[str, ...] = Field(description="What the reader must know of this screening.")
+    rows: tuple[ScreeningRow, ...] = Field(description="The highest z first.")
+    unmeasured: tuple[Unmeasured, ...]
+    excluded_moves: dict[Exclusion, int]
+    excluded_games: GamesLeftOut
+    games: dict[str, tuple[ScreenedGame, ...]] = Field(description="By the player's key.")
+
+    @property
+    def players(self) -> tuple[ScreeningRow | Unmeasured, ...]:
+        return *self.rows, *self.unmeasured
+
+    def rows_by_key(self) -> dict[str, ScreeningRow]:
+        """Return the rows of the players who have a z-score."""
+        return {row.key: row for row in self.rows}

@@ -1,0 +1,52 @@
+"""Players as games' tags give them, and the baseline that their games make."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from plymill.events.screening.baseline import Baseline
+from plymill.events.screening.entrants import Entrant, Seat
+from plymill.events.screening.field import field_of
+from plymill.events.screening.fit import LEAST_FIT_MOVES, LEAST_FIT_PLAYERS, fit, is_enough
+from plymill.model.choices import ModelName
+from plymill.model.errors import InputError
+from plymill.model.game import Game
+from plymill.model.record import Record
+from plymill.model.tags import SIDES, rating_of
+from plymill.ratings.fide import TimeControl
+from plymill.scoring.score import score_as_read
+
+
+def entrants_of(records: Iterable[Record]) -> list[Entrant]:
+    """Return a player for each name and rating: with another rating, it is another event."""
+    seats: dict[tuple[str, int | None], list[Seat]] = defaultdict(list)
+    seen = set()
+    for record in records:
+        moves = (record.start_fen, *(move.uci for move in record.moves))
+        if record.status != "done" or moves in seen:
+            continue
+        seen.add(moves)
+        for color, side in SIDES.items():
+            seat = Seat(record, color, record.tags.get("Round"))
+            seats[record.tags.get(side, "?"), rating_of(record.tags, color)].append(seat)
+    return [
+        Entrant(f"{name} {rating}", name, rating, tuple(games))
+        for (name, rating), games in seats.items()
+    ]
+
+
+def baseline_of(games: Iterable[Game], time_control: TimeControl, name: str) -> Baseline:
+    """Fit a baseline to games that plymill searched. Any other games are passed over."""
+    # Screening reads evaluations alone, so the cheapest model will do.
+    records = (score_as_read(game, index, ModelName.LICHESS) for index, game in enumerate(games))
+    field = field_of(entrants_of(records), time_control)
+    if field.conditions is None:
+        raise InputError(
+            "A baseline is fitted on plymill's records, and these are none. Make them with "
+            "`plymill analyse FILES --preset quick -o records.ndjson`."
+        )
+    if not is_enough(field.performances):
+        raise InputError(
+            f"A baseline needs at least {LEAST_FIT_MOVES} moves that count, by at least "
+            f"{LEAST_FIT_PLAYERS} players with a WhiteElo or BlackElo tag. Add more games."
+        )
+    return fit(field.performances, field.conditions, name, field.rated_games)

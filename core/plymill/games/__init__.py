@@ -1,1 +1,0 @@
-"""Reading games from whatever people bring."""

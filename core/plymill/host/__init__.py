@@ -1,1 +1,0 @@
-"""What a process needs of its machine: bound children, a port and a log."""

@@ -1,0 +1,1 @@
+"""Analysing on this machine, with no server."""

@@ -1,0 +1,1 @@
+"""What every layer speaks of: games, records, batches, evaluations, errors and notation."""

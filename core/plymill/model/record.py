@@ -1,0 +1,187 @@
+"""The game record: one JSON object a game, the same from every command and route."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import chess
+from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
+
+from plymill.model.evaluation import Centipawns, Mate, Provenance, Score
+from plymill.model.game import Annotations, Game, Notice
+
+Status = Literal["done", "no_moves", "rejected", "failed", "cancelled", "pending"]
+Label = Literal[
+    "brilliant",
+    "great",
+    "best",
+    "excellent",
+    "good",
+    "book",
+    "forced",
+    "inaccuracy",
+    "mistake",
+    "miss",
+    "blunder",
+]
+
+
+class Part(BaseModel):
+    # A field is always written, so its schema promises it even where it has a default.
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, json_schema_serialization_defaults_required=True
+    )
+
+
+class CpEval(TypedDict):
+    cp: int
+
+
+class MateEval(TypedDict):
+    """Moves to mate: above zero where White mates."""
+
+    mate: int
+
+
+Eval = CpEval | MateEval
+
+
+def to_eval(score: Score | None) -> Eval | None:
+    """Return *score* as a record spells it: nothing for a checkmate on the board."""
+    match score:
+        case Centipawns(cp):
+            return CpEval(cp=cp)
+        case Mate(moves, winner) if moves:
+            return MateEval(mate=moves if winner == chess.WHITE else -moves)
+    return None
+
+
+def to_score(value: Eval) -> Score:
+    match value:
+        case {"mate": int(moves)}:
+            return Mate(abs(moves), moves > 0)
+        case {"cp": int(cp)}:
+            return Centipawns(cp)
+    raise ValueError(f"not an evaluation: {value!r}")
+
+
+class Alternative(Part):
+    eval: Eval
+    line: tuple[str, ...]
+
+
+class MoveRecord(Part):
+    ply: int
+    san: str
+    uci: str
+    eval: Eval | None = Field(None, description="After the move, from White's side.")
+    depth: int | None = Field(None, description="How deep the search behind `eval` went.")
+    win: float | None = Field(None, description="White's winning chance after the move, in %.")
+    best: str | None = Field(None, description="The engine's choice in place of the move.")
+    line: tuple[str, ...] = Field((), description="The play that starts with `best`.")
+    alternatives: tuple[Alternative, ...] = Field((), description="The lines next to `best`.")
+    loss: float | None = Field(None, description="The mover's, in points of winning chance.")
+    accuracy: float | None = None
+    label: Label | None = None
+    comment: str | None = Field(None, description="For a key moment, what happened.")
+    clock: float | None = Field(None, description="Seconds left to the mover.")
+
+
+class Phases(Part):
+    opening: float | None = None
+    middlegame: float | None = None
+    endgame: float | None = None
+
+
+class RatingEstimate(Part):
+    value: int
+    low: int
+    high: int
+
+
+class Side(Part):
+    accuracy: float | None
+    acpl: float | None
+    labels: dict[Label, int]
+    phases: Phases
+    estimated_rating: RatingEstimate | None = None
+    rating_notice: Notice | None = Field(None, description="Why there is no estimated rating.")
+
+
+class Division(Part):
+    """The plies after which each phase began."""
+
+    middlegame: int | None
+    endgame: int | None
+
+
+class Opening(Part):
+    eco: str
+    name: str
+
+
+class Basis(Part):
+    """What scoring needs besides the moves, so that a record can be scored again."""
+
+    start_eval: Eval | None
+    start_depth: int | None
+    end_line: tuple[str, ...] = Field((), description="The best play after the last move.")
+    plies: int = Field(description="How many plies, from the first, were scored.")
+    names_best_moves: bool
+    overruled: tuple[Eval | None, ...] = Field(
+        (), description="The last of those positions' own evaluations, where the rules gave others."
+    )
+
+
+class Record(Part):
+    index: int
+    id: str | None = Field(None, exclude_if=lambda value: value is None)
+    status: Status
+    error: Notice | None = None
+    warnings: tuple[Notice, ...] = ()
+    tags: dict[str, str]
+    start_fen: str | None = None
+    chess960: bool = False
+    engine: Provenance | None = None
+    model: str | None = None
+    model_version: int | None = None
+    opening: Opening | None = None
+    division: Division | None = None
+    start_win: float | None = Field(None, description="White's winning chance at the start, in %.")
+    white: Side | None = None
+    black: Side | None = None
+    moves: tuple[MoveRecord, ...] = ()
+    key_moments: tuple[int, ...] | None = Field(None, description="The plies that decided it.")
+    basis: Basis | None = None
+
+    @classmethod
+    def unscored(cls, game: Game, index: int, status: Status, error: Notice | None = None) -> Self:
+        """Return the record of a game that has no figures, for the reason that *status* gives."""
+        return cls(
+            index=index,
+            status=status,
+            error=error or game.error,
+            warnings=game.warnings,
+            tags=game.tags,
+            start_fen=game.start_fen,
+            chess960=game.chess960,
+            moves=tuple(
+                MoveRecord(ply=ply, san=move.san, uci=move.uci, clock=move.clock)
+                for ply, move in enumerate(game.moves, 1)
+            ),
+        )
+
+
+def status_as_read(game: Game) -> Status:
+    """Return what becomes of *game* before any search: `pending` where it needs one."""
+    if game.error:
+        return "rejected"
+    return "pending" if game.moves else "no_moves"
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """A record, with the user's own annotations where they are at hand."""
+
+    record: Record
+    annotations: Annotations | None = None

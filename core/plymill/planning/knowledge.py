@@ -1,0 +1,82 @@
+"""What a plan's searches so far have shown of one game."""
+
+from collections.abc import Iterator, Sequence
+
+from plymill.model.evaluation import Centipawns, Evaluation, Line, Score
+from plymill.planning.timeline import Timeline
+from plymill.planning.unit import Effort, Findings, Found
+
+# How far a score moves toward the next, after the engine's own move. On 5,000 plies with deep
+# references, the error of a move's loss was least from 0.7 to 0.8.
+HINDSIGHT = 0.7
+
+
+class Knowledge:
+    """In every list, item p is about the position after p plies, or the move made there."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        #: The latest search of each position. A finished one has none.
+        self.found: dict[int, Found] = {}
+        #: The depth that this search was asked for, which a node cap may have kept it from.
+        self.asked_depth: dict[int, int] = {}
+        #: The scores before and after a move, when one unit last searched both.
+        self.witnessed: dict[int, tuple[Score, Score]] = {}
+        #: A cheap search's best two lines, which only say where a second line is worth its cost.
+        self.screened: dict[int, tuple[Line, ...]] = {}
+        self.alternatives: dict[int, tuple[Line, ...]] = {}
+
+    def learn(self, plies: Sequence[int], findings: Findings, effort: Effort) -> None:
+        """Take one unit's results as the evaluations of their positions."""
+        later = None
+        for ply, found in zip(plies, findings, strict=True):
+            if ply + 1 == later:
+                self.witnessed[ply] = found.lines[0].score, self.found[ply + 1].lines[0].score
+            self.found[ply], self.asked_depth[ply], later = found, effort.depth or 0, ply
+
+    def pass_over(self, first: int) -> None:
+        """Fill in the plies before *first* as level with it, so that they raise no doubt."""
+        level = Found((Line(self.found[first].lines[0].score, ()),), depth=0, nodes=0)
+        self.found |= dict.fromkeys(range(first), level)
+
+    def is_best(self, ply: int) -> bool:
+        """Say whether the move played is the engine's choice."""
+        found = self.found.get(ply)
+        return found is not None and found.lines[0].moves[:1] == self.timeline.moves[ply : ply + 1]
+
+    def scores(self) -> list[Score]:
+        """Return each score as the engine gave it."""
+        return [
+            position.outcome or self.found[ply].lines[0].score
+            for ply, position in enumerate(self.timeline.positions)
+        ]
+
+    def reconciled_scores(self) -> list[Score]:
+        """Return the scores, made to agree across the engine's own moves.
+
+        Such a move changes nothing, so the searches on both sides of it estimate one number, and
+        the one that saw further corrects the other. Mates are left as found.
+        """
+        scores = self.scores()
+        cps = {ply: each.cp for ply, each in enumerate(scores) if isinstance(each, Centipawns)}
+        depths = {ply: found.depth for ply, found in self.found.items()}
+        links = [
+            ply for ply in sorted(depths) if ply in cps and ply + 1 in cps and self.is_best(ply)
+        ]
+        for ply in reversed(links):
+            # A finished position has no depth, and its score is certain.
+            if depths.get(ply + 1, depths[ply]) + 1 >= depths[ply]:
+                cps[ply] += round(HINDSIGHT * (cps[ply + 1] - cps[ply]))
+                scores[ply] = Centipawns(cps[ply])
+        for ply in links:
+            if depths.get(ply + 1, depths[ply]) + 1 < depths[ply]:
+                scores[ply + 1], depths[ply + 1] = scores[ply], depths[ply] - 1
+        return scores
+
+    def evaluations(self, scores: Sequence[Score]) -> Iterator[Evaluation]:
+        for ply, score in enumerate(scores):
+            if found := self.found.get(ply):
+                alternatives = self.alternatives.get(ply, found.lines[1:])
+                yield Evaluation(score, found.lines[0].moves, found.depth, alternatives)
+            else:
+                yield Evaluation(score)

@@ -1,0 +1,1 @@
+"""Who is who, and the totals of each player. It is pure."""

@@ -1,0 +1,1 @@
+"""From what users give to games: files of any kind, pasted positions, and the two sites."""

@@ -1,0 +1,1 @@
+"""JSON: the sites' exports, lists of moves, and plymill's own records."""

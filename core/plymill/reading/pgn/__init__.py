@@ -1,0 +1,1 @@
+"""PGN, as people and programs write it."""

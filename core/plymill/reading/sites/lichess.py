@@ -1,0 +1,101 @@
+"""Lichess's exports, as https://lichess.org/api describes them."""
+
+from collections.abc import Generator
+from contextlib import closing
+
+import httpx
+from pydantic import BaseModel, Field, ValidationError
+
+from plymill.reading.sites.address import Page, PageKind, Player
+from plymill.reading.sites.download import Download
+from plymill.reading.sites.visit import Host, Visit
+
+HOST = Host("Lichess", httpx.URL("https://lichess.org"), pause_seconds=60)
+
+# The PGN has the tags, and the JSON around it the best moves of Lichess's own analysis.
+DETAILS = {"pgnInJson": "true", "clocks": "true", "evals": "true", "opening": "true"}
+# Chosen here, since with `perfType` Lichess orders and bounds games by their last move, and a
+# stream that is resumed by their start loses some (lila#15929).
+VARIANTS = ("standard", "fromPosition", "chess960")
+#: The least `since` that the API takes.
+FIRST_MILLISECOND = 1_356_998_400_070
+# A resumed stream starts a little early, since several games can begin at one instant.
+OVERLAP_MILLISECONDS = 1000
+
+PATHS: dict[PageKind, str] = {
+    "game": "/game/export/{}",
+    "arena": "/api/tournament/{}/games",
+    "swiss": "/api/swiss/{}/games",
+    "broadcast": "/api/broadcast/{}.pgn",
+    "round": "/api/broadcast/round/{}.pgn",
+    # A broadcast's round is a study, with a chapter for each board.
+    "board": "/api/study/{}/{}.pgn",
+}
+
+
+class _Stamp(BaseModel):
+    id: str
+    created_at: int = Field(alias="createdAt")
+    variant: str = "standard"
+
+
+def fetch_player(visit: Visit, player: Player, download: Download) -> None:
+    path, limit = f"/api/games/user/{player.name}", player.limit
+    query = dict(DETAILS)
+    if player.since:
+        query["since"] = str(max(FIRST_MILLISECOND, int(player.start.timestamp()) * 1000))
+    seen: set[str] = set()
+    place = {"max": str(limit)} if limit else {}
+
+    def attempt() -> None:
+        nonlocal place
+        with closing(_unseen(visit, path, query | place, seen)) as games:
+            for game, line in games:
+                place = {"until": str(game.created_at + OVERLAP_MILLISECONDS)}
+                if game.variant in VARIANTS:
+                    download.add(line)
+                else:
+                    download.pass_over()
+                if download.count == limit:
+                    return
+
+    visit.persist(attempt, lambda: len(seen))
+    # Other variants took up some of `max`. The stream that goes on is closed once it gave enough.
+    if limit and download.count < limit <= len(seen):
+        visit.persist(attempt, lambda: len(seen))
+
+
+def fetch_page(visit: Visit, page: Page, download: Download) -> None:
+    path = PATHS[page.kind].format(*page.ids)
+    if page.kind in ("arena", "swiss"):
+        _fetch_tournament(visit, path, download)
+    elif page.kind == "game":
+        download.add(visit.document(path, "application/json", DETAILS))
+    elif games := visit.document(path, "application/x-chess-pgn").strip():
+        download.add(games)
+
+
+def _fetch_tournament(visit: Visit, path: str, download: Download) -> None:
+    seen: set[str] = set()
+
+    def attempt() -> None:
+        with closing(_unseen(visit, path, DETAILS, seen)) as games:
+            for _, line in games:
+                download.add(line)
+
+    visit.persist(attempt, lambda: len(seen))
+
+
+def _unseen(
+    visit: Visit, path: str, query: dict[str, str], seen: set[str]
+) -> Generator[tuple[_Stamp, bytes]]:
+    """Yield the games of a stream whose ids are not in *seen*, and add those."""
+    with closing(visit.lines(path, query)) as lines:
+        for line in lines:
+            try:
+                game = _Stamp.model_validate_json(line)
+            except ValidationError as error:
+                raise visit.unexpected() from error
+            if game.id not in seen:
+                seen.add(game.id)
+                yield game, line

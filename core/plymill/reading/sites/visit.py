@@ -1,0 +1,179 @@
+"""Requests to one site: to its own host alone, under our name, and quiet after a 429."""
+
+import math
+import time
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from importlib.metadata import version
+from typing import TypeVar
+
+import httpx
+
+from plymill.model.errors import InputError, LimitError, SetupError, UnavailableError
+from plymill.reading.limits import MIB
+from plymill.reading.retry import retry_after
+from plymill.settings import SiteSettings, load
+
+TIMEOUT = httpx.Timeout(60.0, connect=10.0)
+#: Tries in a row that may bring nothing new.
+MAX_TRIES = 3
+RETRY_SECONDS = 2.0
+MAX_REDIRECTS = 3
+# A bullet player's month on Chess.com, or a whole Olympiad, is some tens of MiB.
+MAX_DOCUMENT_BYTES = 128 * MIB
+
+Tell = Callable[[str], None]
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True, slots=True)
+class Host:
+    title: str
+    url: httpx.URL
+    #: The least wait after a 429.
+    pause_seconds: float
+
+
+class MissingError(InputError):
+    """The site has nothing at this path."""
+
+
+class UnexpectedError(UnavailableError):
+    """An answer that is not what the site's documents describe."""
+
+
+class PassingError(UnavailableError):
+    """A fault that another try may not meet."""
+
+
+# It outlives a visit, so that a process which gave up does not come back too soon.
+_quiet_until: dict[httpx.URL, float] = {}
+
+
+class Visit:
+    def __init__(self, host: Host, tell: Tell, longest_pause: float) -> None:
+        settings = load(SiteSettings)
+        self._host = host
+        self._tell = tell
+        self._longest_pause = longest_pause
+        self._origin = host.url
+        if settings.sites_port:
+            self._origin = httpx.URL(scheme="http", host="127.0.0.1", port=settings.sites_port)
+        contact = f" (contact: {settings.contact})" if settings.contact else ""
+        self._http = httpx.Client(
+            headers={"User-Agent": f"plymill/{version('plymill')}{contact}"},
+            timeout=TIMEOUT,
+            trust_env=not settings.sites_port,
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def document(self, path: str, accept: str, query: Mapping[str, str] | None = None) -> bytes:
+        def attempt() -> bytes:
+            body = bytearray()
+            with self._get(path, accept, query or {}) as response:
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    self._refuse_oversized(len(body))
+            return bytes(body)
+
+        return self.persist(attempt)
+
+    def lines(self, path: str, query: Mapping[str, str]) -> Generator[bytes]:
+        """Yield the whole lines of an NDJSON stream, without the blank ones that keep it alive."""
+        line = bytearray()
+        with self._get(path, "application/x-ndjson", query) as response:
+            for chunk in response.iter_bytes():
+                *ends, rest = chunk.split(b"\n")
+                for end in ends:
+                    if whole := (line + end).strip():
+                        yield bytes(whole)
+                    line.clear()
+                line += rest
+                self._refuse_oversized(len(line))
+        if line.strip():
+            raise PassingError(f"{self._host.title} stopped in the middle of a game.")
+
+    def persist(
+        self, attempt: Callable[[], Answer], progress: Callable[[], int] = lambda: 0
+    ) -> Answer:
+        """Repeat *attempt* through passing faults, for as long as its *progress* grows."""
+        tries = 0
+        while True:
+            before = progress()
+            try:
+                return attempt()
+            except PassingError:
+                tries = 1 if progress() > before else tries + 1
+                if tries == MAX_TRIES:
+                    raise
+                time.sleep(RETRY_SECONDS * tries)
+
+    def unexpected(self) -> UnexpectedError:
+        return UnexpectedError(f"{self._host.title} does not answer as its documents say.")
+
+    @contextmanager
+    def _get(self, path: str, accept: str, query: Mapping[str, str]) -> Iterator[httpx.Response]:
+        self._keep_quiet()
+        url = self._host.url.copy_with(path=path).copy_merge_params(dict(query))
+        try:
+            for _ in range(MAX_REDIRECTS + 1):
+                target = self._origin.copy_with(raw_path=url.raw_path)
+                request = self._http.build_request("GET", target, headers={"Accept": accept})
+                with closing(self._http.send(request, stream=True)) as response:
+                    if not response.has_redirect_location:
+                        self._check(response)
+                        yield response
+                        return
+                url = self._redirected(url, response.headers["location"])
+        except httpx.InvalidURL as error:
+            raise self.unexpected() from error
+        except httpx.RequestError as error:
+            cause = str(error).rstrip(".") or type(error).__name__
+            raise PassingError(f"No answer from {self._host.title}: {cause}.") from error
+        raise self.unexpected()
+
+    def _redirected(self, source: httpx.URL, location: str) -> httpx.URL:
+        url = source.join(location)
+        if (url.scheme, url.netloc) != (source.scheme, source.netloc):
+            raise UnavailableError(
+                f"{self._host.title} points to another site. It is not followed."
+            )
+        return url
+
+    def _check(self, response: httpx.Response) -> None:
+        status = response.status_code
+        answer = f"{self._host.title} answered {status} {httpx.codes.get_reason_phrase(status)}."
+        if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+            raise MissingError(answer)
+        if status == HTTPStatus.TOO_MANY_REQUESTS:
+            pause = max(self._host.pause_seconds, retry_after(response) or 0)
+            _quiet_until[self._origin] = time.monotonic() + pause
+            raise PassingError(f"{answer} Try again later.")
+        if response.is_server_error:
+            raise PassingError(answer)
+        if status == HTTPStatus.FORBIDDEN:
+            raise SetupError(
+                f"{answer} The games may be private, or the site wants to know who asks: "
+                "set PLYMILL_CONTACT to your e-mail address."
+            )
+        if not response.is_success:
+            raise InputError(answer)
+        if response.headers.get("content-type", "").startswith("text/html"):
+            raise self.unexpected()
+
+    def _keep_quiet(self) -> None:
+        seconds = _quiet_until.get(self._origin, 0) - time.monotonic()
+        if seconds > self._longest_pause:
+            raise UnavailableError(f"{self._host.title} asks for a pause of {seconds:,.0f} s.")
+        if seconds > 0:
+            self._tell(f"{self._host.title} asks for a pause. Waiting {math.ceil(seconds)} s.")
+            time.sleep(seconds)
+
+    def _refuse_oversized(self, size: int) -> None:
+        if size > MAX_DOCUMENT_BYTES:
+            limit = f"the limit of {MAX_DOCUMENT_BYTES // MIB} MiB"
+            raise LimitError(f"The answer of {self._host.title} is past {limit}.")

@@ -1,1 +1,0 @@
-"""Searching: presets, the planner, engine slots and the local runner."""

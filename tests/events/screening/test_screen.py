@@ -1,0 +1,122 @@
+from dataclasses import replace
+
+import pytest
+
+from plymill.events.screening.report import Screening
+from plymill.events.screening.tagged import entrants_of
+from plymill.ratings.fide import TimeControl, lifted_in_2024
+from tests.events.screening.made_up import HELPED, PLAYERS, screened
+
+
+def flagged(screening):
+    return [row.name for row in screening.rows if row.flagged]
+
+
+def changed(records, **fields):
+    return [record.model_copy(update=fields) for record in records]
+
+
+def test_the_helped_player_alone_is_flagged(screening):
+    top = screening.rows[0]
+
+    assert flagged(screening) == [HELPED]
+    assert (top.baseline, screening.threshold, screening.flags_by_chance) == ("fitted", 2.63, 0.05)
+    assert top.z_low < top.z < top.z_high
+    assert top.match.low < top.match.expected < top.match.high < top.match.observed
+    assert top.loss.observed < top.loss.low < top.loss.expected < top.loss.high
+
+
+def test_every_move_is_accounted_for_and_leads_to_its_game(screening, event):
+    counted = sum(row.moves for row in screening.rows)
+
+    assert counted + sum(screening.excluded_moves.values()) == sum(len(r.moves) for r in event)
+    for row in screening.rows:
+        assert sum(len(game.moves) for game in screening.games[row.key]) == row.moves
+    game = screening.games[screening.rows[0].key][0]
+    played = event[game.index].moves[game.moves[0].ply - 1]
+    assert game.moves[0].move.endswith(played.san)
+    assert game.moves[0].matched == (played.best == played.uci)
+
+
+def test_the_order_of_the_entrants_changes_nothing_and_json_keeps_all(screening, event, baseline):
+    assert screened(event, baseline, entrants=entrants_of(event)[::-1]) == screening
+    assert Screening.model_validate_json(screening.model_dump_json()) == screening
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"time_control": TimeControl.RAPID}, "is for rapid games, but"),
+        ({"preset": "deep"}, "the preset deep"),
+        ({"plan": 0}, "(plan 0)"),
+        ({"engine": "Other 2"}, "Other 2"),
+        ({"chess960": True}, "Chess960"),
+    ],
+)
+def test_under_other_conditions_the_field_is_its_own_baseline(event, baseline, change, words):
+    other = baseline.model_copy(
+        update={"conditions": baseline.conditions.model_copy(update=change)}
+    )
+
+    screening = screened(event, other)
+
+    assert {row.baseline for row in screening.rows} == {"field"}
+    assert words in screening.notes[0]
+    assert flagged(screening) == [HELPED]
+
+
+def test_no_z_is_invented_for_the_unrated_or_for_few_moves(event, baseline):
+    unrated, brief, junior, absent, *rest = entrants_of(event)
+    entrants = [
+        replace(unrated, rating=None),
+        replace(brief, games=brief.games[:2]),
+        replace(absent, games=()),
+        replace(junior, marks=("likely_underrated",)),
+        *rest,
+    ]
+
+    screening = screened(event, baseline, entrants=entrants)
+
+    assert [(each.reason, each.marks, each.match is None) for each in screening.unmeasured] == [
+        ("unrated", ("unrated",), False),
+        ("too_few_moves", (), False),
+        ("too_few_moves", (), True),
+    ]
+    assert len(screening.rows) == PLAYERS - 3
+    assert screening.rows_by_key()[junior.key].marks == ("likely_underrated",)
+
+
+def test_a_match_is_too_small_to_be_its_own_baseline(event):
+    screening = screened(event, entrants=entrants_of(event)[:2])
+
+    assert (screening.rows, screening.baseline) == ((), None)
+    assert {player.reason for player in screening.unmeasured} == {"no_baseline"}
+
+
+def test_an_event_with_nothing_analysed_says_so():
+    assert "nothing to screen" in screened([]).notes[0]
+
+
+def test_a_stray_game_searched_otherwise_is_left_out(event, baseline):
+    stray = changed(event[:1], engine=replace(event[0].engine, preset="deep"))
+
+    screening = screened([*stray, *event[1:]], baseline)
+
+    assert screening.baseline.kind == "fitted"
+    assert sum("unlike_game" in row.excluded for row in screening.rows) == 2
+
+
+def test_ratings_from_before_march_2024_are_raised(event, baseline, screening):
+    old = [each.model_copy(update={"tags": each.tags | {"Date": "2022.08.01"}}) for each in event]
+
+    then = screened(old, baseline)
+
+    raised = [replace(each, rating=lifted_in_2024(each.rating)) for each in entrants_of(event)]
+    now = screened(event, baseline, entrants=raised)
+    assert [row.z for row in then.rows] == [row.z for row in now.rows]
+    assert [row.z for row in then.rows] != [row.z for row in screening.rows]
+    assert "March 2024" in then.notes[-1]
+
+
+def test_a_small_baseline_is_named(screening):
+    assert "The baseline is small: 36 games" in screening.notes[0]
