@@ -36,7 +36,7 @@ x-on-ledger: &on-ledger
   # Limits, quotas and retention. Both roles read uploads, so they must agree.
   env_file:
     - { path: plymill.env, required: false }
-  networks: [ledger, conveyor, metrics]
+  networks: [ledger, broker, metrics]
   depends_on:
     migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }
@@ -71,7 +71,7 @@ services:
     configs: [{ source: redis, target: /etc/redis.conf }]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?see docs/operations.md}
-    networks: [conveyor]
+    networks: [broker]
     healthcheck:
       <<: *health
       test: [CMD, redis-cli, -e, -p, "6379", ping]
@@ -112,7 +112,7 @@ services:
       replicas: ${WORKERS:-2}
     environment:
       <<: [*redis-url, *logs]
-    networks: [conveyor]
+    networks: [broker]
     # Running units finish. One that outlasts this is searched again.
     stop_grace_period: 2m
     depends_on:
@@ -131,7 +131,7 @@ services:
       <<: [*redis-url, *logs]
       PLYMILL_FLOWER_LOGIN: admin:${FLOWER_PASSWORD:?see docs/operations.md}
     ports: ["127.0.0.1:5555:5555"]
-    networks: [conveyor]
+    networks: [broker]
     depends_on:
       redis: { condition: service_healthy }
     healthcheck:
@@ -179,7 +179,7 @@ configs:
 
 networks:
   ledger:
-  conveyor:
+  broker:
   metrics:
 
 volumes:

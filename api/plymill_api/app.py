@@ -9,7 +9,7 @@ import uvicorn
 from fastapi import FastAPI
 from prometheus_client import CollectorRegistry, ProcessCollector
 
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.ledger import keys
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.listening import is_loopback, listen
@@ -83,10 +83,10 @@ def serve(settings: Settings, database: Database, host: str, port: int) -> None:
             f"A server on {host} needs API keys here, and there is none. "
             "Make one with `plymill keys create NAME`."
         )
-    conveyor = Conveyor(settings.required_redis_url(), WAKE_SECONDS)
+    broker = Broker(settings.required_redis_url(), WAKE_SECONDS)
     service = Service(
         database,
-        conveyor,
+        broker,
         load(Limits),
         policy,
         allows_keyless,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.intake import Quota
 from plymill.cluster.messages import Arrival
@@ -18,7 +18,7 @@ from plymill.settings import Policy
 @dataclass(frozen=True, slots=True)
 class Service:
     database: Database
-    conveyor: Conveyor
+    broker: Broker
     limits: Limits
     policy: Policy
     #: Whether a request from this machine needs no key, until the first one is made.
@@ -35,7 +35,7 @@ class Service:
     def wake_dispatcher(self, batch_id: str) -> None:
         # The batch is safe in the ledger, where the dispatcher also looks unasked.
         with suppress(UnavailableError):
-            self.conveyor.post(Arrival(batch_id))
+            self.broker.post(Arrival(batch_id))
 
 
 async def _service(request: Request) -> Service:

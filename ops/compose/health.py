@@ -18,12 +18,12 @@ def check_url(url: str) -> None:
 
 def check_worker() -> None:
     """A worker has no port. It is well while it keeps itself on the roll in Redis."""
-    from plymill.cluster.broker import Conveyor
+    from plymill.cluster.broker import Broker
     from plymill.model.errors import PlymillError
     from plymill.settings import Settings, load
 
     try:
-        workers = Conveyor(load(Settings).required_redis_url()).workers()
+        workers = Broker(load(Settings).required_redis_url()).workers()
     except PlymillError as error:
         sys.exit(str(error))
     if not any(worker.name.endswith(f"@{socket.gethostname()}") for worker in workers):

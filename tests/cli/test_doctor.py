@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from ops.harness.cluster import environment
 from ops.harness.scripted_engine import ScriptedEngine
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.ledger import cluster as cluster_state
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.listening import free_port
@@ -110,8 +110,8 @@ def test_missing_roles_are_named_with_their_commands(doctor, idle):
 
 
 def test_a_worker_machine_sees_that_no_aggregator_serves_it(doctor, idle):
-    with closing(Conveyor(idle.redis_url)) as conveyor:
-        conveyor.announce(Presence("lonely", OURS, 1, 0))
+    with closing(Broker(idle.redis_url)) as broker:
+        broker.announce(Presence("lonely", OURS, 1, 0))
 
     assert doctor(redis_url=idle.redis_url).failed == ["aggregator"]
 
@@ -120,9 +120,9 @@ def test_a_worker_machine_sees_that_no_aggregator_serves_it(doctor, idle):
 def test_workers_are_held_against_the_pin(doctor, idle, engines, verdict):
     with closing(Database(idle.database_url)) as database:
         cluster_state.move_pin(database, OURS)
-    with closing(Conveyor(idle.redis_url)) as conveyor:
+    with closing(Broker(idle.redis_url)) as broker:
         for engine in engines:
-            conveyor.announce(Presence(engine.name, engine, 1, 0))
+            broker.announce(Presence(engine.name, engine, 1, 0))
 
     assert doctor(**idle.urls).verdicts["workers"] == verdict
 

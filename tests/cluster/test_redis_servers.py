@@ -15,7 +15,7 @@ import pytest
 import redis
 
 from ops.harness.waiting import wait_for
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.listening import LOOPBACK, free_port
 from plymill.engine.launcher import bound_command
 from plymill.model.batch import Queue
@@ -105,12 +105,12 @@ def test_up_takes_a_unix_socket_with_the_login_in_its_query(tmp_path, scripted, 
 
 
 def test_later_passes_go_to_the_end_that_workers_take_from(socket_url):
-    with redis.Redis.from_url(socket_url) as server, closing(Conveyor(socket_url)) as conveyor:
+    with redis.Redis.from_url(socket_url) as server, closing(Broker(socket_url)) as broker:
         server.lpush("bulk", "a", "b", "c", "d")
         server.lpush("live", "x")
 
-        conveyor.move_newest_to_front(Queue.BULK, 2)
-        conveyor.promote_oldest_bulk()
+        broker.move_newest_to_front(Queue.BULK, 2)
+        broker.promote_oldest_bulk()
 
         assert server.rpop("bulk", 9) == [b"d", b"a", b"b"]
         assert server.rpop("live", 9) == [b"x", b"c"]
@@ -130,7 +130,7 @@ def test_later_passes_go_to_the_end_that_workers_take_from(socket_url):
 )
 def test_a_malformed_url_is_refused_without_being_shown(url):
     with pytest.raises(SetupError, match="must look like") as raised:
-        Conveyor(url)
+        Broker(url)
 
     assert "cret" not in str(raised.value)
 
@@ -158,16 +158,16 @@ def test_a_redis_before_6_2_is_refused_by_name_at_the_start(new_cluster, scripte
 @pytest.mark.parametrize("version", ["6.2.0", "6.10.1", "10.0.0"])
 def test_a_redis_from_6_2_on_is_taken(version):
     with redis_of_version(version) as url:
-        Conveyor(url).close()
+        Broker(url).close()
 
 
-@pytest.mark.parametrize("call", [Conveyor.pin, lambda conveyor: conveyor.receive(1, 0)])
+@pytest.mark.parametrize("call", [Broker.pin, lambda broker: broker.receive(1, 0)])
 def test_an_old_redis_that_was_away_at_the_start_is_refused_when_it_comes(call):
     port = free_port(0, "")
 
     with (
-        closing(Conveyor(f"redis://{LOOPBACK}:{port}")) as conveyor,
+        closing(Broker(f"redis://{LOOPBACK}:{port}")) as broker,
         redis_of_version("5.0.14", port),
         pytest.raises(SetupError, match=r"Redis 5\.0\.14"),
     ):
-        call(conveyor)
+        call(broker)

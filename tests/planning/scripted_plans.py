@@ -24,9 +24,9 @@ def immortal(plies=None):
 def carry_out(game, preset, search_unit):
     """Return every assignment of the plan, and their results."""
     assignments, searched = [], []
-    while round_ := plan(game, preset, searched):
-        assignments += round_
-        searched += [Searched(each.round, each.plies, search_unit(each)) for each in round_]
+    while planned := plan(game, preset, searched):
+        assignments += planned
+        searched += [Searched(each.pass_number, each.plies, search_unit(each)) for each in planned]
     return assignments, searched
 
 
@@ -51,7 +51,7 @@ def script(game, score, best=(), runner_up=None):
 
 
 def analyse(game, preset, search_unit):
-    """Return the plies of each unit after the first round, and the evaluations."""
+    """Return the plies of each unit after the first pass, and the evaluations."""
     assignments, searched = carry_out(game, preset, search_unit)
-    later = [each.plies for each in assignments if each.round]
+    later = [each.plies for each in assignments if each.pass_number]
     return later, conclude(game, preset, ENGINE, searched).positions

@@ -38,8 +38,8 @@ def level_set(game, positions, cp):
 def analysed(game, preset, engine, openings):
     """Return the plies that were searched, and the analysis."""
     searched = []
-    while round_ := plan(game, preset, searched, openings):
-        searched += [Searched(each.round, each.plies, engine(each)) for each in round_]
+    while planned := plan(game, preset, searched, openings):
+        searched += [Searched(each.pass_number, each.plies, engine(each)) for each in planned]
     plies = {ply for each in searched for ply in each.plies}
     return plies, conclude(game, preset, ENGINE, searched, openings)
 

@@ -44,7 +44,7 @@ def test_every_plan_ends_with_every_position_evaluated(preset, plies, seed):
     assignments, searched = carry_out(game, preset, erratic(game, seed))
     analysis = conclude(game, preset, ENGINE, searched)
 
-    first = sorted(ply for each in assignments if each.round == 0 for ply in each.plies)
+    first = sorted(ply for each in assignments if each.pass_number == 0 for ply in each.plies)
     assert first == list(range(plies + 1))
     assert all(list(each.plies) == sorted({*each.plies}, reverse=True) for each in assignments)
     assert all(each.score and each.depth and each.best for each in analysis.positions)
@@ -58,9 +58,11 @@ def test_the_order_of_results_changes_nothing(seed):
     assignments, searched = carry_out(game, preset, erratic(game, seed))
     shuffled = random.Random(seed).sample(searched, len(searched))
 
-    for number in {each.round for each in assignments}:
-        earlier = [each for each in shuffled if each.round < number]
-        assert plan(game, preset, earlier) == [each for each in assignments if each.round == number]
+    for number in {each.pass_number for each in assignments}:
+        earlier = [each for each in shuffled if each.pass_number < number]
+        assert plan(game, preset, earlier) == [
+            each for each in assignments if each.pass_number == number
+        ]
     assert conclude(game, preset, ENGINE, shuffled) == conclude(game, preset, ENGINE, searched)
 
 
@@ -89,7 +91,7 @@ def test_a_game_that_has_grown_costs_only_its_tail(stockfish, plies):
 
     done = {each.unit for each in before}
     new = [each for each in after if each.unit not in done]
-    assert any(each.round for each in after if each.unit in done)
+    assert any(each.pass_number for each in after if each.unit in done)
     assert min(ply for each in new for ply in each.plies) >= 48
 
 

@@ -8,7 +8,7 @@ from tests.planning.scripted_plans import carry_out, immortal, script
 
 
 def efforts(preset):
-    """Of all rounds, in a game with a blunder at every other move."""
+    """Of all passes, in a game with a blunder at every other move."""
     game = immortal()
     assignments, _ = carry_out(game, preset, script(game, lambda ply, _: ply % 2 * -500, {4}))
     return {search.effort for each in assignments for search in each.unit.searches}

@@ -1,4 +1,4 @@
-"""The rules of each round, with a scripted engine."""
+"""The rules of each pass, with a scripted engine."""
 
 import chess
 import pytest
@@ -14,7 +14,7 @@ from tests.support import OPERA, game_of
 QUICK, STANDARD = PRESETS["quick"], PRESETS["standard"]
 # It stops short of the sacrifices.
 GAME = immortal(42)
-# White moves at an even ply. At the first of these a unit of the first round ends.
+# White moves at an even ply. At the first of these a unit of the first pass ends.
 SEAM, INSIDE = 6, 20
 
 
@@ -45,10 +45,10 @@ def test_a_sound_sacrifice_is_searched_again_and_gets_a_line_of_its_own():
     assignments, _ = carry_out(game, STANDARD, script(game, lambda *_: 0))
 
     searches = {
-        (each.round, search.effort.depth, search.among)
+        (each.pass_number, search.effort.depth, search.among)
         for each in assignments
         for searched, search in zip(each.plies, each.unit.searches, strict=True)
-        if searched == ply and each.round
+        if searched == ply and each.pass_number
     }
     assert [found[1:] for found in sorted(searches)] == [(17, ()), (14, ("c3b5",))]
 
@@ -59,7 +59,7 @@ def test_a_decided_position_raises_no_doubt():
 
 def test_the_deeper_score_counts_and_says_its_depth():
     def score(ply, assignment):
-        return 0 if ply <= INSIDE else -20 if assignment.round else -45
+        return 0 if ply <= INSIDE else -20 if assignment.pass_number else -45
 
     _, positions = analyse(GAME, STANDARD, script(GAME, score))
 
@@ -69,7 +69,7 @@ def test_the_deeper_score_counts_and_says_its_depth():
 
 def test_a_deeper_score_that_puts_the_next_move_in_doubt_is_followed_up():
     def score(ply, assignment):
-        return 0 if ply <= INSIDE else -120 if assignment.round else -60
+        return 0 if ply <= INSIDE else -120 if assignment.pass_number else -60
 
     assert later_units(STANDARD, score) == [(INSIDE + 1, INSIDE), (INSIDE + 2,)]
 
@@ -103,9 +103,9 @@ def test_a_false_blunder_at_a_seam_is_cleared():
     assert positions[SEAM].score == positions[SEAM + 1].score == Centipawns(-600)
 
 
-def test_a_seam_left_by_a_later_round_is_searched_across():
+def test_a_seam_left_by_a_later_pass_is_searched_across():
     def score(ply, assignment):
-        return 600 if assignment.round == 1 else -60 if ply > INSIDE else 0
+        return 600 if assignment.pass_number == 1 else -60 if ply > INSIDE else 0
 
     units = later_units(STANDARD, score)
 
@@ -134,7 +134,7 @@ def test_a_score_leans_on_the_next_after_the_engines_own_move_alone():
 
 def test_a_deep_score_carries_on_along_the_engines_own_move():
     def score(ply, assignment):
-        return 0 if ply <= INSIDE else -80 if assignment.round else -60
+        return 0 if ply <= INSIDE else -80 if assignment.pass_number else -60
 
     _, positions = analyse(GAME, STANDARD, script(GAME, score, best={INSIDE + 1}))
 

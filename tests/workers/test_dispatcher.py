@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import update
 
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.ledger.schema import units
 from plymill.cluster.messages import Presence
 from plymill.model.batch import Queue
@@ -33,9 +33,9 @@ def take_units(ledger, new_cluster, monkeypatch):
             _, task = cluster.redis.brpop(["live", "bulk"], timeout=1)
             yield json.loads(task)["headers"]["argsrepr"].strip("(',)")
 
-    with closing(Conveyor(cluster.redis_url)) as conveyor:
-        conveyor.announce(Presence("worker", ledger.engine, slots=1, started_at=0))
-        dispatcher = Dispatcher("me", ledger.database, conveyor, cluster.redis_url)
+    with closing(Broker(cluster.redis_url)) as broker:
+        broker.announce(Presence("worker", ledger.engine, slots=1, started_at=0))
+        dispatcher = Dispatcher("me", ledger.database, broker, cluster.redis_url)
         dispatcher.take_stock(ledger.engine, positions_per_second=0)
         take.redis, take.dispatcher = cluster.redis, dispatcher
         yield take

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 from prometheus_client import start_http_server
 
-from plymill.cluster.broker import Conveyor, Received
+from plymill.cluster.broker import Broker, Received
 from plymill.cluster.ledger import cluster, opening_builds, rescoring, retention, worker_reports
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.listening import listening_errors
@@ -75,8 +75,8 @@ class Aggregator:
         self._policy = policy
         self._database = database
         self._metrics = metrics
-        self._conveyor = Conveyor(redis_url)
-        self._dispatcher = Dispatcher(self._name, database, self._conveyor, redis_url)
+        self._broker = Broker(redis_url)
+        self._dispatcher = Dispatcher(self._name, database, self._broker, redis_url)
         self._reader = ReaderProcess(settings)
         self._has_ripe_games = False
         self._has_caught_up = False
@@ -132,16 +132,16 @@ class Aggregator:
     def _store_new_messages(self) -> None:
         self._has_caught_up = False
         has_work = self._has_ripe_games or self._admission.is_due()
-        received = self._conveyor.receive(MESSAGES_PER_TURN, 0 if has_work else WAIT_SECONDS)
+        received = self._broker.receive(MESSAGES_PER_TURN, 0 if has_work else WAIT_SECONDS)
         self._store(received)
         self._has_caught_up = len(received.ids) < MESSAGES_PER_TURN
 
     def _store_abandoned_messages(self) -> None:
-        self._store(self._conveyor.receive_abandoned(MESSAGES_PER_TURN))
+        self._store(self._broker.receive_abandoned(MESSAGES_PER_TURN))
 
     def _store(self, received: Received) -> None:
         stored = worker_reports.store(self._database, self._name, received.messages)
-        self._conveyor.acknowledge(received.ids)
+        self._broker.acknowledge(received.ids)
         self._has_ripe_games |= stored.has_ripened_games
         for result in stored.results:
             self._metrics.unit_seconds.observe(result.seconds)
@@ -158,7 +158,7 @@ class Aggregator:
         if backlog.unread_uploads and self._dispatcher.is_leader:
             self._reader.ensure_running()
         self._dispatcher.take_stock(state.engine, self._metrics.positions_per_second)
-        self._metrics.unstored_messages.set(self._conveyor.backlog())
+        self._metrics.unstored_messages.set(self._broker.backlog())
 
     def _review_leases(self) -> None:
         # Heartbeats that are still on the stream would renew some of them.

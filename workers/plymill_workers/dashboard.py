@@ -11,7 +11,7 @@ from flower.urls import settings as flower_settings
 from flower.utils import broker
 from tornado.options import options
 
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.listening import listening_errors
 from plymill.settings import Settings
 from plymill_workers.celery_app import make_app
@@ -40,7 +40,7 @@ class _RedisSocket(broker.RedisSocket):  # type: ignore[misc]
 def run_flower(settings: Settings, host: str, port: int) -> None:
     redis_url = settings.required_redis_url()
     # It refuses a Redis that is too old.
-    Conveyor(redis_url).close()
+    Broker(redis_url).close()
     broker.RedisSocket = _RedisSocket
     options.address, options.port = host, port
     options.basic_auth = [settings.required_flower_login()]

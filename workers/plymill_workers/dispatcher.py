@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import redis
 from kombu.exceptions import KombuError
 
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.ledger import cluster, dispatch, planning
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.dispatch import Parcel
@@ -24,11 +24,11 @@ log = logging.getLogger(__name__)
 
 
 class Dispatcher:
-    def __init__(self, name: str, database: Database, conveyor: Conveyor, redis_url: str) -> None:
+    def __init__(self, name: str, database: Database, broker: Broker, redis_url: str) -> None:
         self.is_leader = False
         self._name = name
         self._database = database
-        self._conveyor = conveyor
+        self._broker = broker
         # Publishing fails at once: the ledger sends again, and the loop has other work to do.
         self._app = make_app(redis_url, max_retries=0)
         self._slots = 0
@@ -39,12 +39,12 @@ class Dispatcher:
     def take_stock(self, engine: EngineId | None, positions_per_second: float) -> None:
         """Count the slots, hold the lease if it is to be had, and keep the pin published."""
         try:
-            workers = self._conveyor.workers()
+            workers = self._broker.workers()
             if engine is None and workers:
                 engine = cluster.adopt_engine(self._database, workers[0].engine)
                 log.info("Pinned the cluster to %s", engine)
             if engine:
-                self._conveyor.publish_pin(engine)
+                self._broker.publish_pin(engine)
         except UnavailableError:
             self._hold_lease(None, positions_per_second)
             raise
@@ -64,7 +64,7 @@ class Dispatcher:
     def top_up(self) -> None:
         if not self.is_leader:
             return
-        lengths = self._conveyor.queue_lengths()
+        lengths = self._broker.queue_lengths()
         self._window.note_queued(sum(lengths.values()))
         window = self._window.size(self._slots)
         room = {queue: window - length for queue, length in lengths.items()}
@@ -73,12 +73,12 @@ class Dispatcher:
             self._window.note_sent(len(parcels))
         live_sent = sum(parcel.queue == Queue.LIVE for parcel in parcels)
         for _ in range(self._streak.bulk_turns(lengths[Queue.LIVE], live_sent)):
-            self._conveyor.promote_oldest_bulk()
+            self._broker.promote_oldest_bulk()
 
     def review_leases(self) -> None:
         if not self.is_leader:
             return
-        if lost := dispatch.review_leases(self._database, self._conveyor.queued_tickets()):
+        if lost := dispatch.review_leases(self._database, self._broker.queued_tickets()):
             log.warning("Sending %s units again, whose leases ran out", lost)
 
     def resign(self) -> None:
@@ -97,7 +97,7 @@ class Dispatcher:
         later = [parcel for parcel in parcels if parcel.round]
         self._publish([*(parcel for parcel in parcels if not parcel.round), *later])
         for queue, count in Counter(parcel.queue for parcel in later).items():
-            self._conveyor.move_newest_to_front(queue, count)
+            self._broker.move_newest_to_front(queue, count)
 
     def _publish(self, parcels: Sequence[Parcel]) -> None:
         try:

@@ -11,7 +11,7 @@ import sys
 import time
 from contextlib import suppress
 
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.ledger import batches, cluster, intake, unread, uploads
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.logs import start_logging
@@ -114,7 +114,7 @@ def _moves(game: Game) -> list[str]:
     return [move.uci for move in game.moves]
 
 
-def read_uploads(database: Database, conveyor: Conveyor, limits: Limits) -> None:
+def read_uploads(database: Database, broker: Broker, limits: Limits) -> None:
     """Read until no upload is left, turning from one sender's to the next's."""
     readings: dict[str, Reading] = {}
     while readings or cluster.backlog(database).unread_uploads:
@@ -126,16 +126,16 @@ def read_uploads(database: Database, conveyor: Conveyor, limits: Limits) -> None
             if not reading.read_on():
                 del readings[batch_id]
             with suppress(UnavailableError):
-                conveyor.post(Arrival(batch_id))
+                broker.post(Arrival(batch_id))
 
 
 def _main() -> None:
     settings = load(Settings)
     start_logging(settings, "reader")
-    database, conveyor = Database(settings.ledger_url()), Conveyor(settings.required_redis_url())
+    database, broker = Database(settings.ledger_url()), Broker(settings.required_redis_url())
     os.nice(NICENESS)
     try:
-        read_uploads(database, conveyor, load(Limits))
+        read_uploads(database, broker, load(Limits))
     except UnavailableError as error:
         log.warning("Stopped reading for now", extra={"cause": str(error)})
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.messages import Failure, Heartbeat, Message, Result, Ticket
 from plymill.engine.slot import Slot
 from plymill.model.errors import EngineError, UnavailableError
@@ -23,9 +23,9 @@ log = logging.getLogger(__name__)
 
 
 class Searcher:
-    def __init__(self, slot: Slot, conveyor: Conveyor, on_broken: Callable[[], None]) -> None:
+    def __init__(self, slot: Slot, broker: Broker, on_broken: Callable[[], None]) -> None:
         self._slot = slot
-        self._conveyor = conveyor
+        self._broker = broker
         self._on_broken = on_broken
         self._failed_starts = 0
         self._last_heartbeat = 0.0
@@ -62,14 +62,14 @@ class Searcher:
     def _beat(self, key: str) -> None:
         if time.monotonic() - self._last_heartbeat >= HEARTBEAT_SECONDS:
             with suppress(UnavailableError):
-                self._conveyor.post(Heartbeat(key))
+                self._broker.post(Heartbeat(key))
             self._last_heartbeat = time.monotonic()
 
     def _report(self, message: Message) -> None:
         deadline = time.monotonic() + REPORT_SECONDS
         while True:
             try:
-                return self._conveyor.post(message)
+                return self._broker.post(message)
             except UnavailableError as error:
                 if time.monotonic() > deadline:
                     return log.warning("Gave up on a report", extra={"cause": str(error)})

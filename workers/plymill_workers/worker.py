@@ -17,7 +17,7 @@ import billiard
 from celery import signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.messages import Failure, Presence, Ticket
 from plymill.engine.cpus import Placement
 from plymill.engine.locate import Installation
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, redis_url: str, engine: Installation, placement: Placement) -> None:
         self._app = make_app(redis_url)
-        self._conveyor = Conveyor(redis_url)
+        self._broker = Broker(redis_url)
         name = f"plymill-{os.getpid()}@{socket.gethostname()}"
         self._presence = Presence(name, engine.identity, placement.slots, time.time())
         # The parent never starts this slot. Each child inherits a copy, and starts that.
@@ -50,7 +50,7 @@ class Worker:
             log.warning("Waiting for Redis", extra={"cause": str(error)})
         # Children inherit the task below. macOS would start them afresh, without it.
         billiard.set_start_method("fork", force=True)
-        searcher = Searcher(self._slot, self._conveyor, self._note_broken_engine)
+        searcher = Searcher(self._slot, self._broker, self._note_broken_engine)
 
         @self._app.task(name=SEARCH_TASK, bind=True)
         def search(task: Any, key: str, unit_json: str) -> None:
@@ -77,12 +77,12 @@ class Worker:
             redirect_stdouts=False,
         ).start()
         with suppress(UnavailableError):
-            self._conveyor.withdraw(self._presence)
+            self._broker.withdraw(self._presence)
         if self._refusal:
             raise self._refusal
 
     def _check_pin(self) -> None:
-        pin = self._conveyor.pin()
+        pin = self._broker.pin()
         if pin and pin != self._presence.engine:
             raise SetupError(
                 f"The cluster is pinned to {pin}, and this worker has {self._presence.engine}. "
@@ -97,7 +97,7 @@ class Worker:
             if self._is_engine_broken.value:
                 raise SetupError("The engine no longer starts, or has been replaced on disk.")
             self._check_pin()
-            self._conveyor.announce(self._presence)
+            self._broker.announce(self._presence)
         except UnavailableError:
             pass  # Celery logs the outage.
         except SetupError as refusal:
@@ -109,7 +109,7 @@ class Worker:
         """Runs in the parent where a child died, and in the child where the task raised."""
         cause = f"its worker process failed with {type(exception).__name__}"
         with suppress(UnavailableError):
-            self._conveyor.post(Failure(Ticket.parse(task_id), cause, is_try=True))
+            self._broker.post(Failure(Ticket.parse(task_id), cause, is_try=True))
 
 
 def _silence_needless_warning(**_: object) -> None:

@@ -9,7 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.ledger import cluster
 from plymill.cluster.ledger.cluster import ClusterState
 from plymill.cluster.ledger.database import Database
@@ -106,9 +106,9 @@ def _check_engine(settings: Settings) -> Generator[Finding, None, EngineId | Non
 
 def _check_redis(settings: Settings) -> Generator[Finding, None, _Roll | None]:
     try:
-        with closing(Conveyor(settings.required_redis_url())) as conveyor:
-            yield _judge_memory(conveyor.address, conveyor.memory())
-            return _Roll(conveyor.workers(), conveyor.pin())
+        with closing(Broker(settings.required_redis_url())) as broker:
+            yield _judge_memory(broker.address, broker.memory())
+            return _Roll(broker.workers(), broker.pin())
     except SetupError as error:
         yield Finding("redis", Verdict.FAILED, str(error))
     except UnavailableError as error:

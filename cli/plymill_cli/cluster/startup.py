@@ -10,7 +10,7 @@ from typing import Self
 
 import httpx
 
-from plymill.cluster.broker import Conveyor
+from plymill.cluster.broker import Broker
 from plymill.cluster.ledger import cluster, keys
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.listening import LOOPBACK, free_port
@@ -65,8 +65,8 @@ def local_cluster(
     load(Policy)
     if settings.redis_url:
         # The roles would wait for a Redis that does not answer.
-        with closing(Conveyor(settings.redis_url)) as conveyor:
-            conveyor.pin()
+        with closing(Broker(settings.redis_url)) as broker:
+            broker.pin()
     engine, slots = find_engine(settings), place(jobs, settings.cpus).slots
     with ExitStack() as stack:
         stack.enter_context(sole_use(settings))

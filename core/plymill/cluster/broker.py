@@ -46,7 +46,7 @@ class Received:
     messages: list[Message]
 
 
-class Conveyor:
+class Broker:
     """Every method raises `UnavailableError` while Redis is down, frozen or full.
 
     Making one raises `SetupError` for a bad URL, or for a Redis that answers and is too old.

@@ -21,7 +21,7 @@ from plymill.planning.presets import Preset
 from plymill.planning.unit import Findings, failure_notice
 from plymill.scoring.score import score
 
-# Enough units wait that no slot idles while a round is planned.
+# Enough units wait that no slot idles while a pass is planned.
 UNITS_PER_SLOT = 4
 # Bounds the finished reports that wait in memory behind one slow game.
 OPEN_GAMES_PER_SLOT = 64
@@ -39,7 +39,7 @@ class _OpenGame:
     game: Game
     searched: list[Searched] = field(default_factory=list)
     units_awaited: int = 0
-    #: The share of the game's work that is done, and what each unit of this round adds to it.
+    #: The share of the game's work that is done, and what each unit of this pass adds to it.
     share_done: float = 0.0
     share_per_unit: float = 0.0
     needed_engine: bool = False
@@ -108,10 +108,10 @@ class LocalRun:
             entry.record = Record.unscored(game, entry.index, status)
 
     def _advance(self, entry: _OpenGame) -> None:
-        """Plan rounds until one needs the engine, or the game is done."""
+        """Plan passes until one needs the engine, or the game is done."""
         while assignments := plan(entry.game, self._preset, entry.searched, self._openings):
-            rounds_left = len(self._preset.stages) - assignments[0].round
-            entry.share_per_unit = (1 - entry.share_done) / rounds_left / len(assignments)
+            passes_left = len(self._preset.stages) - assignments[0].pass_number
+            entry.share_per_unit = (1 - entry.share_done) / passes_left / len(assignments)
             entry.units_awaited = len(assignments)
             for assignment in assignments:
                 self._request(entry, assignment)
@@ -153,7 +153,7 @@ class LocalRun:
                 self._advance(entry)
 
     def _note(self, entry: _OpenGame, assignment: Assignment, findings: Findings) -> None:
-        entry.searched.append(Searched(assignment.round, assignment.plies, findings))
+        entry.searched.append(Searched(assignment.pass_number, assignment.plies, findings))
         entry.units_awaited -= 1
         self._credit(entry, entry.share_per_unit)
 

@@ -100,7 +100,7 @@ def game_id(batch_id: str, index: int) -> str:
 @dataclass(frozen=True, slots=True)
 class Progress:
     games_done: int
-    #: A game's positions count bit by bit, as its rounds are searched.
+    #: A game's positions count bit by bit, as its passes are searched.
     positions_done: float
     #: Each is None until the input has been read to its end.
     games: int | None

@@ -21,7 +21,7 @@ from plymill.planning.unit import EngineId, Findings, Found, Unit
 class Assignment:
     """A unit, and its place in one game's plan."""
 
-    round: int
+    pass_number: int
     #: The position of each of the unit's searches.
     plies: tuple[int, ...]
     unit: Unit
@@ -31,7 +31,7 @@ class Assignment:
 class Searched:
     """An assignment's result."""
 
-    round: int
+    pass_number: int
     plies: tuple[int, ...]
     findings: Findings
 
@@ -39,9 +39,9 @@ class Searched:
 def plan(
     game: Game, preset: Preset, searched: Sequence[Searched], openings: OpeningSet | None = None
 ) -> list[Assignment]:
-    """Return the next round's units, or none if the game is done.
+    """Return the next pass's units, or none if the game is done.
 
-    *searched* holds the results of all rounds so far, in any order.
+    *searched* holds the results of all passes so far, in any order.
     """
     timeline = timeline_of(game)
     opening = openings.opening_of(timeline) if openings else []
@@ -49,8 +49,8 @@ def plan(
         return []
     first = _first_searched(opening)
     known = _known(timeline, preset, searched, first)
-    next_round = max((result.round + 1 for result in searched), default=0)
-    for number, stage in enumerate(preset.stages[next_round:], next_round):
+    next_pass = max((result.pass_number + 1 for result in searched), default=0)
+    for number, stage in enumerate(preset.stages[next_pass:], next_pass):
         runs = (_still_in_play(timeline, run, first) for run in stage.runs(known))
         if assignments := [_assignment(timeline, number, run) for run in runs if run]:
             return assignments
@@ -95,9 +95,9 @@ def _known(
     timeline: Timeline, preset: Preset, searched: Sequence[Searched], first: int
 ) -> Knowledge:
     known = Knowledge(timeline)
-    # Where two units of a round overlap, the later in the game counts: it had the warmer hash.
-    for result in sorted(searched, key=lambda result: (result.round, result.plies)):
-        preset.stages[result.round].learn(known, result.plies, result.findings)
+    # Where two units of a pass overlap, the later in the game counts: it had the warmer hash.
+    for result in sorted(searched, key=lambda result: (result.pass_number, result.plies)):
+        preset.stages[result.pass_number].learn(known, result.plies, result.findings)
     if first and searched:
         known.pass_over(first)
     return known

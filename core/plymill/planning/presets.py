@@ -29,7 +29,7 @@ REVIEW_CAP_FACTOR = 1.5
 # better, and shorter ones spread a game over more slots.
 UNIT_NODES = 2_400_000
 UNIT_PLIES = (4, 24)
-# Later rounds search about this share of a block's positions.
+# Later passes search about this share of a block's positions.
 REVIEWED_SHARE = 0.4
 # Second lines are few, so a long block still makes a short unit.
 SECOND_LINE_BLOCK_PLIES = 48
@@ -45,7 +45,7 @@ class Preset:
     name: str
     #: Goes up whenever the plan would search anything else.
     version: int
-    #: One for each round. The first searches every position.
+    #: One for each pass. The first searches every position.
     stages: tuple[Stage, ...]
     #: Whether neighbouring searches correct each other, or each score is as the engine gave it.
     reconciles: bool = False

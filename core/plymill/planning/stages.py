@@ -1,4 +1,4 @@
-"""The rounds of a plan. Each stage sees what is known so far, and asks for runs of searches."""
+"""The passes of a plan. Each stage sees what is known so far, and asks for runs of searches."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

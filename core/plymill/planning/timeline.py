@@ -60,7 +60,7 @@ def timeline_of(game: Game) -> Timeline:
     return _replay(game.start_fen, game.chess960, tuple(move.uci for move in game.moves))
 
 
-# A game is planned once a round. This holds the games that are in the works at one time.
+# A game is planned once a pass. This holds the games that are in the works at one time.
 @lru_cache(maxsize=2048)
 def _replay(start_fen: str | None, chess960: bool, moves: tuple[str, ...]) -> Timeline:
     board = chess.Board(start_fen or chess.STARTING_FEN, chess960=chess960)

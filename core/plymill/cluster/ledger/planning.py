@@ -225,7 +225,7 @@ def _unit_rows(planned: Round) -> list[dict[str, Any]]:
             "owner": game.owner,
             "queue": game.queue,
             "state": UnitState.READY,
-            "round": assignment.round,
+            "round": assignment.pass_number,
             "plies": " ".join(map(str, assignment.plies)),
             "key": assignment.unit.key(game.engine),
             "unit": UNIT_JSON.dump_json(assignment.unit),
