@@ -35,7 +35,7 @@ def test_the_manual_names_every_export_and_method():
 
 
 def test_importing_the_package_loads_no_library():
-    code = "import sys, plymill, plymill.choices; print(*sys.modules)"
+    code = "import sys, plymill, plymill.model.choices; print(*sys.modules)"
 
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
