@@ -143,8 +143,6 @@ class Policy(Variables):
 class SiteSettings(Variables):
     #: How a site can reach the user. It goes into the User-Agent.
     contact: str | None = Field(None, pattern=r"^[ -~]{1,200}$")
-    #: A stand-in for both sites. It is a port and no URL, so that it cannot leave this machine.
-    sites_port: int | None = Field(None, ge=1, le=65535)
 
 
 def load(kind: type[AnySettings], **flags: Any) -> AnySettings:

@@ -20,8 +20,9 @@ from plymill.settings import Settings
 from plymill_cli.assistant.analyst import LocalAnalyst, RemoteAnalyst
 from plymill_cli.assistant.server import Tools, build_server
 from tests.loopback import Reply
+from tests.reading.sites import transport
 from tests.reading.sites.stand_in import MOVES, stand_in
-from tests.support import EXAMPLE, OPERA, PLYMILL
+from tests.support import EXAMPLE, OPERA
 
 pytestmark = pytest.mark.usefixtures("own_data")
 ORDER = Order(depth=6)
@@ -29,10 +30,8 @@ PNG = b"\x89PNG\r\n\x1a\n"
 
 
 @pytest.fixture(autouse=True)
-def site(monkeypatch):
-    with closing(stand_in()) as server:
-        monkeypatch.setenv("PLYMILL_SITES_PORT", str(server.port))
-        monkeypatch.setattr(visit, "_quiet_until", {})
+def site():
+    with stand_in() as server:
         yield server
 
 
@@ -60,8 +59,9 @@ def pictures(result):
 
 
 def test_the_command_serves_the_sdks_client_with_nothing_else_on_standard_output(site, tmp_path):
-    variables = environment(data_dir=tmp_path, sites_port=site.port, cpus="none")
-    command = StdioServerParameters(command=PLYMILL, args=["mcp", "--depth", "6"], env=variables)
+    variables = environment(data_dir=tmp_path, cpus="none")
+    program, *arguments = [*transport.command(site), "mcp", "--depth", "6"]
+    command = StdioServerParameters(command=program, args=arguments, env=variables)
     strays, remarks = [], []
 
     async def note(message):

@@ -12,6 +12,7 @@ import plymill
 from plymill.client import connection
 from plymill.cluster.listening import free_port
 from plymill.cluster.webhook import new_secret
+from plymill.model import retry
 from plymill_api.options import PageOptions
 from tests.loopback import Reply, Server
 from tests.reading.sites.stand_in import stand_in
@@ -49,7 +50,7 @@ def front(real_cluster, monkeypatch):
     with closing(Server(forward)) as server:
         server.pauses = []
         clock = SimpleNamespace(sleep=server.pauses.append, monotonic=lambda: sum(server.pauses))
-        monkeypatch.setattr(connection, "time", clock)
+        monkeypatch.setattr(retry, "time", clock)
         yield server
 
 
@@ -94,8 +95,7 @@ def test_a_str_for_one_game_is_its_text_and_never_a_name(
     for name in ("private.pgn", "1.e4"):
         (tmp_path / name).write_text('[White "Private"]\n\n1. d4 *')
 
-    with closing(stand_in()) as site:
-        monkeypatch.setenv("PLYMILL_SITES_PORT", str(site.port))
+    with stand_in() as site:
         for text in (str(tmp_path / "private.pgn"), "private.pgn", ".", "lichess.org/game0004"):
             with pytest.raises(plymill.InputError):
                 client.analyse_game(wrap(text), depth=3)
@@ -214,9 +214,8 @@ def test_the_command_passes_its_openings_on(front):
     assert (done.returncode, "mine" in done.stderr) == (2, True)
 
 
-def test_games_by_name_are_fetched_here_and_sent_on(client, monkeypatch):
-    with closing(stand_in()) as site:
-        monkeypatch.setenv("PLYMILL_SITES_PORT", str(site.port))
+def test_games_by_name_are_fetched_here_and_sent_on(client):
+    with stand_in():
         batch = client.submit(["lichess:Ann?max=2", "chesscom:Ann?max=1"], depth=3)
         with pytest.raises(plymill.InputError, match=r"lichess:Nobody: .* no such player"):
             client.submit("lichess:Nobody")
@@ -224,12 +223,9 @@ def test_games_by_name_are_fetched_here_and_sent_on(client, monkeypatch):
     assert [record.tags["Round"] for record in client.results(batch)] == ["11", "9", "11"]
 
 
-def test_an_unknown_player_among_others_is_one_rejected_record_as_on_this_machine(
-    client, monkeypatch
-):
+def test_an_unknown_player_among_others_is_one_rejected_record_as_on_this_machine(client):
     names = ["lichess:Nobody", "chesscom:Ann?max=1", "lichess:idle"]
-    with closing(stand_in()) as site:
-        monkeypatch.setenv("PLYMILL_SITES_PORT", str(site.port))
+    with stand_in():
         remote = without_ids(client.results(client.submit(names, depth=3)))
         local = list(plymill.analyse(names, depth=3, jobs=1))
         with pytest.raises(plymill.InputError, match="no such player"):
@@ -239,9 +235,8 @@ def test_an_unknown_player_among_others_is_one_rejected_record_as_on_this_machin
     assert remote == local
 
 
-def test_a_month_that_a_site_lacks_is_named_in_the_servers_records(client, monkeypatch):
-    with closing(stand_in()) as site:
-        monkeypatch.setenv("PLYMILL_SITES_PORT", str(site.port))
+def test_a_month_that_a_site_lacks_is_named_in_the_servers_records(client):
+    with stand_in() as site:
         site.faults = [None, Reply(status=404)]
         missing, game = client.results(client.submit("chesscom:Ann?max=1", depth=3))
 

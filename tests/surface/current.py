@@ -127,7 +127,7 @@ def operations():
     asyncio.run(Metering(AsyncMock(), metrics.registry)({}, None, None))
     ours = (each for each in metrics.registry.collect() if each.name.startswith("plymill"))
     return {
-        "variables": [f"{PREFIX}{name}" for name in KNOWN if name != "SITES_PORT"],
+        "variables": [f"{PREFIX}{name}" for name in KNOWN],
         "metrics": {
             each.name: [each.type, *sorted({label for s in each.samples for label in s.labels})]
             for each in ours

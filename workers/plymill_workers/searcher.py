@@ -4,11 +4,13 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from plymill.cluster.broker import Broker
 from plymill.cluster.messages import Failure, Heartbeat, Message, Result, Ticket
 from plymill.engine.slot import Slot
 from plymill.model.errors import EngineError, UnavailableError
+from plymill.model.retry import retry
 from plymill.planning.unit import UNIT_JSON, Unit
 
 HEARTBEAT_SECONDS = 4.0
@@ -66,11 +68,8 @@ class Searcher:
             self._last_heartbeat = time.monotonic()
 
     def _report(self, message: Message) -> None:
-        deadline = time.monotonic() + REPORT_SECONDS
-        while True:
-            try:
-                return self._broker.post(message)
-            except UnavailableError as error:
-                if time.monotonic() > deadline:
-                    return log.warning("Gave up on a report", extra={"cause": str(error)})
-                time.sleep(REPORT_PAUSE_SECONDS)
+        post = partial(self._broker.post, message)
+        try:
+            retry(post, backoff=lambda _: REPORT_PAUSE_SECONDS, patience=REPORT_SECONDS)
+        except UnavailableError as error:
+            log.warning("Gave up on a report", extra={"cause": str(error)})

@@ -1,11 +1,9 @@
 """Requests to a plymill server: the key, retries, and its refusals as errors."""
 
 import random
-import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -15,7 +13,7 @@ from pydantic import BaseModel
 from plymill.cluster.listening import is_loopback
 from plymill.model import errors
 from plymill.model.errors import PlymillError, QuotaError, SetupError, UnavailableError
-from plymill.reading.retry import retry_after
+from plymill.model.retry import Fault, retry, retry_after
 
 POLL_SECONDS = 0.5
 TIMEOUT_SECONDS = 120.0
@@ -89,26 +87,12 @@ class Connection:
 
     def patiently(self, fetch: Callable[[], Answer]) -> Answer:
         """Repeat *fetch* while the server is away or busy, and there is patience left."""
-        tries, deadline = count(1), None
-        while True:
-            try:
-                return fetch()
-            except (UnavailableError, QuotaError) as error:
-                # From the first fault on, since a big upload may itself take longer than that.
-                deadline = deadline or time.monotonic() + self._patience
-                pause = self._pause(error, next(tries))
-                if pause is None or time.monotonic() + pause > deadline:
-                    raise
-                time.sleep(pause)
+        return retry(fetch, backoff=_backoff, patience=self._patience, gives_up=self._seems_wrong)
 
-    def _pause(self, error: UnavailableError | QuotaError, tries: int) -> float | None:
-        """Return the wait before another try, or None where the address is likely wrong."""
-        is_unreached = isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout)
-        if not self._is_worth_waiting_for and (is_unreached or tries >= FIRST_CONTACT_TRIES):
-            return None
-        backoff: float = min(FIRST_RETRY_SECONDS * tries**2, LONGEST_RETRY_SECONDS)
-        # Clients that lost a server together should not all come back at once.
-        return max(error.retry_after or 0, backoff * random.uniform(0.5, 1))
+    def _seems_wrong(self, fault: Fault, failures: int) -> bool:
+        """Say whether the address is likely wrong, so that waiting would not help."""
+        is_unreached = isinstance(fault.__cause__, httpx.ConnectError | httpx.ConnectTimeout)
+        return not self._is_worth_waiting_for and (is_unreached or failures >= FIRST_CONTACT_TRIES)
 
     @contextmanager
     def request(self, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:
@@ -132,8 +116,8 @@ class Connection:
         detail = str(response.json()["detail"]) if is_problem else status
         known = PROXY_ERRORS | ERRORS if is_problem else PROXY_ERRORS
         error = known.get(response.status_code, SetupError)(detail)
-        if isinstance(error, UnavailableError | QuotaError):
-            error.retry_after = retry_after(response)
+        if isinstance(error, Fault):
+            error.retry_after = retry_after(response.headers.get("retry-after", ""))
         return error
 
 
@@ -141,6 +125,11 @@ def once(key: str | None = None) -> dict[str, str]:
     """Return the header under which a request runs once, however often it is sent."""
     # Any text will do as a key, though a header takes ASCII alone.
     return {"Idempotency-Key": quote(key) if key else str(uuid.uuid4())}
+
+
+def _backoff(failures: int) -> float:
+    # Clients that lost a server together should not all come back at once.
+    return min(FIRST_RETRY_SECONDS * failures**2, LONGEST_RETRY_SECONDS) * random.uniform(0.5, 1)
 
 
 def _parse(server: str) -> httpx.URL:

@@ -1,8 +1,8 @@
-from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 
+from plymill.model import retry
 from plymill.reading.sites import visit
 from tests.reading.sites.stand_in import stand_in
 
@@ -10,10 +10,9 @@ from tests.reading.sites.stand_in import stand_in
 @pytest.fixture(autouse=True)
 def site(monkeypatch):
     """Stands in for both sites in every test here. Its `pauses` are the waits, not waited for."""
-    with closing(stand_in()) as server:
+    with stand_in() as server:
         server.pauses = []
         clock = SimpleNamespace(sleep=server.pauses.append, monotonic=lambda: sum(server.pauses))
-        monkeypatch.setenv("PLYMILL_SITES_PORT", str(server.port))
         monkeypatch.setattr(visit, "time", clock)
-        monkeypatch.setattr(visit, "_quiet_until", {})
+        monkeypatch.setattr(retry, "time", clock)
         yield server

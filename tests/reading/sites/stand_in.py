@@ -1,9 +1,13 @@
 """Lichess and Chess.com in one loopback server, answering as the sites do."""
 
 import json
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
+from plymill.reading.sites import visit
 from tests.loopback import Reply, Server, json_reply
+from tests.reading.sites.transport import ToStandIn
 
 MOVES = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0"
 FIRST_DAY = datetime(2026, 1, 1, 12, tzinfo=UTC)
@@ -33,8 +37,18 @@ def _milliseconds(moment):
     return int(moment.timestamp() * 1000)
 
 
+@contextmanager
 def stand_in():
-    return Server(lambda asked: (_chesscom if asked.path.startswith("/pub/") else _lichess)(asked))
+    """Give the server, which meanwhile gets all of this process's requests to the sites."""
+    server = Server(
+        lambda asked: (_chesscom if asked.path.startswith("/pub/") else _lichess)(asked)
+    )
+    with (
+        closing(server),
+        patch.object(visit.Session, "transport", ToStandIn(server.port)),
+        patch.object(visit, "_paused_until", {}),
+    ):
+        yield server
 
 
 def _lichess_game(number, query):

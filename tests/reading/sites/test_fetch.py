@@ -1,9 +1,11 @@
+import subprocess
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from ops.harness.cluster import environment
 from plymill.model.errors import InputError, LimitError, SetupError, UnavailableError
 from plymill.reading.limits import Limits
 from plymill.reading.read import read_sources
@@ -13,7 +15,8 @@ from plymill.reading.sources import sources_of
 from plymill_cli.assistant.asked import latest_games
 from tests.loopback import Reply, Server, json_reply
 from tests.reading.sites.stand_in import NEWEST_FIRST, pgn
-from tests.support import parse_ndjson, run
+from tests.reading.sites.transport import command
+from tests.support import parse_ndjson
 
 both_sites = pytest.mark.parametrize("prefix", ["lichess", "chesscom"])
 
@@ -24,6 +27,11 @@ def games(*names):
 
 def rounds(*names):
     return [game.error.code if game.error else int(game.tags["Round"]) for game in games(*names)]
+
+
+def run(site, *arguments, **settings):
+    words = [*command(site), *map(str, arguments)]
+    return subprocess.run(words, env=environment(**settings), capture_output=True, encoding="utf-8")
 
 
 def cut_after(lines, more=50):
@@ -242,7 +250,7 @@ def test_a_player_whose_months_are_all_missing_is_not_said_to_have_no_games(site
 def test_a_missing_month_shows_in_the_output_and_the_exit_status(site):
     site.faults = [None, Reply(status=404)]
 
-    done = run("check", "chesscom:Ann?max=1", "-f", "ndjson", sites_port=site.port)
+    done = run(site, "check", "chesscom:Ann?max=1", "-f", "ndjson")
 
     missing, game = parse_ndjson(done.stdout)
     assert (done.returncode, game["tags"]["Round"]) == (1, "8")
@@ -319,13 +327,6 @@ def test_neither_a_redirect_nor_a_listed_archive_leads_to_another_host(site):
         assert not other.requests
 
 
-def test_the_stand_in_can_only_be_a_port(site, monkeypatch):
-    monkeypatch.setenv("PLYMILL_SITES_PORT", f"localhost:{site.port}")
-
-    with pytest.raises(SetupError, match="PLYMILL_SITES_PORT"):
-        games("lichess:Ann")
-
-
 @both_sites
 @pytest.mark.parametrize(
     ("reply", "error", "words"),
@@ -355,7 +356,7 @@ def test_the_command_takes_names_with_since_and_max(site, tmp_path):
     names = ["chesscom:Ann", "https://lichess.org/game0004", "lichess:Ann"]
     flags = ["--since", "2026-03-03", "--max", 2, "--depth", 2, "-j", 1, "-o", output]
 
-    done = run("analyse", *names, *flags, sites_port=site.port, data_dir=tmp_path)
+    done = run(site, "analyse", *names, *flags, data_dir=tmp_path)
 
     records = parse_ndjson(output.read_text())
     assert (done.returncode, done.stdout) == (0, "")
@@ -364,7 +365,7 @@ def test_the_command_takes_names_with_since_and_max(site, tmp_path):
 
 
 def test_max_without_a_name_is_refused(site):
-    done = run("score", "lichess.org/game0004", "--max", 2, sites_port=site.port)
+    done = run(site, "score", "lichess.org/game0004", "--max", 2)
 
     assert (done.returncode, site.requests) == (2, [])
     assert "go with lichess:NAME" in done.stderr

@@ -12,7 +12,7 @@ from plymill.model.errors import LimitError
 from plymill.model.game import Notice
 from plymill.reading.sites.address import Player
 from plymill.reading.sites.download import Download
-from plymill.reading.sites.visit import Host, MissingError, UnexpectedError, Visit
+from plymill.reading.sites.visit import Host, MissingError, Session, UnexpectedError
 
 # Chess.com names no wait. Its 429 means that another request of ours is still being served.
 HOST = Host("Chess.com", httpx.URL("https://api.chess.com"), pause_seconds=10)
@@ -38,20 +38,20 @@ class _Month(BaseModel):
     games: list[_Game]
 
 
-def fetch_player(visit: Visit, player: Player, download: Download) -> None:
-    for game in islice(_newest_first(visit, player, download), player.limit):
+def fetch_player(session: Session, player: Player, download: Download) -> None:
+    for game in islice(_newest_first(session, player, download), player.limit):
         download.add(game.model_dump_json().encode())
 
 
-def _newest_first(visit: Visit, player: Player, download: Download) -> Iterator[_Game]:
+def _newest_first(session: Session, player: Player, download: Download) -> Iterator[_Game]:
     folder, start = f"/pub/player/{player.name.lower()}/games", player.start
     # Only the month is taken from each listed URL, so none can lead anywhere else.
-    listed = map(_MONTH.search, _read(visit, _Archives, f"{folder}/archives").archives)
+    listed = map(_MONTH.search, _read(session, _Archives, f"{folder}/archives").archives)
     for year, month in sorted({found.groups() for found in listed if found}, reverse=True):
         if (int(year), int(month)) < (start.year, start.month):
             return
         try:
-            games = _read(visit, _Month, f"{folder}/{year}/{month}").games
+            games = _read(session, _Month, f"{folder}/{year}/{month}").games
         except (MissingError, LimitError, UnexpectedError) as error:
             message = f"{player.name}'s games of {year}-{month} are missing. {error}"
             download.add_gap(Notice("missing_month", message))
@@ -61,8 +61,8 @@ def _newest_first(visit: Visit, player: Player, download: Download) -> Iterator[
                 yield game
 
 
-def _read(visit: Visit, kind: type[Document], path: str) -> Document:
+def _read(session: Session, kind: type[Document], path: str) -> Document:
     try:
-        return kind.model_validate_json(visit.document(path, "application/json"))
+        return kind.model_validate_json(session.document(path, "application/json"))
     except ValidationError as error:
-        raise visit.unexpected() from error
+        raise session.unexpected() from error

@@ -11,12 +11,12 @@ from plymill.model.game import Notice
 from plymill.reading.sites import chesscom, lichess
 from plymill.reading.sites.address import Address, Page, Player, Site
 from plymill.reading.sites.download import Download
-from plymill.reading.sites.visit import MissingError, Tell, Visit
+from plymill.reading.sites.visit import MissingError, Session, Tell
 
 LONGEST_PAUSE_SECONDS = 300
 
 # Both sites ask for one request at a time.
-_turn = threading.Lock()
+_one_at_a_time = threading.Lock()
 
 
 @contextmanager
@@ -30,11 +30,11 @@ def fetched(
         download = Download(file, tell)
         tell(f"Fetching {_described(address)} from {host.title}.")
         try:
-            with _turn, closing(Visit(host, tell, longest_pause)) as visit:
+            with _one_at_a_time, closing(Session(host, tell, longest_pause)) as session:
                 if isinstance(address, Page):
-                    lichess.fetch_page(visit, address, download)
+                    lichess.fetch_page(session, address, download)
                 else:
-                    (chesscom if is_chesscom else lichess).fetch_player(visit, address, download)
+                    (chesscom if is_chesscom else lichess).fetch_player(session, address, download)
         except (InputError, SetupError, UnavailableError) as error:
             if not download.is_empty:
                 message = f"The download of {address} broke off, so games are missing. {error}"

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from plymill.reading.sites.address import Page, PageKind, Player
 from plymill.reading.sites.download import Download
-from plymill.reading.sites.visit import Host, Visit
+from plymill.reading.sites.visit import Host, Session
 
 HOST = Host("Lichess", httpx.URL("https://lichess.org"), pause_seconds=60)
 
@@ -33,13 +33,13 @@ PATHS: dict[PageKind, str] = {
 }
 
 
-class _Stamp(BaseModel):
+class _Game(BaseModel):
     id: str
     created_at: int = Field(alias="createdAt")
     variant: str = "standard"
 
 
-def fetch_player(visit: Visit, player: Player, download: Download) -> None:
+def fetch_player(session: Session, player: Player, download: Download) -> None:
     path, limit = f"/api/games/user/{player.name}", player.limit
     query = dict(DETAILS)
     if player.since:
@@ -49,7 +49,7 @@ def fetch_player(visit: Visit, player: Player, download: Download) -> None:
 
     def attempt() -> None:
         nonlocal place
-        with closing(_unseen(visit, path, query | place, seen)) as games:
+        with closing(_unseen(session, path, query | place, seen)) as games:
             for game, line in games:
                 place = {"until": str(game.created_at + OVERLAP_MILLISECONDS)}
                 if game.variant in VARIANTS:
@@ -59,43 +59,43 @@ def fetch_player(visit: Visit, player: Player, download: Download) -> None:
                 if download.count == limit:
                     return
 
-    visit.persist(attempt, lambda: len(seen))
+    session.retrying(attempt, lambda: len(seen))
     # Other variants took up some of `max`. The stream that goes on is closed once it gave enough.
     if limit and download.count < limit <= len(seen):
-        visit.persist(attempt, lambda: len(seen))
+        session.retrying(attempt, lambda: len(seen))
 
 
-def fetch_page(visit: Visit, page: Page, download: Download) -> None:
+def fetch_page(session: Session, page: Page, download: Download) -> None:
     path = PATHS[page.kind].format(*page.ids)
     if page.kind in ("arena", "swiss"):
-        _fetch_tournament(visit, path, download)
+        _fetch_tournament(session, path, download)
     elif page.kind == "game":
-        download.add(visit.document(path, "application/json", DETAILS))
-    elif games := visit.document(path, "application/x-chess-pgn").strip():
+        download.add(session.document(path, "application/json", DETAILS))
+    elif games := session.document(path, "application/x-chess-pgn").strip():
         download.add(games)
 
 
-def _fetch_tournament(visit: Visit, path: str, download: Download) -> None:
+def _fetch_tournament(session: Session, path: str, download: Download) -> None:
     seen: set[str] = set()
 
     def attempt() -> None:
-        with closing(_unseen(visit, path, DETAILS, seen)) as games:
+        with closing(_unseen(session, path, DETAILS, seen)) as games:
             for _, line in games:
                 download.add(line)
 
-    visit.persist(attempt, lambda: len(seen))
+    session.retrying(attempt, lambda: len(seen))
 
 
 def _unseen(
-    visit: Visit, path: str, query: dict[str, str], seen: set[str]
-) -> Generator[tuple[_Stamp, bytes]]:
+    session: Session, path: str, query: dict[str, str], seen: set[str]
+) -> Generator[tuple[_Game, bytes]]:
     """Yield the games of a stream whose ids are not in *seen*, and add those."""
-    with closing(visit.lines(path, query)) as lines:
+    with closing(session.lines(path, query)) as lines:
         for line in lines:
             try:
-                game = _Stamp.model_validate_json(line)
+                game = _Game.model_validate_json(line)
             except ValidationError as error:
-                raise visit.unexpected() from error
+                raise session.unexpected() from error
             if game.id not in seen:
                 seen.add(game.id)
                 yield game, line

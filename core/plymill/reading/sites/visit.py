@@ -7,13 +7,13 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
 from importlib.metadata import version
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import httpx
 
 from plymill.model.errors import InputError, LimitError, SetupError, UnavailableError
+from plymill.model.retry import retry, retry_after
 from plymill.reading.limits import MIB
-from plymill.reading.retry import retry_after
 from plymill.settings import SiteSettings, load
 
 TIMEOUT = httpx.Timeout(60.0, connect=10.0)
@@ -44,28 +44,27 @@ class UnexpectedError(UnavailableError):
     """An answer that is not what the site's documents describe."""
 
 
-class PassingError(UnavailableError):
+class TransientError(UnavailableError):
     """A fault that another try may not meet."""
 
 
-# It outlives a visit, so that a process which gave up does not come back too soon.
-_quiet_until: dict[httpx.URL, float] = {}
+# When each host may be asked again. It outlives a session, so that a process which gave up
+# does not come back too soon.
+_paused_until: dict[httpx.URL, float] = {}
 
 
-class Visit:
+class Session:
+    #: What carries the requests. None is the network, through any proxy that is set.
+    transport: ClassVar[httpx.BaseTransport | None] = None
+
     def __init__(self, host: Host, tell: Tell, longest_pause: float) -> None:
-        settings = load(SiteSettings)
         self._host = host
         self._tell = tell
         self._longest_pause = longest_pause
-        self._origin = host.url
-        if settings.sites_port:
-            self._origin = httpx.URL(scheme="http", host="127.0.0.1", port=settings.sites_port)
-        contact = f" (contact: {settings.contact})" if settings.contact else ""
+        contact = load(SiteSettings).contact
+        agent = f"plymill/{version('plymill')}" + (f" (contact: {contact})" if contact else "")
         self._http = httpx.Client(
-            headers={"User-Agent": f"plymill/{version('plymill')}{contact}"},
-            timeout=TIMEOUT,
-            trust_env=not settings.sites_port,
+            headers={"User-Agent": agent}, timeout=TIMEOUT, transport=self.transport
         )
 
     def close(self) -> None:
@@ -80,7 +79,7 @@ class Visit:
                     self._refuse_oversized(len(body))
             return bytes(body)
 
-        return self.persist(attempt)
+        return self.retrying(attempt)
 
     def lines(self, path: str, query: Mapping[str, str]) -> Generator[bytes]:
         """Yield the whole lines of an NDJSON stream, without the blank ones that keep it alive."""
@@ -95,34 +94,30 @@ class Visit:
                 line += rest
                 self._refuse_oversized(len(line))
         if line.strip():
-            raise PassingError(f"{self._host.title} stopped in the middle of a game.")
+            raise TransientError(f"{self._host.title} stopped in the middle of a game.")
 
-    def persist(
+    def retrying(
         self, attempt: Callable[[], Answer], progress: Callable[[], int] = lambda: 0
     ) -> Answer:
-        """Repeat *attempt* through passing faults, for as long as its *progress* grows."""
-        tries = 0
-        while True:
-            before = progress()
-            try:
-                return attempt()
-            except PassingError:
-                tries = 1 if progress() > before else tries + 1
-                if tries == MAX_TRIES:
-                    raise
-                time.sleep(RETRY_SECONDS * tries)
+        """Repeat *attempt* through transient faults, for as long as its *progress* grows."""
+        return retry(
+            attempt,
+            on=(TransientError,),
+            backoff=lambda failures: RETRY_SECONDS * failures,
+            gives_up=lambda _, failures: failures == MAX_TRIES,
+            progress=progress,
+        )
 
     def unexpected(self) -> UnexpectedError:
         return UnexpectedError(f"{self._host.title} does not answer as its documents say.")
 
     @contextmanager
     def _get(self, path: str, accept: str, query: Mapping[str, str]) -> Iterator[httpx.Response]:
-        self._keep_quiet()
+        self._wait_out_pause()
         url = self._host.url.copy_with(path=path).copy_merge_params(dict(query))
         try:
             for _ in range(MAX_REDIRECTS + 1):
-                target = self._origin.copy_with(raw_path=url.raw_path)
-                request = self._http.build_request("GET", target, headers={"Accept": accept})
+                request = self._http.build_request("GET", url, headers={"Accept": accept})
                 with closing(self._http.send(request, stream=True)) as response:
                     if not response.has_redirect_location:
                         self._check(response)
@@ -133,12 +128,12 @@ class Visit:
             raise self.unexpected() from error
         except httpx.RequestError as error:
             cause = str(error).rstrip(".") or type(error).__name__
-            raise PassingError(f"No answer from {self._host.title}: {cause}.") from error
+            raise TransientError(f"No answer from {self._host.title}: {cause}.") from error
         raise self.unexpected()
 
     def _redirected(self, source: httpx.URL, location: str) -> httpx.URL:
         url = source.join(location)
-        if (url.scheme, url.netloc) != (source.scheme, source.netloc):
+        if (url.scheme, url.userinfo, url.netloc) != (source.scheme, b"", source.netloc):
             raise UnavailableError(
                 f"{self._host.title} points to another site. It is not followed."
             )
@@ -150,11 +145,12 @@ class Visit:
         if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
             raise MissingError(answer)
         if status == HTTPStatus.TOO_MANY_REQUESTS:
-            pause = max(self._host.pause_seconds, retry_after(response) or 0)
-            _quiet_until[self._origin] = time.monotonic() + pause
-            raise PassingError(f"{answer} Try again later.")
+            asked = retry_after(response.headers.get("retry-after", ""))
+            pause = max(self._host.pause_seconds, asked or 0)
+            _paused_until[self._host.url] = time.monotonic() + pause
+            raise TransientError(f"{answer} Try again later.")
         if response.is_server_error:
-            raise PassingError(answer)
+            raise TransientError(answer)
         if status == HTTPStatus.FORBIDDEN:
             raise SetupError(
                 f"{answer} The games may be private, or the site wants to know who asks: "
@@ -165,8 +161,8 @@ class Visit:
         if response.headers.get("content-type", "").startswith("text/html"):
             raise self.unexpected()
 
-    def _keep_quiet(self) -> None:
-        seconds = _quiet_until.get(self._origin, 0) - time.monotonic()
+    def _wait_out_pause(self) -> None:
+        seconds = _paused_until.get(self._host.url, 0) - time.monotonic()
         if seconds > self._longest_pause:
             raise UnavailableError(f"{self._host.title} asks for a pause of {seconds:,.0f} s.")
         if seconds > 0:
