@@ -120,8 +120,8 @@ def player_page(
     player = next((each for each in common["report"].players if each.id == player_id), None)
     if player is None:
         raise NotFoundError("This event has no such player.")
-    sheet = tables.player_sheet(common["report"], player)
-    return page(request, "event_player.html", **common, player=player, sheet=sheet)
+    rounds = tables.player_table(common["report"], player)
+    return page(request, "event_player.html", **common, player=player, rounds=rounds)
 
 
 @router.get("/events/{event_id}/corrections")
@@ -140,7 +140,7 @@ def corrections_page(
         **_common(service, owner, event_id),
         query=query,
         edit=edit,
-        changes=tables.changes_sheet(changes),
+        changes=tables.changes_table(changes),
         number=number,
         pages=pages,
         results=[each for each in Ruling if each not in BY_COLOR],

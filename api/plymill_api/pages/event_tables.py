@@ -9,8 +9,8 @@ from pydantic import Field
 from plymill.cluster.ledger.summaries import folded, search_words
 from plymill.events.choices import TableName
 from plymill.events.report import EventReport
-from plymill.render.event.sheet import Sheet
 from plymill.render.event.tables import sheet_of, usual_tables
+from plymill.render.table import Table
 from plymill_api.pages.rendering import PageQuery
 
 PAGE_ROWS = 200
@@ -44,8 +44,8 @@ class ReportQuery(Paging):
 
 
 @dataclass(frozen=True, slots=True)
-class SheetPage:
-    sheet: Sheet
+class TablePage:
+    table: Table
     #: The rows on all pages.
     count: int
     number: int
@@ -68,7 +68,7 @@ def paged(items: Sequence[Item], page: int, size: int) -> tuple[Sequence[Item], 
     return items[(page - 1) * size : page * size], page, pages
 
 
-def first_table(report: EventReport, tab: Tab, query: ReportQuery) -> SheetPage:
+def first_table(report: EventReport, tab: Tab, query: ReportQuery) -> TablePage:
     """Return a page of those rows of the tab's first table that the query asks for."""
     words = search_words(query.find)
     if tab == "games":
@@ -79,14 +79,14 @@ def first_table(report: EventReport, tab: Tab, query: ReportQuery) -> SheetPage:
             if query.round in (None, game.round) and _match(words, (game.white, game.black))
         ]
         shown, number, pages = paged(games, query.page, PAGE_ROWS)
-        sheet = sheet_of(report.model_copy(update={"games": shown}), TableName.GAMES)
-        return SheetPage(sheet, len(games), number, pages)
-    sheet = sheet_of(report, TABS[tab][0])
-    named = [at for at, heading in enumerate(sheet.headings) if heading.style == "name"]
-    found = [row for row in sheet.rows if _match(words, (row[at].text for at in named))]
+        table = sheet_of(report.model_copy(update={"games": shown}), TableName.GAMES)
+        return TablePage(table, len(games), number, pages)
+    table = sheet_of(report, TABS[tab][0])
+    named = [at for at, column in enumerate(table.columns) if column.style == "name"]
+    found = [row for row in table.cells() if _match(words, (row[at].text for at in named))]
     rows, number, pages = paged(found, query.page, PAGE_ROWS)
-    notes = ["No name matches."] if sheet.rows and not found else sheet.notes
-    return SheetPage(replace(sheet, rows=list(rows), notes=notes), len(found), number, pages)
+    notes = ["No name matches."] if table.rows and not found else table.notes
+    return TablePage(replace(table, rows=rows, notes=notes), len(found), number, pages)
 
 
 def _match(words: Sequence[str], names: Iterable[str | None]) -> bool:

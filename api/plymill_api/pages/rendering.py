@@ -1,4 +1,4 @@
-"""What all pages share: their router, their query's manners, their templates and headers."""
+"""What all pages share: their router, their queries' base class, their templates and headers."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -15,11 +15,9 @@ from pydantic import BaseModel, model_validator
 
 from plymill.model.notation import LABELS
 from plymill.model.text import printable
-from plymill.render.event import page as event_page
-from plymill.render.event.sheet import halves
+from plymill.render.columns import halves
+from plymill.render.event import screening_words
 from plymill.render.html.templating import NO_FIGURE, asset, environment, stylesheet
-from plymill.render.screening import page as screening_page
-from plymill.render.screening import words
 
 PACKAGE = "plymill_api.pages"
 TAG = "pages"
@@ -84,8 +82,7 @@ def assets() -> dict[str, tuple[str, str]]:
     """Return the media type and the text of each file that pages load."""
     styles = (
         stylesheet(),
-        asset("event_tables.css", event_page.PACKAGE),
-        screening_page.screening_style(),
+        *map(asset, ("table.css", "screening.css")),
         *(asset(name, PACKAGE) for name in ("pages.css", "events.css")),
     )
     return {
@@ -126,8 +123,8 @@ def _with_code(message: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>" if n % 2 else "{}").format(p) for n, p in parts)
 
 
-_templates = environment(PACKAGE, event_page.PACKAGE, screening_page.PACKAGE)
-_templates.globals |= {"asset": _asset_address, "words": words, "LABELS": LABELS}
+_templates = environment(PACKAGE)
+_templates.globals |= {"asset": _asset_address, "words": screening_words, "LABELS": LABELS}
 _templates.filters |= {
     "duration": duration,
     "halves": halves,

@@ -7,8 +7,15 @@ from plymill.model.notation import ERRORS
 from plymill.model.notices import notice_text
 from plymill.model.record import Record, Side
 from plymill.model.tags import SIDES
-from plymill_cli.assistant.moment import Moment, moments
-from plymill_cli.assistant.wording import estimate_text, named, opening, searched_by, tag
+from plymill_cli.assistant.wording import (
+    Moment,
+    estimate_text,
+    moments,
+    named,
+    opening,
+    searched_by,
+    tag,
+)
 
 SHOWN_WARNINGS = 3
 PRAISED = ("brilliant", "great")

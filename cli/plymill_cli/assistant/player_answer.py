@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import chess
 from mcp.server.mcpserver import Image
 
 from plymill.model.notation import ERRORS
 from plymill.model.notices import notice_text
-from plymill.model.record import Label, Phases, Record, Side
+from plymill.model.record import Label, Record, Side
 from plymill.model.tags import SIDES
+from plymill.players.estimates import Totals, add_game
 from plymill.reading.sites.address import Player
-from plymill.scoring.rating.pool import RatingPool
-from plymill_cli.assistant.moment import moments
-from plymill_cli.assistant.wording import estimate_text, named, opening, searched_by, tag
+from plymill_cli.assistant.wording import estimate_text, moments, named, opening, searched_by, tag
 
 COSTLIEST_MOVES = 3
 #: For White, and for Black.
@@ -72,22 +70,16 @@ def _played(record: Record, name: str) -> _Played | None:
 def _totals(player: Player, games: list[_Played]) -> list[str]:
     outcomes = Counter(game.outcome for game in games)
     results = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
-    phases = {
-        phase: [value for game in games if (value := getattr(game.side.phases, phase)) is not None]
-        for phase in Phases.model_fields
-    }
-    means = ", ".join(f"{phase} {fmean(values):.0f}" for phase, values in phases.items() if values)
-    accuracy = fmean(game.side.accuracy or 0 for game in games)
-    labels: Counter[Label] = Counter()
-    pool = RatingPool()
+    totals = Totals()
     for game in games:
-        labels.update(game.side.labels)
-        pool.add(game.record, game.color)
+        add_game(game.record, {game.color: totals})
+    means = ", ".join(f"{phase} {mean:.0f}" for phase, mean in totals.phases if mean is not None)
+    phases = f" ({means})" if means else ""
     lines = [
         f"{player.name}, the newest game first: {results}. {searched_by(games[0].record)}",
-        f"Mean accuracy {accuracy:.1f}{f' ({means})' if means else ''}; {_errors(labels)}.",
+        f"Mean accuracy {totals.accuracy:.1f}{phases}; {_errors(totals.labels)}.",
     ]
-    if estimate := pool.estimate():
+    if estimate := totals.estimated_rating:
         lines.append(f"Played like {estimate_text(estimate)}.")
     return lines
 

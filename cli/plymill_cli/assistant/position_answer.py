@@ -5,8 +5,7 @@ from mcp.server.mcpserver import Image
 
 from plymill.model.notation import pawns
 from plymill.model.position import PositionReport, Tablebase
-from plymill_cli.assistant.picture import picture
-from plymill_cli.assistant.wording import line_text
+from plymill_cli.assistant.wording import line_text, picture
 
 SHOWN_TABLEBASE_MOVES = 5
 

@@ -8,7 +8,7 @@ import chess
 from plymill.events.play import as_ruled, seats
 from plymill.events.report import EventReport, Player
 from plymill.model.record import RatingEstimate, Record
-from plymill.scoring.rating.pool import RatingPool, add_sides
+from plymill.players.estimates import Totals, add_game
 
 Estimates = Mapping[str, RatingEstimate | None]
 
@@ -17,17 +17,17 @@ def estimates_of(
     report: EventReport, players: Iterable[Player], records: Iterable[tuple[int, Record]]
 ) -> Estimates:
     """Return the estimates of *players* by id. *records* come with their games' indexes."""
-    pools: dict[str, RatingPool] = {}
-    wanted: defaultdict[int, dict[chess.Color, RatingPool]] = defaultdict(dict)
+    totals: dict[str, Totals] = {}
+    wanted: defaultdict[int, dict[chess.Color, Totals]] = defaultdict(dict)
     for player in players:
-        pools[player.id] = RatingPool()
+        totals[player.id] = Totals()
         for game, color in seats(player, report.games):
-            wanted[game.index][color] = pools[player.id]
+            wanted[game.index][color] = totals[player.id]
     if not wanted:
-        return dict.fromkeys(pools)
+        return dict.fromkeys(totals)
     for index, record in records:
-        add_sides(as_ruled(record, report.games[index]), wanted.get(index, {}))
-    return {player: pool.estimate() for player, pool in pools.items()}
+        add_game(as_ruled(record, report.games[index]), wanted.get(index, {}))
+    return {player: own.estimated_rating for player, own in totals.items()}
 
 
 def with_estimates(report: EventReport, estimates: Estimates) -> EventReport:

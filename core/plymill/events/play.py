@@ -1,9 +1,8 @@
-"""How well the games were played: what is kept of each record, and its sums by player."""
+"""How well the games were played: what is kept of each record, and each player's totals."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 from typing import Any
 
 import chess
@@ -12,8 +11,9 @@ from plymill.events.last_move import numbered_move, signal_of, under_other_resul
 from plymill.events.report import BrilliantMove, EventGame, Player, Search
 from plymill.model.choices import ModelName
 from plymill.model.game import Game
-from plymill.model.record import Label, Opening, Phases, Record, Side, Status
+from plymill.model.record import Opening, Phases, Record, Side, Status
 from plymill.model.replay import game_of_record
+from plymill.players.estimates import Totals
 from plymill.scoring.rating.eligible import is_shallow
 from plymill.scoring.score import SIDE_DECIMALS, score_as_read
 
@@ -24,6 +24,8 @@ LEAST_MOVES_OF_A_BEST_GAME = 25
 
 @dataclass(frozen=True, slots=True)
 class Play:
+    """What an event keeps of a game's record. A server stores it, so its fields are a format."""
+
     status: Status
     error: str | None = None
     opening: Opening | None = None
@@ -85,37 +87,32 @@ def as_ruled(record: Record, game: EventGame) -> Record:
 
 def seats(player: Player, games: Sequence[EventGame]) -> Iterator[tuple[EventGame, chess.Color]]:
     """Yield the games whose moves count for *player*, each with the side that they had."""
-    for outing in player.rounds:
-        if (game := games[outing.game]).has_figures:
-            yield game, outing.color == "white"
+    for round in player.rounds:
+        if (game := games[round.game]).has_figures:
+            yield game, round.color == "white"
 
 
 def figures_of(
     player: Player, games: Sequence[EventGame], plays: Mapping[int, Play]
 ) -> dict[str, Any]:
-    """Return the fields of *player* that need a search. Each game weighs the same."""
-    played = ((plays[game.index], color) for game, color in seats(player, games))
-    sides = [side for play, color in played if (side := play.white if color else play.black)]
-    if not sides:
+    """Return the fields of *player* that need a search."""
+    totals = Totals()
+    for game, color in seats(player, games):
+        if side := plays[game.index].white if color else plays[game.index].black:
+            totals.add(side)
+    if not totals.games:
         return {}
-    labels: Counter[Label] = Counter()
-    for side in sides:
-        labels.update(side.labels)
-    phases = {
-        name: _mean(getattr(each.phases, name) for each in sides) for name in Phases.model_fields
-    }
     return {
-        "analysed_games": len(sides),
-        "accuracy": _mean(side.accuracy for side in sides),
-        "acpl": _mean(side.acpl for side in sides),
-        "phases": Phases(**phases),
-        "labels": dict(labels),
+        "analysed_games": totals.games,
+        "accuracy": _rounded(totals.accuracy),
+        "acpl": _rounded(totals.acpl),
+        "phases": Phases(**{phase: _rounded(mean) for phase, mean in totals.phases}),
+        "labels": dict(totals.labels),
     }
 
 
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return round(fmean(known), SIDE_DECIMALS) if known else None
+def _rounded(mean: float | None) -> float | None:
+    return None if mean is None else round(mean, SIDE_DECIMALS)
 
 
 def best_games(games: Sequence[EventGame]) -> tuple[int, ...]:

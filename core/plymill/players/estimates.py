@@ -1,17 +1,81 @@
-"""The pooled estimates of everyone who plays in a run of games."""
+"""A player's totals over many games: points, accuracy, errors and the estimated rating."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from fractions import Fraction
 
+import chess
 from pydantic import BaseModel, Field
 
 from plymill.model.game import Notice
-from plymill.model.record import RatingEstimate, Record
+from plymill.model.record import Label, Phases, RatingEstimate, Record, Side
 from plymill.model.replay import game_of_record
 from plymill.model.tags import SIDES
+from plymill.scoring.rating.constants import constants
 from plymill.scoring.rating.eligible import is_shallow, shallow_search
-from plymill.scoring.rating.pool import RatingPool, add_sides
+from plymill.scoring.rating.pool import pool_marks
 
-_UNNAMED = ("", "?")
+#: White's and Black's.
+POINTS = {"1-0": (1, 0), "0-1": (0, 1), "1/2-1/2": (0.5, 0.5), "1/2-0": (0.5, 0), "0-1/2": (0, 0.5)}
+UNNAMED = "?"
+
+
+class Totals:
+    """One player's scored games, in constant memory. Each game weighs the same."""
+
+    def __init__(self) -> None:
+        self.games = 0
+        self.points = 0.0
+        self.labels: Counter[Label] = Counter()
+        #: The games with enough evaluated moves to count in the estimate, and their marks' sum.
+        self.pooled_games = 0
+        self.marks = 0
+        # Exact, so that the order of the games cannot matter.
+        self._sums: defaultdict[str, Fraction] = defaultdict(Fraction)
+        self._counts: Counter[str] = Counter()
+
+    def add(self, side: Side, points: float = 0) -> None:
+        """Add one game's figures. The estimate needs the moves too, which `add_game` reads."""
+        self.games += 1
+        self.points += points
+        self.labels.update(side.labels)
+        for name, value in (("accuracy", side.accuracy), ("acpl", side.acpl), *side.phases):
+            if value is not None:
+                self._sums[name] += Fraction(value)
+                self._counts[name] += 1
+
+    @property
+    def accuracy(self) -> float | None:
+        return self._mean("accuracy")
+
+    @property
+    def acpl(self) -> float | None:
+        return self._mean("acpl")
+
+    @property
+    def phases(self) -> Phases:
+        return Phases(**{phase: self._mean(phase) for phase in Phases.model_fields})
+
+    @property
+    def estimated_rating(self) -> RatingEstimate | None:
+        """On Lichess's scale, with an 80% interval."""
+        games = self.pooled_games
+        return constants().pool.estimate(self.marks / games, games) if games else None
+
+    def _mean(self, name: str) -> float | None:
+        count = self._counts[name]
+        return float(self._sums[name]) / count if count else None
+
+
+def add_game(record: Record, totals: Mapping[chess.Color, Totals]) -> None:
+    """Add a game to the totals of one side or both, and replay it only once."""
+    points = POINTS.get(record.tags.get("Result", ""), (0, 0))
+    for color, side, scored in zip(chess.COLORS, (record.white, record.black), points, strict=True):
+        if side and color in totals:
+            totals[color].add(side, scored)
+    for color, mark in pool_marks(record, totals).items():
+        totals[color].pooled_games += 1
+        totals[color].marks += mark
 
 
 class PlayerEstimate(BaseModel):
@@ -21,28 +85,27 @@ class PlayerEstimate(BaseModel):
 
 
 class Players:
-    """Players are told apart by the exact text of their `White` or `Black` tag."""
+    """Everyone in some games, told apart by the exact text of their `White` or `Black` tag."""
 
     def __init__(self) -> None:
-        self._pools: defaultdict[str, RatingPool] = defaultdict(RatingPool)
-        #: Says so if any game is left out for too shallow a search.
+        #: By name, for those who have a scored game.
+        self.totals: defaultdict[str, Totals] = defaultdict(Totals)
+        #: Says so if any game is left out of the estimates for too shallow a search.
         self.notice: Notice | None = None
 
     def add(self, record: Record) -> None:
         if (analysis := game_of_record(record).analysis) and is_shallow(analysis):
             self.notice = shallow_search()
-        names = {color: record.tags.get(side, "") for color, side in SIDES.items()}
-        add_sides(
-            record,
-            {color: self._pools[name] for color, name in names.items() if name not in _UNNAMED},
-        )
+        sides = zip(chess.COLORS, (record.white, record.black), strict=True)
+        names = {color: record.tags.get(SIDES[color]) or UNNAMED for color, side in sides if side}
+        add_game(record, {color: self.totals[name] for color, name in names.items()})
 
     def estimates(self) -> list[PlayerEstimate]:
-        """Return those who have an estimate: most games first, and then the strongest."""
+        """Return the named players who have one: most games first, and then the strongest."""
         found = [
-            PlayerEstimate(name=name, games=pool.games, estimated_rating=estimate)
-            for name, pool in self._pools.items()
-            if (estimate := pool.estimate())
+            PlayerEstimate(name=name, games=totals.pooled_games, estimated_rating=estimate)
+            for name, totals in self.totals.items()
+            if name != UNNAMED and (estimate := totals.estimated_rating)
         ]
         return sorted(
             found, key=lambda each: (-each.games, -each.estimated_rating.value, each.name)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from itertools import starmap
 from typing import Any
 
 from pydantic_core import to_json
@@ -15,10 +16,10 @@ from plymill.model.notices import game_title, notice_text
 from plymill.model.record import MoveRecord, Record, Report, status_as_read, to_eval
 from plymill.reading.pgn.comments import OWN_MARK
 from plymill.render.columns import paragraph
+from plymill.render.games import status_counts
 from plymill.render.json_text import as_array, as_lines
 from plymill.render.pgn import eval_command, render_pgn
-from plymill.render.spreadsheet import Cell, csv_header, csv_rows
-from plymill.render.table import totals
+from plymill.render.table import Column, Row, Table
 
 CSV_COLUMNS = ("index", "white", "black", "status", "plies", "line", "error", "warnings", "file")
 
@@ -29,14 +30,13 @@ def render_checked(games: Iterable[Game], format: Format) -> Iterator[str]:
         case Format.TABLE:
             yield from _faults(numbered)
         case Format.NDJSON:
-            yield from as_lines(_json(*each) for each in numbered)
+            yield from as_lines(starmap(_json, numbered))
         case Format.JSON:
-            yield from as_array(_json(*each) for each in numbered)
+            yield from as_array(starmap(_json, numbered))
         case Format.CSV:
-            yield csv_header(CSV_COLUMNS)
-            yield from (csv_rows([_csv_row(*each)]) for each in numbered)
+            yield from Table([*map(Column, CSV_COLUMNS)], starmap(_csv_row, numbered)).csv()
         case Format.PGN:
-            yield from render_pgn(_report(*each) for each in numbered)
+            yield from render_pgn(starmap(_report, numbered))
 
 
 def _status(game: Game) -> str:
@@ -55,7 +55,7 @@ def _faults(games: Iterable[tuple[int, Game]]) -> Iterator[str]:
         if notes:
             title = paragraph(game_title(index, game.tags))
             yield title + "".join(paragraph(note, indent=2) for note in notes) + "\n"
-    yield totals(statuses, with_warnings)
+    yield status_counts(statuses, with_warnings)
 
 
 def _json(index: int, game: Game) -> str:
@@ -76,7 +76,7 @@ def _json(index: int, game: Game) -> str:
     return to_json(record).decode()
 
 
-def _csv_row(index: int, game: Game) -> list[Cell]:
+def _csv_row(index: int, game: Game) -> Row:
     error = game.error
     return [
         *(index, game.tags.get("White"), game.tags.get("Black"), _status(game), len(game.moves)),

@@ -12,6 +12,7 @@ from plymill.model.notation import numbered_line
 from plymill.model.position import PositionReport, Tablebase, Verdict
 from plymill.model.tags import SIDES
 from plymill.render.columns import WIDTH, figure, paragraph
+from plymill.render.table import Column, Row, Table
 
 ENDINGS = {
     "checkmate": "Checkmate",
@@ -25,8 +26,8 @@ OUTCOMES = {"1-0": "White wins", "0-1": "Black wins", "1/2-1/2": "Draw"}
 
 _SQUARES = ("color(101)", "color(144)")
 _PIECES = {chess.WHITE: "color(231)", chess.BLACK: "color(16)"}
-_LINES_HEADER = "   Eval  White  Line"
-_LINE_INDENT = _LINES_HEADER.index("Line")
+_LINE_WIDTH = 65
+_LINES = [Column("Eval", 7), Column("White", 6), Column(" Line", _LINE_WIDTH, "text")]
 # Keeps a move's number on the line of its move.
 _TIE = "\N{NO-BREAK SPACE}"
 
@@ -36,8 +37,8 @@ def position_sheet(report: PositionReport, *, colours: bool = False) -> Iterator
     yield from _diagram(board, colours)
     yield f"\n{report.fen}\n{state_text(report, board)}\n"
     if report.engine:
-        yield f"\n{_LINES_HEADER}\n{'─' * WIDTH}\n"
-        yield from _lines(report, board)
+        yield "\n"
+        yield from Table(_LINES, _lines(report, board)).text()
         engine = report.engine
         yield "\n" + paragraph(f"{engine.name}, depth {report.depth}, {engine.nodes:,} nodes.")
     if report.tablebase:
@@ -74,10 +75,12 @@ def state_text(report: PositionReport, board: chess.Board) -> str:
     return f"{variant}{SIDES[board.turn]} to move{check}.{claim}"
 
 
-def _lines(report: PositionReport, board: chess.Board) -> Iterator[str]:
+def _lines(report: PositionReport, board: chess.Board) -> Iterator[Row]:
     for line in report.lines:
-        figures = f"{line.text:>7} {figure(line.win, 1):>5}%  "
-        yield _wrapped(figures, numbered_line(board, line.san).replace(". ", f".{_TIE}"))
+        moves = numbered_line(board, line.san).replace(". ", f".{_TIE}")
+        first, *rest = _wrapped(moves, _LINE_WIDTH, " ", " ").split("\n")
+        yield line.text, f"{figure(line.win, 1)}%", first
+        yield from (("", "", part) for part in rest)
 
 
 def _tablebase(tablebase: Tablebase) -> Iterator[str]:
@@ -85,7 +88,7 @@ def _tablebase(tablebase: Tablebase) -> Iterator[str]:
     yield f"\nTablebase: {outcome_text(tablebase)}{distance}.\n"
     for outcome, moves in groupby(tablebase.moves, outcome_text):
         names = (f"{move.san}{_TIE}({move.dtz})" if move.dtz else move.san for move in moves)
-        yield _wrapped(f"  {outcome}: ", ", ".join(names), indent=4)
+        yield _wrapped(", ".join(names), WIDTH, f"  {outcome}: ", "    ") + "\n"
 
 
 def outcome_text(verdict: Verdict) -> str:
@@ -94,8 +97,7 @@ def outcome_text(verdict: Verdict) -> str:
     return OUTCOMES[verdict.result] + " if the fifty-move rule allows" * (not verdict.certain)
 
 
-def _wrapped(start: str, text: str, indent: int = _LINE_INDENT) -> str:
-    filled = textwrap.fill(
-        text, WIDTH, initial_indent=start, subsequent_indent=" " * indent, break_on_hyphens=False
-    )
-    return filled.replace(_TIE, " ") + "\n"
+def _wrapped(text: str, width: int, start: str, indent: str) -> str:
+    return textwrap.fill(
+        text, width, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False
+    ).replace(_TIE, " ")

@@ -2,27 +2,19 @@
 
 from collections.abc import Iterator
 
-from plymill.ratings.elo import EloReport
+from plymill.ratings.elo import EloGame, EloReport
 from plymill.ratings.glicko import GlickoReport
-from plymill.render.columns import MISSING, Column, Columns, figure, paragraph
+from plymill.render.columns import MISSING, figure, paragraph
+from plymill.render.table import Column, Row, Table
 
-_GAMES = Columns(
-    *(Column(title, 9, True) for title in ("Opponent", "Score", "Expected", "On curve", "Change"))
-)
+_GAMES = [Column(title, 9) for title in ("Opponent", "Score", "Expected", "On curve", "Change")]
 
 
 def elo_table(report: EloReport) -> Iterator[str]:
-    yield _GAMES.header()
-    for game in report.games:
-        expected = figure(game.expected, 2), figure(game.expected_continuous, 3)
-        yield _GAMES.row(
-            game.opponent or "unrated", f"{game.score:g}", *expected, _signed(game.change)
-        )
-    if len(report.games) > 1:
-        expected = figure(report.expected, 2), figure(report.expected_continuous, 3)
-        yield _GAMES.row(
-            "All rated", f"{report.score:g}", *expected, _signed(report.unrounded_change)
-        )
+    rows = [_row(game.opponent or "unrated", game, game.change) for game in report.games]
+    if len(rows) > 1:
+        rows.append(_row("All rated", report, report.unrounded_change))
+    yield from Table(_GAMES, rows).text()
     yield "\n"
     if report.rating is None:
         yield f"First rating  {report.new_rating or 'none'}\n"
@@ -31,6 +23,11 @@ def elo_table(report: EloReport) -> Iterator[str]:
     yield f"Performance   {figure(report.performance)}\n"
     if report.notes:
         yield "\n" + "".join(map(paragraph, report.notes))
+
+
+def _row(name: str | int, games: EloGame | EloReport, change: float | None) -> Row:
+    expected = figure(games.expected, 2), figure(games.expected_continuous, 3)
+    return name, f"{games.score:g}", *expected, _signed(change)
 
 
 def glicko_table(report: GlickoReport) -> Iterator[str]:

@@ -1,9 +1,6 @@
-"""CSV that opens right in a spreadsheet: one row a side, or one a move."""
+"""Games as CSV: one row a side, or one a move."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import chess
 
@@ -11,16 +8,10 @@ from plymill.model.notation import LABELS, best_in_san, positions
 from plymill.model.notices import located
 from plymill.model.record import Phases, Record
 from plymill.model.tags import SIDES
-from plymill.model.text import printable
+from plymill.players.estimates import POINTS as POINTS
+from plymill.render.table import Column, Row, Table
 
-Cell = str | int | float | None
-
-# Without it, Excel takes UTF-8 for the local code page.
-BYTE_ORDER_MARK = "\ufeff"
-DECIMALS = 4
 PHASES = tuple(Phases.model_fields)
-# A result such as "1-0" would be taken for a date, so each side has its points.
-POINTS = {"1-0": (1, 0), "0-1": (0, 1), "1/2-1/2": (0.5, 0.5), "1/2-0": (0.5, 0), "0-1/2": (0, 0.5)}
 
 _GAME_COLUMNS = ("index", "game_id", "event", "date", "round", "status")
 SIDE_COLUMNS = (
@@ -35,37 +26,21 @@ MOVE_COLUMNS = (
     *("win", "loss", "accuracy", "label", "best", "clock", "warnings"),
 )
 
-# Where the list separator is a semicolon, a spreadsheet begins a new cell after one.
-_FORMULA = re.compile(r"(?:^|(?<=;))(?=[ \"]{0,80}[-=+@\uff0b\uff0d\uff1d\uff20])")
-
 
 def render_csv(records: Iterable[Record], *, per_move: bool) -> Iterator[str]:
-    yield csv_header(MOVE_COLUMNS if per_move else SIDE_COLUMNS)
+    names, rows = (MOVE_COLUMNS, _move_rows) if per_move else (SIDE_COLUMNS, _side_rows)
+    columns = list(map(Column, names))
+    yield from Table(columns, ()).csv()
     for record in records:
-        yield csv_rows(_move_rows(record) if per_move else _side_rows(record))
+        # A game's rows go out together.
+        yield "".join(Table(columns, rows(record)).csv(header=False))
 
 
-def csv_header(columns: Sequence[str]) -> str:
-    return BYTE_ORDER_MARK + csv_rows([columns])
-
-
-def csv_rows(rows: Iterable[Sequence[Cell]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in rows)
-    return text.getvalue()
-
-
-def _inert(cell: Cell) -> Cell:
-    """Keep text from being run as a formula, by the apostrophe that spreadsheets use for that."""
-    if isinstance(cell, str):
-        return _FORMULA.sub("'", printable(cell).strip())
-    return round(cell, DECIMALS) if isinstance(cell, float) else cell
-
-
-def _side_rows(record: Record) -> Iterator[list[Cell]]:
+def _side_rows(record: Record) -> Iterator[Row]:
     tags = record.tags
     game = [record.index, *map(tags.get, ("GameId", "Event", "Date", "Round")), record.status]
     notices = [located(record.error) if record.error else None, _warnings(record)]
+    # A result such as "1-0" would be taken for a date, so each side has its points.
     points = POINTS.get(tags.get("Result", ""), (None, None))
     for color, side, scored in zip(chess.COLORS, (record.white, record.black), points, strict=True):
         name = SIDES[color]
@@ -78,7 +53,7 @@ def _side_rows(record: Record) -> Iterator[list[Cell]]:
         yield [*row, *notices]
 
 
-def _move_rows(record: Record) -> Iterator[list[Cell]]:
+def _move_rows(record: Record) -> Iterator[Row]:
     warnings = _warnings(record)
     for board, move in positions(record):
         side, evaluation = SIDES[board.turn], dict(move.eval or {})

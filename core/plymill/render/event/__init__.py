@@ -1,1 +1,1 @@
-"""An event's report as tables, and those as text, CSV and HTML."""
+"""An event's report and its screening: their tables, and those in each format."""

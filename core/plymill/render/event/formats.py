@@ -1,21 +1,24 @@
-"""The one way out for an event's report, in any format."""
+"""An event's report in any format."""
 
 import io
 import zipfile
-from collections.abc import Sequence
-from dataclasses import astuple
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, replace
+
+from markupsafe import Markup
 
 from plymill.events.choices import EventFormat, TableName
 from plymill.events.overrides import COLUMNS, Override
 from plymill.events.report import EventReport
 from plymill.model.errors import InputError
+from plymill.model.text import printable
 from plymill.render.columns import paragraph
-from plymill.render.event.page import as_html
-from plymill.render.event.sheet import Medium, Sheet
-from plymill.render.event.tables import provenance, sheet_of, usual_tables
+from plymill.render.event.games import grave_faults
+from plymill.render.event.tables import cautions, facts, provenance, sheet_of, usual_tables
 from plymill.render.event.text import as_text, heading
+from plymill.render.html.templating import asset, environment
 from plymill.render.json_text import as_lines
-from plymill.render.spreadsheet import csv_header, csv_rows
+from plymill.render.table import Column, Medium, Table
 
 MEDIA_TYPES = {
     EventFormat.TABLE: "text/plain; charset=utf-8",
@@ -29,6 +32,8 @@ _MEDIA: dict[EventFormat, Medium] = {
     EventFormat.HTML: "page",
     EventFormat.ZIP: "csv",
 }
+LEADERS = 3
+LABEL_CHARACTERS = 70
 
 
 def check_tables(format: EventFormat, tables: Sequence[TableName]) -> None:
@@ -46,33 +51,25 @@ def render_event(
     if format == EventFormat.JSON:
         return "".join(as_lines([report.model_dump_json()])).encode()
     if format == EventFormat.CSV:
-        return _as_csv(sheet_of(report, tables[0] if tables else TableName.STANDINGS, "csv"))
+        return as_csv(sheet_of(report, tables[0] if tables else TableName.STANDINGS, "csv"))
     medium = _MEDIA[format]
     names = dict.fromkeys(tables or usual_tables(report, medium))
-    sheets = (sheet_of(report, name, medium) for name in names)
+    chosen = [sheet_of(report, name, medium) for name in names]
     if format == EventFormat.ZIP:
-        return zipped({f"{sheet.name}.csv": _as_csv(sheet) for sheet in sheets})
+        return zipped({f"{table.name}.csv": as_csv(table) for table in chosen})
     if format == EventFormat.HTML:
-        return as_html(report, sheets).encode()
+        return _as_html(report, chosen).encode()
     return "".join(
-        [heading(report), *as_text(sheets), "\n", paragraph(provenance(report))]
+        [heading(report), *as_text(chosen), "\n", paragraph(provenance(report))]
     ).encode()
 
 
 def write_overrides(overrides: list[Override]) -> str:
-    return csv_header(COLUMNS) + csv_rows(map(astuple, overrides))
+    return "".join(Table([*map(Column, COLUMNS)], map(astuple, overrides)).csv())
 
 
-def _as_csv(sheet: Sheet) -> bytes:
-    keys = [heading.key for heading in sheet.headings]
-    rows = (
-        [
-            *(cell.value for cell in row),
-            " ".join(key for key, cell in zip(keys, row, strict=True) if cell.is_overridden),
-        ]
-        for row in sheet.rows
-    )
-    return (csv_header([*keys, "overridden"]) + csv_rows(rows)).encode()
+def as_csv(table: Table) -> bytes:
+    return "".join(table.csv()).encode()
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
@@ -84,3 +81,51 @@ def zipped(files: dict[str, bytes]) -> bytes:
             member.external_attr = 0o644 << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
+
+
+def _as_html(report: EventReport, tables: list[Table]) -> str:
+    """Return one file, which prints on A4 in black and white."""
+    soundness, shown = _standings_first(report, tables)
+    styles = map(asset, ("table.css", "event_print.css"))
+    teams = [(each.rank, each.name, each.match_points) for each in report.teams[:LEADERS]]
+    players = [(each.rank, each.name, each.points) for each in report.players[:LEADERS]]
+    return (
+        environment()
+        .get_template("event_file.html")
+        .render(
+            report=report,
+            style=Markup("".join([*styles, *_page_labels(report.name, shown)])),
+            facts=facts(report),
+            cautions=cautions(report),
+            soundness=soundness,
+            leaders=teams or players,
+            tables=shown,
+            provenance=provenance(report),
+        )
+    )
+
+
+def _standings_first(report: EventReport, tables: list[Table]) -> tuple[str, list[Table]]:
+    """Where the data is sound, a sentence says so, and mere notes give way to the standings."""
+    names = [table.name for table in tables]
+    if grave_faults(report) or TableName.STANDINGS not in names or names[0] != TableName.FAULTS:
+        return "", tables
+    faults, after = tables[0], names.index(TableName.STANDINGS) + 1
+    notes = [replace(faults, title="Notes on the data", lead="")] if faults.rows else []
+    return faults.lead, [*tables[1:after], *notes, *tables[after:]]
+
+
+def _page_labels(event: str, tables: Sequence[Table]) -> Iterator[str]:
+    """Yield the styles that name the event, and a long table, on every printed page."""
+    name = _css_text(event[:LABEL_CHARACTERS])
+    yield f'@page {{ @bottom-left {{ content: "{name}"; }} }}\n'
+    yield f':root {{ --event: "{name}"; }}\n'
+    # The first stays with the heading, and a page of another name would part them.
+    for table in tables[1:]:
+        if table.is_long:
+            yield f"#{table.name} {{ page: {table.name}; }}\n"
+            yield f'@page {table.name} {{ @bottom-left {{ content: "{name}: {table.title}"; }} }}\n'
+
+
+def _css_text(text: str) -> str:
+    return "".join(each if each.isalnum() else f"\\{ord(each):06x}" for each in printable(text))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from plymill.events.play import LEAST_MOVES_OF_A_BEST_GAME
 from plymill.events.report import (
@@ -14,46 +15,53 @@ from plymill.events.report import (
     Severity,
 )
 from plymill.model.text import counted
-from plymill.render.event.sheet import (
+from plymill.players.estimates import POINTS
+from plymill.render.columns import halves
+from plymill.render.event.standings import name_of
+from plymill.render.table import (
     CSV_ONLY,
     SHOWN,
     WIDE,
     Cell,
     Field,
-    Layout,
+    Table,
+    Value,
     decimal,
-    halves,
-    name_of,
     plain,
-    result_of,
     signed,
 )
-from plymill.render.spreadsheet import POINTS
 
-_Seated = tuple[Player, Outing]
+
+class _PlayerRound(NamedTuple):
+    player: Player
+    round: Outing
+
+
 _GRAVE: tuple[Severity, ...] = ("error", "warning")
 
 
-def faults(report: EventReport) -> Layout[Fault]:
+def faults(report: EventReport) -> Table:
     def game(fault: Fault) -> Cell:
         if fault.game is None:
             return plain(None)
         return plain(fault.game + 1)._replace(game_id=report.games[fault.game].id)
 
     fields: list[Field[Fault]] = [
-        Field("severity", "Kind", lambda fault: plain(fault.severity), "text"),
-        Field("code", "", lambda fault: plain(fault.code), media=CSV_ONLY),
-        Field("round", "Round", lambda fault: plain(fault.round)),
-        Field("board", "Board", lambda fault: plain(fault.board)),
+        Field("severity", "Kind", lambda fault: fault.severity, "text"),
+        Field("code", "", lambda fault: fault.code, media=CSV_ONLY),
+        Field("round", "Round", lambda fault: fault.round),
+        Field("board", "Board", lambda fault: fault.board),
         Field("game", "Game", game),
-        Field("players", "Players", lambda fault: plain(" - ".join(fault.players)), "name"),
-        Field("message", "What was found", lambda fault: plain(fault.message), "prose"),
+        Field("players", "Players", lambda fault: " - ".join(fault.players), "name"),
+        Field("message", "What was found", lambda fault: fault.message, "prose"),
     ]
     note = (
         "An error leaves the standings in doubt, a warning wants a look, and a note tells how "
         "something was read. Games are numbered as they stand in the input."
     )
-    return Layout("Faults in the data", report.faults, fields, [note], None, soundness(report))
+    return Table.of(
+        "Faults in the data", report.faults, fields, [note], if_empty="", lead=soundness(report)
+    )
 
 
 def soundness(report: EventReport) -> str:
@@ -70,8 +78,12 @@ def grave_faults(report: EventReport) -> int:
     return sum(fault.severity in _GRAVE for fault in report.faults)
 
 
-def assumptions(report: EventReport) -> Layout[str]:
-    return Layout("Assumptions", report.assumptions, [Field("assumption", "", plain, "prose")])
+def assumptions(report: EventReport) -> Table:
+    return Table.of("Assumptions", report.assumptions, [Field("assumption", "", plain, "prose")])
+
+
+def result_of(game: EventGame) -> Cell:
+    return Cell(game.result, game.result.replace("1/2", "½"), game.overridden, game_id=game.id)
 
 
 def _side(side: str) -> Field[EventGame]:
@@ -90,9 +102,9 @@ def _points(side: str) -> Field[EventGame]:
 
 
 _WHERE: list[Field[EventGame]] = [
-    Field("game", "Game", lambda game: plain(game.index + 1), media=CSV_ONLY),
-    Field("round", "Round", lambda game: plain(game.round)),
-    Field("board", "Board", lambda game: plain(game.board), media=WIDE),
+    Field("game", "Game", lambda game: game.index + 1, media=CSV_ONLY),
+    Field("round", "Round", lambda game: game.round),
+    Field("board", "Board", lambda game: game.board, media=WIDE),
 ]
 _GAME: list[Field[EventGame]] = [
     *_WHERE,
@@ -102,11 +114,11 @@ _GAME: list[Field[EventGame]] = [
     Field("result", "Result", result_of, "round", SHOWN),
     _points("white"),
     _points("black"),
-    Field("moves", "Moves", lambda game: plain((game.plies + 1) // 2 or None), media=WIDE),
+    Field("moves", "Moves", lambda game: (game.plies + 1) // 2 or None, media=WIDE),
     Field(
         "opening",
         "Opening",
-        lambda game: plain(game.opening.name if game.opening else None),
+        lambda game: game.opening.name if game.opening else None,
         "prose",
         WIDE,
     ),
@@ -115,16 +127,16 @@ _GAME: list[Field[EventGame]] = [
 ]
 
 
-def games(report: EventReport) -> Layout[EventGame]:
+def games(report: EventReport) -> Table:
     def kind(game: EventGame) -> Cell:
         return Cell(game.kind, "" if game.kind == "played" else game.kind)
 
-    return Layout("Games", report.games, [*_GAME, Field("kind", "", kind, "text")])
+    return Table.of("Games", report.games, [*_GAME, Field("kind", "", kind, "text")])
 
 
-def best_games(report: EventReport) -> Layout[EventGame]:
+def best_games(report: EventReport) -> Table:
     which = f"decisive games of {LEAST_MOVES_OF_A_BEST_GAME} moves or more"
-    return Layout(
+    return Table.of(
         "Best games",
         [report.games[index] for index in report.best_games],
         _GAME,
@@ -133,7 +145,7 @@ def best_games(report: EventReport) -> Layout[EventGame]:
     )
 
 
-def brilliant_moves(report: EventReport) -> Layout[BrilliantMove]:
+def brilliant_moves(report: EventReport) -> Table:
     players = {player.id: player for player in report.players}
 
     def of_game(field: Field[EventGame]) -> Field[BrilliantMove]:
@@ -145,7 +157,7 @@ def brilliant_moves(report: EventReport) -> Layout[BrilliantMove]:
             field.media,
         )
 
-    def opponent(move: BrilliantMove) -> Cell:
+    def opponent(move: BrilliantMove) -> Cell | Value:
         game = report.games[move.game]
         return _side("black" if game.white_id == move.player_id else "white").cell(game)
 
@@ -159,54 +171,54 @@ def brilliant_moves(report: EventReport) -> Layout[BrilliantMove]:
         Field("opponent", "Against", opponent, "name"),
     ]
     if_empty = "None were found. Only the standard and deep presets look for them."
-    return Layout("Brilliant moves", report.brilliant_moves, fields, if_empty=if_empty)
+    return Table.of("Brilliant moves", report.brilliant_moves, fields, if_empty=if_empty)
 
 
-def rated_games(report: EventReport, players: Iterable[Player] | None = None) -> Layout[_Seated]:
+def rated_games(report: EventReport, players: Iterable[Player] | None = None) -> Table:
     """Return the rounds of *players*, by default of all, each with its change in rating."""
     by_id = {player.id: player for player in report.players}
 
-    def opponent(seated: _Seated) -> Cell:
-        key = seated[1].opponent_id
+    def opponent(row: _PlayerRound) -> Cell:
+        key = row.round.opponent_id
         return name_of(by_id[key]) if key else Cell(None, "bye")
 
-    def their_rating(seated: _Seated) -> Cell:
-        other = by_id.get(seated[1].opponent_id or "")
+    def their_rating(row: _PlayerRound) -> Cell:
+        other = by_id.get(row.round.opponent_id or "")
         return plain(other.rating, "rating" in other.overridden) if other else plain(None)
 
-    def points(seated: _Seated) -> Cell:
-        outing = seated[1]
-        text = {"forfeit": f"{halves(outing.points)}F", "unfinished": "*"}.get(outing.kind)
-        game_id = report.games[outing.game].id
-        return Cell(outing.points, text or halves(outing.points), outing.overridden, None, game_id)
+    def points(row: _PlayerRound) -> Cell:
+        own = row.round
+        text = {"forfeit": f"{halves(own.points)}F", "unfinished": "*"}.get(own.kind)
+        game_id = report.games[own.game].id
+        return Cell(own.points, text or halves(own.points), own.overridden, None, game_id)
 
-    def accuracy(seated: _Seated) -> Cell:
-        game = report.games[seated[1].game]
+    def accuracy(row: _PlayerRound) -> Cell:
+        game = report.games[row.round.game]
         return decimal(
-            game.white_accuracy if seated[1].color == "white" else game.black_accuracy, 1
+            game.white_accuracy if row.round.color == "white" else game.black_accuracy, 1
         )
 
-    def change(seated: _Seated) -> Cell:
-        return signed(seated[1].rating_change, 2, seated[1].rating_overridden)
+    def change(row: _PlayerRound) -> Cell:
+        return signed(row.round.rating_change, 2, row.round.rating_overridden)
 
-    whose: list[Field[_Seated]] = [
-        Field("player", "Player", lambda seated: name_of(seated[0]), "name"),
-        Field("fide_id", "", lambda seated: plain(seated[0].fide_id), media=CSV_ONLY),
-        Field("rating", "", lambda seated: plain(seated[0].rating), media=CSV_ONLY),
-        Field("k", "", lambda seated: plain(seated[0].k), media=CSV_ONLY),
+    whose: list[Field[_PlayerRound]] = [
+        Field("player", "Player", lambda row: name_of(row.player), "name"),
+        Field("fide_id", "", lambda row: row.player.fide_id, media=CSV_ONLY),
+        Field("rating", "", lambda row: row.player.rating, media=CSV_ONLY),
+        Field("k", "", lambda row: row.player.k, media=CSV_ONLY),
     ]
-    fields: list[Field[_Seated]] = [
+    fields: list[Field[_PlayerRound]] = [
         *(whose if players is None else ()),
-        Field("round", "Round", lambda seated: plain(seated[1].round)),
-        Field("color", "Colour", lambda seated: plain(seated[1].color), "text", WIDE),
+        Field("round", "Round", lambda row: row.round.round),
+        Field("color", "Colour", lambda row: row.round.color, "text", WIDE),
         Field("opponent", "Opponent", opponent, "name"),
         Field("opponent_rating", "Rating", their_rating),
-        Field("kind", "", lambda seated: plain(seated[1].kind), media=CSV_ONLY),
+        Field("kind", "", lambda row: row.round.kind, media=CSV_ONLY),
         Field("points", "Score", points, "main"),
-        Field("expected", "Expected", lambda seated: decimal(seated[1].expected, 2)),
+        Field("expected", "Expected", lambda row: decimal(row.round.expected, 2)),
         Field("rating_change", "Change", change),
         Field("accuracy", "Accuracy", accuracy, media=WIDE),
     ]
     chosen = report.players if players is None else players
-    seats = [(player, outing) for player in chosen for outing in player.rounds]
-    return Layout("Game by game", seats, fields, ["F is a forfeit, which is not rated."])
+    rows = [_PlayerRound(player, round) for player in chosen for round in player.rounds]
+    return Table.of("Game by game", rows, fields, ["F is a forfeit, which is not rated."])

@@ -1,25 +1,137 @@
-"""The chief arbiter's copies: the screening in an event's formats. No public report holds it."""
+"""The screening in an event's formats, for the chief arbiter alone. No public report holds it."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from markupsafe import Markup
 
 from plymill.events.choices import EventFormat
-from plymill.events.screening.report import Screening
-from plymill.render.event.formats import zipped
+from plymill.events.screening.report import (
+    Comparison,
+    Exclusion,
+    ScreenedGame,
+    Screening,
+    ScreeningRow,
+    Unmeasured,
+)
+from plymill.render.columns import MISSING, figure, paragraph
+from plymill.render.event import screening_words as words
+from plymill.render.event.formats import as_csv, zipped
+from plymill.render.html.templating import asset, macros
 from plymill.render.json_text import as_lines
-from plymill.render.screening.page import screening_html
-from plymill.render.screening.spreadsheet import screening_csv
-from plymill.render.screening.table import screening_table
+from plymill.render.table import Column, Row, Table, Value
+
+EXCLUSIONS: tuple[Exclusion, ...] = get_args(Exclusion)
+PLAYER_COLUMNS = (
+    *("player", "rating", "games", "moves", "z", "z_low", "z_high", "flagged", "remarks"),
+    *(f"{measure}_{part}" for measure in ("match", "loss") for part in Comparison.model_fields),
+    *(f"excluded_{reason}" for reason in EXCLUSIONS),
+    *("threshold", "baseline", "baseline_version", "engine", "preset", "input_checksum"),
+)
+MOVE_COLUMNS = ("player", "round", "color", "opponent", "index", "ply", "move", "matched", "loss")
+# It leaves room for a checksum on one line.
+LABEL_WIDTH = 9
+_MEASURES = [Column(title, 5) for title in ("Moves", "Match", "usual", "Loss", "usual")]
+_PLAYERS = [
+    Column("Player", 23, "name"),
+    Column("Rating", 6),
+    *_MEASURES,
+    Column("z", 5),
+    Column("95% interval", 13),
+]
+_GAMES = [
+    Column("Round", 6, "text"),
+    Column("Colour", 6, "text"),
+    Column("Opponent", 22, "name"),
+    *_MEASURES,
+]
 
 
 def render_screening(screening: Screening, event_name: str, format: EventFormat) -> bytes:
     match format:
         case EventFormat.TABLE:
-            return "".join(screening_table(screening)).encode()
+            return "".join(_text(screening)).encode()
         case EventFormat.JSON:
             return "".join(as_lines([screening.model_dump_json()])).encode()
         case EventFormat.CSV:
-            return "".join(screening_csv(screening)).encode()
+            rows = (_player_csv(screening, player) for player in screening.players)
+            return as_csv(Table([*map(Column, PLAYER_COLUMNS)], rows))
         case EventFormat.HTML:
-            return screening_html(screening, event_name).encode()
+            style = Markup(asset("base.css") + asset("screening.css"))
+            whole_file = macros("screening.html", words=words).whole_file
+            return str(whole_file(screening, event_name, style)).encode()
         case EventFormat.ZIP:
             players = render_screening(screening, event_name, EventFormat.CSV)
-            moves = "".join(screening_csv(screening, per_move=True)).encode()
+            moves = as_csv(Table([*map(Column, MOVE_COLUMNS)], _moves_csv(screening)))
             return zipped({"screening.csv": players, "screened-moves.csv": moves})
+
+
+def _text(screening: Screening) -> Iterator[str]:
+    yield f"{words.TITLE}\n{paragraph(words.CONFIDENTIAL)}\n"
+    yield paragraph(f"{words.finding(screening)} {words.explanation(screening)}") + "\n"
+    for text in (words.CAUTION, *screening.notes):
+        yield paragraph(text) + "\n"
+    yield from Table(_PLAYERS, map(_player_row, screening.players), indent=2).text()
+    yield "\n" + paragraph(words.LEGEND)
+    for row in screening.rows:
+        if row.flagged:
+            yield "\n" + paragraph(f"The games of {row.name}")
+            yield from Table(_GAMES, map(_game_row, screening.games[row.key])).text()
+    yield "\n"
+    yield from (f"{name:<28}{count:>14}\n" for name, count in words.exclusions(screening))
+    yield "\n"
+    for name, fact in words.provenance(screening):
+        yield name + paragraph(fact or MISSING, LABEL_WIDTH)[len(name) :]
+
+
+def _player_row(player: ScreeningRow | Unmeasured) -> Row:
+    if isinstance(player, Unmeasured):
+        figures = [*_measures(player.match, None, player.loss, None), MISSING, ""]
+    else:
+        match, loss = player.match, player.loss
+        figures = _measures(match.observed, match.expected, loss.observed, loss.expected)
+        figures += [f"{player.z:+z.2f}", words.interval(player)]
+    remarks = ", ".join(words.remarks(player))
+    return player.name, figure(player.rating), player.moves, *figures, remarks
+
+
+def _game_row(game: ScreenedGame) -> Row:
+    measures = _measures(game.match, game.expected_match, game.loss, game.expected_loss)
+    return game.round or MISSING, game.color, game.opponent, len(game.moves), *measures
+
+
+def _measures(*values: float | None) -> list[str]:
+    return [figure(value, 1) for value in values]
+
+
+def _player_csv(screening: Screening, player: ScreeningRow | Unmeasured) -> Row:
+    cells: dict[str, Value] = {
+        "player": player.name,
+        "rating": player.rating,
+        "games": player.games,
+        "moves": player.moves,
+        "remarks": ", ".join(words.remarks(player)),
+        "threshold": screening.threshold,
+        "input_checksum": screening.checksum,
+    }
+    cells |= {f"excluded_{reason}": player.excluded.get(reason, 0) for reason in EXCLUSIONS}
+    if isinstance(player, Unmeasured):
+        cells |= {"match_observed": player.match, "loss_observed": player.loss}
+    else:
+        cells |= {"z": player.z, "z_low": player.z_low, "z_high": player.z_high}
+        cells |= {"flagged": int(player.flagged)}
+        cells |= {f"match_{part}": value for part, value in player.match}
+        cells |= {f"loss_{part}": value for part, value in player.loss}
+    if used := screening.baseline:
+        cells |= {"baseline": used.kind, "baseline_version": used.version}
+    if conditions := screening.conditions:
+        cells |= {"engine": conditions.engine, "preset": conditions.preset}
+    return [cells.get(column) for column in PLAYER_COLUMNS]
+
+
+def _moves_csv(screening: Screening) -> Iterator[Row]:
+    for player in screening.players:
+        for game in screening.games[player.key]:
+            where = (player.name, game.round, game.color, game.opponent, game.index)
+            for move in game.moves:
+                yield *where, move.ply, move.move, int(move.matched), move.loss

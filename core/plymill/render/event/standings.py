@@ -1,4 +1,4 @@
-"""The tables that need no engine: standings, the crosstable and ratings."""
+"""The tables with a row for each player or team: standings, crosstable, ratings and play."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,18 +7,18 @@ from plymill.events.assumptions import order_in_words
 from plymill.events.choices import System, Tiebreak
 from plymill.events.report import EventReport, Outing, Player, Team
 from plymill.events.rules import CODES
-from plymill.render.event.sheet import (
+from plymill.model.record import Label
+from plymill.render.columns import halves
+from plymill.render.table import (
     CSV_ONLY,
     EVERYWHERE,
     WIDE,
     Cell,
     Field,
-    Layout,
     Medium,
     Style,
+    Table,
     decimal,
-    halves,
-    name_of,
     plain,
     signed,
 )
@@ -30,6 +30,12 @@ MOST_GRID_PLAYERS = 24
 _DECIMALS = {Tiebreak.SONNEBORN_BERGER: 2, Tiebreak.WINS: 0, Tiebreak.GAMES_WON: 0}
 _LEGENDS = {"forfeit": "+ and - are forfeits.", "unfinished": "* is a game with no result."}
 _FORFEIT_SIGNS = {1: "+", 0: "-", 0.5: "="}
+_PHASES = {"opening": "Open.", "middlegame": "Middle", "endgame": "End"}
+_ERRORS: dict[Label, str] = {"inaccuracy": "?!", "mistake": "?", "miss": "Miss", "blunder": "??"}
+
+
+def name_of(player: Player) -> Cell:
+    return Cell(player.name, player.name, "name" in player.overridden, player_id=player.id)
 
 
 def _own(
@@ -49,10 +55,10 @@ def _own(
     )
 
 
-RANK = _own("rank", "Rank")
-NAME: Field[Player] = Field("name", "Player", name_of, "name")
-FIDE_ID = _own("fide_id", "FIDE id", media=CSV_ONLY)
-RATING = _own("rating", "Rating")
+_RANK = _own("rank", "Rank")
+_NAME: Field[Player] = Field("name", "Player", name_of, "name")
+_FIDE_ID = _own("fide_id", "FIDE id", media=CSV_ONLY)
+_RATING = _own("rating", "Rating")
 _POINTS = _own("points", "Points", partial(decimal, decimals=1), "main")
 _PERFORMANCE = _own("performance", "Perf.")
 
@@ -66,14 +72,14 @@ def _tiebreak(tiebreak: Tiebreak) -> Field[Player | Team]:
     )
 
 
-def standings(report: EventReport) -> Layout[Player]:
+def standings(report: EventReport) -> Table:
     fields: list[Field[Player]] = [
-        RANK,
+        _RANK,
         _own("title", "", style="text", media=WIDE),
-        NAME,
-        FIDE_ID,
+        _NAME,
+        _FIDE_ID,
         _own("team", "Team" if report.teams else "From", style="name", media=WIDE),
-        RATING,
+        _RATING,
         _own("games", "Games", media=WIDE),
         _POINTS,
         *map(_tiebreak, report.tiebreaks),
@@ -81,13 +87,13 @@ def standings(report: EventReport) -> Layout[Player]:
         _own("rating_change", "Change", partial(signed, decimals=_change_decimals(report))),
     ]
     note = f"Ordered by points, then {order_in_words(report.tiebreaks)}."
-    return Layout("Standings", report.players, fields, [note], "No game names its players.")
+    return Table.of("Standings", report.players, fields, [note], "No game names its players.")
 
 
-def teams(report: EventReport) -> Layout[Team]:
+def teams(report: EventReport) -> Table:
     others = [each for each in report.team_tiebreaks if each != Tiebreak.GAME_POINTS]
     fields: list[Field[Team]] = [
-        RANK,
+        _RANK,
         _own("name", "Team", style="name"),
         *(_own(key, key.capitalize()) for key in ("matches", "won", "drawn", "lost")),
         _own("match_points", "Points", style="main"),
@@ -95,7 +101,7 @@ def teams(report: EventReport) -> Layout[Team]:
         _own("game_points", "GP", partial(decimal, decimals=1)),
     ]
     note = f"Ordered by match points, then {order_in_words(report.team_tiebreaks)}."
-    return Layout("Team standings", report.teams, fields, [note], "This is no team event.")
+    return Table.of("Team standings", report.teams, fields, [note], "This is no team event.")
 
 
 def has_grid(report: EventReport) -> bool:
@@ -108,7 +114,7 @@ def has_round_columns(report: EventReport) -> bool:
     return are_numbered and len(report.rounds) <= MOST_ROUND_COLUMNS
 
 
-def crosstable(report: EventReport) -> Layout[Player]:
+def crosstable(report: EventReport) -> Table:
     """Return everyone against everyone for a round robin, and otherwise round by round."""
     numbers = {player.id: number for number, player in enumerate(report.players, 1)}
 
@@ -147,11 +153,11 @@ def crosstable(report: EventReport) -> Layout[Player]:
     else:
         results = [_round(round, partial(in_round, round)) for round in report.rounds]
         notes.insert(0, "12w1 is a win with White against number 12.")
-    number: Field[Player] = Field("number", "No.", lambda player: plain(numbers[player.id]))
-    return Layout("Crosstable", report.players, [number, NAME, *results, _POINTS], notes)
+    number: Field[Player] = Field("number", "No.", lambda player: numbers[player.id])
+    return Table.of("Crosstable", report.players, [number, _NAME, *results, _POINTS], notes)
 
 
-def ratings(report: EventReport) -> Layout[Player]:
+def ratings(report: EventReport) -> Table:
     decimals = _change_decimals(report)
 
     def in_round(round: int, player: Player) -> Cell:
@@ -162,10 +168,10 @@ def ratings(report: EventReport) -> Layout[Player]:
 
     rounds = report.rounds if has_round_columns(report) else ()
     fields: list[Field[Player]] = [
-        RANK,
-        NAME,
-        FIDE_ID,
-        RATING,
+        _RANK,
+        _NAME,
+        _FIDE_ID,
+        _RATING,
         _own("k", "K"),
         _own("rated_games", "Games", media=("terminal", "csv")),
         _own("expected", "Expected", partial(decimal, decimals=2), media=("terminal", "csv")),
@@ -175,7 +181,7 @@ def ratings(report: EventReport) -> Layout[Player]:
     ]
     note = "K is assumed, unless it is marked. The new rating is a forecast from this event alone."
     rated = [player for player in report.players if player.new_rating is not None]
-    return Layout("Rating changes", rated, fields, [note], "No game here is rated.")
+    return Table.of("Rating changes", rated, fields, [note], "No game here is rated.")
 
 
 def _round(
@@ -187,3 +193,50 @@ def _round(
 def _change_decimals(report: EventReport) -> int:
     """Return as many as leave every change unrounded: only a K such as 38 needs two."""
     return 2 if any((player.k or 0) % 10 for player in report.players) else 1
+
+
+def play(report: EventReport) -> Table:
+    fields: list[Field[Player]] = [
+        _RANK,
+        _NAME,
+        _FIDE_ID,
+        Field("games", "Games", lambda player: player.analysed_games),
+        Field("accuracy", "Accuracy", lambda player: decimal(player.accuracy, 1), "main"),
+        Field("acpl", "ACPL", lambda player: decimal(player.acpl, 0)),
+        *(
+            Field(f"{phase}_accuracy", title, partial(_phase, phase))
+            for phase, title in _PHASES.items()
+        ),
+        *(Field(label, title, partial(_count, label)) for label, title in _ERRORS.items()),
+        # Beside a rating, on a public table, an estimate would read as a screening.
+        *(
+            Field(key, "", partial(_estimate, part), media=CSV_ONLY)
+            for part, key in (("value", "estimated_rating"), ("low", "low"), ("high", "high"))
+        ),
+    ]
+    note = (
+        "Accuracy, in all and by phase, and ACPL (the average loss in centipawns) are means over "
+        "the games. ?! counts inaccuracies, ? mistakes, Miss missed chances and ?? blunders."
+    )
+    analysed = [player for player in report.players if player.analysed_games]
+    # A mean over a game or two is too much a matter of luck to head the list.
+    enough = (max((player.analysed_games for player in analysed), default=0) + 1) // 2
+    analysed.sort(key=lambda player: (player.analysed_games < enough, -(player.accuracy or 0)))
+    order = "The most accurate come first, and Rank is the place in the standings."
+    if any(player.analysed_games < enough for player in analysed):
+        order += f" Those with under {enough} analysed games follow the others."
+    return Table.of(
+        "Quality of play", analysed, fields, [order, note], "No game has been analysed."
+    )
+
+
+def _phase(phase: str, player: Player) -> Cell:
+    return decimal(getattr(player.phases, phase, None), 1)
+
+
+def _count(label: Label, player: Player) -> int:
+    return (player.labels or {}).get(label, 0)
+
+
+def _estimate(part: str, player: Player) -> Cell:
+    return plain(getattr(player.estimated_rating, part, None))

@@ -1,27 +1,27 @@
 """Which tables a report has, and what stands above and below them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date
-from typing import Any
 
 from plymill.events.assumptions import system_in_words
 from plymill.events.choices import TableName
 from plymill.events.report import Change, EventReport, Player
 from plymill.model.text import counted
-from plymill.render.event import games, play, standings
-from plymill.render.event.sheet import Field, Layout, Medium, Sheet, plain, result_of
+from plymill.render.event import games, standings
+from plymill.render.table import Field, Medium, Table
 
 #: Those that wait for the engine.
 OF_PLAY = (TableName.PLAY, TableName.BEST_GAMES, TableName.BRILLIANT_MOVES)
 SHALLOW_SEARCH = "The search is very shallow: its figures are rough, and no rating is estimated."
 
-_LAYOUTS: dict[TableName, Callable[[EventReport], Layout[Any]]] = {
+_TABLES: dict[TableName, Callable[[EventReport], Table]] = {
     TableName.FAULTS: games.faults,
     TableName.TEAMS: standings.teams,
     TableName.STANDINGS: standings.standings,
     TableName.CROSSTABLE: standings.crosstable,
     TableName.RATINGS: standings.ratings,
-    TableName.PLAY: play.play,
+    TableName.PLAY: standings.play,
     TableName.BEST_GAMES: games.best_games,
     TableName.BRILLIANT_MOVES: games.brilliant_moves,
     TableName.RATED_GAMES: games.rated_games,
@@ -30,23 +30,26 @@ _LAYOUTS: dict[TableName, Callable[[EventReport], Layout[Any]]] = {
 }
 
 
-def sheet_of(report: EventReport, name: TableName, medium: Medium = "page") -> Sheet:
-    return _LAYOUTS[name](report).sheet(name, medium)
+def sheet_of(report: EventReport, name: TableName, medium: Medium = "page") -> Table:
+    return replace(_TABLES[name](report), name=name).for_medium(medium)
 
 
-def player_sheet(report: EventReport, player: Player) -> Sheet:
+def player_table(report: EventReport, player: Player) -> Table:
     """Return one player's rounds, for a page."""
-    return games.rated_games(report, [player]).sheet(TableName.RATED_GAMES, "page")
+    return replace(games.rated_games(report, [player]), name=TableName.RATED_GAMES).for_medium(
+        "page"
+    )
 
 
-def changes_sheet(changes: Sequence[Change]) -> Sheet:
+def changes_table(changes: Sequence[Change]) -> Table:
     fields: list[Field[Change]] = [
-        Field("name", "Of", lambda change: plain(change.name), "name"),
-        Field("what", "What", lambda change: plain(change.what.replace("_", " ")), "text"),
-        Field("before", "Before", lambda change: plain(change.before), "name"),
-        Field("after", "After", lambda change: plain(change.after), "name"),
+        Field("name", "Of", lambda change: change.name, "name"),
+        Field("what", "What", lambda change: change.what.replace("_", " "), "text"),
+        Field("before", "Before", lambda change: change.before, "name"),
+        Field("after", "After", lambda change: change.after, "name"),
     ]
-    return Layout("What has changed", changes, fields, if_empty="Nothing.").sheet("changes", "page")
+    table = Table.of("What has changed", changes, fields, if_empty="Nothing.")
+    return replace(table, name="changes").for_medium("page")
 
 
 def usual_tables(report: EventReport, medium: Medium) -> list[TableName]:
@@ -107,7 +110,9 @@ def override_notice(report: EventReport, game_id: str) -> str | None:
             if "rating" in player.overridden:
                 said.append(f"{side}'s rating is {player.rating or 'none'}")
     if game.overridden:
-        result = f"the result is {result_of(game).text}{' by forfeit' * (game.kind == 'forfeit')}"
+        result = (
+            f"the result is {games.result_of(game).text}{' by forfeit' * (game.kind == 'forfeit')}"
+        )
         said.append("the game is void" if game.kind == "void" else result)
     return f"By override, {'; '.join(said)}. This page shows the game as filed." if said else None
 

@@ -1,1 +1,1 @@
-"""Games as HTML: the view that the served pages and the offline file share."""
+"""Templates, styles and the game view, which the served pages and the offline files share."""

@@ -2,15 +2,13 @@
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from functools import cache
 from hashlib import sha256
 from itertools import chain, islice
-from typing import Any
 
 from markupsafe import Markup
 
 from plymill.model.record import Record
-from plymill.render.html.templating import asset, environment, stylesheet
+from plymill.render.html.templating import asset, macros, stylesheet
 from plymill.render.html.view import GameView, Heading
 
 # A view takes about 40 kB. Later games are listed with their figures alone.
@@ -20,7 +18,7 @@ MAX_VIEWS = 500
 def render_html(records: Iterable[Record]) -> Iterator[str]:
     records = iter(records)
     first = list(islice(records, 2))
-    parts = _parts()
+    parts = macros("offline.html")
     style, script = stylesheet(), asset("game.js")
     policy = (
         f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
@@ -38,11 +36,6 @@ def render_html(records: Iterable[Record]) -> Iterator[str]:
             yield str(parts.list_row(count, Heading(record), view))
         yield str(parts.list_bottom(count, MAX_VIEWS))
     yield str(parts.bottom(Markup(script)))
-
-
-@cache
-def _parts() -> Any:
-    return environment().get_template("offline.html").module
 
 
 def _hash(text: str) -> str:

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import chess
 import chess.svg
@@ -37,7 +38,7 @@ STATUS_WORDS: dict[Status, str] = {
 
 
 def environment(*packages: str) -> Environment:
-    """Return an environment with the templates of *packages*, and then the game view's."""
+    """Return an environment with the templates of *packages*, and then the reports' own."""
     made = Environment(
         loader=ChoiceLoader([PackageLoader(package) for package in (*packages, PACKAGE)]),
         autoescape=True,
@@ -59,6 +60,12 @@ def environment(*packages: str) -> Environment:
         "tied": lambda moves: moves.replace(". ", ".\N{NO-BREAK SPACE}"),
     }
     return made
+
+
+@cache
+def macros(template: str, **names: object) -> Any:
+    """Return a template's macros as functions. *names* are what it needs beside their arguments."""
+    return environment().get_template(template, globals=names).module
 
 
 def _harmless(value: object) -> object:

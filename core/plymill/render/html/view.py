@@ -1,14 +1,16 @@
-"""A record, laid out for the template of the game view."""
+"""A record, laid out for the template of the game view: its heading, moves and graph."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Self
 
 import chess
 
 from plymill.model.notation import (
     ERRORS,
     LABELS,
+    MARKS,
     as_drawn,
     key_plies,
     line_in_san,
@@ -18,10 +20,15 @@ from plymill.model.notation import (
 from plymill.model.notices import player
 from plymill.model.record import Eval, MoveRecord, Record, Side
 from plymill.render.html.diagram import Arrow, Diagram
-from plymill.render.html.graph import Graph
 from plymill.scoring.model import GRADED_ERRORS
 
 SHOWN_LINE_PLIES = 8
+# The graph's measures are in percent, from the left and from the top.
+EVEN = 50.0
+# Keeps a mark whole at the graph's edge.
+MARGIN = 9.0
+# A phase with less of the game than this has no room for its name.
+NAMED_PHASE_WIDTH = 16.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,3 +126,54 @@ def _arrows(move: MoveRecord, played: chess.Move, better: chess.Move | None) -> 
     if better:
         return [Arrow.of("best", better), Arrow.of("played", played)]
     return [Arrow.of("played" if move.label in ERRORS else "best", played)]
+
+
+@dataclass(frozen=True, slots=True)
+class Dot:
+    x: float
+    y: float
+    move: MoveRecord
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    """The evaluation graph."""
+
+    #: The points of White's winning chance, for an SVG polyline.
+    curve: str
+    dots: tuple[Dot, ...]
+    #: Where each phase begins, and its name if there is room.
+    phases: tuple[tuple[float, str], ...]
+
+    @classmethod
+    def of(cls, record: Record) -> Self | None:
+        known = [move.win for move in record.moves if move.win is not None]
+        if not known:
+            return None
+        plies, moments = len(record.moves), key_plies(record)
+        win = record.start_win
+        if win is None:
+            win = known[0] if record.start_fen else EVEN
+        points, dots = [f"0,{100 - win:.1f}"], []
+        for move in record.moves:
+            win = win if move.win is None else move.win
+            x = round(100 * move.ply / plies, 2)
+            points.append(f"{x},{100 - win:.1f}")
+            if move.label in MARKS and (move.ply in moments or move.label != "inaccuracy"):
+                dots.append(Dot(x, round(min(max(100 - win, MARGIN), 100 - MARGIN), 1), move))
+        return cls(" ".join(points), tuple(dots), _phases(record))
+
+
+def _phases(record: Record) -> tuple[tuple[float, str], ...]:
+    if record.division is None:
+        return ()
+    starts = [
+        (round(100 * ply / len(record.moves), 2), name.capitalize())
+        for name, ply in (("opening", 0), *record.division)
+        if ply is not None
+    ]
+    ends = [x for x, _ in starts[1:]] + [100]
+    return tuple(
+        (x, name if end - x >= NAMED_PHASE_WIDTH else "")
+        for (x, name), end in zip(starts, ends, strict=True)
+    )

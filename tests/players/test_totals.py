@@ -1,23 +1,31 @@
 import chess
 
 from plymill.model.choices import Format, ModelName
-from plymill.model.record import Record, Report
-from plymill.players.estimates import Players
+from plymill.model.record import Phases, Record, Report, Side
+from plymill.players.estimates import Players, Totals, add_game
 from plymill.scoring.rating.constants import constants
-from plymill.scoring.rating.pool import RatingPool
 from tests.render.reports import written
 from tests.scoring.rated_play import evaluated, record_of
 
 
 def pooled(*records):
-    pool = RatingPool()
+    totals = Totals()
     for record in records:
-        pool.add(record, chess.WHITE)
-    return pool.estimate()
+        add_game(record, {chess.WHITE: totals})
+    return totals.estimated_rating
 
 
 def width(estimate):
     return estimate.high - estimate.low
+
+
+def test_each_game_weighs_the_same_and_a_missing_figure_is_left_out_of_its_mean():
+    totals = Totals()
+    totals.add(Side(accuracy=90, acpl=10, labels={"miss": 1}, phases=Phases(opening=80)), 1)
+    totals.add(Side(accuracy=70, acpl=None, labels={"miss": 2}, phases=Phases(endgame=60)), 0.5)
+
+    assert (totals.games, totals.points, totals.accuracy, totals.acpl) == (2, 1.5, 80, 10)
+    assert (totals.phases, totals.labels) == (Phases(opening=80, endgame=60), {"miss": 3})
 
 
 def test_games_without_enough_evaluated_moves_give_nothing():

@@ -1,0 +1,237 @@
+"""Games in a terminal: one in full, or many with a row each and then each player's totals."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+import chess
+
+from plymill.model.notation import (
+    ERRORS,
+    LABELS,
+    MARKS,
+    best_in_san,
+    key_plies,
+    line_in_san,
+    numbered_line,
+    pawns,
+    positions,
+)
+from plymill.model.notices import notice_text, player
+from plymill.model.record import MoveRecord, RatingEstimate, Record, Side
+from plymill.model.text import counted
+from plymill.players.estimates import Players
+from plymill.render.columns import MISSING, figure, paragraph
+from plymill.render.table import Column, Row, Table
+from plymill.scoring.model import GRADED_ERRORS
+
+SHOWN_LINE_PLIES = 6
+MOVE_CELLS = 3
+NOTE_INDENT = 7
+# One game's estimate is in that game's row.
+LEAST_POOLED_GAMES = 2
+
+_GAMES = [
+    Column("#", 6),
+    *(Column("White", 15, "name"), Column("Black", 15, "name"), Column("Result", 7, "text")),
+    *(Column("Accuracy W/B", 12), Column("ACPL W/B", 9), Column("Rating W/B", 10)),
+]
+_PLAYER = (Column("Player", 23, "name"), Column("Games", 5))
+_TOTALS = [
+    *(*_PLAYER, Column("Points", 6), Column("Accuracy", 8), Column("ACPL", 5)),
+    *(Column(title, len(title)) for title in ("Inacc.", "Mist.", "Misses", "Blunders")),
+]
+_ESTIMATES = [*_PLAYER, Column("Rating from play", 16), Column("80% interval", 12)]
+_MOVES = [
+    Column("", 5),
+    *(Column("White", 9, "text"), Column("Eval", 7), Column("", 18, "text")),
+    *(Column("Black", 9, "text"), Column("Eval", 7), Column("", 18, "text")),
+]
+_FIGURES = [Column("", 22, "text"), Column("White", 10), Column("Black", 10)]
+
+
+def render_table(records: Iterable[Record], *, per_move: bool) -> Iterator[str]:
+    records = iter(records)
+    first = list(islice(records, 2))
+    if len(first) < 2:
+        yield _one_game(first[0]) if first else status_counts(Counter(), 0)
+        return
+    statuses: Counter[str] = Counter()
+    players, with_warnings = Players(), 0
+
+    def counting() -> Iterator[Record]:
+        nonlocal with_warnings
+        for record in chain(first, records):
+            # The record that stands for the unread part of an upload is no game.
+            if not (record.error and record.error.code == "unread"):
+                statuses[record.status] += 1
+            with_warnings += bool(record.warnings)
+            yield record
+            players.add(record)
+
+    if per_move:
+        yield from ("\n" * (statuses.total() > 1) + _one_game(record) for record in counting())
+    else:
+        yield from Table(_GAMES, map(_row, counting()), NOTE_INDENT).text()
+    notice = paragraph(players.notice.message) if players.notice else ""
+    yield _totals(players) + _estimates(players) + notice
+    yield "\n" + status_counts(statuses, with_warnings)
+
+
+def status_counts(statuses: Counter[str], with_warnings: int) -> str:
+    counts = [
+        f"{count:,} {status.replace('no_', 'with no ')}" for status, count in statuses.most_common()
+    ]
+    warned = f"; {with_warnings:,} with warnings" if with_warnings else ""
+    games = counted(statuses.total(), "game")
+    return paragraph(f"{games}: {', '.join(counts)}{warned}." if counts else "No games.")
+
+
+def _text(columns: Sequence[Column], rows: Sequence[Row], before: str = "", after: str = "") -> str:
+    """Return a table, or nothing at all if it has no rows."""
+    return "".join([before, *Table(columns, rows).text(), after]) if rows else ""
+
+
+def _row(record: Record) -> Row:
+    tags, white, black = record.tags, record.white, record.black
+    cells = [
+        str(record.index + 1),
+        player(tags, "White"),
+        player(tags, "Black"),
+        tags.get("Result", ""),
+    ]
+    if white and black:
+        cells.append(f"{figure(white.accuracy, 1):>5} {figure(black.accuracy, 1):>6}")
+        cells.append(f"{figure(white.acpl):>4} {figure(black.acpl):>4}")
+        cells.append(
+            " ".join(f"{_estimate(side.estimated_rating)[0]:>4}" for side in (white, black))
+        )
+    else:
+        cells += [record.status.replace("_", " "), "", ""]
+    notes = [notice_text("error", record.error)] if record.error else []
+    notes += [notice_text("warning", warning) for warning in record.warnings]
+    return [*cells, *notes]
+
+
+def _totals(players: Players) -> str:
+    rows = [
+        (
+            *(name, totals.games, f"{totals.points:.1f}"),
+            *(figure(totals.accuracy, 1), figure(totals.acpl)),
+            # Not every model knows misses.
+            *(totals.labels.get(label, MISSING) for label in ERRORS),
+        )
+        for name, totals in sorted(
+            players.totals.items(), key=lambda item: (-item[1].points, item[0])
+        )
+    ]
+    return _text(_TOTALS, rows, "\n")
+
+
+def _estimates(players: Players) -> str:
+    rows = [
+        (each.name, each.games, *_estimate(each.estimated_rating))
+        for each in sorted(players.estimates(), key=lambda each: -each.estimated_rating.value)
+        if each.games >= LEAST_POOLED_GAMES
+    ]
+    return _text(_ESTIMATES, rows, "\n", "Ratings are on the scale of Lichess blitz and rapid.\n")
+
+
+def _one_game(record: Record) -> str:
+    parts = [_heading(record), _moves(record)]
+    if record.white and record.black:
+        parts += [_figures(record.white, record.black), _key_moments(record)]
+    return "\n".join(filter(None, parts))
+
+
+def _heading(record: Record) -> str:
+    tags = record.tags
+    known = {name: value for name, value in tags.items() if value.strip("?.-")}
+    names = [
+        player(tags, side) + (f" ({known[f'{side}Elo']})" if f"{side}Elo" in known else "")
+        for side in ("White", "Black")
+    ]
+    occasion = [
+        known.get("Event"),
+        "Round" in known and f"round {known['Round']}",
+        known.get("Date"),
+    ]
+    lines = [
+        f"{names[0]} - {names[1]}  {tags.get('Result', '')}",
+        ", ".join(part for part in occasion if part),
+        f"{record.opening.eco} {record.opening.name}" if record.opening else "",
+        f"From {record.start_fen}" if record.start_fen else "",
+    ]
+    if record.model:
+        search = f"{record.engine.name}, {record.engine.preset}; " if record.engine else ""
+        search += "stored openings; " if record.engine and record.engine.openings else ""
+        lines.append(f"{search}{record.model} model")
+    status = record.status.replace("_", " ")
+    if record.error:
+        lines.append(notice_text(status, record.error))
+    elif record.status != "done":
+        lines.append(status)
+    lines += [notice_text("warning", warning) for warning in record.warnings]
+    return "".join(map(paragraph, lines))
+
+
+def _moves(record: Record) -> str:
+    rows: dict[int, list[str]] = {}
+    for board, move in positions(record):
+        # A game from a position may begin with Black's move.
+        blank = [] if board.turn == chess.WHITE else ["...", *[""] * (MOVE_CELLS - 1)]
+        better = best_in_san(board, move) if move.label in ERRORS else None
+        remark = f"{better} was best" if better else move.label if move.label in MARKS else ""
+        rows.setdefault(board.fullmove_number, blank).extend(
+            [_marked(move), pawns(move.eval), f" {remark}"]
+        )
+    return _text(_MOVES, [(f"{number}.", *cells) for number, cells in rows.items()])
+
+
+def _marked(move: MoveRecord) -> str:
+    return move.san + (MARKS[move.label][1] if move.label in MARKS else "")
+
+
+def _figures(white: Side, black: Side) -> str:
+    rows = [("Accuracy", figure(white.accuracy, 1), figure(black.accuracy, 1))]
+    for (phase, whites), (_, blacks) in zip(white.phases, black.phases, strict=True):
+        if whites is not None or blacks is not None:
+            rows.append((f"  in the {phase}", figure(whites, 1), figure(blacks, 1)))
+    rows.append(("Centipawn loss", figure(white.acpl), figure(black.acpl)))
+    rows += [
+        (label.capitalize(), str(white.labels.get(label, 0)), str(black.labels.get(label, 0)))
+        for label in LABELS
+        if white.labels.get(label) or black.labels.get(label) or label in GRADED_ERRORS
+    ]
+    if white.estimated_rating or black.estimated_rating:
+        estimates = _estimate(white.estimated_rating), _estimate(black.estimated_rating)
+        rows += zip(("Estimated rating", "  80% interval"), *estimates, strict=True)
+    reasons = dict.fromkeys(side.rating_notice for side in (white, black))
+    notes = "".join(paragraph(reason.message) for reason in reasons if reason)
+    return _text(_FIGURES, rows, after=notes)
+
+
+def _estimate(rating: RatingEstimate | None) -> tuple[str, str]:
+    return (str(rating.value), f"{rating.low}-{rating.high}") if rating else (MISSING, MISSING)
+
+
+def _key_moments(record: Record) -> str:
+    lines = list(_moments(record, set(key_plies(record))))
+    return "Key moments\n" + "".join(lines) if lines else ""
+
+
+def _moments(record: Record, plies: set[int]) -> Iterator[str]:
+    before = record.basis.start_eval if record.basis else None
+    for board, move in positions(record):
+        if move.ply in plies:
+            facts: list[str] = [move.label] if move.label else []
+            if before and move.eval:
+                facts.append(f"{pawns(before)} to {pawns(move.eval)}")
+            if move.loss and not move.comment:
+                facts.append(f"{figure(move.loss)} points of winning chance lost")
+            said = ", ".join(facts)
+            yield paragraph(f"{numbered_line(board, [_marked(move)])}  {said}", indent=2)
+            yield paragraph(move.comment or "", indent=6)
+            if move.best != move.uci and (line := line_in_san(board, move.line[:SHOWN_LINE_PLIES])):
+                yield paragraph(f"Better: {numbered_line(board, line)}", indent=6)
+        before = move.eval

@@ -1,1 +1,0 @@
-"""The screening report as a table, CSV and HTML."""
