@@ -3,9 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
-
-import typer
+from typing import TYPE_CHECKING, BinaryIO
 
 from plymill.model.errors import InputError
 from plymill_cli.messages import say
@@ -15,29 +13,6 @@ if TYPE_CHECKING:
     from plymill.reading.read import Source
 
 STANDARD_INPUT = Path("-")
-
-Files = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="FILES...",
-        help="PGN or JSON files, packed or not; folders of them; - for standard input; "
-        "lichess:NAME or chesscom:NAME; the address of a Lichess game, tournament or broadcast.",
-        allow_dash=True,
-        readable=False,
-    ),
-]
-Since = Annotated[
-    str | None,
-    typer.Option(metavar="DATE", help="With a player's name: only games from this day on."),
-]
-Most = Annotated[
-    str | None,
-    typer.Option(
-        "--max",
-        metavar="N",
-        help="With a player's name: the latest N games. By default 100, or all since --since.",
-    ),
-]
 
 
 def with_bounds(files: Sequence[Path], since: str | None, most: str | None) -> list[Path]:
@@ -68,13 +43,6 @@ def read_inputs(files: Sequence[Path]) -> "Iterator[Game]":
     from plymill.settings import load
 
     return read_sources(open_sources(files), load(Limits))
-
-
-def paths_under(file: Path) -> tuple[list[Path], list[Path]]:
-    """Return the files on this machine that *file* stands for, and those that are passed over."""
-    from plymill.reading.sources import address_of, files_under
-
-    return ([], []) if address_of(file) else files_under(file)
 
 
 def _open_standard_input() -> BinaryIO:

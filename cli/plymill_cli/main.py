@@ -9,30 +9,19 @@ from typing import Annotated
 import typer
 
 from plymill.model.errors import PlymillError
-from plymill_cli.commands import (
-    analyse,
-    baseline,
-    check,
-    db,
-    doctor,
-    engine,
-    event,
-    keys,
-    mcp,
-    openings,
-    pin,
-    position,
-    ratings,
-    roles,
-    score,
-    up,
-)
-from plymill_cli.help import App
-from plymill_cli.messages import complain
-from plymill_cli.outcome import NOTHING_DONE
+from plymill_cli import options
+from plymill_cli.commands import cluster, engine, events, games, ledger, openings, ratings
+from plymill_cli.messages import NOTHING_DONE, say
 from plymill_cli.output import OutputClosedError
 
-app = App("Analyse chess games in bulk, on this machine or on a cluster.")
+app = typer.Typer(
+    help="Analyse chess games in bulk, on this machine or on a cluster.",
+    epilog="`plymill COMMAND --help` shows a command's options.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 
 def _show_version(is_asked: bool) -> None:
@@ -46,33 +35,32 @@ def _show_version(is_asked: bool) -> None:
 @app.callback()
 def _options(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+        bool, options.flag("--version", "Show the version.", callback=_show_version)
     ] = False,
 ) -> None:
     pass
 
 
 PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Games": (analyse.analyse, check.check, score.score, position.position, mcp.mcp),
-    "Events and ratings": (event.event, baseline.baseline, *ratings.COMMANDS),
-    "Cluster": (up.up, roles.serve, roles.aggregator, roles.worker, roles.flower),
-    "Upkeep": (doctor.doctor,),
+    "Games": (games.analyse, games.check, games.score, games.position, games.mcp),
+    "Events": (events.event, events.baseline),
+    "Ratings": (ratings.elo, ratings.glicko, ratings.glicko2),
+    "Cluster": (cluster.up, cluster.serve, cluster.aggregator, cluster.worker, cluster.flower),
+    "Upkeep": (cluster.doctor,),
 }
 for panel, commands in PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
-app.command("analyze", hidden=True)(analyse.analyse)
-engine.app.command()(pin.pin)
-groups = {"db": db.app, "engine": engine.app, "keys": keys.app, "openings": openings.app}
-for name, group in groups.items():
-    app.add_typer(group, name=name, rich_help_panel="Upkeep")
+app.command("analyze", hidden=True)(games.analyse)
+for group in (ledger.db_app, engine.app, ledger.keys_app, openings.app):
+    app.add_typer(group, rich_help_panel="Upkeep")
 
 
 def main() -> None:
     try:
         app()
     except PlymillError as error:
-        complain(str(error))
+        say(f"plymill: {error}")
         sys.exit(NOTHING_DONE)
     except OutputClosedError:
         # Python would flush once more on its way out.

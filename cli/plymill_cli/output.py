@@ -7,34 +7,44 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import typer
-
-from plymill.model.choices import Format, ModelName
+from plymill.model.choices import Format
 from plymill.model.errors import InputError, SetupError
-from plymill_cli.endings import format_of
-from plymill_cli.inputs import STANDARD_INPUT, paths_under
-from plymill_cli.outcome import Outcome
+from plymill_cli.inputs import STANDARD_INPUT
+from plymill_cli.messages import Outcome, say
 
 if TYPE_CHECKING:
     from plymill.model.record import Report
 
 STANDARD_OUTPUT = Path("-")
 
-FORMAT_FLAG = typer.Option(
-    "--format", "-f", help="By default a table, or what the output's name ends in."
-)
-FormatOption = Annotated[Format | None, FORMAT_FLAG]
-OutputOption = Annotated[
-    Path | None,
-    typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
-]
-MovesOption = Annotated[
-    bool, typer.Option("--moves", help="Give every move of every game, in CSV or a table.")
-]
-ModelOption = Annotated[ModelName, typer.Option("--model", help="How evaluations are scored.")]
+#: A format's usual ending comes before its others.
+FORMATS = {
+    ".txt": "table",
+    ".ndjson": "ndjson",
+    ".jsonl": "ndjson",
+    ".json": "json",
+    ".csv": "csv",
+    ".pgn": "pgn",
+    ".html": "html",
+    ".htm": "html",
+    ".zip": "zip",
+}
+# Text under such a name would only be called damaged by the program that opens it.
+# Each has the format that comes closest, and what to do with that.
+BINARY = {
+    ".pdf": ("html", "Write an .html file, and print that from a browser."),
+    ".docx": ("html", "Write an .html file, which a word processor opens."),
+    **dict.fromkeys(
+        (".xlsx", ".xls", ".ods"), ("csv", "Write a .csv file, which a spreadsheet opens.")
+    ),
+    **dict.fromkeys(
+        (".gz", ".bz2", ".zst", ".xz", ".zip"), (None, "Pipe the output to the program that packs.")
+    ),
+}
 
+Name = TypeVar("Name", bound=str)
 Item = TypeVar("Item")
 
 
@@ -51,6 +61,42 @@ def choose_format(
     return Format(format_of(output, offered, format))
 
 
+def format_of(path: Path | None, formats: Sequence[Name], given: Name | None = None) -> Name:
+    """Return the format *given*, or else the one of *formats* that the name ends in.
+
+    A name with no ending gets the first. Raise `InputError` for an ending that names none.
+    """
+    ending = path.suffix.lower() if path else ""
+    named = next((format for format in formats if format == FORMATS.get(ending)), None)
+    if not ending:
+        return given or formats[0]
+    if given and ending in BINARY and named and given != named:
+        raise InputError(f"{path} cannot hold {given}. Give it the ending {ending_of(given)}.")
+    if given and (named or ending not in BINARY):
+        # Any text may be a .txt, and many call JSON lines .json.
+        meant = FORMATS.get(ending, given)
+        if meant not in (given, "table") and {meant, given} != {"json", "ndjson"}:
+            say(f"Despite its ending, {path} is written as {given}, as --format says.")
+        return given
+    if named:
+        return named
+    raise _refusal(path, ending, formats)
+
+
+def ending_of(format: str) -> str:
+    return next(ending for ending, named in FORMATS.items() if named == format)
+
+
+def _refusal(path: Path | None, ending: str, formats: Sequence[str]) -> InputError:
+    *others, last = map(ending_of, formats)
+    choices = f"{', '.join(others)} or {last}" if others else last
+    closest, cure = BINARY.get(ending, (None, ""))
+    cure = cure if closest in (None, *formats) else ""
+    return InputError(
+        f"{path} cannot be a {ending} file. End its name in {choices}. {cure}".rstrip()
+    )
+
+
 def check_output(output: Path | None, inputs: Sequence[Path]) -> None:
     """Raise now, and not after hours of searching, if *output* cannot or must not be written."""
     if output is not None and output != STANDARD_OUTPUT:
@@ -60,10 +106,12 @@ def check_output(output: Path | None, inputs: Sequence[Path]) -> None:
 
 def _refuse_overwrite(files: Sequence[Path], output: Path) -> None:
     """Raise if *output* is one of the inputs, under whatever name."""
+    from plymill.reading.sources import address_of, files_under
+
     if not os.path.isfile(output):  # noqa: PTH113 (never raises)
         return
-    inputs = [path for file in files if file != STANDARD_INPUT for path in paths_under(file)[0]]
-    stats = [path.stat() for path in inputs]
+    named = [file for file in files if file != STANDARD_INPUT and not address_of(file)]
+    stats = [path.stat() for file in named for path in files_under(file)[0]]
     if STANDARD_INPUT in files:
         with suppress(OSError):
             stats.append(os.fstat(sys.stdin.fileno()))
@@ -110,13 +158,17 @@ def write_text(chunks: Iterable[str], output: Path | None) -> None:
             with _writing("standard output"):
                 sys.stdout.write(chunk)
                 sys.stdout.flush()
-        return
+    else:
+        write_bytes(map(str.encode, chunks), output)
+
+
+def write_bytes(chunks: Iterable[bytes], output: Path) -> None:
     with _writing(output):
         # Unbuffered, so that each game is there at once and closing cannot fail.
         file = output.open("wb", buffering=0)
     with file:
         for chunk in chunks:
-            data = memoryview(chunk.encode())
+            data = memoryview(chunk)
             with _writing(output):
                 while data:
                     data = data[file.write(data) :]

@@ -4,7 +4,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 
 from rich.console import Console
@@ -12,6 +12,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
+from plymill.local.protocol import Observer
 from plymill.model.batch import Progress
 from plymill.model.text import counted
 from plymill_cli.messages import say
@@ -23,15 +24,26 @@ SAMPLE_SECONDS = 0.5
 LOG_SECONDS = 30
 
 
-class Meter:
-    def __init__(self, *, logs: bool) -> None:
-        self._logs = logs
-        self._started = self._logged = time.monotonic()
+class Meter(Observer):
+    def __init__(self, noun: str = "games") -> None:
+        self._noun = noun
+        self._stall: str | None = None
         self._latest = Progress(0, 0, None, None)
-        self._samples = deque([(self._started, 0.0)])
         self._rate: float | None = None
 
-    def update(self, progress: Progress) -> None:
+    @contextmanager
+    def shown(self) -> Iterator[None]:
+        """Time the search from now, and show its progress, which must come within this block."""
+        console = Console(stderr=True, soft_wrap=True)
+        self._has_bar = sys.stderr.isatty() and console.is_interactive
+        self._started = self._logged = time.monotonic()
+        self._samples = deque([(self._started, 0.0)])
+        # Results that go to the same terminal are printed above the bar.
+        bar = Live(self, console=console, transient=True, redirect_stdout=sys.stdout.isatty())
+        with bar if self._has_bar else nullcontext():
+            yield
+
+    def on_progress(self, progress: Progress) -> None:
         now = time.monotonic()
         self._latest = progress
         if now - self._samples[-1][0] >= SAMPLE_SECONDS:
@@ -41,11 +53,22 @@ class Meter:
             since, searched_then = self._samples[0]
             if now - self._started >= SETTLING_SECONDS:
                 self._rate = (progress.positions_searched - searched_then) / (now - since)
-        if self._logs and now - self._logged >= LOG_SECONDS:
+        if not self._has_bar and now - self._logged >= LOG_SECONDS:
             self._logged = now
             say(self._figures())
 
-    def summary(self) -> str:
+    def on_stall(self, cause: str | None) -> None:
+        if cause != self._stall:
+            self._stall = cause
+            say(f"Waiting: {cause}" if cause else "The cluster is at work again.")
+
+    def on_message(self, text: str) -> None:
+        say(text)
+
+    def on_done(self) -> None:
+        say(self._summary())
+
+    def _summary(self) -> str:
         seconds = time.monotonic() - self._started
         done = self._latest
         took = f"{counted(done.games_done, 'game')} in {_clock(seconds)}"
@@ -65,37 +88,13 @@ class Meter:
 
     def _figures(self) -> str:
         now = self._latest
-        parts = [f"{now.games_done:,} of {'?' if now.games is None else f'{now.games:,}'} games"]
+        total = "?" if now.games is None else f"{now.games:,}"
+        parts = [f"{now.games_done:,} of {total} {self._noun}"]
         if self._rate:
             parts.append(f"{self._rate:,.1f} positions/s")
             if now.positions is not None:
                 parts.append(f"{_clock((now.positions - now.positions_done) / self._rate)} left")
         return ", ".join(parts)
-
-
-class StallNotice:
-    """Says when a cluster stops making progress, and when it goes on."""
-
-    def __init__(self) -> None:
-        self._cause: str | None = None
-
-    def update(self, cause: str | None) -> None:
-        if cause != self._cause:
-            self._cause = cause
-            say(f"Waiting: {cause}" if cause else "The cluster is at work again.")
-
-
-@contextmanager
-def show_progress() -> Iterator[Meter]:
-    console = Console(stderr=True, soft_wrap=True)
-    has_bar = sys.stderr.isatty() and console.is_interactive
-    meter = Meter(logs=not has_bar)
-    if not has_bar:
-        yield meter
-        return
-    # Results that go to the same terminal are printed above the bar.
-    with Live(meter, console=console, transient=True, redirect_stdout=sys.stdout.isatty()):
-        yield meter
 
 
 def _clock(seconds: float) -> str:

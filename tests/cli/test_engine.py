@@ -9,7 +9,7 @@ from plymill.engine import speed
 from plymill.engine.locate import find_engine
 from plymill.model.errors import SetupError
 from plymill.settings import Settings
-from plymill_cli.commands.engine import app
+from plymill_cli.main import app
 from tests.engine.mirror import NAME, archive_of, engine_script, serving
 from tests.support import run
 
@@ -34,7 +34,7 @@ def test_it_says_when_a_better_engine_is_to_be_had(monkeypatch, unused, release,
     monkeypatch.setattr(speed, "unused_instruction_set", lambda _: unused)
     monkeypatch.setattr(official, "RELEASE", release)
 
-    output = CliRunner().invoke(app, []).stdout
+    output = CliRunner().invoke(app, ["engine"]).stdout
 
     assert re.findall(r"A (\w+) engine is to be had", output) == advice
 
@@ -46,7 +46,9 @@ def test_install_puts_the_engine_in_the_data_folder(monkeypatch, tmp_path):
     monkeypatch.setenv("PLYMILL_ENGINE", "/opt/another")
 
     with serving(archive) as url:
-        done = CliRunner().invoke(app, ["install", "--mirror", url, "--data-dir", str(tmp_path)])
+        done = CliRunner().invoke(
+            app, ["engine", "install", "--mirror", url, "--data-dir", str(tmp_path)]
+        )
 
     assert done.exit_code == 0
     assert f" as {tmp_path}/engine/stockfish.\n" in done.stdout
@@ -67,7 +69,9 @@ def test_a_machine_without_an_official_build_is_told_what_to_do(monkeypatch, tmp
     monkeypatch.setattr(official, "BUILDS", {})
 
     with serving(b"") as url:
-        done = CliRunner().invoke(app, ["install", "--mirror", url, "--data-dir", str(tmp_path)])
+        done = CliRunner().invoke(
+            app, ["engine", "install", "--mirror", url, "--data-dir", str(tmp_path)]
+        )
 
     assert isinstance(done.exception, SetupError)
     assert "package manager" in str(done.exception)

@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from ops.harness.cluster import environment
+from plymill.local.backend import LocalBackend
 from plymill.model.errors import PlymillError
-from plymill_cli.event import local as event_local
 from plymill_cli.main import app
 from tests.events.building import SWISS, game, games, played_games
 from tests.support import PLYMILL
@@ -44,10 +44,10 @@ def test_a_report_in_a_file_is_announced_with_the_state_of_the_data(event):
 
 @pytest.mark.parametrize("output", [("-o", "report.html"), (), ("-f", "json")])
 def test_the_standings_are_out_before_the_search_ends(event, tmp_path, monkeypatch, output):
-    def interrupted(*_):
+    def interrupted(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(event_local, "_search", interrupted)
+    monkeypatch.setattr(LocalBackend, "review", interrupted)
 
     done = event(*output)
 

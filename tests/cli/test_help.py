@@ -12,12 +12,13 @@ from tests.surface.current import commands
 
 @pytest.mark.parametrize("path", commands())
 def test_help_names_every_option_in_words_and_fits_a_terminal(path):
-    shown = CliRunner().invoke(app, [*path.split()[1:], "-h"], terminal_width=80)
+    shown = CliRunner().invoke(app, [*path.split()[1:], "-h"], env={"COLUMNS": "80"})
 
     assert shown.exit_code == 0
     flags = [flag for each in commands()[path].params for flag in each.opts if flag[0] == "-"]
     assert [flag for flag in flags if flag not in shown.stdout] == []
-    assert not re.search(r"<\w+|None", shown.stdout)
+    assert [each.name for each in commands()[path].params if each.metavar is None] == []
+    assert not re.search("None|…", shown.stdout)
     assert max(map(len, shown.stdout.splitlines())) <= 80
 
 
@@ -33,4 +34,5 @@ def test_a_quick_command_loads_nothing_heavy(arguments):
 
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "typer" in loaded
-    assert not loaded & {"chess", "httpx", "rich.console", "sqlalchemy"}
+    assert not loaded & {"chess", "httpx", "sqlalchemy"}
+    assert "--help" in arguments or "rich.console" not in loaded

@@ -3,7 +3,6 @@ import base64
 import re
 import subprocess
 import sys
-from contextlib import closing
 from dataclasses import replace
 
 import chess
@@ -12,12 +11,13 @@ from mcp import Client, StdioServerParameters
 
 import plymill
 from ops.harness.cluster import environment
-from plymill.engine.cpus import Placement
+from plymill.client.backend import ServerBackend
+from plymill.local.backend import LocalBackend
+from plymill.model.batch import Progress
 from plymill.model.notation import pawns
 from plymill.planning.order import Order
 from plymill.reading.sites import visit
 from plymill.settings import Settings
-from plymill_cli.assistant.analyst import LocalAnalyst, RemoteAnalyst
 from plymill_cli.assistant.server import Tools, build_server
 from tests.loopback import Reply
 from tests.reading.sites import transport
@@ -37,7 +37,7 @@ def site():
 
 @pytest.fixture
 def tools():
-    return Tools(LocalAnalyst(Settings(), Placement(1, ())), ORDER, ORDER)
+    return Tools(LocalBackend(Settings()), ORDER, ORDER)
 
 
 def call(tools, tool, /, **arguments):
@@ -216,13 +216,13 @@ def test_a_call_stops_when_its_time_is_up(tools):
 
 
 def test_a_players_finished_games_are_given_when_time_runs_out(tools):
-    class Hurried(LocalAnalyst):
-        def records(self, games, order, call):
-            yield from super().records(games[:1], order, call)
-            call.deadline = 0
-            call.go_on(0)
+    class Hurried(LocalBackend):
+        def review(self, games, order, observer):
+            yield from super().review(games[:1], order, observer)
+            observer.deadline = 0
+            observer.on_progress(Progress(1, 0, None, None))
 
-    hurried = replace(tools, analyst=Hurried(Settings(), Placement(1, ())))
+    hurried = replace(tools, backend=Hurried(Settings()))
 
     text = words(call(hurried, "review_player", site="lichess", name="Ann", games=3))
 
@@ -239,8 +239,8 @@ def test_a_players_finished_games_are_given_when_time_runs_out(tools):
     ],
 )
 def test_a_server_gives_the_answers_that_this_machine_gives(tools, real_cluster, tool, arguments):
-    with closing(RemoteAnalyst(real_cluster.url, None)) as analyst:
-        remote = call(replace(tools, analyst=analyst), tool, **arguments)
+    with ServerBackend(real_cluster.url) as server:
+        remote = call(replace(tools, backend=server), tool, **arguments)
 
     assert not remote.is_error
     assert remote.content == call(tools, tool, **arguments).content

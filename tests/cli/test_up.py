@@ -15,7 +15,7 @@ from ops.harness.cluster import environment, is_alive
 from ops.harness.waiting import wait_for
 from plymill.cluster.listening import free_port
 from plymill.settings import Settings
-from plymill_cli.cluster.private_redis import private_redis
+from plymill_cli.cluster.startup import private_redis
 from tests.support import PLYMILL, parse_ndjson, run
 
 ANY_PORTS = ["--port", "0", "--metrics-port", "0", "--flower-port", "0"]

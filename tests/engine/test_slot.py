@@ -14,8 +14,7 @@ from ops.harness.waiting import wait_for
 from plymill.engine import process as engine_module
 from plymill.engine.cpus import Placement
 from plymill.engine.locate import Installation, find_engine
-from plymill.engine.pool import SlotPool
-from plymill.engine.slot import Slot
+from plymill.engine.slot import Slot, SlotPool
 from plymill.model.errors import EngineError, SetupError
 from plymill.model.evaluation import Mate
 from plymill.planning.unit import Effort, EngineId, Search, Unit

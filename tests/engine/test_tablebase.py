@@ -6,7 +6,8 @@ import pytest
 
 from ops.harness.games import calm_records
 from plymill.engine.tablebase import probe
-from plymill.local.positions import analyse_position
+from plymill.local.backend import LocalBackend
+from plymill.local.protocol import Observer
 from plymill.model.position import PositionRequest
 from plymill.settings import Settings
 from tests.support import SHARED, needs_shared
@@ -126,8 +127,8 @@ def test_tables_change_neither_a_games_record_nor_the_engines_lines(tmp_path):
         for name, tables in (("a", ""), ("b", TABLES))
     )
     first, second = (
-        analyse_position(
-            PositionRequest(fen=RETI, depth=3), Settings(data_dir=tmp_path / name, syzygy=tables)
+        LocalBackend(Settings(data_dir=tmp_path / name, syzygy=tables)).position(
+            PositionRequest(fen=RETI, depth=3), Observer()
         )
         for name, tables in (("c", None), ("d", str(TABLES)))
     )

@@ -2,8 +2,8 @@ import chess
 import pytest
 
 from plymill.engine.cpus import Placement
-from plymill.engine.slot import Slot
-from plymill.local import openings as local
+from plymill.local.backend import LocalBackend
+from plymill.local.protocol import Observer
 from plymill.model.errors import InputError, SetupError
 from plymill.model.openings import BuildRequest
 from plymill.model.replay import final_board
@@ -13,10 +13,9 @@ from plymill.planning.openings.choosing import (
     named_lines,
     played_lines,
 )
+from plymill.planning.order import Order
 from plymill.settings import Settings
 from tests.support import OPERA, game_of
-
-ONE_SLOT = Placement(1, ())
 
 
 def epds(*lines):
@@ -61,41 +60,43 @@ def test_a_senders_positions_are_checked_and_lose_their_counters():
         checked_positions(epds(OPERA))
 
 
-def test_a_stopped_build_keeps_the_old_set_and_goes_on_where_it_was(tmp_path, monkeypatch):
-    settings = Settings(data_dir=tmp_path)
-    request = BuildRequest(positions=commonest(lines_of(OPERA), 8), depth=4)
-    old = local.build(settings, "mine", BuildRequest(positions=epds(""), depth=1), ONE_SLOT)
+def build(backend, positions, depth, observer=None):
+    request = BuildRequest(positions=positions, depth=depth)
+    return backend.build_openings("mine", request, observer or Observer())
 
-    def stop(done):
-        if done == 5:
-            raise KeyboardInterrupt
+
+def test_a_stopped_build_keeps_the_old_set_and_goes_on_where_it_was(tmp_path):
+    here, positions = LocalBackend(Settings(data_dir=tmp_path)), commonest(lines_of(OPERA), 8)
+    old = build(here, epds(""), 1)
+
+    class Stopper(Observer):
+        def on_progress(self, progress):
+            if progress.positions_done == 5:
+                raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        local.build(settings, "mine", request, ONE_SLOT, stop)
-    assert local.summaries(settings) == [old]
+        build(here, positions, 4, Stopper())
+    assert here.list_openings() == [old]
 
-    searched, search = [], Slot.search
-    monkeypatch.setattr(
-        Slot, "search", lambda slot, unit: searched.append(unit) or search(slot, unit)
-    )
-    resumed = local.build(settings, "mine", request, ONE_SLOT)
-    assert len(searched) == 3
-    assert resumed == local.build(
-        Settings(data_dir=tmp_path / "b"), "mine", request, Placement(2, ())
-    )
+    seen, observer = [], Observer()
+    observer.on_progress = seen.append
+    resumed = build(here, positions, 4, observer)
+    assert seen[-1].positions_searched == 3
+    elsewhere = LocalBackend(Settings(data_dir=tmp_path / "b"), Placement(2, ()))
+    assert resumed == build(elsewhere, positions, 4)
 
 
 def test_a_missing_damaged_or_misnamed_set_is_a_clear_error(tmp_path):
-    settings = Settings(data_dir=tmp_path)
-    local.build(settings, "mine", BuildRequest(positions=epds(""), depth=1), ONE_SLOT)
+    here = LocalBackend(Settings(data_dir=tmp_path))
+    build(here, epds(""), 1)
     [file] = (tmp_path / "openings").iterdir()
     file.write_bytes(file.read_bytes()[:-9])
 
     with pytest.raises(SetupError, match="damaged"):
-        local.load_openings(settings, "mine")
-    assert [each.status for each in local.summaries(settings)] == ["failed"]
-    local.remove(settings, "mine")
+        list(here.review([], Order(openings="mine"), Observer()))
+    assert [each.status for each in here.list_openings()] == ["failed"]
+    here.remove_openings("mine")
     with pytest.raises(InputError, match="no set of openings named mine"):
-        local.load_openings(settings, "mine")
+        list(here.review([], Order(openings="mine"), Observer()))
     with pytest.raises(InputError, match="cannot name"):
-        local.remove(settings, "../units")
+        here.remove_openings("../units")

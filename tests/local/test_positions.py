@@ -2,8 +2,9 @@
 
 import pytest
 
-from plymill.local.positions import analyse_position
-from plymill.model.errors import InputError, SetupError
+from plymill.local.backend import LocalBackend
+from plymill.local.protocol import Observer
+from plymill.model.errors import EngineError, InputError, SetupError
 from plymill.model.position import PositionRequest
 from plymill.render.position import position_sheet
 from plymill.settings import Settings
@@ -12,9 +13,9 @@ from tests.support import OPERA
 
 @pytest.fixture
 def analyse(tmp_path):
-    def analyse(syzygy=None, depth=6, **fields):
-        settings = Settings(data_dir=tmp_path, syzygy=syzygy)
-        return analyse_position(PositionRequest(depth=depth, **fields), settings)
+    def analyse(syzygy=None, engine=None, depth=6, **fields):
+        settings = Settings(data_dir=tmp_path, syzygy=syzygy, engine=engine)
+        return LocalBackend(settings).position(PositionRequest(depth=depth, **fields), Observer())
 
     return analyse
 
@@ -83,6 +84,13 @@ def test_what_cannot_work_here_is_refused(analyse, tmp_path):
         analyse(fen="startpos", nodes=5000)
     with pytest.raises(SetupError, match="no Syzygy tables"):
         analyse(fen="startpos", syzygy=str(tmp_path))
+
+
+def test_a_position_that_keeps_killing_the_engine_is_an_engine_error(analyse, scripted):
+    scripted.script(dies_on="/5P2/")
+
+    with pytest.raises(EngineError, match="failed 3 times"):
+        analyse(moves=["f3"], engine=str(scripted.path))
 
 
 def test_the_sheet_has_the_board_and_numbered_lines_and_colours_only_if_asked(analyse):

@@ -26,6 +26,8 @@ from tests.surface.promises import broken_promises
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 PROSE = ("description", "summary", "title", "example", "examples", "info")
+# The snapshot's own spelling of two arguments that may be repeated.
+AS_RELEASED = {"FEN...": "FEN", "[FILES]...": "[FILES...]"}
 
 
 def commands(command=None, path="plymill"):
@@ -42,10 +44,15 @@ def command_line():
         known = {"choices": choices, "default": each.default, "variable": each.envvar}
         return {"takes_value": not each.is_flag} | {k: v for k, v in known.items() if v}
 
+    def argument(each):
+        written = each.metavar if each.required else f"[{each.metavar}]"
+        written += "..." * (each.nargs != 1)
+        return AS_RELEASED.get(written, written)
+
     def command(parameters):
         options = [each for each in parameters if each.param_type_name == "option"]
         return {
-            "arguments": " ".join(each.metavar for each in parameters if each not in options),
+            "arguments": " ".join(argument(each) for each in parameters if each not in options),
             "needs": " ".join(each.opts[0] for each in options if each.required),
             "options": {flag: option(each) for each in options for flag in each.opts},
         }

@@ -14,14 +14,14 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from plymill.local.protocol import Backend, Observer
+from plymill.model.batch import Progress
 from plymill.model.choices import MAX_LINES
 from plymill.model.errors import DeadlineError, EngineError, PlymillError
-from plymill.model.game import Notice
 from plymill.model.position import DEFAULT_LINES
 from plymill.model.record import Record
-from plymill.planning.order import Order, PositionOptions
+from plymill.planning.order import Order, PositionOptions, position_request
 from plymill.reading.sites.address import Player, Site
-from plymill_cli.assistant.analyst import Analyst, Call
 from plymill_cli.assistant.asked import latest_games, one_game
 from plymill_cli.assistant.game_answer import game_answer
 from plymill_cli.assistant.player_answer import player_answer
@@ -29,6 +29,9 @@ from plymill_cli.assistant.position_answer import position_answer
 
 # Many assistants give up on a call after a minute.
 CALL_SECONDS = 50.0
+# How long a call waits for a server that is away or busy.
+PATIENCE_SECONDS = 10
+PROGRESS_SECONDS = 1.0
 MAX_TEXT_CHARACTERS = 100_000
 DEFAULT_GAMES, MAX_GAMES = 5, 20
 DEFAULT_DEPTH, MAX_DEPTH = 18, 22
@@ -43,9 +46,33 @@ Pictures = Annotated[bool, Field(description="Whether to add pictures of the boa
 Answer = list[str | Image]
 
 
+class Call(Observer):
+    """One call of a tool, which stops its search at the deadline."""
+
+    def __init__(self, context: Context, seconds: float) -> None:
+        self.deadline = time.monotonic() + seconds
+        self._context = context
+        self._steps = count(1)
+        self._reported_at = time.monotonic()
+
+    def tell(self, remark: str) -> None:
+        """Pass *remark* on to the assistant, or raise if it has cancelled the call."""
+        anyio.from_thread.check_cancelled()
+        anyio.from_thread.run(self._context.report_progress, next(self._steps), None, remark)
+
+    def on_progress(self, progress: Progress) -> None:
+        if not self.seconds_left:
+            raise DeadlineError(
+                "Time ran out. What was searched is kept, so the same call goes on from there."
+            )
+        if time.monotonic() - self._reported_at >= PROGRESS_SECONDS:
+            self._reported_at = time.monotonic()
+            self.tell(f"Searched {progress.positions_done:,.0f} positions.")
+
+
 @dataclass(frozen=True, slots=True)
 class Tools:
-    analyst: Analyst
+    backend: Backend
     for_game: Order
     for_player: Order
     seconds: float = CALL_SECONDS
@@ -70,8 +97,9 @@ class Tools:
         moments with the better lines."""
         with self._call(context) as call:
             chosen, has_more = one_game(game, number, call.tell)
-            [record] = self.analyst.records([chosen], self.for_game, call)
-            _refuse_failed(record.error)
+            [record] = self.backend.review([chosen], self.for_game, call)
+            if record.error:
+                raise EngineError(record.error.message)
         more = [f"This is game {number}. The text holds more."] if has_more else []
         return [*game_answer(record, pictures=pictures), *more]
 
@@ -91,7 +119,7 @@ class Tools:
             player = Player(Site(site), name.strip().removeprefix("@"))
             found = latest_games(replace(player, most=games), call.tell)
             try:
-                records.extend(self.analyst.records(found, self.for_player, call))
+                records.extend(self.backend.review(found, self.for_player, call))
             except DeadlineError as error:
                 if not records:
                     raise
@@ -116,21 +144,14 @@ class Tools:
         """Give the engine's best lines in a chess position, with their evaluations."""
         options = PositionOptions(moves=moves, lines=lines, depth=depth)
         with self._call(context) as call:
-            report = self.analyst.position(fen.strip(), options, call)
-            _refuse_failed(report.error)
+            report = self.backend.position(position_request(fen.strip(), options), call)
         return position_answer(report, pictures=pictures)
 
     @contextmanager
     def _call(self, context: Context) -> Iterator[Call]:
         """The SDK runs each tool in a thread, and hides the words of any error but a ToolError."""
-        steps = count(1)
-
-        def tell(remark: str) -> None:
-            anyio.from_thread.check_cancelled()
-            anyio.from_thread.run(context.report_progress, next(steps), None, remark)
-
         try:
-            yield Call(time.monotonic() + self.seconds, tell)
+            yield Call(context, self.seconds)
         except PlymillError as error:
             raise ToolError(str(error)) from error
 
@@ -144,8 +165,3 @@ def build_server(tools: Tools) -> MCPServer:
         description = " ".join((tool.__doc__ or "").split())
         server.add_tool(tool, description=description, annotations=hints, structured_output=False)
     return server
-
-
-def _refuse_failed(error: Notice | None) -> None:
-    if error:
-        raise EngineError(error.message)

@@ -19,7 +19,7 @@ from plymill.model.errors import SetupError, UnavailableError
 from plymill.planning.unit import EngineId
 from plymill.reading.limits import Limits
 from plymill.settings import LEDGER_FILE, PRIVATE_REDIS_FILE, Policy, Settings, load
-from plymill_cli.cluster.private_redis import redis_program
+from plymill_cli.cluster.startup import redis_program
 from plymill_cli.cluster.variables import misspellings
 from plymill_migrations.schema import require_current
 
@@ -46,11 +46,11 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
-class _Roll:
+class _RedisState:
     """What Redis knows of the cluster."""
 
     workers: list[Presence]
-    #: Aggregators keep renewing it, so it also shows that one is alive.
+    #: Aggregators keep renewing the pin, so it also shows that one is alive.
     pin: EngineId | None
 
 
@@ -64,11 +64,11 @@ def examine(settings: Settings) -> Iterator[Finding]:
         cure = "" if redis_program() else "It would need Redis installed. Other commands do not."
         yield Finding("cluster", Verdict.SKIPPED, text, cure)
         return
-    roll = yield from _check_redis(settings)
+    redis = yield from _check_redis(settings)
     state = yield from _check_ledger(settings)
-    pin = state.engine if state else (roll.pin if roll else None)
-    yield _check_aggregator(state, roll)
-    yield _check_workers(roll, pin)
+    pin = state.engine if state else (redis.pin if redis else None)
+    yield _check_aggregator(state, redis)
+    yield _check_workers(redis, pin)
     if engine and pin:
         yield _check_pin(settings, engine, pin)
 
@@ -104,11 +104,11 @@ def _check_engine(settings: Settings) -> Generator[Finding, None, EngineId | Non
     return found.identity
 
 
-def _check_redis(settings: Settings) -> Generator[Finding, None, _Roll | None]:
+def _check_redis(settings: Settings) -> Generator[Finding, None, _RedisState | None]:
     try:
         with closing(Broker(settings.required_redis_url())) as broker:
             yield _judge_memory(broker.address, broker.memory())
-            return _Roll(broker.workers(), broker.pin())
+            return _RedisState(broker.workers(), broker.pin())
     except SetupError as error:
         yield Finding("redis", Verdict.FAILED, str(error))
     except UnavailableError as error:
@@ -174,39 +174,39 @@ def _check_schema(database: Database) -> Generator[Finding, None, ClusterState |
     return None
 
 
-def _check_aggregator(state: ClusterState | None, roll: _Roll | None) -> Finding:
+def _check_aggregator(state: ClusterState | None, redis: _RedisState | None) -> Finding:
     if state is None:
-        if roll and roll.pin:
+        if redis and redis.pin:
             return Finding("aggregator", Verdict.OK, "One is using this Redis.")
-        if roll and roll.workers:
+        if redis and redis.workers:
             text = "None is using this Redis."
             return Finding("aggregator", Verdict.FAILED, text, _START_AGGREGATOR)
         text = "Without the database, this shows only once a worker has joined."
         return Finding("aggregator", Verdict.SKIPPED, text)
     if not state.has_dispatcher:
-        if roll and roll.pin:
+        if redis and redis.pin:
             text = "None is using this database, though one has just used this Redis."
             cure = "Unless it has just stopped, set PLYMILL_DATABASE_URL to the cluster's."
             return Finding("aggregator", Verdict.FAILED, text, cure)
         return Finding("aggregator", Verdict.FAILED, "None is running.", _START_AGGREGATOR)
-    if state.slots is None or (state.engine and roll and not roll.pin):
+    if state.slots is None or (state.engine and redis and not redis.pin):
         text = "One is running, but it is not using this Redis."
         cure = "Give every role the same PLYMILL_REDIS_URL, and see that Redis answers there."
         return Finding("aggregator", Verdict.FAILED, text, cure)
     return Finding("aggregator", Verdict.OK, "One is dispatching.")
 
 
-def _check_workers(roll: _Roll | None, pin: EngineId | None) -> Finding:
-    if roll is None:
+def _check_workers(redis: _RedisState | None, pin: EngineId | None) -> Finding:
+    if redis is None:
         return Finding("workers", Verdict.SKIPPED, "Only Redis knows of them.")
     slots: Counter[EngineId] = Counter()
-    for worker in roll.workers:
+    for worker in redis.workers:
         slots[worker.engine] += worker.slots
     if not slots:
         cure = f"Start one with `plymill worker`{f', on a machine with {pin}' if pin else ''}."
         return Finding("workers", Verdict.FAILED, "None is running.", cure)
     engines = ", ".join(f"{n} slot{'s' * (n > 1)} of {engine}" for engine, n in slots.items())
-    text = f"{len(roll.workers)} running, with {engines}."
+    text = f"{len(redis.workers)} running, with {engines}."
     if pin and slots.keys() != {pin}:
         verdict = Verdict.WARNING if pin in slots else Verdict.FAILED
         return Finding("workers", verdict, text, f"Only {pin} gets work. Give the others that.")

@@ -1,6 +1,8 @@
 """The cluster that `plymill up` runs: what is checked first, which roles start, what is shown."""
 
+import secrets
 import shlex
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -18,15 +20,15 @@ from plymill.engine.cpus import place
 from plymill.engine.locate import Installation, find_engine
 from plymill.model.errors import SetupError
 from plymill.reading.limits import Limits
-from plymill.settings import FLOWER_LOGIN_FILE, Policy, Settings, load
-from plymill_cli.cluster.ledger_access import tell_of_copy
-from plymill_cli.cluster.private_redis import private_redis
+from plymill.settings import FLOWER_LOGIN_FILE, PRIVATE_REDIS_FILE, Policy, Settings, load
 from plymill_cli.cluster.supervisor import Supervisor, plymill_command, sole_use
 from plymill_cli.messages import say
+from plymill_cli.resources import tell_of_copy
 from plymill_migrations.schema import upgrade
 
 START_SECONDS = 120.0
 POLL_SECONDS = 0.2
+LAST_ADDRESS_FILE = "up.redis"
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +101,40 @@ def local_cluster(
         yield needs_key
 
 
+def redis_program() -> str | None:
+    return shutil.which("redis-server") or shutil.which("valkey-server")
+
+
+@contextmanager
+def private_redis(settings: Settings) -> Iterator[tuple[str, list[str]]]:
+    """Yield the URL and the command of a Redis that keeps nothing and that only we can use."""
+    program = redis_program()
+    if program is None:
+        raise SetupError(
+            "redis-server was not found. Install Redis with your package manager, "
+            "or name a running one in PLYMILL_REDIS_URL."
+        )
+    port, password = _redis_address(settings)
+    url = f"redis://:{password}@{LOOPBACK}:{port}/0"
+    # In a file, as any user can read a command line.
+    config = f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nsave ""\ndbfilename {port}\n'
+    with ExitStack() as stack:
+        for name, text in ((PRIVATE_REDIS_FILE, url), ("redis.conf", config)):
+            path = settings.write_secret(name, text)
+            stack.callback(path.unlink, missing_ok=True)
+        yield url, [program, str(path)]
+
+
+def _redis_address(settings: Settings) -> tuple[int, str]:
+    """Return a port and a password: the last ones if it can, for a worker that is still there."""
+    with suppress(OSError, ValueError, SetupError):
+        last_port, password = settings.data_file(LAST_ADDRESS_FILE).read_text().split()
+        return free_port(int(last_port), "--redis-url"), password
+    port, password = free_port(0, "--redis-url"), secrets.token_hex(16)
+    settings.write_secret(LAST_ADDRESS_FILE, f"{port} {password}")
+    return port, password
+
+
 def _require_key(settings: Settings, database: Database) -> None:
     if not keys.owner_of(database, (settings.api_key or "").strip()):
         place = (
@@ -123,7 +159,7 @@ def _take_over(settings: Settings, database: Database, engine: Installation) -> 
 
 
 def _require_no_other_cluster(database: Database) -> None:
-    """One on another Redis would share our games and not our workers."""
+    """A cluster on another Redis would share our games and not our workers."""
     # The lease of a cluster that was killed runs out by itself.
     deadline = time.monotonic() + cluster.DISPATCHER_LEASE_SECONDS + 1
     while cluster.read_state(database).has_dispatcher:

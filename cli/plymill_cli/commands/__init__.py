@@ -1,1 +1,1 @@
-"""One module a command. Each imports what is heavy only when it runs."""
+"""The commands, by subject. Each imports what is heavy only when it runs, to keep help quick."""

@@ -1,15 +1,16 @@
-"""`plymill engine`: which Stockfish is in use, and getting a faster one."""
+"""`plymill engine`: which Stockfish is in use, getting a faster one, and a cluster's pin."""
 
 from typing import Annotated
 
 import typer
 
 from plymill.model.errors import SetupError
-from plymill_cli.help import App
-from plymill_cli.options import DataDir, EnginePath
+from plymill_cli.messages import say
+from plymill_cli.options import DatabaseUrl, DataDir, EnginePath
+from plymill_cli.resources import open_ledger, settings_of
 
-app = App(
-    "Show which engine is in use and its speed, or install a faster one.", needs_command=False
+app = typer.Typer(
+    name="engine", help="Show which engine is in use and its speed, or install a faster one."
 )
 
 
@@ -23,9 +24,8 @@ def show(context: typer.Context, engine: EnginePath = None, data_dir: DataDir = 
 
     from plymill.engine.locate import find_engine
     from plymill.engine.speed import measure
-    from plymill.settings import Settings, load
 
-    found = find_engine(load(Settings, engine=engine, data_dir=data_dir))
+    found = find_engine(settings_of(context))
     speed = measure(found.path)
     print(f"Engine     {found.identity.name}")
     print(f"Network    {found.identity.network or 'none'}")
@@ -38,6 +38,7 @@ def show(context: typer.Context, engine: EnginePath = None, data_dir: DataDir = 
 
 @app.command()
 def install(
+    context: typer.Context,
     data_dir: DataDir = None,
     mirror: Annotated[
         str | None,
@@ -54,9 +55,8 @@ def install(
 
     from plymill.engine import install as official
     from plymill.engine.locate import installed_path
-    from plymill.settings import Settings, load
 
-    settings = load(Settings, data_dir=data_dir)
+    settings = settings_of(context)
     build = official.official_build()
     if build is None:
         raise SetupError(
@@ -64,15 +64,9 @@ def install(
             "Install one with your package manager, or name one with --engine."
         )
     console = Console(stderr=True)
-    columns = (
-        f"Stockfish {official.RELEASE}",
-        BarColumn(),
-        DownloadColumn(),
-        TransferSpeedColumn(),
-    )
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    columns = f"Stockfish {official.RELEASE}", BarColumn(), DownloadColumn(), TransferSpeedColumn()
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with bar:
         task = bar.add_task("", total=None)
         installed = official.install(
             build,
@@ -83,6 +77,27 @@ def install(
     print(f"Installed {installed.identity} as {installed.path}.")
     if settings.engine:
         print(f"Unset PLYMILL_ENGINE to use it: that names {settings.engine}.")
+
+
+@app.command()
+def pin(
+    context: typer.Context,
+    engine: EnginePath = None,
+    database_url: DatabaseUrl = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Pin the cluster to this machine's engine.
+
+    Unfinished games start afresh, and workers with another engine stop.
+    """
+    from plymill.cluster.ledger import cluster
+    from plymill.engine.locate import find_engine
+
+    settings = settings_of(context)
+    identity = find_engine(settings).identity
+    with open_ledger(settings) as database:
+        cluster.move_pin(database, identity)
+    say(f"The cluster is pinned to {identity}.")
 
 
 def _advice(name: str, built_for: tuple[str, ...]) -> str | None:

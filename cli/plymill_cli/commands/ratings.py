@@ -1,7 +1,7 @@
-"""The rating calculators."""
+"""`plymill elo`, `glicko` and `glicko2`: the rating calculators."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated
@@ -13,6 +13,7 @@ from plymill.ratings import glicko as systems
 from plymill.ratings.bounds import Result
 from plymill.ratings.elo import EloReport, KChoice, rate_elo
 from plymill.ratings.fide import TimeControl
+from plymill_cli.options import choice, flag
 from plymill_cli.output import write_text
 
 UNRATED = "unrated"
@@ -25,13 +26,13 @@ class Style(StrEnum):
     JSON = "json"
 
 
-StyleOption = Annotated[Style, typer.Option("--format", "-f", help="How to give the answer.")]
+StyleOption = Annotated[Style, choice(Style, "How to give the answer.", "--format", "-f")]
 Rating = Annotated[str, typer.Argument(metavar="RATING", help="The player's. A newcomer has 1500.")]
 Deviation = Annotated[str, typer.Argument(metavar="RD", help="Its deviation. A newcomer has 350.")]
 GlickoGames = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[OPPONENT RD RESULT]...",
+        metavar="OPPONENT RD RESULT",
         help="For each game: a rating, its deviation, and win, draw or loss.",
     ),
 ]
@@ -44,16 +45,14 @@ def elo(
     games: Annotated[
         list[str],
         typer.Argument(
-            metavar="OPPONENT RESULT...",
+            metavar="OPPONENT RESULT",
             help="For each game: a rating or `unrated`, and win, draw or loss.",
         ),
     ],
     k: Annotated[
         int | None, typer.Option("--k", metavar="K", help="K itself.", rich_help_panel=K_PANEL)
     ] = None,
-    junior: Annotated[
-        bool, typer.Option("--junior", help="At most 18 this year.", rich_help_panel=K_PANEL)
-    ] = False,
+    junior: Annotated[bool, flag("--junior", "At most 18 this year.", K_PANEL)] = False,
     games_so_far: Annotated[
         int | None, typer.Option(metavar="N", help="Rated games ever.", rich_help_panel=K_PANEL)
     ] = None,
@@ -62,7 +61,7 @@ def elo(
         typer.Option(metavar="RATING", help="The highest ever.", rich_help_panel=K_PANEL),
     ] = None,
     time_control: Annotated[
-        TimeControl, typer.Option(help="Which list's rules.")
+        TimeControl, choice(TimeControl, "Which list's rules.")
     ] = TimeControl.STANDARD,
     format: StyleOption = Style.TABLE,
 ) -> None:
@@ -74,8 +73,8 @@ def elo(
         (_fide_rating(opponent), _result(result))
         for opponent, result in _in_games(games, "OPPONENT RESULT", "1900 win")
     ]
-    choice = KChoice(k, highest, games_so_far, junior)
-    _write(rate_elo(_fide_rating(rating), played, choice, time_control), format)
+    k_choice = KChoice(k, highest, games_so_far, junior)
+    _write(rate_elo(_fide_rating(rating), played, k_choice, time_control), format)
 
 
 def glicko(
@@ -156,6 +155,3 @@ def _result(word: str) -> Result:
         return Result(SCORES.get(word.strip(), word.strip().lower()))
     except ValueError:
         raise InputError(f'"{word}" is no result. Give win, draw or loss.') from None
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (elo, glicko, glicko2)

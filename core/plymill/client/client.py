@@ -11,12 +11,11 @@ from typing import Self, Unpack
 
 from plymill.client.bundle import bundled
 from plymill.client.connection import CONNECT_SECONDS, POLL_SECONDS, Connection, once
-from plymill.client.positions import request_position
 from plymill.cluster.webhook import signing_key
 from plymill.model.batch import Batch, BatchPage, unread_reports
 from plymill.model.choices import Format
 from plymill.model.errors import DeadlineError, InputError, NotFoundError, PlymillError, SetupError
-from plymill.model.position import PositionReport
+from plymill.model.position import PositionReport, PositionRequest
 from plymill.model.record import Record
 from plymill.planning.order import Options, Order, PositionOptions, choose, position_request
 from plymill.reading.sources import Games, sources_of
@@ -25,6 +24,8 @@ from plymill.settings import Settings, load
 RECORDS_PER_REQUEST = 200
 #: How long the server holds one request for a live game. Proxies often cut at 60 seconds.
 HOLD_SECONDS = 25.0
+#: The same for a position. Between two requests, a stall can be shown.
+POSITION_HOLD_SECONDS = 5.0
 CHUNK_CHARACTERS = 1 << 16
 
 log = logging.getLogger(__name__)
@@ -185,7 +186,7 @@ class Client:
             wait = {"wait": min(HOLD_SECONDS, left)}
             record = self._connection.fetch(Record, "GET", f"/v1/games/{record.id}", params=wait)
         if record.status == "pending":
-            abandon(self, str(record.id).rpartition("-")[0])
+            self._abandon(str(record.id).rpartition("-")[0])
             raise DeadlineError("The server did not finish the game in time.")
         return record
 
@@ -197,13 +198,30 @@ class Client:
         **options: Unpack[PositionOptions],
     ) -> PositionReport:
         """Return the best lines in a position, or raise DeadlineError after *timeout* seconds."""
-        request = position_request(fen, options)
-        report = request_position(self._connection, request, deadline=_deadline(timeout))
+        return self._position(position_request(fen, options), _deadline(timeout))
+
+    def _position(
+        self,
+        request: PositionRequest,
+        deadline: float,
+        on_stall: Callable[[str | None], None] = lambda _: None,
+    ) -> PositionReport:
+        body = request.model_dump(mode="json", exclude_defaults=True)
+        fetch = partial(self._connection.fetch, PositionReport)
+        report = fetch("POST", "/v1/positions", json=body, headers=once())
+        while report.status == "pending" and (left := deadline - time.monotonic()) > 0:
+            wait = {"wait": min(POSITION_HOLD_SECONDS, left)}
+            report = fetch("GET", f"/v1/positions/{report.id}", params=wait)
+            on_stall(report.stalled)
         if report.status == "pending":
             self._try_briefly("DELETE", f"/v1/positions/{report.id}")
             cause = report.stalled or ""
             raise DeadlineError(f"The server did not finish the position in time. {cause}".strip())
         return report
+
+    def _abandon(self, batch: Batch | str) -> bool:
+        """Try once to cancel a batch that nobody waits for, and return whether that worked."""
+        return self._try_briefly("POST", f"{_path(batch)}/cancel")
 
     def _try_briefly(self, method: str, path: str) -> bool:
         try:
@@ -218,11 +236,6 @@ class Client:
         with self._connection.request("GET", f"{_path(batch)}/results", params=query) as response:
             records = map(Record.model_validate_json, response.read().splitlines())
             return list(records), int(response.headers["Next-Cursor"])
-
-
-def abandon(client: Client, batch: Batch | str) -> bool:
-    """Try once, and briefly, to cancel a batch that nobody waits for. Return whether it worked."""
-    return client._try_briefly("POST", f"{_path(batch)}/cancel")
 
 
 def _path(batch: Batch | str) -> str:

@@ -1,67 +1,71 @@
-"""An event that a server keeps."""
+"""An event on a server, which keeps it for its later rounds."""
 
 import time
-from collections.abc import Callable, Sequence
 from http import HTTPStatus
-from typing import Self
 
 from plymill.client.bundle import bundled
 from plymill.client.connection import POLL_SECONDS, Connection, once
-from plymill.events.choices import Replace
 from plymill.events.overrides import Override, read_overrides
 from plymill.events.report import EventReport
 from plymill.events.rules import Rules
-from plymill.events.screening.baseline import Baseline
 from plymill.events.screening.report import Screening
 from plymill.events.summary import Edit, Event
+from plymill.local.protocol import EventRequest, Observer
+from plymill.model.batch import Progress
 from plymill.model.errors import NotFoundError
-from plymill.planning.order import Order
-from plymill.reading.read import Source
 from plymill.render.event.formats import write_overrides
 
 
-class RemoteEvent:
-    def __init__(self, server: Connection, event_id: str) -> None:
-        if not (event_id.isascii() and event_id.isalnum()):
-            raise NotFoundError("There is no such event.")
-        self.id = event_id
+class ServerEvent:
+    earlier: EventReport | None = None
+
+    def __init__(self, server: Connection, request: EventRequest, observer: Observer) -> None:
+        """Make the event on the server, or update the one that *request* names."""
         self._server = server
-        self._path = f"/v1/events/{event_id}"
+        self._observer = observer
+        self._path = _path(request.event_id or self._create(request))
+        if request.event_id:
+            self._update(request)
+        if request.overrides is not None:
+            content = write_overrides(request.overrides)
+            server.send("PUT", f"{self._path}/overrides", content=content)
+        if request.baseline:
+            server.send("PUT", f"{self._path}/baseline", content=request.baseline.as_text())
 
-    @classmethod
-    def create(
-        cls, server: Connection, sources: Sequence[Source], rules: Rules, order: Order | None
-    ) -> Self:
-        """With no *order*, the engine is left out."""
-        query = _query(rules) | (order.as_query() if order else {"engine": "false"})
-        with bundled(sources) as file:
-            request = {"params": query, "files": {"file": file}, "headers": once()}
-            return cls(server, server.fetch(Event, "POST", "/v1/events", **request).id)
+    def _create(self, request: EventRequest) -> str:
+        search = request.order.as_query() if request.order else {"engine": "false"}
+        query = _query(request.rules) | search
+        with bundled(request.sources) as file:
+            event = self._server.fetch(
+                Event, "POST", "/v1/events", params=query, files={"file": file}, headers=once()
+            )
+        self._observer.on_message(
+            f"The server keeps this event. To add or correct a round: --update {event.id}"
+        )
+        return event.id
 
-    def add_games(self, sources: Sequence[Source], replaced: Replace) -> Edit:
-        path, query = f"{self._path}/games", {"replace": replaced.value}
-        with bundled(sources) as file:
-            return self._server.fetch(Edit, "POST", path, params=query, files={"file": file})
-
-    def change_rules(self, rules: Rules) -> None:
-        if query := _query(rules):
-            self._server.fetch(Edit, "PATCH", self._path, params=query)
+    def _update(self, request: EventRequest) -> None:
+        self.earlier = self.report()
+        path, query = f"{self._path}/games", {"replace": request.replace.value}
+        with bundled(request.sources) as file:
+            edit = self._server.fetch(Edit, "POST", path, params=query, files={"file": file})
+        self._observer.on_message(
+            f"Games that are new or changed, and so are searched: {edit.queued_games:,}."
+        )
+        if rules := _query(request.rules):
+            self._server.fetch(Edit, "PATCH", self._path, params=rules)
 
     def overrides(self) -> list[Override]:
         return read_overrides(self._server.send("GET", f"{self._path}/overrides"))
 
-    def put_overrides(self, overrides: list[Override]) -> None:
-        self._server.send("PUT", f"{self._path}/overrides", content=write_overrides(overrides))
-
-    def put_baseline(self, baseline: Baseline) -> None:
-        self._server.send("PUT", f"{self._path}/baseline", content=baseline.as_text())
-
     def report(self) -> EventReport:
         return self._server.fetch(EventReport, "GET", f"{self._path}/report")
 
-    def wait(self, on_poll: Callable[[Event], None]) -> None:
+    def wait(self) -> None:
         while (event := self._server.fetch(Event, "GET", self._path)).status != "done":
-            on_poll(event)
+            done = event.games - event.pending_games, event.positions - event.pending_positions
+            self._observer.on_progress(Progress(*done, event.games, event.positions))
+            self._observer.on_stall(event.stalled)
             time.sleep(POLL_SECONDS)
 
     def screening(self) -> Screening:
@@ -73,6 +77,12 @@ class RemoteEvent:
         while not (screening := self._server.patiently(attempt)):
             time.sleep(POLL_SECONDS)
         return screening
+
+
+def _path(event_id: str) -> str:
+    if not (event_id.isascii() and event_id.isalnum()):
+        raise NotFoundError("There is no such event.")
+    return f"/v1/events/{event_id}"
 
 
 def _query(rules: Rules) -> dict[str, str]:

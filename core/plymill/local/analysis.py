@@ -1,17 +1,12 @@
-"""Analysing and scoring on this machine, with no server."""
+"""The exported functions that analyse and score on this machine."""
 
 import logging
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
 from typing import Unpack
 
-from plymill.engine.cpus import Placement, place
-from plymill.engine.locate import find_engine
-from plymill.engine.pool import SlotPool
-from plymill.local import positions
-from plymill.local.cache import CACHE_FILE, LocalCache
-from plymill.local.openings import load_openings
-from plymill.local.runner import LocalRun
+from plymill.engine.cpus import place
+from plymill.local.backend import LocalBackend
+from plymill.local.protocol import Observer
 from plymill.model.choices import DEFAULT_MODEL, ModelName
 from plymill.model.errors import InputError
 from plymill.model.game import Game
@@ -39,14 +34,7 @@ def analyse(
     if jobs is not None and jobs < 1:
         raise InputError(f"At least one engine must run, not {jobs}.")
     order, settings, read = Order(**options), load(Settings), _read(games)
-    placement = place(jobs, settings.cpus)
-
-    def records() -> Generator[Record]:
-        with local_run(order, settings, placement) as run:
-            for report in run.reports(read):
-                yield report.record
-
-    return records()
+    return LocalBackend(settings, place(jobs, settings.cpus)).review(read, order, Observer())
 
 
 def score(games: Games, *, model: str = DEFAULT_MODEL) -> Iterator[Record]:
@@ -57,18 +45,8 @@ def score(games: Games, *, model: str = DEFAULT_MODEL) -> Iterator[Record]:
 
 def analyse_position(fen: str | None = None, **options: Unpack[PositionOptions]) -> PositionReport:
     """Return the best lines in a position: *fen* or the usual start, after any `moves`."""
-    return positions.analyse_position(position_request(fen, options), load(Settings))
-
-
-@contextmanager
-def local_run(order: Order, settings: Settings, placement: Placement) -> Iterator[LocalRun]:
-    """Start the engines and open the cache, for as long as the block lasts."""
-    openings = load_openings(settings, order.openings)
-    with (
-        closing(SlotPool(find_engine(settings), placement)) as pool,
-        closing(LocalCache(settings.data_dir / CACHE_FILE)) as cache,
-    ):
-        yield LocalRun(pool, cache, order.chosen_preset(), order.chosen_model(), openings)
+    request = position_request(fen, options)
+    return LocalBackend(load(Settings)).position(request, Observer())
 
 
 def _read(games: Games) -> Iterator[Game]:

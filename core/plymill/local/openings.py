@@ -1,55 +1,30 @@
-"""The sets of this machine: a file each, in the data folder."""
+"""This machine's sets of stored openings: a file each, in the data folder."""
 
 import os
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 
-from plymill.engine.cpus import Placement
-from plymill.engine.locate import find_engine
-from plymill.local.positions import search_positions
 from plymill.model.errors import InputError, SetupError
-from plymill.model.openings import BuildRequest, SetSummary, checked_name
-from plymill.planning.openings.choosing import as_game
-from plymill.planning.openings.opening_set import OpeningSet, Origin, pack_set
-from plymill.planning.presets import choose_preset
+from plymill.model.openings import SetSummary, checked_name
+from plymill.planning.openings.opening_set import OpeningSet
 from plymill.settings import Settings
 
 FOLDER = "openings"
 SUFFIX = ".set"
 
 
-def load_openings(settings: Settings, name: str | None) -> OpeningSet | None:
-    """Return the set of this *name* for `LocalRun`, or none for no name.
-
-    It is read whole, so a run does not notice if it is rebuilt or removed.
-    """
-    return None if name is None else _read(_path(settings, name))
+def load(settings: Settings, name: str) -> OpeningSet:
+    """Read the set whole, so that a run does not notice if it is rebuilt or removed."""
+    return _read(_path(settings, name))
 
 
-def build(
-    settings: Settings,
-    name: str,
-    request: BuildRequest,
-    placement: Placement,
-    on_progress: Callable[[int], None] = lambda _: None,
-) -> SetSummary:
-    """Search the positions, which are EPDs, and only then replace any set of this *name*.
+def check_writable(settings: Settings, name: str) -> None:
+    _remove(_write_draft(_path(settings, name), b""))
 
-    Each result goes to the unit cache, so a build that was stopped goes on where it was.
-    """
+
+def store(settings: Settings, name: str, packed: bytes) -> SetSummary:
     path = _path(settings, name)
-    draft = path.with_name(f".{name}.{os.getpid()}")
-    # A folder that cannot be written to must show now, and not after hours.
-    _write(draft, b"")
-    _remove(draft)
-    engine, preset = find_engine(settings), choose_preset(depth=request.depth, lines=request.lines)
-    games, found = map(as_game, request.positions), {}
-    for index, result in search_positions(games, preset, engine, settings, placement):
-        found[request.positions[index]] = result
-        on_progress(len(found))
-    _write(draft, pack_set(Origin(engine.identity, preset.name), found))
-    draft.replace(path)
+    _write_draft(path, packed).replace(path)
     return _summary(path)
 
 
@@ -82,13 +57,15 @@ def _read(path: Path) -> OpeningSet:
         raise SetupError(f"Cannot read {path}: {cause}. Build the set again.") from error
 
 
-def _write(path: Path, content: bytes) -> None:
+def _write_draft(path: Path, content: bytes) -> Path:
+    draft = path.with_name(f".{path.stem}.{os.getpid()}")
     try:
         path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content)
+        draft.write_bytes(content)
     except OSError as error:
         raise SetupError(f"Cannot write to {path.parent}: {error.strerror}.") from error
+    return draft
 
 
 def _remove(path: Path) -> None:

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterable
 
 from plymill.model.errors import SetupError
-from plymill.model.game import Game, position_count
+from plymill.model.game import Game
 
 # Some 100,000 games. At this size the reading waits until they have all been taken.
 MAX_WAITING_BYTES = 256 << 20
@@ -15,7 +15,13 @@ MAX_WAITING_BYTES = 256 << 20
 class ReadAhead:
     """A thread reads the games into a temporary file, where they wait without taking memory."""
 
-    def __init__(self, games: Iterable[Game], on_arrival: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        games: Iterable[Game],
+        count_positions: Callable[[Game], int],
+        on_arrival: Callable[[], None],
+    ) -> None:
+        self._count_positions = count_positions
         self.games = 0
         self.positions = 0
         self.is_complete = False
@@ -40,7 +46,7 @@ class ReadAhead:
                 self._lock.notify()
             return game
 
-    def is_spent(self) -> bool:
+    def is_exhausted(self) -> bool:
         return self.is_complete and self._taken == self.games
 
     def close(self) -> None:
@@ -81,4 +87,4 @@ class ReadAhead:
             ) from error
         self._size = self._file.tell()
         self.games += 1
-        self.positions += position_count(game)
+        self.positions += self._count_positions(game)

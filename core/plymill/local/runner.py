@@ -1,14 +1,16 @@
-"""The local runner: games in, reports out in the same order, on this machine's cores."""
+"""The local runner: games or positions in, results out in the same order, on this machine."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from queue import SimpleQueue
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
-from plymill.engine.pool import SlotPool
+from plymill.engine.cpus import Placement
+from plymill.engine.locate import find_engine
+from plymill.engine.slot import SlotPool
+from plymill.local.cache import CACHE_FILE, LocalCache
 from plymill.local.read_ahead import ReadAhead
 from plymill.model.batch import Progress
 from plymill.model.choices import ModelName
@@ -17,71 +19,149 @@ from plymill.model.game import Game, position_count
 from plymill.model.record import Record, Report, status_as_read
 from plymill.planning.openings.opening_set import OpeningSet
 from plymill.planning.planner import Assignment, Searched, conclude, plan
+from plymill.planning.position import Answer, assignment_for
 from plymill.planning.presets import Preset
-from plymill.planning.unit import Findings, failure_notice
+from plymill.planning.unit import MAX_TRIES, EngineId, Findings, failure_notice
 from plymill.scoring.score import score
+from plymill.settings import Settings
 
 # Enough units wait that no slot idles while a pass is planned.
 UNITS_PER_SLOT = 4
-# Bounds the finished reports that wait in memory behind one slow game.
+# Bounds the finished results that wait in memory behind one slow game.
 OPEN_GAMES_PER_SLOT = 64
 
-
-class UnitCache(Protocol):
-    def get(self, key: str) -> Findings | None: ...
-
-    def put(self, key: str, findings: Findings) -> None: ...
+Result = TypeVar("Result")
+Result_co = TypeVar("Result_co", covariant=True)
 
 
 @dataclass(slots=True)
-class _OpenGame:
+class OpenGame:
     index: int
     game: Game
+    #: The positions that the game counts for in the progress.
+    positions: int
     searched: list[Searched] = field(default_factory=list)
     units_awaited: int = 0
     #: The share of the game's work that is done, and what each unit of this pass adds to it.
     share_done: float = 0.0
     share_per_unit: float = 0.0
     needed_engine: bool = False
-    record: Record | None = None
+    is_finished: bool = False
 
 
-class LocalRun:
+class Job(Protocol[Result_co]):
+    """What is searched of each game, and what is made of the findings."""
+
+    preset: Preset
+
+    def positions(self, game: Game) -> int: ...
+
+    def plan(self, entry: OpenGame) -> Sequence[Assignment]:
+        """Return the units of the next pass, or none once the game is done."""
+
+    def result(self, entry: OpenGame, engine: EngineId) -> Result_co: ...
+
+    def failure(self, entry: OpenGame, assignment: Assignment, cause: EngineError) -> Result_co:
+        """Return the result of a game whose unit has used up its tries, or raise."""
+
+
+@dataclass(slots=True)
+class WholeGames:
+    """Searches and scores every move. A game that fails costs no other."""
+
+    preset: Preset
+    model: ModelName
+    openings: OpeningSet | None
+
+    def positions(self, game: Game) -> int:
+        return position_count(game)
+
+    def plan(self, entry: OpenGame) -> Sequence[Assignment]:
+        if status_as_read(entry.game) != "pending":
+            return ()
+        return plan(entry.game, self.preset, entry.searched, self.openings)
+
+    def result(self, entry: OpenGame, engine: EngineId) -> Report:
+        game = entry.game
+        if (status := status_as_read(game)) != "pending":
+            return Report(Record.unscored(game, entry.index, status), game.annotations)
+        analysis = conclude(game, self.preset, engine, entry.searched, self.openings)
+        return Report(score(game, analysis, entry.index, self.model), game.annotations)
+
+    def failure(self, entry: OpenGame, assignment: Assignment, cause: EngineError) -> Report:
+        notice = failure_notice(assignment.plies, str(cause))
+        record = Record.unscored(entry.game, entry.index, "failed", notice)
+        return Report(record, entry.game.annotations)
+
+
+@dataclass(slots=True)
+class LastPositions:
+    """Searches each game's last position. One that fails ends the run."""
+
+    preset: Preset
+
+    def positions(self, game: Game) -> int:
+        return 1
+
+    def plan(self, entry: OpenGame) -> Sequence[Assignment]:
+        return () if entry.searched else (assignment_for(entry.game, self.preset),)
+
+    def result(self, entry: OpenGame, engine: EngineId) -> Answer:
+        return Answer(engine, entry.searched[0].findings[0])
+
+    def failure(self, entry: OpenGame, assignment: Assignment, cause: EngineError) -> Answer:
+        raise EngineError(f"The engine failed {MAX_TRIES} times. The last time, {cause}.")
+
+
+def run(
+    job: Job[Result],
+    games: Iterable[Game],
+    settings: Settings,
+    placement: Placement,
+    on_progress: Callable[[Progress], None] = lambda _: None,
+) -> Generator[Result]:
+    """Yield each game's result. The engines run from the first request until this is closed.
+
+    Each unit goes to the cache as it ends, so a run that was stopped goes on where it was.
+    """
+    with (
+        closing(SlotPool(find_engine(settings), placement)) as pool,
+        closing(LocalCache(settings.data_dir / CACHE_FILE)) as cache,
+    ):
+        yield from _Runner(job, pool, cache).results(games, on_progress)
+
+
+class _Runner(Generic[Result]):
     """Threads only drive engines and read input. All else happens in the thread that iterates."""
 
-    def __init__(
-        self,
-        pool: SlotPool,
-        cache: UnitCache,
-        preset: Preset,
-        model: ModelName,
-        openings: OpeningSet | None = None,
-    ) -> None:
+    def __init__(self, job: Job[Result], pool: SlotPool, cache: LocalCache) -> None:
+        self._job = job
         self._pool = pool
         self._cache = cache
-        self._preset = preset
-        self._model = model
-        self._openings = openings
-        self._open: deque[_OpenGame] = deque()
-        self._reported = 0
+        self._admitted = 0
+        self._yielded = 0
+        #: By index, the results that wait for an earlier game.
+        self._finished: dict[int, Result] = {}
         self._positions_done = 0.0
         self._positions_cached = 0.0
-        #: For each unit in the works, the games that need it.
-        self._awaited: dict[str, list[tuple[_OpenGame, Assignment]]] = {}
+        #: For each unit that is queued or being searched, the games that need it.
+        self._awaited: dict[str, list[tuple[OpenGame, Assignment]]] = {}
         self._events: SimpleQueue[tuple[str, Findings | Exception] | None] = SimpleQueue()
 
-    def reports(
-        self, games: Iterable[Game], on_progress: Callable[[Progress], None] = lambda _: None
-    ) -> Iterator[Report]:
-        with closing(ReadAhead(games, lambda: self._events.put(None))) as source:
-            while self._open or not source.is_spent():
+    def results(
+        self, games: Iterable[Game], on_progress: Callable[[Progress], None]
+    ) -> Iterator[Result]:
+        source = ReadAhead(games, self._job.positions, lambda: self._events.put(None))
+        with closing(source):
+            while self._yielded < self._admitted or not source.is_exhausted():
                 if self._has_room() and (game := source.take()):
-                    self._admit(game)
+                    self._advance(OpenGame(self._admitted, game, self._job.positions(game)))
+                    self._admitted += 1
                 elif event := self._events.get():
                     self._deliver(*event)
-                while self._open and (record := self._open[0].record):
-                    self._reported += 1
-                    yield Report(record, self._open.popleft().game.annotations)
+                while self._yielded in self._finished:
+                    yield self._finished.pop(self._yielded)
+                    self._yielded += 1
                 on_progress(self._progress(source))
             if source.error:
                 raise source.error
@@ -89,45 +169,34 @@ class LocalRun:
     def _progress(self, source: ReadAhead) -> Progress:
         games, positions = (source.games, source.positions) if source.is_complete else (None, None)
         return Progress(
-            self._reported, self._positions_done, games, positions, self._positions_cached
+            self._yielded, self._positions_done, games, positions, self._positions_cached
         )
 
     def _has_room(self) -> bool:
         return (
             len(self._awaited) < UNITS_PER_SLOT * self._pool.size
-            and len(self._open) < OPEN_GAMES_PER_SLOT * self._pool.size
+            and self._admitted - self._yielded < OPEN_GAMES_PER_SLOT * self._pool.size
         )
 
-    def _admit(self, game: Game) -> None:
-        entry = _OpenGame(self._reported + len(self._open), game)
-        self._open.append(entry)
-        status = status_as_read(game)
-        if status == "pending":
-            self._advance(entry)
-        else:
-            entry.record = Record.unscored(game, entry.index, status)
-
-    def _advance(self, entry: _OpenGame) -> None:
+    def _advance(self, entry: OpenGame) -> None:
         """Plan passes until one needs the engine, or the game is done."""
-        while assignments := plan(entry.game, self._preset, entry.searched, self._openings):
-            passes_left = len(self._preset.stages) - assignments[0].pass_number
+        while assignments := self._job.plan(entry):
+            passes_left = len(self._job.preset.stages) - assignments[0].pass_number
             entry.share_per_unit = (1 - entry.share_done) / passes_left / len(assignments)
             entry.units_awaited = len(assignments)
             for assignment in assignments:
                 self._request(entry, assignment)
             if entry.units_awaited:
                 return
-        engine = self._pool.identity
-        analysis = conclude(entry.game, self._preset, engine, entry.searched, self._openings)
-        self._finish(entry, score(entry.game, analysis, entry.index, self._model))
+        self._finish(entry, self._job.result(entry, self._pool.identity))
 
-    def _request(self, entry: _OpenGame, assignment: Assignment) -> None:
+    def _request(self, entry: OpenGame, assignment: Assignment) -> None:
         key = assignment.unit.key(self._pool.identity)
         if key in self._awaited:
             self._awaited[key].append((entry, assignment))
         elif findings := self._cache.get(key):
             self._note(entry, assignment, findings)
-            self._positions_cached += entry.share_per_unit * position_count(entry.game)
+            self._positions_cached += entry.share_per_unit * entry.positions
         else:
             entry.needed_engine = True
             self._awaited[key] = [(entry, assignment)]
@@ -142,27 +211,27 @@ class LocalRun:
         elif not isinstance(result, EngineError):
             raise result
         for entry, assignment in self._awaited.pop(key):
-            if entry.record:
+            if entry.is_finished:
                 continue
             if isinstance(result, EngineError):
-                notice = failure_notice(assignment.plies, str(result))
-                self._finish(entry, Record.unscored(entry.game, entry.index, "failed", notice))
+                self._finish(entry, self._job.failure(entry, assignment, result))
                 continue
             self._note(entry, assignment, result)
             if not entry.units_awaited:
                 self._advance(entry)
 
-    def _note(self, entry: _OpenGame, assignment: Assignment, findings: Findings) -> None:
+    def _note(self, entry: OpenGame, assignment: Assignment, findings: Findings) -> None:
         entry.searched.append(Searched(assignment.pass_number, assignment.plies, findings))
         entry.units_awaited -= 1
         self._credit(entry, entry.share_per_unit)
 
-    def _finish(self, entry: _OpenGame, record: Record) -> None:
-        entry.record = record
+    def _finish(self, entry: OpenGame, result: Result) -> None:
+        entry.is_finished = True
+        self._finished[entry.index] = result
         if not entry.needed_engine:
-            self._positions_cached += (1 - entry.share_done) * position_count(entry.game)
+            self._positions_cached += (1 - entry.share_done) * entry.positions
         self._credit(entry, 1 - entry.share_done)
 
-    def _credit(self, entry: _OpenGame, share: float) -> None:
+    def _credit(self, entry: OpenGame, share: float) -> None:
         entry.share_done += share
-        self._positions_done += share * position_count(entry.game)
+        self._positions_done += share * entry.positions

@@ -1,17 +1,15 @@
-"""`plymill keys`: who may use the API."""
+"""`plymill db` and `keys`: the ledger's schema, and who may use the API."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from plymill.model.errors import InputError
-from plymill_cli import options
-from plymill_cli.help import App
 from plymill_cli.messages import say
+from plymill_cli.options import DatabaseUrl, DataDir
+from plymill_cli.resources import open_ledger, settings_of, tell_of_copy
 
 if TYPE_CHECKING:
     from plymill.cluster.ledger.database import Database
@@ -20,34 +18,56 @@ NAME_CHARACTERS = 100
 
 KeyId = Annotated[str, typer.Argument(metavar="ID", help="As `plymill keys list` shows it.")]
 
-app = App("Make, list and revoke API keys, and hand one what was sent without a key.")
+db_app = typer.Typer(name="db", help="Look after the database.", no_args_is_help=True)
+keys_app = typer.Typer(
+    name="keys",
+    help="Make, list and revoke API keys, and give one of them what was sent without a key.",
+    no_args_is_help=True,
+)
 
 
-@contextmanager
-def _ledger(database_url: str | None, data_dir: Path | None) -> "Iterator[Database]":
-    from plymill.settings import Settings, load
-    from plymill_cli.cluster.ledger_access import open_ledger
+@db_app.command()
+def upgrade(
+    context: typer.Context, database_url: DatabaseUrl = None, data_dir: DataDir = None
+) -> None:
+    """Make the schema, or bring it up to this release's. A SQLite ledger is copied first."""
+    _migrate(context, is_asked=True)
 
-    with open_ledger(load(Settings, database_url=database_url, data_dir=data_dir)) as database:
-        yield database
+
+@db_app.command()
+def prepare(
+    context: typer.Context, database_url: DatabaseUrl = None, data_dir: DataDir = None
+) -> None:
+    """Do as `upgrade`, but refuse to migrate a database that cannot be copied first."""
+    _migrate(context, is_asked=False)
 
 
-@app.command()
+def _migrate(context: typer.Context, *, is_asked: bool) -> None:
+    from plymill.cluster.ledger.database import Database
+    from plymill_migrations import schema
+
+    with closing(Database(settings_of(context).ledger_url())) as database:
+        changed = schema.upgrade(database, is_asked=is_asked, on_copy=tell_of_copy)
+    say(f"{database.name} is {'now' if changed else 'already'} up to date.")
+
+
+@keys_app.command()
 def create(
+    context: typer.Context,
     name: Annotated[str, typer.Argument(metavar="NAME", help="Whose key it is.")],
     succeeds: Annotated[
         str | None,
         typer.Option(metavar="ID", help="Share the batches of this key, to replace it."),
     ] = None,
-    database_url: options.DatabaseUrl = None,
-    data_dir: options.DataDir = None,
+    database_url: DatabaseUrl = None,
+    data_dir: DataDir = None,
 ) -> None:
     """Make a key and print it. From the first one on, every request needs a key."""
     from plymill.cluster.ledger import keys
 
     if not (name.strip() and name.isprintable() and len(name) <= NAME_CHARACTERS):
         raise InputError(f"A key's name is 1 to {NAME_CHARACTERS} printable characters.")
-    with _ledger(database_url, data_dir) as database:
+    with open_ledger(settings_of(context)) as database:
         is_first = not keys.any_made(database)
         key_id, secret = keys.create(database, name.strip(), succeeds)
         say(f"Made the key {key_id} for {name.strip()}. It is shown only this once.")
@@ -65,14 +85,17 @@ def _mention_keyless(database: "Database", key_id: str) -> None:
         say(f"`plymill keys adopt {key_id}` hands all of it to that key.")
 
 
-@app.command()
+@keys_app.command()
 def adopt(
-    key_id: KeyId, database_url: options.DatabaseUrl = None, data_dir: options.DataDir = None
+    context: typer.Context,
+    key_id: KeyId,
+    database_url: DatabaseUrl = None,
+    data_dir: DataDir = None,
 ) -> None:
     """Hand everything that was sent without a key to this key."""
     from plymill.cluster.ledger import keyless
 
-    with _ledger(database_url, data_dir) as database:
+    with open_ledger(settings_of(context)) as database:
         adoption = keyless.adopt(database, key_id)
     held = adoption.holdings.describe()
     say(f"Handed to the key {key_id}: {held}." if held else "Nothing is stored without a key.")
@@ -80,12 +103,14 @@ def adopt(
         say(f"The key has a set of openings named {old}, so the adopted one is now {new}.")
 
 
-@app.command("list")
-def list_keys(database_url: options.DatabaseUrl = None, data_dir: options.DataDir = None) -> None:
+@keys_app.command("list")
+def list_keys(
+    context: typer.Context, database_url: DatabaseUrl = None, data_dir: DataDir = None
+) -> None:
     """List the keys' ids and names."""
     from plymill.cluster.ledger import keys
 
-    with _ledger(database_url, data_dir) as database:
+    with open_ledger(settings_of(context)) as database:
         found = keys.all_keys(database)
         print("Id        Made        State    Name")
         for key in found:
@@ -95,13 +120,16 @@ def list_keys(database_url: options.DatabaseUrl = None, data_dir: options.DataDi
             _mention_keyless(database, "ID")
 
 
-@app.command()
+@keys_app.command()
 def revoke(
-    key_id: KeyId, database_url: options.DatabaseUrl = None, data_dir: options.DataDir = None
+    context: typer.Context,
+    key_id: KeyId,
+    database_url: DatabaseUrl = None,
+    data_dir: DataDir = None,
 ) -> None:
     """Make a key stop working, at once. Its batches stay."""
     from plymill.cluster.ledger import keys
 
-    with _ledger(database_url, data_dir) as database:
+    with open_ledger(settings_of(context)) as database:
         keys.revoke(database, key_id)
     say(f"Revoked the key {key_id}.")

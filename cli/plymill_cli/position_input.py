@@ -27,7 +27,7 @@ _FILE_NAME = re.compile(r".*\.[A-Za-z][A-Za-z0-9]{1,5}")
 Item = TypeVar("Item")
 
 
-def subject_of(text: str, number: int | None) -> dict[str, Any]:
+def position_fields(text: str, number: int | None) -> dict[str, Any]:
     """Return the fields of a request that say which position is meant."""
     path = Path(text)
     if text and (path == STANDARD_INPUT or os.path.exists(path)):  # noqa: PTH110 (never raises)

@@ -1,1 +1,0 @@
-"""What `plymill analyse` does, here or on a server."""

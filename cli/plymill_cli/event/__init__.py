@@ -1,1 +1,0 @@
-"""What `plymill event` does, here or on a server."""

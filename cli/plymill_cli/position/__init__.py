@@ -1,1 +1,0 @@
-"""What `plymill position` does, here or on a server."""
