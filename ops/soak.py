@@ -117,7 +117,7 @@ class Faults:
 
 
 class Sender:
-    """Keeps two batches in the works, as a careful client would."""
+    """Keeps two batches pending, as a careful client would."""
 
     def __init__(self, cluster: Cluster, seed: int) -> None:
         self._cluster = cluster

@@ -35,7 +35,9 @@ from plymill_api.routes import (
 )
 from plymill_api.service import Service
 
-# Waking the dispatcher is a courtesy, and not worth a wait.
+#: The modules whose routes are served under `/v1`.
+V1 = (batches, players, games, score, positions, openings, events, ratings)
+# Waking the dispatcher only saves it a second, and is not worth a longer wait.
 WAKE_SECONDS = 0.5
 DRAIN_SECONDS = 20
 # At Python's 700, reading a big event's report spends most of its time looking for garbage.
@@ -60,8 +62,8 @@ def create_app(service: Service) -> FastAPI:
     ProcessCollector(registry=app.state.registry)
     app.add_middleware(Metering, registry=app.state.registry)
     answer_errors_as_problems(app)
-    for routes in (batches, players, games, score, positions, openings, events, ratings):
-        refusals = documented(401, 403, 422, 503)
+    refusals = documented(401, 403, 422, 503)
+    for routes in V1:
         app.include_router(routes.router, prefix="/v1", dependencies=[GUARD], responses=refusals)
     app.include_router(health.router)
     add_pages(app)

@@ -16,9 +16,9 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import compile_path
 
 from plymill.model import errors
-from plymill_api.headers import with_header
 from plymill_api.pages.errors import error_page
 from plymill_api.pages.rendering import wants_page
+from plymill_api.streaming import Responses, with_header
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -60,7 +60,7 @@ def _problem(
     return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)
 
 
-def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+def documented(*statuses: int) -> Responses:
     """Return the OpenAPI responses for these errors."""
     content = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
     return {

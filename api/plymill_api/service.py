@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from plymill.cluster.broker import Broker
+from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.intake import Quota
 from plymill.cluster.messages import Arrival
 from plymill.model.errors import UnavailableError
 from plymill.reading.limits import Limits
@@ -33,7 +33,7 @@ class Service:
         return Quota(self.policy.max_pending_games, self.policy.max_unread_uploads)
 
     def wake_dispatcher(self, batch_id: str) -> None:
-        # The batch is safe in the ledger, where the dispatcher also looks unasked.
+        # The batch is safe in the ledger, where the dispatcher also looks every second.
         with suppress(UnavailableError):
             self.broker.post(Arrival(batch_id))
 

@@ -1,6 +1,9 @@
 """Bringing a ledger's schema up to date, and refusing one that is not."""
 
+import sqlite3
 from collections.abc import Callable
+from contextlib import closing, suppress
+from itertools import chain, count
 from pathlib import Path
 
 from alembic import command
@@ -9,10 +12,10 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
-from plymill.cluster.ledger.cluster import restart_active_games
+from plymill.cluster.ledger import states
 from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.private_files import OWNER_ONLY
 from plymill.model.errors import SetupError
-from plymill_migrations.backup import copy_ledger
 
 
 def upgrade(
@@ -30,7 +33,7 @@ def upgrade(
         is_behind = not _is_current(connection)
         if is_behind and (revision := _revision(connection)):
             if database.file:
-                on_copy(copy_ledger(database.file, revision))
+                on_copy(_copy_ledger(database.file, revision))
             elif not is_asked:
                 raise SetupError(
                     f"The schema of {database.name} is an older release's, and a migration cannot "
@@ -39,7 +42,7 @@ def upgrade(
         if is_behind:
             command.upgrade(alembic_config(connection), "head")
         # Another release may have made their units, under keys that no worker would now give.
-        restart_active_games(connection)
+        states.restart_active(connection)
         return is_behind
 
 
@@ -69,3 +72,25 @@ def alembic_config(connection: Connection | None = None) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     return config
+
+
+def _copy_ledger(ledger: Path, revision: str) -> Path:
+    """Copy *ledger* to a new file beside it. Hold the writers' lock, so that nothing is missed."""
+    stem = f"{ledger.name}.{revision}"
+    names = chain([f"{stem}.backup"], (f"{stem}-{number}.backup" for number in count(2)))
+    copy = next(path for path in map(ledger.with_name, names) if not path.exists())
+    # A copy that broke off must not pass for a whole one.
+    partial = ledger.with_name(f"{ledger.name}.partial")
+    try:
+        partial.unlink(missing_ok=True)
+        partial.touch(OWNER_ONLY, exist_ok=False)
+        with closing(sqlite3.connect(ledger)) as source:
+            source.execute("VACUUM INTO ?", (str(partial),))
+        return partial.rename(copy)
+    except (OSError, sqlite3.Error) as error:
+        with suppress(OSError):
+            partial.unlink()
+        cause = getattr(error, "strerror", None) or error
+        raise SetupError(
+            f"The ledger was not migrated, as it could not be copied to {copy} first: {cause}."
+        ) from error

@@ -19,7 +19,7 @@ from ops.harness.scripted_engine import ScriptedEngine
 from ops.harness.waiting import wait_for
 from plymill.model.choices import PresetName
 
-PATIENCE_SECONDS = 3600
+TIMEOUT_SECONDS = 3600
 
 
 def cpu_seconds(pid: int) -> float:
@@ -36,7 +36,7 @@ def measure(games: bytes, preset: PresetName, database_url: str | None, slots: i
         aggregator = cluster.running["aggregator"].pid
         cpu_before, started = cpu_seconds(aggregator), time.monotonic()
         batch_id = cluster.submit(games, preset=preset.value)
-        wait_for(lambda: cluster.batch(batch_id)["finished_at"], "the end", PATIENCE_SECONDS, 0.5)
+        wait_for(lambda: cluster.batch(batch_id)["finished_at"], "the end", TIMEOUT_SECONDS, 0.5)
         cpu, wall = cpu_seconds(aggregator) - cpu_before, time.monotonic() - started
         batch = cluster.batch(batch_id)
         positions, done = batch["positions"]["total"], batch["games"]["done"]

@@ -23,15 +23,16 @@ from sqlalchemy import select
 from ops.harness.cluster import Cluster
 from ops.harness.games import calm_records
 from ops.harness.waiting import wait_for
-from plymill.cluster.ledger import intake, listing
+from plymill.cluster.ledger import intake, listing, states
+from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import edits, stored
 from plymill.cluster.ledger.events.content import Content, Searching
 from plymill.cluster.ledger.keys import KEYLESS
-from plymill.cluster.ledger.packing import pack
 from plymill.cluster.ledger.schema import games as games_table
+from plymill.cluster.ledger.schema import pack
+from plymill.cluster.ledger.states import NewGame, Outcome
 from plymill.cluster.ledger.summaries import summary_as_read, summary_as_scored
-from plymill.cluster.ledger.tally import Ending, end_games
 from plymill.events.rules import Rules
 from plymill.model.batch import Queue
 from plymill.model.choices import DEFAULT_MODEL, ModelName
@@ -45,7 +46,7 @@ TARGET_MS = 300
 DEPTH = 6
 ROUNDS = 11
 ENDED_AT_A_TIME = 1000
-ROOMY = intake.Quota(pending_games=1 << 30, unread_uploads=1)
+ROOMY = Quota(pending_games=1 << 30, unread_uploads=1)
 
 dice = random.Random(0)
 
@@ -59,25 +60,25 @@ def _tags(white: int, black: int) -> dict[str, str]:
 
 
 def _fill_batch(database: Database, games: Sequence[Game], count: int) -> str:
-    stored = [(game, intake.NewGame.of(game)) for game in games]
+    stored = [(game, NewGame.of(game)) for game in games]
     new = [
         replace(packed, summary=summary_as_read(replace(game, tags=_tags(*players))))
         for game, packed in islice(cycle(stored), count)
         for players in [dice.sample(range(count // 10 + 2), 2)]
     ]
     order = intake.Submission(KEYLESS, Queue.BULK, f"depth-{DEPTH}", DEFAULT_MODEL, "Benchmark")
-    return intake.submit(database, order, ROOMY, intake.Helping(new, is_last=True))
+    return intake.submit(database, order, ROOMY, intake.Chunk(new, is_last=True))
 
 
-def _event_games(games: Sequence[Game], count: int) -> Iterator[edits.Arrived]:
+def _event_games(games: Sequence[Game], count: int) -> Iterator[edits.UploadedGame]:
     boards, source = max(1, count // ROUNDS), cycle(games)
     for round_ in range(1, ROUNDS + 1):
-        seats = dice.sample(range(2 * boards), 2 * boards)
+        players = dice.sample(range(2 * boards), 2 * boards)
         for board in range(boards):
-            tags = _tags(*seats[2 * board : 2 * board + 2]) | {"Round": f"{round_}.{board + 1}"}
-            arrived = edits.Arrived.of(replace(next(source), tags=tags))
+            tags = _tags(*players[2 * board : 2 * board + 2]) | {"Round": f"{round_}.{board + 1}"}
+            uploaded = edits.UploadedGame.of(replace(next(source), tags=tags))
             # Games with the same moves would be set aside as copies.
-            yield replace(arrived, entry=replace(arrived.entry, moves_digest=tags["Round"]))
+            yield replace(uploaded, entry=replace(uploaded.entry, moves_digest=tags["Round"]))
 
 
 def _finish(database: Database, batch_id: str, records: Sequence[Record]) -> None:
@@ -85,14 +86,14 @@ def _finish(database: Database, batch_id: str, records: Sequence[Record]) -> Non
     columns = games_table.c
     in_batch = select(columns.id, columns.positions).where(columns.batch_id == batch_id)
     with database.writing() as connection:
-        endings = [
-            Ending(key, batch_id, positions, "done", packed, summary=summary)
+        outcomes = [
+            Outcome(key, batch_id, positions, "done", packed, summary=summary)
             for (key, positions), (packed, summary) in zip(
                 connection.execute(in_batch.order_by(columns.number)), scored, strict=False
             )
         ]
-        for first in range(0, len(endings), ENDED_AT_A_TIME):
-            end_games(connection, endings[first : first + ENDED_AT_A_TIME])
+        for first in range(0, len(outcomes), ENDED_AT_A_TIME):
+            states.end(connection, outcomes[first : first + ENDED_AT_A_TIME])
 
 
 def fill(database: Database, records: Sequence[Record], count: int, in_event: int) -> list[str]:

@@ -57,7 +57,7 @@ class Cluster:
             "redis_url": self.redis_url,
             "cpus": "none",
         } | settings
-        self._recipes: dict[str, tuple[tuple[object, ...], dict[str, object]]] = {}
+        self._started_with: dict[str, tuple[tuple[object, ...], dict[str, object]]] = {}
         self._seen: set[psutil.Process] = set()
         with closing(Database(self.database_url)) as database:
             upgrade(database)
@@ -72,7 +72,7 @@ class Cluster:
         self.wait_for_slots(sum(slots))
 
     def start(self, role: str, *arguments: object, **settings: object) -> None:
-        self._recipes[role] = (arguments, settings)
+        self._started_with[role] = (arguments, settings)
         variables = self.settings | settings
         if role.startswith("worker"):
             # As on another machine, it shares nothing but Redis.
@@ -91,7 +91,7 @@ class Cluster:
             wait_for(self._redis_answers, "Redis")
 
     def start_again(self, role: str) -> None:
-        arguments, settings = self._recipes[role]
+        arguments, settings = self._started_with[role]
         self.start(role, *arguments, **settings)
 
     def stop(self, role: str, how: signal.Signals = signal.SIGKILL) -> int:
@@ -184,15 +184,9 @@ class Cluster:
     def _command(self, role: str) -> list[str]:
         match role.rstrip("0123456789"):
             case "redis":
-                place = [
-                    "--bind",
-                    LOOPBACK,
-                    "--port",
-                    str(self.redis_port),
-                    "--dir",
-                    str(self.folder),
-                ]
-                return ["/usr/bin/env", "redis-server", *place, "--save", ""]
+                address = ["--bind", LOOPBACK, "--port", str(self.redis_port)]
+                storage = ["--dir", str(self.folder), "--save", ""]
+                return ["/usr/bin/env", "redis-server", *address, *storage]
             case "api":
                 return plymill_command("serve", "--port", self.api_port)
             case "aggregator":

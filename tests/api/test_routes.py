@@ -122,6 +122,20 @@ def test_an_option_sent_as_a_form_field_is_not_silently_ignored(served):
     assert_problem(answer, 422, "Options go in the query")
 
 
+@pytest.mark.parametrize("count", [1, 2_000])
+def test_an_option_is_found_on_either_side_of_a_json_bodys_games(served, count):
+    games = [{"moves": ["e4", "e5"]}] * count
+    for body in ({"preset": "quick", "games": games}, {"games": games, "preset": "quick"}):
+        assert_problem(served.http.post("/v1/batches", json=body), 422, 'has "preset"')
+
+
+def test_a_wrapped_games_field_is_no_option_and_the_query_overrules_the_body(served):
+    wrapped = {"games": [{"moves": "e4", "depth": 3}], "name": "depth"}
+
+    assert served.http.post("/v1/batches", json=wrapped).status_code == 202
+    assert served.http.post("/v1/batches?depth=2", json=wrapped | {"depth": 3}).status_code == 202
+
+
 def test_a_sender_at_its_quota_is_told_when_to_come_back(served, new_key):
     key = new_key()
     served.scripted.script(seconds=0.5)

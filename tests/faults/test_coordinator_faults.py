@@ -7,7 +7,7 @@ from ops.harness.games import random_games
 from ops.harness.waiting import wait_for
 from plymill.cluster.ledger import batches
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.intake import HELPING_GAMES
+from plymill.cluster.ledger.intake import CHUNK_GAMES
 from plymill.cluster.ledger.keys import KEYLESS
 
 
@@ -72,14 +72,14 @@ def test_the_api_killed_in_an_upload_stores_nothing(rig, mid_batch, fresh_games)
 
 def test_a_big_upload_outlives_the_api_after_its_202_and_a_killed_reader(rig):
     cluster = rig.cluster
-    forfeits = "".join(f'[White "{number}"]\n\n1-0\n\n' for number in range(10 * HELPING_GAMES))
+    forfeits = "".join(f'[White "{number}"]\n\n1-0\n\n' for number in range(10 * CHUNK_GAMES))
     games = forfeits + random_games(1, plies=2)
 
     batch = cluster.submit(games, depth=1)
     cluster.stop("api")
     with closing(Database(cluster.database_url)) as database:
         stored = partial(batches.get, database, KEYLESS, batch)
-        wait_for(lambda: stored().games.total > HELPING_GAMES, "a reader's commit", pause=0.01)
+        wait_for(lambda: stored().games.total > CHUNK_GAMES, "a reader's commit", pause=0.01)
         cluster.descendants("aggregator")[0].kill()
         assert stored().status == "reading"
     cluster.start_again("api")

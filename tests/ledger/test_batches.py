@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from plymill.cluster.ledger import batches, cluster, results, retention, schema, uploads
-from plymill.cluster.ledger.identity import Once
+from plymill.cluster.ledger.intake import Idempotency
 from plymill.model.errors import NotFoundError
 
 DAY = 86_400
@@ -37,7 +37,7 @@ def test_a_cursor_gives_each_game_once_in_the_order_of_finishing(ledger):
 
     at_once, cursor = finished_since(ledger, batch_id, 0)
     finish_one_game(ledger)
-    batches.cancel(ledger.database, "ann", batch_id)
+    ledger.cancel(batch_id)
     next_two, cursor = finished_since(ledger, batch_id, cursor, limit=2)
     rest, cursor = finished_since(ledger, batch_id, cursor, limit=10)
 
@@ -52,7 +52,7 @@ def test_cancelling_keeps_what_is_done_and_empties_the_queue(ledger):
     finish_one_game(ledger)
     ledger.plan()
 
-    batches.cancel(ledger.database, "ann", batch_id)
+    ledger.cancel(batch_id)
 
     batch = ledger.batch(batch_id)
     assert (batch.status, batch.games.done, batch.games.cancelled) == ("cancelled", 1, 2)
@@ -65,14 +65,14 @@ def test_cancelling_a_finished_batch_changes_nothing(ledger):
     ledger.work_off()
     before = ledger.batch(batch_id)
 
-    batches.cancel(ledger.database, "ann", batch_id)
+    ledger.cancel(batch_id)
 
     assert ledger.batch(batch_id) == before
 
 
 def test_deleting_erases_the_batch_and_frees_its_idempotency_key(ledger, monkeypatch):
     monkeypatch.setattr(batches, "PURGE_GAMES", 2)
-    batch_id = ledger.submit(5, once=Once("k"))
+    batch_id = ledger.submit(5, idempotency=Idempotency("k"))
     ledger.plan()
     late = ledger.take()
 
@@ -82,7 +82,7 @@ def test_deleting_erases_the_batch_and_frees_its_idempotency_key(ledger, monkeyp
     with pytest.raises(NotFoundError):
         ledger.batch(batch_id)
     assert [rows_in(ledger, t) for t in (schema.batches, schema.games, schema.units)] == [0, 0, 0]
-    assert ledger.submit(once=Once("k")) != batch_id
+    assert ledger.submit(idempotency=Idempotency("k")) != batch_id
 
 
 def test_the_estimate_counts_own_earlier_batches_and_a_fair_share_of_others(ledger):
@@ -133,7 +133,7 @@ def test_the_cache_is_bounded_by_size_and_by_age(ledger):
 
 
 def test_chunks_that_a_dead_api_left_are_swept_up(ledger):
-    uploads.store(ledger.database, "nobatch", [("games.pgn", io.BytesIO(b"1. e4 *"))])
+    uploads.store(ledger.database, "nobatch", [("games.pgn", lambda: io.BytesIO(b"1. e4 *"))])
     sweep(ledger)
     assert rows_in(ledger, schema.upload_chunks) == 1
     with ledger.database.writing() as connection:

@@ -4,21 +4,21 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import func, select, update
 
-from plymill.cluster.ledger import batches, cluster, dispatch, planning, results
+from plymill.cluster.ledger import cluster, dispatch, planning, results
 from plymill.cluster.ledger.schema import games, units
 from plymill.cluster.messages import Failure, Heartbeat
 from plymill.planning import presets
 from plymill.planning.unit import EngineId
 from plymill_migrations.schema import upgrade
-from plymill_workers import rounds
+from plymill_workers import passes
 
 OTHER_ENGINE = EngineId("Stockfish 19", "nn-b.nnue")
 
 
-def column_of(ledger, parcels, column):
+def column_of(ledger, tasks, column):
     with ledger.database.reading() as connection:
         values = dict(connection.execute(select(units.c.id, column)).all())
-    return [values[parcel.ticket.unit_id] for parcel in parcels]
+    return [values[task.task_id.unit_id] for task in tasks]
 
 
 def unit_count(ledger):
@@ -74,7 +74,7 @@ def test_cancelling_a_game_does_not_strand_its_twin(ledger):
     ledger.plan()
     ledger.take()
 
-    batches.cancel(ledger.database, "ann", first)
+    ledger.cancel(first)
     ledger.work_off()
 
     assert (ledger.batch(first).status, ledger.batch(second).status) == ("cancelled", "done")
@@ -104,8 +104,8 @@ def test_a_lease_runs_out_unless_the_unit_is_queued_or_alive(ledger):
 
     ledger.report(Heartbeat(ledger.result(alive).key))
 
-    assert dispatch.review_leases(ledger.database, [queued.ticket]) == 1
-    assert ledger.take(1)[0].ticket == replace(lost.ticket, send=2)
+    assert dispatch.review_leases(ledger.database, [queued.task_id]) == 1
+    assert ledger.take(1)[0].task_id == replace(lost.task_id, send=2)
 
 
 def test_outages_never_fail_a_game(ledger):
@@ -113,7 +113,7 @@ def test_outages_never_fail_a_game(ledger):
     ledger.plan()
     for _ in range(5):
         declined, *_ = ledger.take()
-        ledger.report(Failure(declined.ticket, "no engine", is_try=False))
+        ledger.report(Failure(declined.task_id, "no engine", is_try=False))
         let_leases_run_out(ledger)
         dispatch.review_leases(ledger.database, [])
 
@@ -127,10 +127,10 @@ def test_a_failure_counts_once_even_if_its_lease_ran_out(ledger):
     ledger.plan()
     failed = []
     for _ in range(3):
-        (parcel,) = ledger.take(1)
+        (task,) = ledger.take(1)
         let_leases_run_out(ledger)
         dispatch.review_leases(ledger.database, [])
-        ledger.report(*[Failure(parcel.ticket, "it hung", is_try=True)] * 3)
+        ledger.report(*[Failure(task.task_id, "it hung", is_try=True)] * 3)
         failed.append(ledger.batch(batch_id).games.failed)
 
     assert failed == [0, 0, 1]
@@ -139,10 +139,10 @@ def test_a_failure_counts_once_even_if_its_lease_ran_out(ledger):
 def test_a_result_counts_once_and_only_from_the_pinned_engine(ledger):
     ledger.submit()
     ledger.plan()
-    (parcel,) = ledger.take(1)
-    result = ledger.result(parcel)
+    (task,) = ledger.take(1)
+    result = ledger.result(task)
 
-    foreign = ledger.report(ledger.result(parcel, OTHER_ENGINE), replace(result, findings=()))
+    foreign = ledger.report(ledger.result(task, OTHER_ENGINE), replace(result, findings=()))
     first, second = ledger.report(result, result), ledger.report(result)
 
     assert (foreign.results, first.results, second.results) == ([], [result], [])
@@ -166,15 +166,18 @@ def test_moving_the_pin_starts_unfinished_games_afresh(ledger):
     assert engines_in(ledger, unfinished) == ["Stockfish 19"]
 
 
-def test_a_plan_made_before_a_change_is_not_stored(ledger):
+def test_a_plan_made_before_a_change_is_not_stored(ledger, monkeypatch):
     batch_id = ledger.submit()
-    planning.admit(ledger.database, "me", 1)
-    (ripe,) = planning.ripe_games(ledger.database, "me", 1)
-    planned = rounds._next_step(ledger.database, ripe)
+    sound = passes.plan
 
-    batches.cancel(ledger.database, "ann", batch_id)
+    def overtaken(*arguments):
+        ledger.cancel(batch_id)
+        return sound(*arguments)
 
-    assert not planning.advance(ledger.database, [planned], []).game_keys
+    monkeypatch.setattr(passes, "plan", overtaken)
+    ledger.plan()
+
+    assert ledger.batch(batch_id).games.cancelled == 1
     assert unit_count(ledger) == 0
 
 
@@ -183,34 +186,34 @@ def test_a_new_plan_version_starts_a_game_afresh(ledger, monkeypatch):
     ledger.plan()
     ledger.report(*map(ledger.result, ledger.take()))
     deeper = replace(presets.choose_preset(depth=5), version=2)
-    monkeypatch.setattr(rounds, "preset_named", lambda _: deeper)
+    monkeypatch.setattr(passes, "preset_named", lambda _: deeper)
 
     assert ledger.work_off() > 0
     record = results.of_game(ledger.database, "ann", f"{batch_id}-0").record
     assert (record.engine.plan, record.engine.nodes) == (2, 100 * 31)
 
 
-def test_a_dead_aggregators_ripe_games_are_taken_over(ledger):
+def test_a_dead_aggregators_ready_games_are_taken_over(ledger):
     ledger.submit()
     planning.admit(ledger.database, "dead", 1)
-    assert planning.ripe_games(ledger.database, "me", 1) == []
+    assert planning.ready_games(ledger.database, "me", 1) == []
 
     with ledger.database.writing() as connection:
-        connection.execute(update(games).values(ripened_at=0))
+        connection.execute(update(games).values(ready_at=0))
 
-    assert len(planning.ripe_games(ledger.database, "me", 1)) == 1
+    assert len(planning.ready_games(ledger.database, "me", 1)) == 1
 
 
 @pytest.mark.parametrize("step", ["plan", "score"])
 def test_a_fault_in_one_game_fails_that_game_alone(ledger, monkeypatch, step):
-    batch_id, sound = ledger.submit(3), getattr(rounds, step)
+    batch_id, sound = ledger.submit(3), getattr(passes, step)
 
     def faulty(game, *rest):
         if game.tags["White"] == "Random 1":
             raise ZeroDivisionError
         return sound(game, *rest)
 
-    monkeypatch.setattr(rounds, step, faulty)
+    monkeypatch.setattr(passes, step, faulty)
     ledger.work_off()
 
     found = results.of_batch(ledger.database, "ann", batch_id).reports
@@ -248,5 +251,5 @@ def test_an_upgrade_replaces_units_whose_keys_no_worker_would_give(ledger):
     upgrade(ledger.database)
     ledger.plan()
 
-    parcels = ledger.take()
-    assert [p.key for p in parcels] == [ledger.result(p, ledger.engine).key for p in parcels] != []
+    tasks = ledger.take()
+    assert [p.key for p in tasks] == [ledger.result(p, ledger.engine).key for p in tasks] != []

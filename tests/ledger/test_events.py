@@ -6,15 +6,13 @@ import pytest
 from sqlalchemy import update
 
 from plymill.cluster.ledger import batches, retention
-from plymill.cluster.ledger.events import edits, stored
+from plymill.cluster.ledger.batches import retry
+from plymill.cluster.ledger.counters import Quota
+from plymill.cluster.ledger.events import edits, outdated, stored, updates
 from plymill.cluster.ledger.events.content import Content, Searching
-from plymill.cluster.ledger.events.edits import Arrived
-from plymill.cluster.ledger.events.refresh import refresh_report
-from plymill.cluster.ledger.identity import Once
-from plymill.cluster.ledger.intake import Quota
-from plymill.cluster.ledger.packing import pack
-from plymill.cluster.ledger.retry import retry
-from plymill.cluster.ledger.schema import events
+from plymill.cluster.ledger.events.edits import UploadedGame
+from plymill.cluster.ledger.intake import Idempotency
+from plymill.cluster.ledger.schema import events, pack
 from plymill.events.choices import Replace
 from plymill.events.overrides import Override
 from plymill.events.rules import Rules
@@ -22,6 +20,7 @@ from plymill.model.errors import ConflictError, LimitError, NotFoundError
 from plymill.model.record import RatingEstimate
 from plymill.reading.limits import Limits
 from plymill.reading.read import read_games
+from plymill_workers.event_updater import update_event
 from tests.events.building import by_name, faults, played_games
 
 GAMES = played_games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n2 Bob Cat 0-1\n2 Dan Ann 0-1", plies=40)
@@ -29,25 +28,27 @@ ROUND_1, ROUND_2 = "".join(GAMES[:2]), "".join(GAMES[2:])
 CONTENT = Content(Rules(), Searching("depth-4", "lichess"))
 
 
-def arrived(pgn):
-    return [Arrived.of(game) for game in read_games(io.BytesIO(pgn.encode()), Limits())]
+def uploaded(pgn):
+    return [UploadedGame.of(game) for game in read_games(io.BytesIO(pgn.encode()), Limits())]
 
 
 class Organiser:
     def __init__(self, ledger):
         self.ledger = ledger
-        self.id = edits.create(ledger.database, "ann", ledger.roomy, CONTENT, arrived(ROUND_1))
+        self.id = edits.create(ledger.database, "ann", ledger.roomy, CONTENT, uploaded(ROUND_1))
         self.event = (ledger.database, "ann", self.id)
 
     def add(self, pgn, quota=None):
         quota = quota or self.ledger.roomy
-        return edits.add_games(*self.event, quota, arrived(pgn), Replace.ROUNDS)
+        return edits.add_games(*self.event, quota, uploaded(pgn), Replace.ROUNDS)
 
     def summary(self):
         return stored.head(*self.event).event
 
     def report(self):
-        refresh_report(*self.event)
+        """Update the event if it is on the list, as an aggregator would."""
+        if self.event[1:] in outdated.due(self.ledger.database):
+            update_event(*self.event)
         return stored.report(*self.event)
 
 
@@ -127,7 +128,7 @@ def test_an_event_outlives_its_batch_and_sending_the_round_again_restores_it(led
 
 def test_a_cancelled_round_that_is_retried_gives_the_figures_of_a_calm_one(ledger, organiser):
     [batch_id] = organiser.summary().batches
-    batches.cancel(ledger.database, "ann", batch_id)
+    ledger.cancel(batch_id)
     assert organiser.report().search.done == 0
 
     retry(ledger.database, "ann", batch_id, ledger.roomy)
@@ -140,7 +141,7 @@ def test_a_cancelled_round_that_is_retried_gives_the_figures_of_a_calm_one(ledge
 
 
 def test_a_cancelled_round_is_searched_when_it_is_sent_again(ledger, organiser):
-    batches.cancel(ledger.database, "ann", *organiser.summary().batches)
+    ledger.cancel(*organiser.summary().batches)
 
     assert organiser.add(ROUND_1).queued_games == 2
 
@@ -165,8 +166,10 @@ def test_of_two_edits_at_once_the_slower_is_refused(organiser):
 
 def test_an_event_that_is_sent_twice_under_one_key_is_stored_once(ledger):
     def create(digest):
-        once = Once("key", digest)
-        return edits.create(ledger.database, "ann", ledger.roomy, CONTENT, arrived(ROUND_1), once)
+        idempotency = Idempotency("key", digest)
+        return edits.create(
+            ledger.database, "ann", ledger.roomy, CONTENT, uploaded(ROUND_1), idempotency
+        )
 
     assert create("same") == create("same")
     assert len(batches.page(ledger.database, "ann", None, 10)[0]) == 1
@@ -192,6 +195,43 @@ def test_an_event_of_an_older_release_takes_in_its_games_again(ledger, organiser
     gathered.plays = {key: replace(play, white=None) for key, play in gathered.plays.items()}
     gathered.estimates = dict.fromkeys(gathered.estimates, RatingEstimate(value=9, low=8, high=10))
     with ledger.database.writing() as connection:
-        connection.execute(update(events).values(gathered=pack(gathered), report_stamp="older"))
+        connection.execute(update(events).values(gathered=pack(gathered), report_version="older"))
+
+    outdated.add_older(ledger.database)
 
     assert organiser.report() == fresh
+
+
+def test_an_event_is_left_alone_once_its_report_and_screening_are_final(ledger, organiser):
+    organiser.report()
+    assert outdated.due(ledger.database) == [("ann", organiser.id)]
+
+    ledger.work_off()
+    organiser.report()
+
+    assert outdated.due(ledger.database) == []
+    assert stored.screening(*organiser.event)
+
+
+def test_an_event_whose_batch_expires_no_longer_links_to_its_games(ledger, organiser):
+    ledger.work_off()
+    assert organiser.report().games[0].id
+    with ledger.database.writing() as connection:
+        connection.execute(update(events).values(changed_at=time.time() + 1000))
+
+    retention.sweep(ledger.database, keep_seconds=1e-6, max_cached_units=1000)
+
+    assert (organiser.report().games[0].id, organiser.summary().status) == (None, "done")
+
+
+def test_an_event_that_is_not_updated_says_why(ledger, organiser, monkeypatch):
+    ledger.work_off()
+    assert "No aggregator" in organiser.summary().stalled
+    with monkeypatch.context() as patch:
+        patch.setattr(updates, "estimates_of", lambda *_: 1 / 0)
+        organiser.report()
+
+    assert "A fault in plymill" in organiser.summary().stalled
+    assert outdated.due(ledger.database) == []
+    outdated.add_older(ledger.database)
+    assert (organiser.report().search.done, organiser.summary().stalled) == (2, None)

@@ -8,7 +8,8 @@ from sqlalchemy import event, func, select
 
 from ops.harness.games import random_games
 from plymill.cluster.ledger import batches, intake, results, uploads
-from plymill.cluster.ledger.identity import Once
+from plymill.cluster.ledger.counters import Quota
+from plymill.cluster.ledger.intake import Idempotency
 from plymill.cluster.ledger.schema import upload_chunks
 from plymill.model.errors import ConflictError, LimitError, QuotaError, StorageFullError
 from plymill.reading.limits import Limits
@@ -18,11 +19,9 @@ BIG = "".join(f'[White "{number}"]\n\n1. e4 *\n\n' for number in range(700))
 
 
 def submit_file(ledger, content, quota=None, first=BIG, owner="ann"):
-    files = [("big.pgn", io.BytesIO(content))]
+    files = [("big.pgn", lambda: io.BytesIO(content))]
     order = ledger.submission(owner)
-    return intake.submit(
-        ledger.database, order, quota or ledger.roomy, ledger.helping(first), files
-    )
+    return intake.submit(ledger.database, order, quota or ledger.roomy, ledger.chunk(first), files)
 
 
 def read_to_the_end(ledger, batch_id, limits=None):
@@ -110,19 +109,19 @@ def test_each_sender_has_one_upload_read_at_a_time(ledger):
 
 
 def test_an_idempotency_key_gives_one_batch_to_each_sender(ledger):
-    same = {"once": Once("k", "a")}
+    same = {"idempotency": Idempotency("k", "a")}
 
     assert ledger.submit(**same) == ledger.submit(**same) != ledger.submit(owner="bob", **same)
     with pytest.raises(ConflictError):
-        ledger.submit(once=Once("k", "b"))
+        ledger.submit(idempotency=Idempotency("k", "b"))
 
 
 def test_the_quota_counts_a_senders_own_pending_games(ledger):
-    quota = intake.Quota(pending_games=3, unread_uploads=1)
+    quota = Quota(pending_games=3, unread_uploads=1)
 
     def submit(games, owner="ann"):
-        helping = ledger.helping(random_games(games, plies=4))
-        return intake.submit(ledger.database, ledger.submission(owner), quota, helping)
+        chunk = ledger.chunk(random_games(games, plies=4))
+        return intake.submit(ledger.database, ledger.submission(owner), quota, chunk)
 
     submit(2)
     submit(3, "bob")
@@ -135,7 +134,7 @@ def test_the_quota_counts_a_senders_own_pending_games(ledger):
 
 
 def test_an_upload_that_is_refused_leaves_no_chunk(ledger):
-    quota = intake.Quota(pending_games=10_000, unread_uploads=1)
+    quota = Quota(pending_games=10_000, unread_uploads=1)
     submit_file(ledger, BIG.encode(), quota)
 
     with pytest.raises(QuotaError, match="still being read"):

@@ -6,14 +6,14 @@ import chess
 import pytest
 from sqlalchemy import func, select
 
-from plymill.cluster.ledger import keyless, keys, listing, opening_builds, openings, positions
+from plymill.cluster.ledger import keyless, keys, listing, openings, positions
 from plymill.cluster.ledger.events import edits, stored
-from plymill.cluster.ledger.identity import Once
+from plymill.cluster.ledger.intake import Idempotency
 from plymill.cluster.ledger.keyless import Holdings
 from plymill.cluster.ledger.keys import KEYLESS
 from plymill.cluster.ledger.schema import metadata
 from plymill.model.batch import Queue
-from tests.ledger.test_events import CONTENT, ROUND_1, arrived
+from tests.ledger.test_events import CONTENT, ROUND_1, uploaded
 from tests.support import game_of
 
 
@@ -26,17 +26,17 @@ def build_set(ledger, owner, name, moves=""):
     board = chess.Board()
     for san in moves.split():
         board.push_san(san)
-    opening_builds.start(ledger.database, owner, name, [board.epd()], "depth-4", ledger.roomy)
+    openings.start_build(ledger.database, owner, name, [board.epd()], "depth-4", ledger.roomy)
 
 
 def finish(ledger, sets):
     ledger.work_off()
     for _ in range(sets):
-        opening_builds.seal_one(ledger.database)
+        openings.finish_build(ledger.database)
 
 
 def new_event(ledger, owner, content=CONTENT, **details):
-    return edits.create(ledger.database, owner, ledger.roomy, content, arrived(ROUND_1), **details)
+    return edits.create(ledger.database, owner, ledger.roomy, content, uploaded(ROUND_1), **details)
 
 
 def test_everything_goes_to_the_key_and_running_work_ends_there(ledger, key):
@@ -75,15 +75,20 @@ def test_a_key_that_succeeds_another_adopts_for_both(ledger, key):
 
 
 def test_an_idempotency_key_that_both_used_stays_the_keys_own_and_nothing_is_lost(ledger, key):
-    both, alone = Once("both", "a"), Once("alone", "a")
-    adopted, own = (ledger.submit(1, owner, once=both) for owner in (KEYLESS, key))
-    single = ledger.submit(1, KEYLESS, once=alone)
-    adopted_event, own_event = (new_event(ledger, owner, once=both) for owner in (KEYLESS, key))
+    both, alone = Idempotency("both", "a"), Idempotency("alone", "a")
+    adopted, own = (ledger.submit(1, owner, idempotency=both) for owner in (KEYLESS, key))
+    single = ledger.submit(1, KEYLESS, idempotency=alone)
+    adopted_event, own_event = (
+        new_event(ledger, owner, idempotency=both) for owner in (KEYLESS, key)
+    )
 
     keyless.adopt(ledger.database, key)
 
-    assert [ledger.submit(1, key, once=once) for once in (both, alone)] == [own, single]
-    assert new_event(ledger, key, once=both) == own_event
+    assert [ledger.submit(1, key, idempotency=idempotency) for idempotency in (both, alone)] == [
+        own,
+        single,
+    ]
+    assert new_event(ledger, key, idempotency=both) == own_event
     assert ledger.batch(adopted, key)
     assert stored.head(ledger.database, key, adopted_event)
 

@@ -57,7 +57,7 @@ def test_filters_ignore_case_and_accents_and_take_no_wildcards(ledger):
     assert indexes(ledger, batch, result="1-0") == [0, 3]
     assert indexes(ledger, batch, result="1-0", status="pending") == [0]
     assert indexes(ledger, batch, status="done") == []
-    batches.cancel(ledger.database, "ann", batch)
+    ledger.cancel(batch)
     assert indexes(ledger, batch, status="pending") == []
     assert indexes(ledger, batch, status="cancelled") == [0, 2]
 

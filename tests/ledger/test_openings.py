@@ -2,16 +2,8 @@ import chess
 import pytest
 from sqlalchemy import func, select
 
-from plymill.cluster.ledger import (
-    batches,
-    cluster,
-    intake,
-    opening_builds,
-    openings,
-    positions,
-    results,
-    retention,
-)
+from plymill.cluster.ledger import batches, cluster, openings, positions, results, retention
+from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.schema import games, opening_contents
 from plymill.cluster.messages import Failure
 from plymill.model.errors import ConflictError, InputError, NotFoundError, QuotaError
@@ -22,12 +14,12 @@ EPDS = [chess.Board().epd(), "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQ
 
 
 def start(ledger, preset="depth-9", name="main"):
-    return opening_builds.start(ledger.database, "ann", name, EPDS, preset, ledger.roomy)
+    return openings.start_build(ledger.database, "ann", name, EPDS, preset, ledger.roomy)
 
 
 def finish(ledger):
     ledger.work_off()
-    opening_builds.seal_one(ledger.database)
+    openings.finish_build(ledger.database)
     return openings.get(ledger.database, "ann", "main")
 
 
@@ -43,10 +35,10 @@ def rows_after_sweeping(ledger, table, keep_seconds=None):
         return connection.scalar(select(func.count()).select_from(table))
 
 
-def fail(ledger, parcel):
+def fail(ledger, task):
     for _ in range(MAX_TRIES):
-        ledger.report(Failure(parcel.ticket, "it died", is_try=True))
-        parcel = next(iter(ledger.take()), None)
+        ledger.report(Failure(task.task_id, "it died", is_try=True))
+        task = next(iter(ledger.take()), None)
 
 
 def test_a_batch_keeps_its_set_though_it_is_rebuilt_and_removed(ledger):
@@ -54,7 +46,7 @@ def test_a_batch_keeps_its_set_though_it_is_rebuilt_and_removed(ledger):
     start(ledger, "depth-10")
     batch_id = ledger.submit("1. e4 e5 *", openings="main")
     ledger.plan()
-    held = [parcel for parcel in ledger.take() if 'depth":10' not in parcel.unit_json]
+    held = [task for task in ledger.take() if 'depth":10' not in task.unit_json]
     openings.remove(ledger.database, "ann", "main")
     assert rows_after_sweeping(ledger, opening_contents) == 1
     openings.load.cache_clear()
@@ -120,7 +112,7 @@ def test_a_set_never_mixes_two_engines(ledger):
 
 
 def test_an_owner_has_only_so_many_sets(ledger, monkeypatch):
-    monkeypatch.setattr(opening_builds, "MAX_SETS", 1)
+    monkeypatch.setattr(openings, "MAX_SETS", 1)
     start(ledger)
     start(ledger, "depth-10")
 
@@ -129,7 +121,7 @@ def test_an_owner_has_only_so_many_sets(ledger, monkeypatch):
 
 
 def test_builds_and_positions_use_up_the_quota_but_are_no_batches_or_games(ledger):
-    database, quota = ledger.database, intake.Quota(3, 1)
+    database, quota = ledger.database, Quota(3, 1)
     ids = [start(ledger), positions.submit(database, "ann", game_of("d4"), "depth-9", quota)]
     with pytest.raises(QuotaError):
         positions.submit(database, "ann", game_of("c4"), "depth-9", quota)
@@ -147,8 +139,8 @@ def test_builds_and_positions_use_up_the_quota_but_are_no_batches_or_games(ledge
 def test_a_position_goes_out_live_and_keeps_the_cause_of_its_failure(ledger):
     position_id = positions.submit(ledger.database, "ann", game_of("Nf3"), "depth-9", ledger.roomy)
     ledger.plan()
-    [parcel] = ledger.take()
-    fail(ledger, parcel)
+    [task] = ledger.take()
+    fail(ledger, task)
 
-    assert parcel.queue == "live"
+    assert task.queue == "live"
     assert "it died" in positions.get(ledger.database, "ann", position_id).result.message

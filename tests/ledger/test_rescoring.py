@@ -4,8 +4,7 @@ import pytest
 from sqlalchemy import select, update
 
 from plymill.cluster.ledger import listing, rescoring, results
-from plymill.cluster.ledger.packing import pack, unpack
-from plymill.cluster.ledger.schema import games, summaries
+from plymill.cluster.ledger.schema import games, pack, summaries, unpack
 from plymill.model.record import Opening, Record
 
 GERMAN = "1. e4 c6 2. d4 d5 3. exd5 cxd5 4. Sf3 *\n\n"

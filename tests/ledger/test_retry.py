@@ -10,17 +10,8 @@ import pytest
 from sqlalchemy import func, select, update
 
 from ops.harness.games import random_games
-from plymill.cluster.ledger import (
-    batches,
-    cluster,
-    deliveries,
-    intake,
-    results,
-    retention,
-    unread,
-    uploads,
-)
-from plymill.cluster.ledger.retry import retry
+from plymill.cluster.ledger import batches, cluster, deliveries, intake, results, retention, uploads
+from plymill.cluster.ledger.batches import retry
 from plymill.cluster.ledger.schema import upload_chunks
 from plymill.model.batch import Unread, unread_reports
 from plymill.model.errors import QuotaError
@@ -33,18 +24,17 @@ PGN = "".join(f'[Event "Open"]\n[Round "{n}"]\n\n1. e4 e5 2. Nf3 *\n\n' for n in
 
 @pytest.fixture(autouse=True)
 def small_commits(monkeypatch):
-    monkeypatch.setattr(intake, "HELPING_GAMES", 3)
+    monkeypatch.setattr(intake, "CHUNK_GAMES", 3)
 
 
 def upload(ledger, content=None, **details):
-    files = [("big", io.BytesIO(content or PGN.encode()))]
+    files = [("big", lambda: io.BytesIO(content or PGN.encode()))]
     order = ledger.submission(**details)
-    return intake.submit(ledger.database, order, ledger.roomy, ledger.helping(PGN), files)
+    return intake.submit(ledger.database, order, ledger.roomy, ledger.chunk(PGN), files)
 
 
 def cancel(ledger, batch_id):
-    counted = unread.count_games(ledger.database, batch_id, Limits())
-    batches.cancel(ledger.database, "ann", batch_id, counted)
+    ledger.cancel(batch_id)
     return ledger.batch(batch_id)
 
 
@@ -186,8 +176,8 @@ def test_a_retry_keeps_to_the_quota_and_fits_once_nothing_else_is_pending(ledger
     assert ledger.batch(batch_id).games.pending == 3
 
 
-@pytest.mark.parametrize("ending", ["deleted", "expired"])
-def test_an_unread_upload_is_kept_as_long_as_its_batch_and_no_longer(ledger, ending):
+@pytest.mark.parametrize("outcome", ["deleted", "expired"])
+def test_an_unread_upload_is_kept_as_long_as_its_batch_and_no_longer(ledger, outcome):
     batch_id = upload(ledger)
     cancel(ledger, batch_id)
     with ledger.database.writing() as connection:
@@ -195,7 +185,7 @@ def test_an_unread_upload_is_kept_as_long_as_its_batch_and_no_longer(ledger, end
     retention.sweep(ledger.database, None, 1000)
     assert chunks(ledger) == 1
 
-    if ending == "deleted":
+    if outcome == "deleted":
         batches.remove(ledger.database, "ann", batch_id)
     else:
         retention.sweep(ledger.database, 1e-6, 1000)

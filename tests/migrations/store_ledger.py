@@ -10,19 +10,21 @@ import sys
 import tempfile
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import chess
 
 from ops.harness.cluster import Cluster
-from plymill.cluster.ledger import dispatch, intake, keys, opening_builds, planning, worker_reports
+from plymill.cluster.ledger import dispatch, intake, keys, openings, planning
 from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.events import outdated
 from plymill.cluster.messages import Failure
 from plymill.events.screening.baseline import shipped_baseline
 from plymill.model.batch import Queue
 from plymill.planning.unit import MAX_TRIES
-from plymill_workers.rounds import move_ripe_games
-from tests.ledger.by_hand import Ledger, finish_games
+from plymill_workers.passes import advance_ready_games
+from tests.ledger.by_hand import Ledger, finish_games, update_events
 from tests.support import OPERA
 
 STORED = Path(__file__).with_name("stored")
@@ -57,9 +59,11 @@ def fill(cluster, database, owner):
     def batch(*games, **options):
         return send("POST", "/v1/batches", "\n".join(games), params=DEPTH | options)
 
-    openings = send("PUT", "/v1/openings/first", json=DEPTH | {"positions": [chess.Board().epd()]})
+    opening_set = send(
+        "PUT", "/v1/openings/first", json=DEPTH | {"positions": [chess.Board().epd()]}
+    )
     finish_games(database)
-    opening_builds.seal_one(database)
+    openings.finish_build(database)
     # No aggregator would be allowed to deliver this webhook.
     done = batch(ANNOTATED, CHESS960, ILLEGAL, FORFEIT, name="Done", webhook="http://127.0.0.1:9/")
     from_set = batch("1. d4 d5 *", openings="first", model="lichess", lines=2)
@@ -70,13 +74,14 @@ def fill(cluster, database, owner):
     send("PUT", f"{event}/baseline", shipped_baseline().as_text())
     send("POST", f"{event}/games", FORFEIT)
     finish_games(database)
+    update_events(database)
 
     cancelled = batch("1. c4 *")
     send("POST", f"{cancelled}/cancel")
     failed = batch("1. b3 *")
     for _ in range(MAX_TRIES):
-        failures = [Failure(parcel.ticket, "it hung", is_try=True) for parcel in _lease(database)]
-        worker_reports.store(database, "test", failures)
+        failures = [Failure(task.task_id, "it hung", is_try=True) for task in _lease(database)]
+        dispatch.store_messages(database, "test", failures)
     running = batch("1. g3 g6 *")
     _lease(database)
     unread = f"/v1/batches/{_half_read_upload(database, owner)}"
@@ -89,15 +94,15 @@ def fill(cluster, database, owner):
         unread,
         live,
         position,
-        openings,
+        opening_set,
         *(f"{event}/{part}" for part in ("report", "screening", "changes", "overrides")),
         event,
     ]
 
 
 def _half_read_upload(database, owner):
-    ledger, upload = Ledger(database), io.BytesIO(b"1. a3 *\n\n1. h3 *\n")
-    first = replace(ledger.helping("1. a3 *"), is_last=False)
+    ledger, upload = Ledger(database), partial(io.BytesIO, b"1. a3 *\n\n1. h3 *\n")
+    first = replace(ledger.chunk("1. a3 *"), is_last=False)
     return intake.submit(
         database, ledger.submission(owner), ledger.roomy, first, [("two.pgn", upload)]
     )
@@ -105,7 +110,7 @@ def _half_read_upload(database, owner):
 
 def _lease(database):
     planning.admit(database, "test", 10)
-    move_ripe_games(database, "test")
+    advance_ready_games(database, "test")
     return dispatch.take(database, dict.fromkeys(Queue, 100))
 
 
@@ -129,6 +134,9 @@ def store(folder):
         cluster.start("api")
         cluster.wait_for_api()
         expected = {"key": key, "answers": answers(cluster, fill(cluster, database, owner))}
+        # So that this table has a row too.
+        with database.writing() as connection:
+            outdated.add(connection)
     with closing(sqlite3.connect(folder / "ledger.sqlite")) as ledger:
         [revision] = ledger.execute("SELECT * FROM alembic_version").fetchone()
         target = STORED / f"{revision}.sql"

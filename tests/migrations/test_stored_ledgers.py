@@ -10,11 +10,14 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import MetaData, delete, func, insert, select
 
 from ops.harness.waiting import wait_for
+from plymill.cluster.ledger import keys
 from plymill.cluster.ledger.cluster import move_pin
 from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.events import stored as stored_events
 from plymill.engine.locate import find_engine
 from plymill.settings import Settings
 from plymill_migrations.schema import alembic_config
+from tests.ledger.by_hand import update_events
 from tests.migrations.store_ledger import STORED, answers
 from tests.surface.promises import broken_promises
 
@@ -77,7 +80,8 @@ def test_a_stored_ledger_reads_as_it_did_and_its_work_goes_on(
     cluster.wait_for_api()
 
     [event] = (path.removesuffix("/report") for path in then if path.endswith("/report"))
-    wait_for(lambda: cluster.http.get(f"{event}/screening").status_code == 200, "the event")
+    with closing(Database(database_url)) as database:
+        update_events(database)
     now = answers(cluster, then)
     assert list(broken_promises(but_for_corrections(then, revision), now, in_order=True)) == []
     records = [each for path in now if path.endswith("format=json") for each in now[path]]
@@ -87,6 +91,8 @@ def test_a_stored_ledger_reads_as_it_did_and_its_work_goes_on(
     # An edit makes the report afresh, from all that is kept of the event.
     report = f"{event}/report"
     cluster.http.patch(event, params={"name": "New"}).raise_for_status()
+    with closing(Database(database_url)) as database:
+        update_events(database)
     remade = cluster.http.get(report).json()
     assert remade["name"] == "New"
     assert remade["players"] == now[report]["players"]
@@ -100,3 +106,18 @@ def test_a_stored_ledger_reads_as_it_did_and_its_work_goes_on(
     cluster.start("worker1", "--jobs", 1)
     for batch in unfinished:
         assert {record["status"] for record in cluster.records(batch["id"])} == {"done"}
+
+
+def test_an_aggregator_updates_an_older_releases_event_with_no_request(new_cluster, tmp_path):
+    url = f"sqlite:///{tmp_path / 'ledger.sqlite'}"
+    restore("0001", url, tmp_path)
+    cluster = new_cluster(url)
+    with closing(Database(url)) as database:
+        [key] = keys.all_keys(database)
+        [event], _ = stored_events.page(database, key.id, None, 10)
+        assert event.status == "updating"
+
+        cluster.start("redis")
+        cluster.start("aggregator")
+
+        wait_for(lambda: stored_events.head(database, key.id, event.id).is_final, "the event")

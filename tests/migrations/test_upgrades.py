@@ -14,8 +14,8 @@ import pytest
 from ops.harness.cluster import environment
 from ops.harness.postgres import find_program
 from plymill.cluster.ledger import batches, keys
+from plymill.cluster.ledger.batches import retry
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.retry import retry
 from plymill.model.batch import Unread, unread_reports
 from plymill.model.errors import ConflictError, SetupError
 from plymill_migrations.schema import require_current, upgrade

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select, update
 from standardwebhooks import Webhook
 
-from plymill.cluster.ledger import batches, cluster
+from plymill.cluster.ledger import cluster
 from plymill.cluster.ledger.deliveries import claim
 from plymill.cluster.ledger.schema import deliveries
 from plymill.cluster.webhook import check_address, check_url, new_secret
@@ -70,7 +70,7 @@ def test_a_batchs_end_is_told_once_and_signed(ledger, receiver, ended_batch):
 
 def test_a_cancelled_batch_is_told_too(ledger, receiver):
     batch_id = ledger.submit(webhook_url=receiver.url, webhook_secret=SECRET)
-    batches.cancel(ledger.database, "ann", batch_id)
+    ledger.cancel(batch_id)
 
     send(ledger)
 

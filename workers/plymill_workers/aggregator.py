@@ -1,6 +1,7 @@
 """The aggregator role: one loop that stores results, plans, scores and dispatches.
 
-It keeps nothing that the ledger lacks, so any number may run, and any may be killed.
+Its children read big uploads and update events, and a thread delivers webhooks. It keeps nothing
+that the ledger lacks, so any number may run, and any may be killed.
 """
 
 import gc
@@ -15,16 +16,17 @@ from dataclasses import dataclass
 from prometheus_client import start_http_server
 
 from plymill.cluster.broker import Broker, Received
-from plymill.cluster.ledger import cluster, opening_builds, rescoring, retention, worker_reports
+from plymill.cluster.ledger import cluster, dispatch, openings, rescoring, retention
 from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.events import outdated
 from plymill.cluster.listening import listening_errors
 from plymill.cluster.messages import Arrival
 from plymill.model.errors import UnavailableError
 from plymill.settings import Policy, Settings, load
+from plymill_workers.children import Child
 from plymill_workers.dispatcher import Dispatcher
 from plymill_workers.metrics import Metrics
-from plymill_workers.reader import ReaderProcess
-from plymill_workers.rounds import move_ripe_games
+from plymill_workers.passes import advance_ready_games
 from plymill_workers.webhooks import WebhookSender
 
 MESSAGES_PER_TURN = 500
@@ -56,7 +58,7 @@ def run_aggregator(
 
 
 @dataclass(slots=True)
-class _Chore:
+class _Job:
     do: Callable[[], None]
     every_seconds: float = 0.0
     due_at: float = 0.0
@@ -77,24 +79,28 @@ class Aggregator:
         self._metrics = metrics
         self._broker = Broker(redis_url)
         self._dispatcher = Dispatcher(self._name, database, self._broker, redis_url)
-        self._reader = ReaderProcess(settings)
-        self._has_ripe_games = False
+        self._reader = Child("reader", settings)
+        self._event_updater = Child("event_updater", settings)
+        self._has_ready_games = False
         self._has_caught_up = False
-        self._admission = _Chore(self._admit, every_seconds=1)
-        self._sweeping = _Chore(self._sweep, every_seconds=30)
-        self._rescoring = _Chore(self._rescore, every_seconds=0.5)
+        self._admission = _Job(self._admit, every_seconds=1)
+        self._sweeping = _Job(self._sweep, every_seconds=30)
+        self._rescoring = _Job(self._rescore, every_seconds=0.5)
         self._rescored_down_to: int | None = None
-        self._chores = [
-            _Chore(self._store_new_messages),
-            _Chore(self._store_abandoned_messages, every_seconds=2),
-            _Chore(self._take_stock, every_seconds=1),
-            _Chore(self._review_leases, every_seconds=2),
+        self._finding_older_events = _Job(self._find_older_events)
+        self._jobs = [
+            _Job(self._store_new_messages),
+            _Job(self._store_abandoned_messages, every_seconds=2),
+            _Job(self._update_state, every_seconds=1),
+            _Job(self._review_leases, every_seconds=2),
             self._admission,
-            _Chore(self._move_games_on),
-            _Chore(self._dispatcher.top_up),
-            _Chore(self._seal_openings, every_seconds=1),
+            _Job(self._advance_games),
+            _Job(self._dispatcher.top_up),
+            _Job(self._finish_builds, every_seconds=1),
             self._sweeping,
             self._rescoring,
+            self._finding_older_events,
+            _Job(self._start_event_updater, every_seconds=1),
         ]
 
     def run(self, stop: threading.Event) -> None:
@@ -102,36 +108,37 @@ class Aggregator:
         try:
             while not stop.is_set():
                 started = time.monotonic()
-                went_well = all([self._attempt(chore) for chore in self._chores])  # noqa: C419
+                went_well = all([self._attempt(job) for job in self._jobs])  # noqa: C419
                 if not went_well:
                     stop.wait(OUTAGE_PAUSE_SECONDS)
-                elif self._has_caught_up and not self._has_ripe_games:
+                elif self._has_caught_up and not self._has_ready_games:
                     stop.wait(started + SHORTEST_TURN_SECONDS - time.monotonic())
         finally:
             self._reader.stop()
-            self._attempt(_Chore(self._dispatcher.resign))
+            self._event_updater.stop()
+            self._attempt(_Job(self._dispatcher.resign))
 
-    def _attempt(self, chore: _Chore) -> bool:
-        """Do *chore* if it is due. An outage of one service leaves the other chores to go on."""
-        if not chore.is_due():
+    def _attempt(self, job: _Job) -> bool:
+        """Do *job* if it is due. An outage of one service leaves the other jobs to go on."""
+        if not job.is_due():
             return True
-        chore.due_at = time.monotonic() + chore.every_seconds
-        was_calm = not any(each.is_failing for each in self._chores)
+        job.due_at = time.monotonic() + job.every_seconds
+        was_healthy = not any(each.is_failing for each in self._jobs)
         try:
-            chore.do()
+            job.do()
         except UnavailableError as error:
-            chore.is_failing = True
-            if was_calm:
+            job.is_failing = True
+            if was_healthy:
                 log.warning("Waiting out an outage", extra={"cause": str(error)})
             return False
-        chore.is_failing = False
-        if not was_calm and not any(each.is_failing for each in self._chores):
+        job.is_failing = False
+        if not was_healthy and not any(each.is_failing for each in self._jobs):
             log.warning("The outage is over")
         return True
 
     def _store_new_messages(self) -> None:
         self._has_caught_up = False
-        has_work = self._has_ripe_games or self._admission.is_due()
+        has_work = self._has_ready_games or self._admission.is_due()
         received = self._broker.receive(MESSAGES_PER_TURN, 0 if has_work else WAIT_SECONDS)
         self._store(received)
         self._has_caught_up = len(received.ids) < MESSAGES_PER_TURN
@@ -140,24 +147,28 @@ class Aggregator:
         self._store(self._broker.receive_abandoned(MESSAGES_PER_TURN))
 
     def _store(self, received: Received) -> None:
-        stored = worker_reports.store(self._database, self._name, received.messages)
+        stored = dispatch.store_messages(self._database, self._name, received.messages)
         self._broker.acknowledge(received.ids)
-        self._has_ripe_games |= stored.has_ripened_games
+        self._has_ready_games |= stored.has_ready_games
         for result in stored.results:
             self._metrics.unit_seconds.observe(result.seconds)
-        for setback in stored.setbacks:
-            event = "Game failed" if setback.is_final else "A unit will be tried again"
-            details = {"batch": setback.batch_id, "game": setback.game_id, "cause": setback.cause}
+        for failed_try in stored.failed_tries:
+            event = "Game failed" if failed_try.is_final else "A unit will be tried again"
+            details = {
+                "batch": failed_try.batch_id,
+                "game": failed_try.game_id,
+                "cause": failed_try.cause,
+            }
             log.warning(event, extra=details)
         if any(isinstance(message, Arrival) for message in received.messages):
             self._admission.due_at = 0
 
-    def _take_stock(self) -> None:
+    def _update_state(self) -> None:
         backlog, state = cluster.backlog(self._database), cluster.read_state(self._database)
         self._metrics.update(state, backlog)
         if backlog.unread_uploads and self._dispatcher.is_leader:
             self._reader.ensure_running()
-        self._dispatcher.take_stock(state.engine, self._metrics.positions_per_second)
+        self._dispatcher.update_state(state.engine, self._metrics.positions_per_second)
         self._metrics.unstored_messages.set(self._broker.backlog())
 
     def _review_leases(self) -> None:
@@ -166,29 +177,37 @@ class Aggregator:
             self._dispatcher.review_leases()
 
     def _admit(self) -> None:
-        # Looking also finds the games that a dead aggregator left ripe.
-        self._has_ripe_games = True
+        # Looking also finds the games that a dead aggregator left ready.
+        self._has_ready_games = True
         self._dispatcher.admit()
 
-    def _move_games_on(self) -> None:
-        if not self._has_ripe_games:
+    def _advance_games(self) -> None:
+        if not self._has_ready_games:
             return
-        self._has_ripe_games = False
-        moved = move_ripe_games(self._database, self._name)
-        self._has_ripe_games = moved.may_have_more
-        for queue, seconds in moved.latencies:
+        self._has_ready_games = False
+        progress = advance_ready_games(self._database, self._name)
+        self._has_ready_games = progress.may_have_more
+        for queue, seconds in progress.latencies:
             self._metrics.game_seconds.labels(queue).observe(seconds)
             self._admission.due_at = 0
 
-    def _seal_openings(self) -> None:
+    def _finish_builds(self) -> None:
         if self._dispatcher.is_leader:
-            opening_builds.seal_one(self._database)
+            openings.finish_build(self._database)
 
     def _rescore(self) -> None:
         if self._dispatcher.is_leader:
             self._rescored_down_to = rescoring.rescore_some(self._database, self._rescored_down_to)
             if self._rescored_down_to is None:
                 self._rescoring.due_at = math.inf
+
+    def _find_older_events(self) -> None:
+        outdated.add_older(self._database)
+        self._finding_older_events.due_at = math.inf
+
+    def _start_event_updater(self) -> None:
+        if self._dispatcher.is_leader and outdated.due(self._database):
+            self._event_updater.ensure_running()
 
     def _sweep(self) -> None:
         days = self._policy.retention_days

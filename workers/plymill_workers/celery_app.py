@@ -7,8 +7,7 @@ from celery import Celery
 from kombu import Exchange
 from kombu import Queue as CeleryQueue
 
-from plymill.cluster.broker import TIMEOUT_SECONDS
-from plymill.cluster.redis_url import RedisUrl
+from plymill.cluster.broker import TIMEOUT_SECONDS, RedisUrl
 from plymill.model.batch import Queue
 
 SEARCH_TASK = "plymill.search"

@@ -1,56 +1,27 @@
-"""Reads big uploads into the ledger, in a process of its own, so that dispatch never waits.
-
-It starts when there is something to read, and ends when there is not.
-"""
+"""The aggregator's child that reads the rest of each big upload into the ledger."""
 
 import logging
 import os
-import signal
-import subprocess
-import sys
 import time
 from contextlib import suppress
 
 from plymill.cluster.broker import Broker
-from plymill.cluster.ledger import batches, cluster, intake, unread, uploads
+from plymill.cluster.ledger import batches, cluster, intake, uploads
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.logs import start_logging
 from plymill.cluster.messages import Arrival
-from plymill.engine.launcher import bound_command
 from plymill.model.errors import InputError, UnavailableError
 from plymill.model.game import Game
 from plymill.reading.limits import Limits
 from plymill.reading.read import read_sources
 from plymill.settings import Settings, load
+from plymill_workers.children import run_as_child
 
 # Reading is a hundred times faster than searching, so beside engines it can take what is left.
 NICENESS = 10
-HELPING_SECONDS = 1.0
+CHUNK_SECONDS = 1.0
 PAUSE_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
-
-
-class ReaderProcess:
-    """The aggregator's handle on its reader."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._environment = os.environ | settings.as_variables()
-        self._process: subprocess.Popen[bytes] | None = None
-
-    def ensure_running(self) -> None:
-        if self._process is None or self._process.poll() is not None:
-            self._process = subprocess.Popen(
-                bound_command([sys.executable, "-P", "-m", __name__], death_signal=signal.SIGKILL),
-                env=self._environment,
-                stdin=subprocess.DEVNULL,
-                process_group=0,
-            )
-
-    def stop(self) -> None:
-        if self._process:
-            self._process.kill()
-            self._process.wait()
 
 
 class Reading:
@@ -81,13 +52,12 @@ class Reading:
             # Left unread, this upload would stop every reader in turn.
             log.exception("An upload could not be read", extra={"batch": self._batch_id})
             cause = f"A fault in plymill ({type(error).__name__})."
-        upload_games = unread.count_games(self._database, self._batch_id, self._limits)
-        batches.refuse(self._database, self._batch_id, cause, upload_games)
+        batches.refuse(self._database, self._batch_id, cause, self._limits)
         log.warning("Refused an upload", extra={"batch": self._batch_id})
         return False
 
     def _skip_some(self) -> bool:
-        deadline = time.monotonic() + HELPING_SECONDS
+        deadline = time.monotonic() + CHUNK_SECONDS
         while self._to_skip and time.monotonic() < deadline:
             skipped = next(self._games, None)
             self._to_skip -= 1
@@ -102,10 +72,10 @@ class Reading:
             raise InputError("This release reads the upload as other games. Send it again.")
 
     def _store_some(self) -> bool:
-        helping = intake.take_helping(self._games, HELPING_SECONDS)
-        has_more = intake.add_helping(self._database, self._batch_id, self._stored, helping)
-        self._stored += len(helping.games)
-        if helping.is_last:
+        chunk = intake.take_chunk(self._games, CHUNK_SECONDS)
+        has_more = intake.add_chunk(self._database, self._batch_id, self._stored, chunk)
+        self._stored += len(chunk.games)
+        if chunk.is_last:
             log.info("Read an upload of %s games", self._stored, extra={"batch": self._batch_id})
         return has_more
 
@@ -114,8 +84,10 @@ def _moves(game: Game) -> list[str]:
     return [move.uci for move in game.moves]
 
 
-def read_uploads(database: Database, broker: Broker, limits: Limits) -> None:
+def _read_uploads(settings: Settings, database: Database) -> None:
     """Read until no upload is left, turning from one sender's to the next's."""
+    broker, limits = Broker(settings.required_redis_url()), load(Limits)
+    os.nice(NICENESS)
     readings: dict[str, Reading] = {}
     while readings or cluster.backlog(database).unread_uploads:
         if claimed := uploads.claim(database, readings):
@@ -129,16 +101,5 @@ def read_uploads(database: Database, broker: Broker, limits: Limits) -> None:
                 broker.post(Arrival(batch_id))
 
 
-def _main() -> None:
-    settings = load(Settings)
-    start_logging(settings, "reader")
-    database, broker = Database(settings.ledger_url()), Broker(settings.required_redis_url())
-    os.nice(NICENESS)
-    try:
-        read_uploads(database, broker, load(Limits))
-    except UnavailableError as error:
-        log.warning("Stopped reading for now", extra={"cause": str(error)})
-
-
 if __name__ == "__main__":
-    _main()
+    run_as_child("reader", _read_uploads)

@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 from http import HTTPStatus
 from itertools import chain
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, BackgroundTasks, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -12,17 +12,14 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from plymill.cluster import webhook
-from plymill.cluster.ledger import batches, intake, results, unread
-from plymill.cluster.ledger.retry import retry
+from plymill.cluster.ledger import batches, intake, results
+from plymill.cluster.ledger.batches import AcceptedBatch
 from plymill.model.batch import MAX_NAME_CHARACTERS, Batch, BatchPage, Queue, unread_reports
 from plymill.model.choices import ModelName
 from plymill.model.errors import InputError
-from plymill.reading.read import refuse_oversized
 from plymill.render.formats import render
-from plymill_api import upload
+from plymill_api import bodies
 from plymill_api.access import Owner
-from plymill_api.headers import with_header
-from plymill_api.misplaced import refuse_misplaced_options
 from plymill_api.options import (
     ONE_LINE,
     Cursor,
@@ -33,15 +30,10 @@ from plymill_api.options import (
 )
 from plymill_api.problems import documented
 from plymill_api.service import Service, TheService
-from plymill_api.streaming import OPENAPI_REPORTS, stream
+from plymill_api.streaming import OPENAPI_REPORTS, Responses, stream, with_header
 
-# What is read in the request: enough to refuse a wrong file, and to start the engines at once.
-FIRST_HELPING_SECONDS = 0.5
-
-_ACCEPTED: dict[int | str, dict[str, Any]] = {
-    202: with_header("Location", "string", "The batch's path.")
-}
-_RESULTS: dict[int | str, dict[str, Any]] = {
+_ACCEPTED: Responses = {202: with_header("Location", "string", "The batch's path.")}
+_RESULTS: Responses = {
     200: OPENAPI_REPORTS[200] | with_header("Next-Cursor", "integer", "The next `after`.")
 }
 
@@ -64,15 +56,11 @@ class ResultOptions(FormatOptions):
     limit: int | None = Field(None, ge=1, le=1 << 30, description="With `after`: at most so many.")
 
 
-class AcceptedBatch(Batch):
-    webhook_secret: str | None = Field(description="What the webhook is signed with.")
-
-
 @router.post(
     "",
     status_code=HTTPStatus.ACCEPTED,
     responses=_ACCEPTED | documented(400, 409, 413, 429, 507),
-    openapi_extra=upload.OPENAPI_BODY,
+    openapi_extra=bodies.OPENAPI_BODY,
 )
 async def submit_batch(
     request: Request,
@@ -97,11 +85,17 @@ async def submit_batch(
     )
     if not idempotency_key:
         await run_in_threadpool(intake.check_quota, service.database, owner, service.quota)
-    async with upload.receive_games(request, service.limits) as body:
-        await run_in_threadpool(refuse_misplaced_options, body, options)
+
+    def store(upload: bodies.Upload) -> AcceptedBatch:
+        upload.refuse_search_options(options)
         identity = f"{options.model_dump_json(exclude_defaults=True)} {webhook_secret}"
-        once = await run_in_threadpool(body.once, idempotency_key, identity)
-        batch = await run_in_threadpool(_store, service, replace(submission, once=once), body)
+        keyed = replace(submission, idempotency=upload.idempotency(idempotency_key, identity))
+        return intake.submit_upload(
+            service.database, keyed, service.quota, upload.sources(), service.limits
+        )
+
+    async with bodies.receive_games(request, service.limits) as upload:
+        batch = await run_in_threadpool(store, upload)
     background.add_task(service.wake_dispatcher, batch.id)
     response.headers["Location"] = f"/v1/batches/{batch.id}"
     return batch
@@ -117,21 +111,6 @@ def _checked_webhook(service: Service, url: str | None, secret: str | None) -> s
     secret = secret or webhook.new_secret()
     webhook.signing_key(secret)
     return secret
-
-
-def _store(service: Service, submission: intake.Submission, body: upload.Upload) -> AcceptedBatch:
-    database = service.database
-    batch_id = intake.find_repeat(database, submission)
-    if batch_id is None:
-        first = intake.take_helping(body.games(service.limits), FIRST_HELPING_SECONDS)
-        if not first.is_last:
-            refuse_oversized(body.sources(), service.limits)
-        batch_id = intake.submit(database, submission, service.quota, first, body.files)
-        log.info("Accepted a batch", extra={"batch": batch_id})
-    return AcceptedBatch(
-        **dict(batches.get(database, submission.owner, batch_id)),
-        webhook_secret=batches.webhook_secret(database, submission.owner, batch_id),
-    )
 
 
 @router.get("")
@@ -176,10 +155,7 @@ def get_results(
 @router.post("/{batch_id}/cancel", responses=documented(404, 507))
 def cancel_batch(batch_id: str, service: TheService, owner: Owner) -> Batch:
     """Stop the games that are unfinished, and the reading of the upload. A retry undoes it."""
-    upload_games = 0
-    if batches.get(service.database, owner, batch_id).status == "reading":
-        upload_games = unread.count_games(service.database, batch_id, service.limits)
-    batches.cancel(service.database, owner, batch_id, upload_games)
+    batches.cancel(service.database, owner, batch_id, service.limits)
     log.info("Cancelled a batch", extra={"batch": batch_id})
     return batches.get(service.database, owner, batch_id)
 
@@ -189,7 +165,7 @@ def retry_batch(
     batch_id: str, service: TheService, owner: Owner, background: BackgroundTasks
 ) -> Batch:
     """Go on with the games that failed or were cancelled, and with what was left unread."""
-    retry(service.database, owner, batch_id, service.quota)
+    batches.retry(service.database, owner, batch_id, service.quota)
     background.add_task(service.wake_dispatcher, batch_id)
     return batches.get(service.database, owner, batch_id)
 

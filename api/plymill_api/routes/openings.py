@@ -6,12 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request
 from fastapi.concurrency import run_in_threadpool
 
-from plymill.cluster.ledger import opening_builds, openings
+from plymill.cluster.ledger import openings
 from plymill.model.openings import NAME_PATTERN, BuildRequest, SetList, SetSummary
 from plymill.planning.openings.choosing import checked_positions
 from plymill.planning.presets import choose_preset
 from plymill_api.access import Owner
-from plymill_api.json_body import openapi_body, receive_json
+from plymill_api.bodies import openapi_json, receive_json
 from plymill_api.options import check_effort
 from plymill_api.problems import documented
 from plymill_api.service import Service, TheService
@@ -28,7 +28,7 @@ router = APIRouter(prefix="/openings", tags=["openings"])
     "/{name}",
     status_code=HTTPStatus.ACCEPTED,
     responses=documented(400, 404, 409, 413, 429, 507),
-    openapi_extra=openapi_body(BuildRequest),
+    openapi_extra=openapi_json(BuildRequest),
 )
 async def build_openings(
     name: Name, request: Request, service: TheService, owner: Owner
@@ -42,7 +42,7 @@ def _start(service: Service, owner: str, name: str, asked: BuildRequest) -> SetS
     check_effort(service.policy, asked.depth)
     preset = choose_preset(depth=asked.depth, lines=asked.lines).name
     positions, quota = checked_positions(asked.positions), service.quota
-    build_id = opening_builds.start(service.database, owner, name, positions, preset, quota)
+    build_id = openings.start_build(service.database, owner, name, positions, preset, quota)
     service.wake_dispatcher(build_id)
     return openings.get(service.database, owner, name)
 

@@ -15,11 +15,11 @@ from plymill.planning.position import describe, preset_for
 from plymill.planning.presets import preset_named
 from plymill.reading.position import game_asked_for
 from plymill_api.access import Owner
-from plymill_api.json_body import openapi_body, receive_json
+from plymill_api.bodies import openapi_json, receive_json
 from plymill_api.options import IdempotencyKey, Options, check_effort
 from plymill_api.problems import documented
 from plymill_api.service import Service, TheService
-from plymill_api.waiting import Wait, stored_answers, wait_while
+from plymill_api.streaming import Wait, stored_answers, wait_while
 
 # Room for the longest game's moves, several times over.
 MAX_REQUEST_BYTES = 1 << 17
@@ -56,7 +56,7 @@ def position_report(service: Service, owner: str, position_id: str) -> PositionR
 @router.post(
     "",
     responses=stored_answers(PositionReport, "position") | documented(400, 404, 409, 413, 429, 507),
-    openapi_extra=openapi_body(PositionRequest),
+    openapi_extra=openapi_json(PositionRequest),
 )
 async def submit_position(
     request: Request,

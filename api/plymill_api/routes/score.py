@@ -12,7 +12,7 @@ from plymill.model.choices import DEFAULT_MODEL, ModelName
 from plymill.model.record import Report
 from plymill.render.formats import render
 from plymill.scoring.score import score_as_read
-from plymill_api import upload
+from plymill_api import bodies
 from plymill_api.access import Owner
 from plymill_api.options import FormatOptions
 from plymill_api.problems import documented
@@ -32,7 +32,7 @@ class ScoreOptions(FormatOptions):
     "/score",
     response_class=StreamingResponse,
     responses=OPENAPI_REPORTS | documented(400, 413, 507),
-    openapi_extra=upload.OPENAPI_BODY,
+    openapi_extra=bodies.OPENAPI_BODY,
 )
 async def score_games(
     request: Request, service: TheService, _owner: Owner, options: Annotated[ScoreOptions, Query()]
@@ -40,12 +40,12 @@ async def score_games(
     """Score games that already carry evaluations."""
     max_bytes = service.policy.max_score_bytes
     limit = f"the limit of {max_bytes:,} bytes (PLYMILL_MAX_SCORE_BYTES)"
-    async with upload.receive(request, max_bytes, limit) as body:
+    async with bodies.receive(request, max_bytes, limit) as body:
         scored = await run_in_threadpool(_score, service, body, options)
     return stream(_blocks(scored), options.format)
 
 
-def _score(service: Service, body: upload.Upload, options: ScoreOptions) -> IO[bytes]:
+def _score(service: Service, body: bodies.Upload, options: ScoreOptions) -> IO[bytes]:
     """Write the whole answer first, so that a refusal can still have its own status."""
     limits = service.limits.model_copy(
         update={"max_unpacked_bytes": service.policy.max_score_bytes}
@@ -54,7 +54,7 @@ def _score(service: Service, body: upload.Upload, options: ScoreOptions) -> IO[b
         Report(score_as_read(game, index, options.model), game.annotations)
         for index, game in enumerate(body.games(limits))
     )
-    answer = SpooledTemporaryFile(upload.IN_MEMORY_BYTES)  # noqa: SIM115
+    answer = SpooledTemporaryFile(bodies.IN_MEMORY_BYTES)  # noqa: SIM115
     try:
         for chunk in render(reports, options.format, per_move=options.moves):
             answer.write(chunk.encode())

@@ -1,19 +1,20 @@
-"""The stream of messages to the aggregators, the roll of workers, and a look into the queues."""
+"""Redis: its URL, the stream of messages to the aggregators, the workers and the queues."""
 
 import json
 import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Self
+from urllib.parse import urlsplit
 
 import redis
 from pydantic import TypeAdapter
+from redis.connection import parse_url
 
 from plymill.cluster.messages import MESSAGE_JSON, Message, Presence, Ticket
-from plymill.cluster.redis_url import RedisUrl
 from plymill.model.batch import Queue
 from plymill.model.errors import SetupError, UnavailableError
 from plymill.planning.unit import EngineId
@@ -21,7 +22,7 @@ from plymill.planning.unit import EngineId
 STREAM = "plymill:messages"
 WORKERS = "plymill:workers"
 PIN = "plymill:engine"
-# All aggregators read under one name, so that a dead one leaves no name behind.
+# All aggregators read as one consumer, so that a dead one leaves no consumer behind.
 GROUP = CONSUMER = "aggregators"
 
 #: The first with XAUTOCLAIM and LMOVE.
@@ -38,6 +39,49 @@ _PRESENCE_JSON = TypeAdapter(Presence)
 _ENGINE_JSON = TypeAdapter(EngineId)
 
 log = logging.getLogger(__name__)
+
+DEFAULT_PORT = 6379
+_BAD_FORM = (
+    "The Redis URL must look like redis://:PASSWORD@host:6379/0 or "
+    "unix://:PASSWORD@/path/redis.sock?db=0. "
+    "Percent-encode the password, as %40 for @ and %2F for /."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class RedisUrl:
+    """A URL, read once as redis-py reads it, so that every client reaches the same server."""
+
+    scheme: str
+    #: `host:port`, or the path of a Unix socket.
+    address: str
+    db: int
+    username: str
+    password: str = field(repr=False)
+
+    @classmethod
+    def parse(cls, url: str) -> Self:
+        """Read *url*. The error never shows it, as it may hold a password.
+
+        >>> RedisUrl.parse("unix://:secret@/run/redis.sock?db=2")
+        RedisUrl(scheme='unix', address='/run/redis.sock', db=2, username='')
+        """
+        try:
+            parts, options = urlsplit(url), parse_url(url)  # type: ignore[no-untyped-call]
+        except ValueError:
+            raise SetupError(_BAD_FORM) from None
+        # Either check also catches a password whose / would put a part of it into messages.
+        if parts.scheme == "unix":
+            address = options.get("path", "")
+            is_sound = address and parts.netloc.rpartition("@")[2] in ("", "localhost")
+        else:
+            host, port = options.get("host", "localhost"), options.get("port", DEFAULT_PORT)
+            address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+            is_sound = url.count("@") == parts.netloc.count("@")
+        if not is_sound:
+            raise SetupError(_BAD_FORM)
+        login = options.get("username", ""), options.get("password", "")
+        return cls(parts.scheme, address, options.get("db", 0), *login)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,15 +147,15 @@ class Broker:
         with _plain_errors():
             return dict(zip(Queue, calls.execute(), strict=True))
 
-    def queued_tickets(self) -> list[Ticket]:
+    def queued_task_ids(self) -> list[Ticket]:
         """Return the tasks that no worker has taken yet."""
         with _plain_errors():
             tasks = [task for queue in Queue for task in self._redis.lrange(queue.value, 0, -1)]
-        tickets = []
+        task_ids = []
         for task in tasks:
             with suppress(ValueError, LookupError, TypeError):
-                tickets.append(Ticket.parse(json.loads(task)["headers"]["id"]))
-        return tickets
+                task_ids.append(Ticket.parse(json.loads(task)["headers"]["id"]))
+        return task_ids
 
     def move_newest_to_front(self, queue: Queue, count: int) -> None:
         calls = self._redis.pipeline()

@@ -13,7 +13,7 @@ _Serial = Annotated[int, Field(ge=0, lt=1 << 62)]
 
 @dataclass(frozen=True, slots=True)
 class Ticket:
-    """One sending of one unit. As text, it is the id of the Celery task."""
+    """The id of a Celery task, which is one sending of one unit."""
 
     unit_id: _Serial
     send: _Serial
@@ -45,7 +45,7 @@ class Heartbeat:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    ticket: Ticket
+    task_id: Ticket
     cause: Annotated[str, Field(pattern=r"^[^\x00]*$")]
     #: False where the worker never began, so that the unit cannot be at fault.
     is_try: bool

@@ -3,16 +3,23 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, func, select, update
+from pydantic import Field
+from sqlalchemy import Connection, delete, func, select
 
-from plymill.cluster.ledger import cluster, uploads
-from plymill.cluster.ledger.database import AnyRow, Database
-from plymill.cluster.ledger.schema import ACTIVE, UnreadUpload, batches, games, units
-from plymill.cluster.ledger.tally import change_batch, count, describe
+from plymill.cluster.ledger import cluster, states, uploads
+from plymill.cluster.ledger.counters import Quota, describe, require_room
+from plymill.cluster.ledger.database import AnyRow, Database, newest_first
+from plymill.cluster.ledger.events import outdated
+from plymill.cluster.ledger.schema import UnreadUpload, batches, games
 from plymill.model.batch import Batch, Kind, Queue
-from plymill.model.errors import NotFoundError
+from plymill.model.errors import ConflictError, NotFoundError
+from plymill.reading.limits import Limits
 
 PURGE_GAMES = 500
+
+
+class AcceptedBatch(Batch):
+    webhook_secret: str | None = Field(description="What the webhook is signed with.")
 
 
 def not_found(kind: Kind) -> NotFoundError:
@@ -35,35 +42,29 @@ def find(connection: Connection, owner: str, batch_id: str, kind: Kind = Kind.GA
 
 def get(database: Database, owner: str, batch_id: str) -> Batch:
     with database.reading() as connection:
-        return _with_outlook(connection, [find(connection, owner, batch_id)])[0]
+        return _with_eta(connection, [find(connection, owner, batch_id)])[0]
 
 
-def webhook_secret(database: Database, owner: str, batch_id: str) -> str | None:
+def accepted(database: Database, owner: str, batch_id: str) -> AcceptedBatch:
     with database.reading() as connection:
-        secret: str | None = find(connection, owner, batch_id).webhook_secret
-        return secret
+        row = find(connection, owner, batch_id)
+        [batch] = _with_eta(connection, [row])
+    return AcceptedBatch(**dict(batch), webhook_secret=row.webhook_secret)
 
 
 def page(
     database: Database, owner: str, before: int | None, limit: int
 ) -> tuple[list[Batch], int | None]:
     """Return the newest batches before the cursor *before*, and the next cursor if any are left."""
-    newest = (
-        select(batches)
-        .where(batches.c.owner == owner, batches.c.queue == Queue.BULK, ~batches.c.is_deleted)
-        .where(batches.c.kind == Kind.GAMES)
-        .order_by(batches.c.serial.desc())
-        .limit(limit + 1)
+    own = select(batches).filter_by(
+        owner=owner, queue=Queue.BULK, kind=Kind.GAMES, is_deleted=False
     )
-    if before is not None:
-        newest = newest.where(batches.c.serial < before)
     with database.reading() as connection:
-        rows = connection.execute(newest).all()
-        cursor = rows[limit - 1].serial if len(rows) > limit else None
-        return _with_outlook(connection, rows[:limit]), cursor
+        rows, cursor = newest_first(connection, own, before, limit)
+        return _with_eta(connection, rows), cursor
 
 
-def _with_outlook(connection: Connection, rows: Sequence[AnyRow]) -> list[Batch]:
+def _with_eta(connection: Connection, rows: Sequence[AnyRow]) -> list[Batch]:
     """Describe a sender's consecutive batches, with how long each will take or why it is stuck."""
     state = cluster.state(connection)
     is_moving = state.positions_per_second and not state.stall
@@ -99,53 +100,29 @@ def _pending_before(connection: Connection, batch: AnyRow) -> Counter[str]:
     return Counter({owner: int(positions) for owner, positions in pending})
 
 
-def cancel(database: Database, owner: str, batch_id: str, upload_games: int = 0) -> None:
-    """Stop what is unfinished, and keep the rest. A batch that has ended stays as it is.
-
-    *upload_games* is the fewest that its upload holds, if that is still being read.
-    """
+def cancel(database: Database, owner: str, batch_id: str, limits: Limits) -> None:
+    """Stop what is unfinished, and keep the rest. A batch that has ended stays as it is."""
+    is_reading = get(database, owner, batch_id).status == "reading"
+    upload_games = uploads.count_games(database, batch_id, limits) if is_reading else 0
     with database.writing() as connection:
         batch = find(connection, owner, batch_id)
         if batch.finished_at is None:
-            _stop(connection, batch, is_cancelled=True, **_unread(batch, upload_games))
+            states.cancel(connection, batch, is_cancelled=True, **_unread(batch, upload_games))
 
 
-def refuse(database: Database, batch_id: str, error: str, upload_games: int) -> None:
+def refuse(database: Database, batch_id: str, error: str, limits: Limits) -> None:
     """Fail a batch whose upload turns out to be unusable."""
+    upload_games = uploads.count_games(database, batch_id, limits)
     with database.writing() as connection:
         unread = select(batches).where(batches.c.id == batch_id, ~batches.c.is_read)
         if batch := connection.execute(unread).one_or_none():
-            _stop(connection, batch, error=error, **_unread(batch, upload_games))
+            states.cancel(connection, batch, error=error, **_unread(batch, upload_games))
 
 
 def _unread(batch: AnyRow, upload_games: int) -> dict[str, object]:
     if batch.is_read:
         return {}
     return {"unread": UnreadUpload.KEPT, "unread_games": max(upload_games - batch.total, 0) or None}
-
-
-def _stop(connection: Connection, batch: AnyRow, **values: object) -> None:
-    in_batch = games.c.batch_id == batch.id
-    active = select(games.c.id).where(in_batch, games.c.state.in_(ACTIVE))
-    connection.execute(delete(units).where(units.c.game_id.in_(active)))
-    connection.execute(
-        update(games)
-        .where(in_batch, games.c.finish_order.is_(None))
-        .values(
-            state="cancelled",
-            step=games.c.step + 1,
-            finish_order=batch.finishes + games.c.number + 1,
-        )
-    )
-    changes = {
-        "cancelled": batch.pending,
-        "pending": -batch.pending,
-        "positions_pending": -batch.positions_pending,
-        "finishes": batch.total,
-    }
-    change_batch(connection, batch.id, changes, is_read=True, **values)
-    if batch.kind == Kind.GAMES:
-        count(connection, {"cancelled": batch.pending})
 
 
 def remove(database: Database, owner: str, batch_id: str, kind: Kind = Kind.GAMES) -> None:
@@ -158,7 +135,8 @@ def remove(database: Database, owner: str, batch_id: str, kind: Kind = Kind.GAME
 def discard(connection: Connection, batch_id: str) -> None:
     """Stop a batch and hide it. Retention erases it, unless the caller does so first."""
     batch = connection.execute(select(batches).where(batches.c.id == batch_id)).one()
-    _stop(connection, batch, is_deleted=True, idempotency_key=None, finished_at=0)
+    states.cancel(connection, batch, is_deleted=True, idempotency_key=None, finished_at=0)
+    outdated.add_event_of(connection, batch)
 
 
 def purge_some(database: Database, batch_id: str) -> bool:
@@ -170,3 +148,26 @@ def purge_some(database: Database, batch_id: str) -> bool:
         uploads.discard(connection, batch_id)
         connection.execute(delete(batches).where(batches.c.id == batch_id))
         return False
+
+
+def retry(database: Database, owner: str, batch_id: str, quota: Quota) -> None:
+    """Queue the games that failed or were cancelled, and have the rest of the upload read."""
+    with database.writing() as connection:
+        batch = find(connection, owner, batch_id)
+        if batch.unread == UnreadUpload.LOST:
+            raise ConflictError(
+                "This batch's upload is no longer stored, and may have held more games. "
+                "Send it again."
+            )
+        again = batch.failed + batch.cancelled
+        if not (again or batch.unread):
+            return
+        is_read = batch.is_read and not batch.unread
+        # A batch that was accepted can always go on, once its sender has nothing else pending.
+        require_room(connection, owner, quota, min(again, quota.pending_games), is_read)
+        values: dict[str, object] = {"is_read": is_read, "is_cancelled": False}
+        values |= dict.fromkeys(("error", "unread", "unread_games"))
+        if batch.unread:
+            values["reader_until"] = 0
+        states.retry(connection, batch, **values)
+        outdated.add_event_of(connection, batch)

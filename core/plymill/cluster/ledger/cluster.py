@@ -3,23 +3,16 @@
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, delete, func, or_, select, update
+from sqlalchemy import Connection, func, or_, select, update
 
+from plymill.cluster.ledger import states
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.schema import (
-    ACTIVE,
-    FINAL_STATUSES,
-    GameState,
-    batches,
-    cluster,
-    deliveries,
-    games,
-    units,
-)
+from plymill.cluster.ledger.schema import FINAL_STATUSES, batches, cluster, deliveries
 from plymill.model.batch import Queue
 from plymill.planning.unit import EngineId
 
 DISPATCHER_LEASE_SECONDS = 8.0
+NO_AGGREGATOR = "No aggregator is running. Start one with `plymill aggregator`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +32,7 @@ class ClusterState:
     def stall(self) -> str | None:
         """Why no game can make progress now, if none can."""
         if not self.has_dispatcher:
-            return "No aggregator is running. Start one with `plymill aggregator`."
+            return NO_AGGREGATOR
         if self.slots is None:
             return "The aggregator cannot use Redis."
         if not self.slots:
@@ -110,14 +103,14 @@ def hold_dispatch(
 ) -> bool:
     """Take or renew the dispatcher's lease, and say whether *name* holds it."""
     now = time.time()
-    is_to_be_had = or_(cluster.c.dispatcher == name, cluster.c.dispatcher_until < now)
+    is_available = or_(cluster.c.dispatcher == name, cluster.c.dispatcher_until < now)
     if slots is not None:
         # One that cannot use Redis gives way to one that can.
-        is_to_be_had |= cluster.c.slots.is_(None)
+        is_available |= cluster.c.slots.is_(None)
     with database.writing() as connection:
         taken = connection.execute(
             update(cluster)
-            .where(is_to_be_had)
+            .where(is_available)
             .values(
                 dispatcher=name,
                 dispatcher_until=now + DISPATCHER_LEASE_SECONDS,
@@ -148,17 +141,7 @@ def move_pin(database: Database, engine: EngineId) -> None:
     with database.writing() as connection:
         if state(connection).engine != engine:
             _pin(connection, engine)
-            restart_active_games(connection)
-
-
-def restart_active_games(connection: Connection) -> None:
-    """Have them planned afresh. What still fits of their searches is in the unit cache."""
-    connection.execute(delete(units))
-    connection.execute(
-        update(games)
-        .where(games.c.state.in_(ACTIVE))
-        .values(state=GameState.WAITING, step=games.c.step + 1)
-    )
+            states.restart_active(connection)
 
 
 def _pin(connection: Connection, engine: EngineId) -> None:

@@ -6,13 +6,13 @@ reading games, planning and scoring all happen outside them.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy
-from sqlalchemy import URL, Connection, Row, event, exc
+from sqlalchemy import URL, Connection, Row, Select, event, exc
 
 from plymill.cluster.ledger.private_files import make_private
 from plymill.model.errors import SetupError, StorageFullError, UnavailableError
@@ -22,7 +22,7 @@ CONNECT_SECONDS = 5
 # "plymill" in ASCII, to stay clear of other programs' advisory locks.
 _WRITERS_LOCK = int.from_bytes(b"plymill")
 # The time-outs keep a frozen writer from stopping all others.
-_TAKE_TURN = {
+_LOCK_STATEMENTS = {
     "sqlite": "BEGIN IMMEDIATE",
     "postgresql": (
         f"SELECT set_config('idle_in_transaction_session_timeout', '{WAIT_SECONDS // 2}s', true),"
@@ -41,7 +41,7 @@ class Database:
         parsed = _parse(url)
         #: The address, fit to be shown.
         self.name = parsed.set(query={}).render_as_string(hide_password=True)
-        self._take_turn = _TAKE_TURN[parsed.get_backend_name()]
+        self._lock_statement = _LOCK_STATEMENTS[parsed.get_backend_name()]
         #: None for a database on a server.
         self.file: Path | None = None
         if parsed.get_backend_name() == "sqlite":
@@ -70,7 +70,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         with self._plain_errors(), self._engine.begin() as connection:
-            connection.exec_driver_sql(self._take_turn)
+            connection.exec_driver_sql(self._lock_statement)
             yield connection
 
     def close(self) -> None:
@@ -92,6 +92,17 @@ class Database:
             raise UnavailableError(
                 f"The database cannot be used: {cause} ({self.name})."
             ) from error
+
+
+def newest_first(
+    connection: Connection, query: Select[*tuple[Any, ...]], before: int | None, limit: int
+) -> tuple[Sequence[AnyRow], int | None]:
+    """Return the newest rows before the cursor *before*, and the next cursor if any are left."""
+    serial = query.selected_columns.serial
+    if before is not None:
+        query = query.where(serial < before)
+    rows = connection.execute(query.order_by(serial.desc()).limit(limit + 1)).all()
+    return rows[:limit], rows[limit - 1].serial if len(rows) > limit else None
 
 
 def _parse(url: str) -> URL:

@@ -1,4 +1,4 @@
-"""What was sent without a key, and handing it to one."""
+"""What was sent before there was an API key, and handing it to a key."""
 
 from dataclasses import dataclass, replace
 from itertools import count
@@ -8,8 +8,7 @@ from sqlalchemy import Connection, Table, func, select, update
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events.content import Content
 from plymill.cluster.ledger.keys import KEYLESS, active_owner
-from plymill.cluster.ledger.packing import pack, unpack
-from plymill.cluster.ledger.schema import batches, events, games, opening_sets, units
+from plymill.cluster.ledger.schema import batches, events, games, opening_sets, pack, units, unpack
 from plymill.model.batch import Kind, Queue
 
 # With its suffix, a new name stays within the 64 characters of a set's.
@@ -73,14 +72,14 @@ def adopt(database: Database, key_id: str) -> Adoption:
         if renamed := _rename_sets(connection, owner):
             _point_events_at(connection, renamed)
         for table in (batches, events):
-            _yield_idempotency_keys(connection, table, owner)
+            _drop_clashing_idempotency_keys(connection, table, owner)
         for table in (batches, games, units, events, opening_sets):
             connection.execute(update(table).where(table.c.owner == KEYLESS).values(owner=owner))
     return Adoption(held, renamed)
 
 
-def _yield_idempotency_keys(connection: Connection, table: Table, owner: str) -> None:
-    """Where both have used one, it goes on meaning the key's own request."""
+def _drop_clashing_idempotency_keys(connection: Connection, table: Table, owner: str) -> None:
+    """An idempotency key that both owners have used goes on meaning *owner*'s request."""
     own = table.alias()
     used = select(own.c.idempotency_key).where(own.c.owner == owner)
     connection.execute(

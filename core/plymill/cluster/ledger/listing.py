@@ -7,9 +7,9 @@ from sqlalchemy import ColumnElement, func, or_, select
 
 from plymill.cluster.ledger.batches import find
 from plymill.cluster.ledger.database import AnyRow, Database
-from plymill.cluster.ledger.packing import unpack
 from plymill.cluster.ledger.rescoring import current
-from plymill.cluster.ledger.schema import FINAL_STATUSES, GameState, games, summaries
+from plymill.cluster.ledger.schema import games, summaries, unpack
+from plymill.cluster.ledger.states import PENDING, GameState, failure_of, status_of
 from plymill.cluster.ledger.summaries import search_words
 from plymill.model.batch import game_id
 from plymill.model.game import Game, Notice
@@ -127,9 +127,9 @@ def _conditions(batch: AnyRow, choice: Choice) -> list[ColumnElement[bool]]:
             select(end(summaries.c.game_id)).where(in_batch).correlate(None).scalar_subquery()
             for end in (func.min, func.max)
         )
-        # Spelt so that the index of states answers alone.
+        # Written so that the index of states alone can answer it.
         with_status = select(games.c.id).where(
-            games.c.state.in_(list(GameState) if choice.status == "pending" else [choice.status]),
+            games.c.state.in_(PENDING if choice.status == "pending" else [choice.status]),
             games.c.queue == batch.queue,
             games.c.owner == batch.owner,
             games.c.id.between(first, last),
@@ -139,15 +139,14 @@ def _conditions(batch: AnyRow, choice: Choice) -> list[ColumnElement[bool]]:
 
 
 def _listed(row: AnyRow) -> Listed:
-    error = Notice(row.error_code, row.error) if row.error else None
     summary = row._asdict()
     if row.scoring < SCORING_VERSION:
         summary |= current(row)[1]
     return Listed(
         id=game_id(row.batch_id, row.number),
         index=row.number,
-        status=row.state if row.state in FINAL_STATUSES else "pending",
-        error=unpack(Game, row.game).error if row.state == "rejected" else error,
+        status=status_of(row),
+        error=unpack(Game, row.game).error if row.state == GameState.REJECTED else failure_of(row),
         warnings=_warnings(row) if summary["warnings"] else (),
         figures=Figures(*(summary[field.name] for field in fields(Figures))),
     )

@@ -1,24 +1,35 @@
-"""Each owner's named sets of openings.
+"""Each owner's named sets of openings, and building them.
 
 A name points at contents, which never change. A batch takes the contents' digest when it is
-accepted, and they are kept for as long as a name or a batch refers to them.
+accepted, and they are kept for as long as a name or a batch refers to them. A build is a bulk
+batch with a game for each position, and becomes the set's contents when it ends.
 """
 
+import hashlib
+from collections.abc import Sequence
 from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, select
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
 
 from plymill.cluster.ledger import batches as batch_rows
-from plymill.cluster.ledger import cluster
+from plymill.cluster.ledger import cluster, intake
+from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.database import AnyRow, Database
-from plymill.cluster.ledger.schema import batches, opening_contents, opening_sets
-from plymill.model.errors import InputError, NotFoundError
+from plymill.cluster.ledger.intake import Idempotency
+from plymill.cluster.ledger.schema import batches, games, opening_contents, opening_sets, unpack
+from plymill.cluster.ledger.states import NewGame
+from plymill.model.batch import Kind, Queue
+from plymill.model.errors import ConflictError, NotFoundError
+from plymill.model.game import Game
 from plymill.model.openings import Build, Contents, SetSummary, checked_name
-from plymill.planning.openings.opening_set import OpeningSet
+from plymill.planning.openings.choosing import as_game
+from plymill.planning.openings.opening_set import OpeningSet, Origin, pack_set
+from plymill.planning.position import Answer
 
 # The biggest set takes some 15 MB while it is open.
 OPEN_SETS = 16
-
+# Sets are kept until they are removed, whatever the retention.
+MAX_SETS = 20
 
 _SUMMARIES = (
     select(opening_sets, opening_contents.c.summary, batches.c.total, batches.c.pending)
@@ -26,22 +37,12 @@ _SUMMARIES = (
     .outerjoin(batches, batches.c.id == opening_sets.c.build_id)
     .order_by(opening_sets.c.name)
 )
+_BUILDS = select(opening_sets.c.build_id).join(batches, batches.c.id == opening_sets.c.build_id)
+_ENDED = _BUILDS.where(batches.c.finished_at.is_not(None)).limit(1)
 
 
-def named(owner: str, name: str) -> ColumnElement[bool]:
+def _named(owner: str, name: str) -> ColumnElement[bool]:
     return (opening_sets.c.owner == owner) & (opening_sets.c.name == checked_name(name))
-
-
-def digest_of(connection: Connection, owner: str, name: str) -> str:
-    row = connection.execute(select(opening_sets).where(named(owner, name))).one_or_none()
-    if row is None:
-        raise InputError(
-            f"You have no set of openings named {name} on this server. "
-            "Make one with `plymill openings build --server`."
-        )
-    if row.digest is None:
-        raise InputError(f"The set of openings {name} is not built yet.")
-    return str(row.digest)
 
 
 @lru_cache(maxsize=OPEN_SETS)
@@ -68,7 +69,7 @@ def remove(database: Database, owner: str, name: str) -> None:
     with database.writing() as connection:
         if build_id := _find(connection, owner, name).build_id:
             batch_rows.discard(connection, build_id)
-        connection.execute(delete(opening_sets).where(named(owner, name)))
+        connection.execute(delete(opening_sets).where(_named(owner, name)))
 
 
 def erase_unused(connection: Connection) -> None:
@@ -82,7 +83,7 @@ def erase_unused(connection: Connection) -> None:
 
 
 def _find(connection: Connection, owner: str, name: str) -> AnyRow:
-    row = connection.execute(_SUMMARIES.where(named(owner, name))).one_or_none()
+    row = connection.execute(_SUMMARIES.where(_named(owner, name))).one_or_none()
     if row is None:
         raise NotFoundError(f"You have no set of openings named {name} on this server.")
     return row
@@ -99,3 +100,87 @@ def _summary(row: AnyRow, stall: str | None) -> SetSummary:
         contents=Contents.model_validate_json(row.summary) if row.summary else None,
         build=build,
     )
+
+
+def start_build(
+    database: Database,
+    owner: str,
+    name: str,
+    positions: Sequence[str],
+    preset: str,
+    quota: Quota,
+) -> str:
+    """Return the batch that searches these EPDs. It replaces any other build of this name."""
+    digest = hashlib.sha256("\n".join([preset, *sorted(positions)]).encode()).hexdigest()
+    submission = intake.Submission(
+        owner, Queue.BULK, preset, idempotency=Idempotency(digest=digest), kind=Kind.OPENINGS
+    )
+    new = [NewGame.of_last_position(as_game(epd)) for epd in positions]
+    with database.writing() as connection:
+        earlier = connection.execute(
+            _BUILDS.add_columns(batches.c.request_digest).where(_named(owner, name))
+        ).one_or_none()
+        if earlier and earlier.request_digest == digest:
+            return str(earlier.build_id)
+        if earlier:
+            batch_rows.discard(connection, earlier.build_id)
+        _reserve_name(connection, owner, name)
+        batch_id = intake.accept(connection, submission, quota, intake.Chunk(new, is_last=True))
+        connection.execute(
+            update(opening_sets).where(_named(owner, name)).values(build_id=batch_id, error=None)
+        )
+        return batch_id
+
+
+def _reserve_name(connection: Connection, owner: str, name: str) -> None:
+    if connection.scalar(select(opening_sets.c.name).where(_named(owner, name))):
+        return
+    owned = select(func.count()).where(opening_sets.c.owner == owner)
+    if connection.execute(owned).scalar_one() >= MAX_SETS:
+        raise ConflictError(f"You have {MAX_SETS} sets of openings, the limit. Remove one first.")
+    connection.execute(insert(opening_sets).values(owner=owner, name=name))
+
+
+def finish_build(database: Database) -> None:
+    """Make a build that has ended, if there is one, into its set."""
+    with database.reading() as connection:
+        build_id = connection.scalar(_ENDED)
+        if build_id is None:
+            return
+        rows = connection.execute(
+            select(games.c.game, games.c.record, games.c.error, batches.c.preset)
+            .join(batches)
+            .where(games.c.batch_id == build_id)
+        ).all()
+    answers = {
+        str(unpack(Game, row.game).start_fen): unpack(Answer, row.record)
+        for row in rows
+        if row.record
+    }
+    engines = {answer.engine for answer in answers.values()}
+    if failed := [row.error for row in rows if not row.record]:
+        error = f"{len(failed):,} of {len(rows):,} positions were not searched. {failed[0]}"
+        _end_build(database, build_id, error)
+    elif len(engines) != 1:
+        _end_build(database, build_id, "The cluster's engine changed during the build.")
+    else:
+        found = {epd: answer.found for epd, answer in answers.items()}
+        _end_build(database, build_id, pack_set(Origin(engines.pop(), rows[0].preset), found))
+
+
+def _end_build(database: Database, build_id: str, outcome: bytes | str) -> None:
+    """Store a build's packed set or its error, unless it was replaced or removed meanwhile."""
+    contents = OpeningSet(outcome).contents() if isinstance(outcome, bytes) else None
+    values = {"digest": contents.digest} if contents else {"error": outcome}
+    its_set = update(opening_sets).where(opening_sets.c.build_id == build_id)
+    with database.writing() as connection:
+        if not connection.execute(its_set.values(build_id=None, **values)).rowcount:
+            return
+        batch_rows.discard(connection, build_id)
+        stored = select(opening_contents.c.digest)
+        if contents and not connection.scalar(stored.filter_by(digest=contents.digest)):
+            connection.execute(
+                insert(opening_contents).values(
+                    digest=contents.digest, summary=contents.model_dump_json(), content=outcome
+                )
+            )

@@ -1,4 +1,4 @@
-"""A game's way through its rounds: admitted, ripe for planning, searching, ripe again, ended."""
+"""Admitting games, fetching those that are ready, and storing the passes planned for them."""
 
 import time
 from collections import defaultdict
@@ -7,35 +7,27 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select
 
-from plymill.cluster.ledger import cluster
+from plymill.cluster.ledger import cluster, states
+from plymill.cluster.ledger.counters import count
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.packing import unpack
-from plymill.cluster.ledger.schema import (
-    ACTIVE,
-    GameState,
-    UnitState,
-    batches,
-    games,
-    unit_cache,
-    units,
-)
-from plymill.cluster.ledger.tally import Ending, count, end_games
+from plymill.cluster.ledger.schema import UnitState, batches, games, unit_cache, units, unpack
+from plymill.cluster.ledger.states import ACTIVE, GameState, Outcome
 from plymill.model.batch import Kind
 from plymill.model.choices import ModelName
 from plymill.model.game import Game
 from plymill.planning.planner import Assignment, Searched
 from plymill.planning.unit import FINDINGS_JSON, UNIT_JSON, EngineId
 
-# A ripe game is for the aggregator that made it so. After this long, that one is taken for dead.
-RIPE_SECONDS = 3.0
+# A game is left to the aggregator that made it ready for this long. Then any other may plan it.
+READY_SECONDS = 3.0
 # A game that is packed smaller than this is not worth reading twice, and small enough to keep.
 USUAL_GAME_BYTES = 4096
 
 
 @dataclass(frozen=True)
-class RipeGame:
+class ReadyGame:
     key: int
     step: int
     batch_id: str
@@ -51,8 +43,8 @@ class RipeGame:
     #: The digest of its batch's stored openings.
     openings: str | None
     engine: EngineId
-    stamp: str | None
-    #: The round, plies and findings of each unit so far.
+    plan_version: str | None
+    #: The pass, plies and findings of each unit so far.
     packed_units: list[tuple[int, str, bytes]]
 
     # These unpack late, so that a damaged row fails its own game and no other.
@@ -67,19 +59,19 @@ class RipeGame:
 
 
 @dataclass(frozen=True, slots=True)
-class Round:
+class Pass:
     """The next units of a game."""
 
-    game: RipeGame
-    stamp: str
+    game: ReadyGame
+    plan_version: str
     assignments: list[Assignment]
 
 
 @dataclass(frozen=True, slots=True)
 class Advanced:
     game_keys: Collection[int]
-    #: How many found their whole round in the cache.
-    still_ripe: int
+    #: How many found their whole pass in the cache.
+    still_ready: int
 
 
 _SENDERS = (
@@ -118,35 +110,30 @@ def admit(database: Database, aggregator: str, games_each: int) -> None:
         ]
     if keys:
         with database.writing() as connection:
-            connection.execute(
-                update(games)
-                # Written so that SQLite takes the keys, and does not pass every waiting game.
-                .where(games.c.id.in_(keys), games.c.state + "" == GameState.WAITING)
-                .values(state=GameState.RIPE, ripened_by=aggregator, ripened_at=time.time())
-            )
+            states.admit(connection, keys, aggregator)
 
 
-_RIPE = (
+_READY = (
     select(games, batches.c.preset, batches.c.model, batches.c.created_at)
     .add_columns(batches.c.kind, batches.c.openings)
     .join(batches)
     .where(
-        games.c.state == GameState.RIPE,
-        or_(games.c.ripened_by == bindparam("me"), games.c.ripened_at < bindparam("stale")),
+        games.c.state == GameState.READY,
+        or_(games.c.ready_for == bindparam("me"), games.c.ready_at < bindparam("stale")),
     )
     # "live" sorts after "bulk".
-    .order_by(games.c.queue.desc(), games.c.ripened_at, games.c.id)
+    .order_by(games.c.queue.desc(), games.c.ready_at, games.c.id)
     .limit(bindparam("limit"))
 )
-_FINDINGS = select(units.c.game_id, units.c.round, units.c.plies, units.c.findings).where(
+_FINDINGS = select(units.c.game_id, units.c.pass_number, units.c.plies, units.c.findings).where(
     units.c.game_id.in_(bindparam("keys", expanding=True)), units.c.findings.is_not(None)
 )
 
 
-def ripe_games(database: Database, aggregator: str, limit: int) -> list[RipeGame]:
+def ready_games(database: Database, aggregator: str, limit: int) -> list[ReadyGame]:
     with database.reading() as connection:
-        chosen = {"me": aggregator, "stale": time.time() - RIPE_SECONDS, "limit": limit}
-        rows = connection.execute(_RIPE, chosen).all()
+        chosen = {"me": aggregator, "stale": time.time() - READY_SECONDS, "limit": limit}
+        rows = connection.execute(_READY, chosen).all()
         if not rows:
             return []
         # Read after the games: whatever changes these in between also outdates a game's step.
@@ -158,7 +145,7 @@ def ripe_games(database: Database, aggregator: str, limit: int) -> list[RipeGame
     for key, number, plies, findings in found:
         packed_units[key].append((number, plies, findings))
     return [
-        RipeGame(
+        ReadyGame(
             key=row.id,
             step=row.step,
             batch_id=row.batch_id,
@@ -173,20 +160,20 @@ def ripe_games(database: Database, aggregator: str, limit: int) -> list[RipeGame
             kind=Kind(row.kind),
             openings=row.openings,
             engine=engine,
-            stamp=row.stamp,
+            plan_version=row.plan_version,
             packed_units=packed_units[row.id],
         )
         for row in rows
     ]
 
 
-# Each round reads a game and all its findings again. These hold what 200 slots have in the works.
+# Each pass reads a game and all its findings again. These hold what 200 slots are searching.
 _unpack_once = lru_cache(maxsize=512)(unpack)
 
 
 @lru_cache(maxsize=8192)
-def _searched(round_number: int, plies: str, findings: bytes) -> Searched:
-    return Searched(round_number, split_plies(plies), FINDINGS_JSON.validate_json(findings))
+def _searched(pass_number: int, plies: str, findings: bytes) -> Searched:
+    return Searched(pass_number, split_plies(plies), FINDINGS_JSON.validate_json(findings))
 
 
 def split_plies(plies: str) -> tuple[int, ...]:
@@ -197,27 +184,26 @@ _STEPS = select(games.c.id, games.c.step).where(games.c.id.in_(bindparam("keys",
 _CACHED = select(unit_cache.c.key, unit_cache.c.findings).where(
     unit_cache.c.key.in_(bindparam("keys", expanding=True))
 )
-_NEXT_STEP = update(games).where(games.c.id == bindparam("game_key")).values(step=games.c.step + 1)
 # SQLite takes 32,766 parameters a statement, and PostgreSQL 65,535.
 _KEYS_PER_LOOKUP = 10_000
 
 
 def advance(
-    database: Database, rounds: Sequence[Round], endings: Sequence[tuple[RipeGame, Ending]]
+    database: Database, passes: Sequence[Pass], outcomes: Sequence[tuple[ReadyGame, Outcome]]
 ) -> Advanced:
     """Store what was planned and scored, for the games that have not changed meanwhile."""
-    read_at = {game.key: game.step for game in [r.game for r in rounds] + [g for g, _ in endings]}
-    new_units = {each.game.key: _unit_rows(each) for each in rounds}
+    read_at = {game.key: game.step for game in [p.game for p in passes] + [g for g, _ in outcomes]}
+    new_units = {each.game.key: _unit_rows(each) for each in passes}
     with database.writing() as connection:
         steps = connection.execute(_STEPS, {"keys": list(read_at)})
         unchanged = {key for key, step in steps if read_at[key] == step}
-        current = [each for each in rounds if each.game.key in unchanged]
-        searching = _start_rounds(connection, current, new_units) if current else 0
-        end_games(connection, [ending for game, ending in endings if game.key in unchanged])
-    return Advanced(unchanged, still_ripe=len(current) - searching)
+        current = [each for each in passes if each.game.key in unchanged]
+        searching = _start_passes(connection, current, new_units) if current else 0
+        states.end(connection, [outcome for game, outcome in outcomes if game.key in unchanged])
+    return Advanced(unchanged, still_ready=len(current) - searching)
 
 
-def _unit_rows(planned: Round) -> list[dict[str, Any]]:
+def _unit_rows(planned: Pass) -> list[dict[str, Any]]:
     game = planned.game
     return [
         {
@@ -225,7 +211,7 @@ def _unit_rows(planned: Round) -> list[dict[str, Any]]:
             "owner": game.owner,
             "queue": game.queue,
             "state": UnitState.READY,
-            "round": assignment.pass_number,
+            "pass_number": assignment.pass_number,
             "plies": " ".join(map(str, assignment.plies)),
             "key": assignment.unit.key(game.engine),
             "unit": UNIT_JSON.dump_json(assignment.unit),
@@ -235,28 +221,19 @@ def _unit_rows(planned: Round) -> list[dict[str, Any]]:
     ]
 
 
-def _start_rounds(
-    connection: Connection, rounds: list[Round], new_units: dict[int, list[dict[str, Any]]]
+def _start_passes(
+    connection: Connection, passes: list[Pass], new_units: dict[int, list[dict[str, Any]]]
 ) -> int:
-    """Return how many of the games need an engine for their round."""
-    outdated = (each.game for each in rounds if each.stamp != each.game.stamp)
-    if restamped := [game.key for game in outdated if game.packed_units]:
-        connection.execute(delete(units).where(units.c.game_id.in_(restamped)))
-    rows = [row for each in rounds for row in new_units[each.game.key]]
+    """Return how many of the games need an engine for their pass."""
+    outdated = (each.game for each in passes if each.plan_version != each.game.plan_version)
+    if restarted := [game.key for game in outdated if game.packed_units]:
+        connection.execute(delete(units).where(units.c.game_id.in_(restarted)))
+    rows = [row for each in passes for row in new_units[each.game.key]]
     _fill_from_cache(connection, rows)
     connection.execute(insert(units), rows)
     searching = {row["game_id"] for row in rows if row["findings"] is None}
-    connection.execute(
-        _NEXT_STEP,
-        [
-            {
-                "game_key": each.game.key,
-                "stamp": each.stamp,
-                "state": GameState.SEARCHING if each.game.key in searching else GameState.RIPE,
-            }
-            for each in rounds
-        ],
-    )
+    plans = {each.game.key: each.plan_version for each in passes}
+    states.start_passes(connection, plans, searching)
     return len(searching)
 
 
@@ -269,5 +246,5 @@ def _fill_from_cache(connection: Connection, rows: list[dict[str, Any]]) -> None
     for row in rows:
         if findings := cached.get(row["key"]):
             row |= {"state": UnitState.DONE, "unit": None, "findings": findings}
-            positions += 0 if row["round"] else len(split_plies(row["plies"]))
+            positions += 0 if row["pass_number"] else len(split_plies(row["plies"]))
     count(connection, {"cache_positions": positions})

@@ -1,6 +1,7 @@
 """Scoring again the games that an older release stored, a few at a time and with no search.
 
-A record is also scored again whenever it is read. This spares that work, and mends the summaries.
+A record is also scored again whenever it is read. Storing the new one spares that work, and
+corrects the summaries.
 """
 
 import logging
@@ -9,8 +10,7 @@ from collections.abc import Sequence
 from sqlalchemy import select, update
 
 from plymill.cluster.ledger.database import AnyRow, Database
-from plymill.cluster.ledger.packing import pack, unpack
-from plymill.cluster.ledger.schema import games, summaries
+from plymill.cluster.ledger.schema import games, pack, summaries, unpack
 from plymill.cluster.ledger.summaries import Summary, summary_as_read, summary_as_scored
 from plymill.model.batch import game_id
 from plymill.model.game import Game

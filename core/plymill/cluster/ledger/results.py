@@ -9,13 +9,13 @@ from sqlalchemy import Column, Table, select
 
 from plymill.cluster.ledger.batches import find
 from plymill.cluster.ledger.database import AnyRow, Database
-from plymill.cluster.ledger.packing import unpack
-from plymill.cluster.ledger.schema import batches, games
+from plymill.cluster.ledger.schema import batches, games, unpack
+from plymill.cluster.ledger.states import failure_of, status_of
 from plymill.model.batch import Kind, game_id
 from plymill.model.choices import ModelName
 from plymill.model.errors import NotFoundError
-from plymill.model.game import Game, Notice
-from plymill.model.record import Record, Report, Status
+from plymill.model.game import Game
+from plymill.model.record import Record, Report
 from plymill.scoring.score import rescored
 
 PAGE_GAMES = 100
@@ -102,9 +102,7 @@ def _rows(
 def _report(row: AnyRow, model: ModelName | None) -> Report:
     game = unpack(Game, row.game)
     if row.record is None:
-        status: Status = "pending" if row.finish_order is None else row.state
-        error = Notice(row.error_code, row.error) if row.error else None
-        record = Record.unscored(game, row.number, status, error)
+        record = Record.unscored(game, row.number, status_of(row), failure_of(row))
     else:
         record = rescored(unpack(Record, row.record), model)
     return Report(

@@ -2,12 +2,14 @@
 
 import time
 from bisect import bisect
+from collections.abc import Sequence
 from itertools import accumulate
 
 from sqlalchemy import Connection, delete, exists, func, or_, select, update
 
 from plymill.cluster.ledger.batches import PURGE_GAMES, purge_some
-from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.database import AnyRow, Database
+from plymill.cluster.ledger.events import outdated
 from plymill.cluster.ledger.openings import erase_unused
 from plymill.cluster.ledger.schema import batches, deliveries, events, unit_cache, upload_chunks
 from plymill.model.batch import Kind
@@ -34,33 +36,35 @@ def sweep(database: Database, keep_seconds: float | None, max_cached_units: int)
             )
         )
         erase_unused(connection)
-        # Their batches expire apart.
+        # An event's batches are not erased with it: each expires by its own age.
         connection.execute(delete(events).where(events.c.changed_at < oldest))
         evicted = _evict(connection, oldest, max_cached_units)
         expired = _expired(connection, oldest)
         connection.execute(
             update(batches)
-            .where(batches.c.id.in_(expired))
+            .where(batches.c.id.in_(batch.id for batch in expired))
             .values(is_deleted=True, idempotency_key=None, finished_at=0)
         )
-    for batch_id in expired:
-        purge_some(database, batch_id)
+        for batch in expired:
+            outdated.add_event_of(connection, batch)
+    for batch in expired:
+        purge_some(database, batch.id)
     return bool(expired or evicted == EVICTED_PER_SWEEP)
 
 
-def _expired(connection: Connection, oldest: float) -> list[str]:
+def _expired(connection: Connection, oldest: float) -> Sequence[AnyRow]:
     """Return the oldest batch to erase and, while they are small, the next ones."""
-    is_to_be_told = exists().where(deliveries.c.batch_id == batches.c.id)
+    has_webhook_due = exists().where(deliveries.c.batch_id == batches.c.id)
     rows = connection.execute(
-        select(batches.c.id, batches.c.total)
+        select(batches)
         .where(batches.c.finished_at < oldest)
         # A build is deleted once its set has been made from it.
-        .where(batches.c.is_deleted | ((batches.c.kind != Kind.OPENINGS) & ~is_to_be_told))
+        .where(batches.c.is_deleted | ((batches.c.kind != Kind.OPENINGS) & ~has_webhook_due))
         .order_by(batches.c.finished_at)
         .limit(BATCHES_PER_SWEEP)
     ).all()
     fitting = bisect(list(accumulate(row.total for row in rows)), PURGE_GAMES)
-    return [row.id for row in rows[: max(fitting, 1)]]
+    return rows[: max(fitting, 1)]
 
 
 def _evict(connection: Connection, oldest: float, max_units: int) -> int:

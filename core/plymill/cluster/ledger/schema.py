@@ -1,11 +1,16 @@
 """The ledger's tables. A change here needs a revision in `plymill_migrations`.
 
-Times are seconds since 1970, which SQLite and PostgreSQL store and compare alike.
+Times are seconds since 1970, which SQLite and PostgreSQL store and compare alike. Games, records
+and events are stored by `pack`, so their fields are a format that every later release must read.
 """
 
+import zlib
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
+from pydantic import TypeAdapter
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -21,14 +26,9 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-
-class GameState(StrEnum):
-    """The states of a pending game. A finished game's state is its record's status."""
-
-    WAITING = "waiting"
-    #: Its next round, or its scoring, is due.
-    RIPE = "ripe"
-    SEARCHING = "searching"
+Stored = TypeVar("Stored")
+_FASTEST = 1
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class UnitState(StrEnum):
@@ -45,8 +45,8 @@ class UnreadUpload(StrEnum):
     LOST = "lost"
 
 
-ACTIVE = (GameState.RIPE, GameState.SEARCHING)
 UNFINISHED = (UnitState.READY, UnitState.SENT)
+#: Batches and the cluster count the games that have ended in each of these.
 FINAL_STATUSES = ("done", "no_moves", "rejected", "failed", "cancelled")
 
 metadata = MetaData(
@@ -164,14 +164,16 @@ games = Table(
     Column("number", Integer, nullable=False),
     Column("owner", Text, nullable=False),
     Column("queue", Text, nullable=False),
+    # A `states.GameState`.
     Column("state", Text, nullable=False),
     Column("positions", Integer, nullable=False),
     # Goes up with each change of plan, so that a plan made from an older state is not stored.
     _counter("step"),
     # The engine and the plan version that its units were made for.
-    Column("stamp", Text),
-    Column("ripened_by", Text),
-    Column("ripened_at", Double),
+    Column("plan_version", Text),
+    # The aggregator that made it ready, and when.
+    Column("ready_for", Text),
+    Column("ready_at", Double),
     Column("finish_order", BigInteger),
     Column("error_code", Text),
     Column("error", Text),
@@ -221,7 +223,7 @@ units = Table(
     Column("owner", Text, nullable=False),
     Column("queue", Text, nullable=False),
     Column("state", Text, nullable=False),
-    Column("round", Integer, nullable=False),
+    Column("pass_number", Integer, nullable=False),
     Column("plies", Text, nullable=False),
     Column("key", Text, nullable=False),
     _counter("sends"),
@@ -281,13 +283,13 @@ events = Table(
     # Goes up with each edit, so that nothing made from an older content is stored.
     Column("revision", Integer, nullable=False),
     *(Column(name, Integer, nullable=False) for name in ("players", "games", "rounds", "errors")),
-    # Parted by spaces. A batch may be deleted before its event, so there is no foreign key.
+    # Separated by spaces. A batch may be deleted before its event, so there is no foreign key.
     Column("batch_ids", Text, nullable=False),
     Column("idempotency_key", Text),
     Column("request_digest", Text),
     # The state of the event and its batches that each of these two was made from.
-    Column("report_stamp", Text, nullable=False),
-    Column("screening_stamp", Text),
+    Column("report_version", Text, nullable=False),
+    Column("screening_version", Text),
     # Deflated JSON. They come last, since SQLite reads a row from its start.
     *(Column(name, LargeBinary, nullable=False) for name in ("edit", "report", "content")),
     Column("gathered", LargeBinary, nullable=False),
@@ -296,6 +298,15 @@ events = Table(
     Index("ix_events_owner", "owner", "serial"),
     Index("ix_events_changed", "changed_at"),
     sqlite_autoincrement=True,
+)
+
+#: The events that an aggregator has yet to bring up to date.
+outdated_events = Table(
+    "outdated_events",
+    metadata,
+    Column("event_id", Text, ForeignKey("events.id", ondelete="CASCADE"), primary_key=True),
+    # Why the last try failed.
+    Column("fault", Text),
 )
 
 #: Webhooks that are yet to be delivered.
@@ -310,3 +321,13 @@ deliveries = Table(
     Index("ix_deliveries_due", "due_at"),
     Index("ix_deliveries_batch", "batch_id"),
 )
+
+
+def pack(value: object) -> bytes:
+    """Return *value* as JSON, deflated to about a fifth."""
+    return zlib.compress(_adapter(type(value)).dump_json(value), _FASTEST)
+
+
+def unpack(kind: type[Stored], packed: bytes) -> Stored:
+    value: Stored = _adapter(kind).validate_json(zlib.decompress(packed))
+    return value

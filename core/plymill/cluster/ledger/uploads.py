@@ -1,44 +1,48 @@
 """Uploads that are too big to read at once, kept in chunks until they are read to their end."""
 
 import io
+import logging
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
-from typing import IO, Any, BinaryIO
+from typing import Any, BinaryIO
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from plymill.cluster.ledger import uploads
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.packing import unpack
-from plymill.cluster.ledger.schema import batches, games, upload_chunks
+from plymill.cluster.ledger.schema import batches, games, unpack, upload_chunks
+from plymill.model.errors import InputError
 from plymill.model.game import Game
+from plymill.reading.limits import Limits
+from plymill.reading.read import Source, skim
 
 # Part of the stored format: readers find an offset's chunk by it.
 CHUNK_BYTES = 2 << 20
 READER_LEASE_SECONDS = 15.0
 
+# The request that cancels a batch waits for the count.
+COUNT_SECONDS = 5.0
+log = logging.getLogger(__name__)
 
-def store(database: Database, batch_id: str, files: Sequence[tuple[str, IO[bytes]]]) -> None:
-    for file_number, (name, file) in enumerate(files):
-        file.seek(0)
-        chunk_number = 0
-        # An empty file has one empty chunk, so that it is still there to be refused by name.
-        while (content := file.read(CHUNK_BYTES)) or not chunk_number:
-            with database.writing() as connection:
-                connection.execute(
-                    insert(upload_chunks).values(
-                        batch_id=batch_id,
-                        file_number=file_number,
-                        chunk_number=chunk_number,
-                        file_name=name,
-                        created_at=time.time(),
-                        content=content,
+
+def store(database: Database, batch_id: str, sources: Sequence[Source]) -> None:
+    for file_number, (name, open_file) in enumerate(sources):
+        row = insert(upload_chunks).values(
+            batch_id=batch_id, file_number=file_number, file_name=name
+        )
+        with open_file() as file:
+            number = 0
+            # An empty file has one empty chunk, so that it is still there to be refused by name.
+            while (content := file.read(CHUNK_BYTES)) or not number:
+                with database.writing() as connection:
+                    connection.execute(
+                        row.values(chunk_number=number, created_at=time.time(), content=content)
                     )
-                )
-            chunk_number += 1
+                number += 1
 
 
-def stored_files(database: Database, batch_id: str) -> list[tuple[str, Callable[[], BinaryIO]]]:
+def stored_files(database: Database, batch_id: str) -> list[Source]:
     """Return the name of each file of an upload, and a way to open it."""
     with database.reading() as connection:
         files = connection.execute(
@@ -129,3 +133,23 @@ def claim(database: Database, reading: Collection[str]) -> tuple[str, int] | Non
             return None
         connection.execute(lease.where(batches.c.id == free.id))
         return free.id, free.total
+
+
+def count_games(database: Database, batch_id: str, limits: Limits) -> int:
+    """Return the fewest games that a batch's upload holds. For a usual file, that is all.
+
+    Counting them is far faster than reading them.
+    """
+    deadline, count = time.monotonic() + COUNT_SECONDS, 0
+    files = uploads.stored_files(database, batch_id)
+    try:
+        for _ in skim(files, limits):
+            count += 1
+            if time.monotonic() > deadline:
+                break
+    except InputError:
+        pass
+    except Exception:
+        # Whatever stops the reader stops this too, and the batch must still end.
+        log.exception("An upload could not be counted", extra={"batch": batch_id})
+    return count

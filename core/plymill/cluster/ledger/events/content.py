@@ -53,13 +53,13 @@ class Content:
 
 @dataclass(slots=True)
 class Gathered:
-    """What has been taken from the batches. It outlasts them."""
+    """The figures that an event has taken from its batches, and keeps when they are gone."""
 
     #: By game id.
     plays: dict[str, Play] = field(default_factory=dict)
     #: For each batch, how far its finished games have been taken.
     cursors: dict[str, int] = field(default_factory=dict)
-    #: By `pool_key`, so that one stands for as long as the player's games do.
+    #: By `pool_key`, so that an estimate is kept until the player's games change.
     estimates: dict[str, RatingEstimate | None] = field(default_factory=dict)
     #: The `SCORING_VERSION` that gave these.
     scoring: int = 0

@@ -9,12 +9,13 @@ from typing import Any
 from sqlalchemy import Connection, insert, update
 
 from plymill.cluster.ledger import intake
+from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.events import stored
+from plymill.cluster.ledger.events import outdated, stored
 from plymill.cluster.ledger.events.content import Content, Gathered, HeldGame, report_from
-from plymill.cluster.ledger.identity import NO_KEY, Once, new_id
-from plymill.cluster.ledger.packing import pack
-from plymill.cluster.ledger.schema import events
+from plymill.cluster.ledger.intake import NO_KEY, Idempotency, new_id
+from plymill.cluster.ledger.schema import events, pack
+from plymill.cluster.ledger.states import NewGame
 from plymill.events.choices import Replace
 from plymill.events.difference import difference
 from plymill.events.entries import Entry, refuse_too_many
@@ -28,25 +29,25 @@ from plymill.model.game import Game
 
 
 @dataclass(frozen=True, slots=True)
-class Arrived:
+class UploadedGame:
     """A game as read, in the two forms that are kept of it."""
 
     entry: Entry
-    packed: intake.NewGame | None
+    packed: NewGame | None
 
     @classmethod
-    def of(cls, game: Game) -> "Arrived":
+    def of(cls, game: Game) -> "UploadedGame":
         entry = Entry.of(game)
-        return cls(entry, intake.NewGame.of(game) if entry.has_play else None)
+        return cls(entry, NewGame.of(game) if entry.has_play else None)
 
 
 def create(
     database: Database,
     owner: str,
-    quota: intake.Quota,
+    quota: Quota,
     content: Content,
-    games: Sequence[Arrived],
-    once: Once = NO_KEY,
+    games: Sequence[UploadedGame],
+    idempotency: Idempotency = NO_KEY,
 ) -> str:
     """Store an event of *games*, queue them, and return its id."""
     event_id, batch = new_id(), _NewBatch(content, {})
@@ -54,7 +55,7 @@ def create(
     report = report_from(content, Gathered(), content.batch_ids)
     values = _values(content, report, Edit(queued_games=len(batch.games), changes=()))
     with database.writing() as connection:
-        if earlier := once.earlier_id(connection, events, owner):
+        if earlier := idempotency.earlier_id(connection, events, owner):
             return earlier
         batch.queue(connection, owner, quota, report.name)
         connection.execute(
@@ -64,10 +65,11 @@ def create(
                 created_at=values["changed_at"],
                 revision=0,
                 gathered=pack(Gathered()),
-                **once.columns(),
+                **idempotency.columns(),
                 **values,
             )
         )
+        outdated.add(connection, events.c.id == event_id)
     return event_id
 
 
@@ -75,24 +77,24 @@ def add_games(
     database: Database,
     owner: str,
     event_id: str,
-    quota: intake.Quota,
-    games: Sequence[Arrived],
+    quota: Quota,
+    games: Sequence[UploadedGame],
     replaced: Replace,
 ) -> Edit:
     """Add *games* in place of those that they correct, and queue the ones that are new."""
     head, content, gathered = stored.load(database, owner, event_id)
     reusable: defaultdict[str, list[HeldGame]] = defaultdict(list)
-    given_up = stored.given_up(database, head.event)
+    retriable = stored.retriable_games(database, head.event)
     for held in content.held_games:
-        # One that was given up, or whose batch has gone, gets another chance.
-        if held.batch_id in head.event.batches and held.game_id not in given_up:
+        # A game that failed or was cancelled, or whose batch has gone, is searched again.
+        if held.batch_id in head.event.batches and held.game_id not in retriable:
             reusable[held.entry.digest].append(held)
     batch = _NewBatch(content, reusable)
     held_games = merged(
         content.held_games, [*map(batch.hold, games)], replaced, lambda held: held.entry
     )
     refuse_too_many(len(held_games))
-    # The other rows name players as the games did when the overrides came.
+    # Unfilled rows are dropped, as they may name players as only the earlier games did.
     overrides = tuple(in_force(content.overrides))
     edited = replace(content, held_games=tuple(held_games), overrides=overrides)
     edit = _store(
@@ -122,11 +124,11 @@ class _NewBatch:
 
     def __init__(self, content: Content, reusable: dict[str, list[HeldGame]]) -> None:
         self.id = new_id()
-        self.games: list[intake.NewGame] = []
+        self.games: list[NewGame] = []
         self._searching = content.searching
         self._reusable = reusable
 
-    def hold(self, game: Arrived) -> HeldGame:
+    def hold(self, game: UploadedGame) -> HeldGame:
         if not (self._searching and game.packed):
             return HeldGame(game.entry)
         if known := self._reusable.get(game.entry.digest):
@@ -134,12 +136,12 @@ class _NewBatch:
         self.games.append(game.packed)
         return HeldGame(game.entry, self.id, len(self.games) - 1)
 
-    def queue(self, connection: Connection, owner: str, quota: intake.Quota, name: str) -> None:
+    def queue(self, connection: Connection, owner: str, quota: Quota, name: str) -> None:
         if (how := self._searching) and self.games:
             submission = intake.Submission(
                 owner, Queue.BULK, how.preset, how.model, name, openings=how.openings
             )
-            intake.accept(connection, submission, quota, intake.Helping(self.games, True), self.id)
+            intake.accept(connection, submission, quota, intake.Chunk(self.games, True), self.id)
 
 
 def _store(
@@ -161,6 +163,7 @@ def _store(
         if not connection.execute(unchanged.values(values)).rowcount:
             raise ConflictError("The event was changed meanwhile. Send this again.")
         queue(connection)
+        outdated.add(connection, events.c.id == head.event.id)
     return edit
 
 
@@ -173,7 +176,7 @@ def _values(content: Content, report: EventReport, edit: Edit) -> dict[str, Any]
         "rounds": len(report.rounds),
         "errors": sum(fault.severity == "error" for fault in report.faults),
         "batch_ids": " ".join(content.batch_ids),
-        "report_stamp": "",
+        "report_version": "",
         "edit": pack(edit),
         "report": pack(report),
         "content": pack(content),

@@ -10,19 +10,20 @@ from sqlalchemy import Column, Connection, delete, select
 
 from plymill.cluster.ledger import batches as batch_ledger
 from plymill.cluster.ledger import cluster
-from plymill.cluster.ledger.database import AnyRow, Database
+from plymill.cluster.ledger.database import AnyRow, Database, newest_first
 from plymill.cluster.ledger.events.content import Content, Gathered
-from plymill.cluster.ledger.packing import unpack
-from plymill.cluster.ledger.schema import batches, events, games
+from plymill.cluster.ledger.events.outdated import SCORING_PREFIX
+from plymill.cluster.ledger.schema import batches, events, games, outdated_events, unpack
+from plymill.cluster.ledger.states import RETRIABLE
 from plymill.events.entries import digest_of
 from plymill.events.report import EventReport
 from plymill.events.screening.report import Screening
 from plymill.events.summary import Edit, Event, EventStatus
 from plymill.model.batch import game_id
 from plymill.model.errors import NotFoundError
-from plymill.scoring.score import SCORING_VERSION
 
 _SMALL_COLUMNS = [column for column in events.c if column.type.python_type is not bytes]
+_HEADS = select(*_SMALL_COLUMNS, outdated_events.c.fault).outerjoin_from(events, outdated_events)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,29 +33,42 @@ class Head:
     event: Event
     revision: int
     #: Changes whenever the event is edited, one of its games ends, or a release scores otherwise.
-    stamp: str
-    report_stamp: str
-    screening_stamp: str | None
+    version: str
+    report_version: str
+    screening_version: str | None
     #: Whether games have ended, or gone, since the stored report was made.
     is_stale: bool
+    #: Why no aggregator could bring it up to date.
+    fault: str | None
+
+    @property
+    def needs_screening(self) -> bool:
+        is_searched = bool(self.event.batches) and not self.event.pending_games
+        return is_searched and self.screening_version != self.version
+
+    @property
+    def is_final(self) -> bool:
+        return self.event.status == "done" and not self.needs_screening
 
 
 def head(database: Database, owner: str, event_id: str) -> Head:
     with database.reading() as connection:
-        return _heads(connection, [_find(connection, owner, event_id)])[0]
+        return head_in(connection, owner, event_id)
+
+
+def head_in(connection: Connection, owner: str, event_id: str) -> Head:
+    return _heads(connection, [_find(connection, owner, event_id)])[0]
 
 
 def page(
     database: Database, owner: str, before: int | None, limit: int
 ) -> tuple[list[Event], int | None]:
     """Return the newest events before the cursor *before*, and the next cursor if any are left."""
-    newest = select(*_SMALL_COLUMNS).where(events.c.owner == owner)
-    if before is not None:
-        newest = newest.where(events.c.serial < before)
     with database.reading() as connection:
-        rows = connection.execute(newest.order_by(events.c.serial.desc()).limit(limit + 1)).all()
-        cursor = rows[limit - 1].serial if len(rows) > limit else None
-        return [each.event for each in _heads(connection, rows[:limit])], cursor
+        rows, cursor = newest_first(
+            connection, _HEADS.where(events.c.owner == owner), before, limit
+        )
+        return [each.event for each in _heads(connection, rows)], cursor
 
 
 def report(database: Database, owner: str, event_id: str) -> EventReport:
@@ -77,10 +91,10 @@ def load(database: Database, owner: str, event_id: str) -> tuple[Head, Content, 
     return found, unpack(Content, row.content), unpack(Gathered, row.gathered)
 
 
-def given_up(database: Database, event: Event) -> set[str]:
+def retriable_games(database: Database, event: Event) -> set[str]:
     """Return the ids of the games in the event's batches that failed or were cancelled."""
     ended = select(games.c.batch_id, games.c.number).where(
-        games.c.batch_id.in_(event.batches), games.c.state.in_(("failed", "cancelled"))
+        games.c.batch_id.in_(event.batches), games.c.state.in_(RETRIABLE)
     )
     with database.reading() as connection:
         return {game_id(*row) for row in connection.execute(ended)}
@@ -106,7 +120,7 @@ def _read(database: Database, owner: str, event_id: str, column: Column[Any]) ->
 
 
 def _find(connection: Connection, owner: str, event_id: str, *bulky: Column[Any]) -> AnyRow:
-    this = select(*_SMALL_COLUMNS, *bulky).where(events.c.id == event_id, events.c.owner == owner)
+    this = _HEADS.add_columns(*bulky).where(events.c.id == event_id, events.c.owner == owner)
     # PostgreSQL refuses a NUL even in a comparison.
     row = connection.execute(this).one_or_none() if event_id.isalnum() else None
     if row is None:
@@ -120,19 +134,22 @@ def _heads(connection: Connection, rows: Sequence[AnyRow]) -> list[Head]:
         select(batches).where(batches.c.id.in_(wanted), ~batches.c.is_deleted)
     )
     live = {batch.id: batch for batch in found}
-    stall = cluster.state(connection).stall if any(each.pending for each in live.values()) else None
+    state = cluster.state(connection)
     return [
-        _head(row, [live[each] for each in row.batch_ids.split() if each in live], stall)
+        _head(row, [live[each] for each in row.batch_ids.split() if each in live], state)
         for row in rows
     ]
 
 
-def _head(row: AnyRow, own: Sequence[AnyRow], stall: str | None) -> Head:
+def _head(row: AnyRow, own: Sequence[AnyRow], state: cluster.ClusterState) -> Head:
     progress = [(batch.id, batch.finishes, batch.pending) for batch in own]
-    stamp = digest_of(row.revision, progress, SCORING_VERSION)
+    version = SCORING_PREFIX + digest_of(row.revision, progress)
     pending = sum(batch.pending for batch in own)
-    is_stale = bool(row.batch_ids) and stamp != row.report_stamp
+    is_stale = bool(row.batch_ids) and version != row.report_version
     status: EventStatus = "searching" if pending else "updating" if is_stale else "done"
+    stalled = state.stall if pending else None
+    if status == "updating":
+        stalled = row.fault or (None if state.has_dispatcher else cluster.NO_AGGREGATOR)
     event = Event(
         **{
             name: getattr(row, name)
@@ -143,8 +160,10 @@ def _head(row: AnyRow, own: Sequence[AnyRow], stall: str | None) -> Head:
         changed_at=datetime.fromtimestamp(row.changed_at, UTC),
         batches=tuple(batch.id for batch in own),
         pending_games=pending,
-        stalled=stall if pending else None,
+        stalled=stalled,
         positions=sum(batch.positions for batch in own),
         pending_positions=sum(batch.positions_pending for batch in own),
     )
-    return Head(event, row.revision, stamp, row.report_stamp, row.screening_stamp, is_stale)
+    return Head(
+        event, row.revision, version, row.report_version, row.screening_version, is_stale, row.fault
+    )

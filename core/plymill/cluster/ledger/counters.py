@@ -1,72 +1,22 @@
-"""The counters of batches and of the cluster, changed in the transaction that they count."""
+"""The counters of batches and of the cluster, and the statuses and quotas that follow from them.
+
+A counter is changed in the transaction that it counts.
+"""
 
 import json
 import secrets
 import time
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, delete, insert, update
+from sqlalchemy import Connection, Table, delete, func, insert, select, update
 
 from plymill.cluster.ledger.database import AnyRow
-from plymill.cluster.ledger.schema import UnreadUpload, batches, cluster, deliveries, games, units
-from plymill.cluster.ledger.summaries import Summary, complete_summaries
-from plymill.model.batch import Batch, BatchStatus, GameCounts, Kind, PositionCounts, Unread
-from plymill.model.game import Notice
-from plymill.model.record import Status
-
-
-@dataclass(frozen=True, slots=True)
-class Ending:
-    """How an active game ends."""
-
-    game_key: int
-    batch_id: str
-    positions: int
-    status: Status
-    record: bytes | None = None
-    error: Notice | None = None
-    summary: Summary | None = None
-
-
-_END_GAME = update(games).where(games.c.id == bindparam("game_key")).values(step=games.c.step + 1)
-
-
-def end_games(connection: Connection, endings: Sequence[Ending]) -> None:
-    if not endings:
-        return
-    rows = []
-    statuses: Counter[str] = Counter()
-    in_batch_order = sorted(endings, key=lambda ending: (ending.batch_id, ending.game_key))
-    for batch_id, group in groupby(in_batch_order, lambda ending: ending.batch_id):
-        ended = list(group)
-        changes: dict[str, int] = dict(Counter(ending.status for ending in ended)) | {
-            "pending": -len(ended),
-            "positions_pending": -sum(ending.positions for ending in ended),
-            "finishes": len(ended),
-        }
-        batch = change_batch(connection, batch_id, changes)
-        if batch.kind == Kind.GAMES:
-            statuses.update(ending.status for ending in ended)
-        rows += [
-            {
-                "game_key": ending.game_key,
-                "state": ending.status,
-                "finish_order": order,
-                "record": ending.record,
-                "error_code": ending.error and ending.error.code,
-                "error": ending.error and ending.error.message,
-            }
-            for order, ending in enumerate(ended, batch.finishes - len(ended) + 1)
-        ]
-    connection.execute(_END_GAME, rows)
-    complete_summaries(connection, [(ending.game_key, ending.summary) for ending in endings])
-    connection.execute(delete(units).where(units.c.game_id.in_(row["game_key"] for row in rows)))
-    count(connection, statuses)
+from plymill.cluster.ledger.schema import UnreadUpload, batches, cluster, deliveries
+from plymill.model.batch import Batch, BatchStatus, GameCounts, PositionCounts, Unread
+from plymill.model.errors import LimitError, QuotaError
 
 
 def change_batch(
@@ -95,7 +45,7 @@ def _added(table: Table, changes: Mapping[str, int]) -> dict[str, object]:
 def _queue_webhook(connection: Connection, batch: Batch) -> None:
     data = batch.model_dump(mode="json")
     event = {"type": f"batch.{batch.status}", "timestamp": data["finished_at"], "data": data}
-    # Word of an end from before a retry must not arrive after this.
+    # A webhook about an end before a retry must not arrive after this one.
     connection.execute(delete(deliveries).where(deliveries.c.batch_id == batch.id))
     connection.execute(
         insert(deliveries).values(
@@ -138,3 +88,30 @@ def _status(batch: AnyRow) -> BatchStatus:
     if not batch.is_read:
         return "reading"
     return "running" if batch.pending else "done"
+
+
+@dataclass(frozen=True, slots=True)
+class Quota:
+    pending_games: int
+    unread_uploads: int
+
+
+def require_room(
+    connection: Connection, owner: str, quota: Quota, new_games: int, is_read: bool
+) -> None:
+    """Raise if *new_games*, or one more upload to read, would take *owner* past the quota."""
+    pending, unread = connection.execute(
+        select(
+            func.coalesce(func.sum(batches.c.pending), 0), func.count().filter(~batches.c.is_read)
+        ).where(batches.c.finished_at.is_(None), batches.c.owner == owner)
+    ).one()
+    limit = f"the limit of {quota.pending_games:,} pending games (PLYMILL_MAX_PENDING_GAMES)"
+    if new_games > quota.pending_games:
+        raise LimitError(f"The upload alone is past {limit}.")
+    if pending + new_games > quota.pending_games:
+        raise QuotaError(f"You have {pending:,} games pending, and these would pass {limit}.")
+    if not is_read and unread >= quota.unread_uploads:
+        raise QuotaError(
+            f"You have {unread} uploads that are still being read, which is the limit "
+            "(PLYMILL_MAX_UNREAD_UPLOADS)."
+        )

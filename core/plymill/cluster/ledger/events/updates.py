@@ -1,4 +1,4 @@
-"""Bringing an event's report and screening up to date with its batches. Both can take a while."""
+"""Bringing an event's report and screening up to date with its batches: an aggregator's work."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 from plymill.cluster.ledger import results
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.events import stored
+from plymill.cluster.ledger.events import outdated, stored
 from plymill.cluster.ledger.events.content import (
     Content,
     Gathered,
@@ -15,8 +15,7 @@ from plymill.cluster.ledger.events.content import (
     report_from,
     with_known_estimates,
 )
-from plymill.cluster.ledger.packing import pack
-from plymill.cluster.ledger.schema import events
+from plymill.cluster.ledger.schema import events, pack
 from plymill.events.estimates import estimates_of
 from plymill.events.play import Play
 from plymill.events.screened import screen_event
@@ -25,11 +24,26 @@ from plymill.model.record import Record
 from plymill.scoring.score import SCORING_VERSION
 
 
-def refresh_report(database: Database, owner: str, event_id: str) -> None:
+def update_event(database: Database, owner: str, event_id: str) -> bool:
+    """Make what is out of date of the report and the screening, and say if both are now final."""
+    event = (database, owner, event_id)
+    # The event may be erased at any moment.
+    with suppress(NotFoundError):
+        if stored.head(*event).is_stale:
+            _update_report(*event)
+        if stored.head(*event).needs_screening:
+            _update_screening(*event)
+        if not stored.head(*event).is_final:
+            return False
+        with database.writing() as connection:
+            if stored.head_in(connection, owner, event_id).is_final:
+                outdated.remove(connection, event_id)
+    return True
+
+
+def _update_report(database: Database, owner: str, event_id: str) -> None:
     """Take in the games that have ended since the last time, and no others."""
     head, content, gathered = stored.load(database, owner, event_id)
-    if not head.is_stale:
-        return
     if gathered.scoring != SCORING_VERSION:
         _start_over(head, content, gathered)
     _gather(database, owner, head, content, gathered)
@@ -45,17 +59,16 @@ def refresh_report(database: Database, owner: str, event_id: str) -> None:
         }
         report = with_known_estimates(report, content, gathered)
     packed = {"report": pack(report), "gathered": pack(gathered)}
-    _keep(database, head, report_stamp=head.stamp, **packed)
+    _keep(database, head, report_version=head.version, **packed)
 
 
-def refresh_screening(database: Database, owner: str, event_id: str) -> None:
-    refresh_report(database, owner, event_id)
+def _update_screening(database: Database, owner: str, event_id: str) -> None:
     head, content, _ = stored.load(database, owner, event_id)
-    if head.event.status == "done" and head.screening_stamp != head.stamp:
+    if head.event.status == "done":
         report = stored.report(database, owner, event_id)
         records = dict(_records(database, owner, content))
         screening = pack(screen_event(report, records, content.baseline))
-        _keep(database, head, screening_stamp=head.stamp, screening=screening)
+        _keep(database, head, screening_version=head.version, screening=screening)
 
 
 def _start_over(head: stored.Head, content: Content, gathered: Gathered) -> None:
@@ -101,3 +114,5 @@ def _keep(database: Database, head: stored.Head, **values: object) -> None:
             .where(events.c.id == head.event.id, events.c.revision == head.revision)
             .values(values)
         )
+        # Another aggregator may have stored newer values, which these have now replaced.
+        outdated.add(connection, events.c.id == head.event.id)
