@@ -30,7 +30,7 @@ from plymill_api.pages.event_tables import (
     paged,
     tabs_of,
 )
-from plymill_api.pages.home import RECENT, RecentQuery, search_choices
+from plymill_api.pages.games import RECENT, RecentQuery, search_choices
 from plymill_api.pages.rendering import page, page_router
 from plymill_api.service import Service, TheService
 
@@ -58,11 +58,11 @@ def events_page(
     )
 
 
-def _common(service: Service, owner: str, event_id: str, **patience: float) -> dict[str, Any]:
+def _common(service: Service, owner: str, event_id: str, **wait: float) -> dict[str, Any]:
     """Return what every page of an event shows."""
     # Read first, so that a page never calls itself final with an earlier report.
     event = stored.head(service.database, owner, event_id).event
-    report = report_of(service.database, owner, event_id, **patience)
+    report = report_of(service.database, owner, event_id, **wait)
     return {
         "event": event,
         "report": report,

@@ -1,4 +1,4 @@
-"""Showing a key once, for a cookie that stands for it."""
+"""Logging in: a key is sent once, and a cookie then stands for it."""
 
 import re
 from http import HTTPStatus

@@ -111,8 +111,8 @@ def duration(seconds: float) -> str:
     return f"{hours:,} h {minutes} min" if hours else f"{minutes} min"
 
 
-def _moment(when: datetime) -> Markup:
-    """The script puts it into the reader's time zone."""
+def _time(when: datetime) -> Markup:
+    """`pages.js` puts the time into the reader's time zone."""
     text = Markup('<time datetime="{}">{:%d %b %Y, %H:%M} UTC</time>')
     return text.format(when.isoformat(timespec="seconds"), when)
 
@@ -128,7 +128,7 @@ _templates.globals |= {"asset": _asset_address, "words": screening_words, "LABEL
 _templates.filters |= {
     "duration": duration,
     "halves": halves,
-    "moment": _moment,
+    "time": _time,
     "signed": lambda value, decimals=0: NO_FIGURE if value is None else f"{value:+.{decimals}f}",
     "titled": lambda names: [(name, name.replace("-", " ").capitalize()) for name in names],
     "with_code": _with_code,

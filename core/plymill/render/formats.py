@@ -1,4 +1,4 @@
-"""The one way out: reports as a stream of text, in any format."""
+"""Games' reports as a stream of text, in any format."""
 
 from collections.abc import Iterable, Iterator
 

@@ -33,19 +33,29 @@ LEAST_POOLED_GAMES = 2
 
 _GAMES = [
     Column("#", 6),
-    *(Column("White", 15, "name"), Column("Black", 15, "name"), Column("Result", 7, "text")),
-    *(Column("Accuracy W/B", 12), Column("ACPL W/B", 9), Column("Rating W/B", 10)),
+    Column("White", 15, "name"),
+    Column("Black", 15, "name"),
+    Column("Result", 7, "text"),
+    Column("Accuracy W/B", 12),
+    Column("ACPL W/B", 9),
+    Column("Rating W/B", 10),
 ]
 _PLAYER = (Column("Player", 23, "name"), Column("Games", 5))
 _TOTALS = [
-    *(*_PLAYER, Column("Points", 6), Column("Accuracy", 8), Column("ACPL", 5)),
+    *_PLAYER,
+    Column("Points", 6),
+    Column("Accuracy", 8),
+    Column("ACPL", 5),
     *(Column(title, len(title)) for title in ("Inacc.", "Mist.", "Misses", "Blunders")),
 ]
 _ESTIMATES = [*_PLAYER, Column("Rating from play", 16), Column("80% interval", 12)]
 _MOVES = [
     Column("", 5),
-    *(Column("White", 9, "text"), Column("Eval", 7), Column("", 18, "text")),
-    *(Column("Black", 9, "text"), Column("Eval", 7), Column("", 18, "text")),
+    *(
+        column
+        for side in ("White", "Black")
+        for column in (Column(side, 9, "text"), Column("Eval", 7), Column("", 18, "text"))
+    ),
 ]
 _FIGURES = [Column("", 22, "text"), Column("White", 10), Column("Black", 10)]
 
@@ -94,26 +104,21 @@ def _text(columns: Sequence[Column], rows: Sequence[Row], before: str = "", afte
 
 def _row(record: Record) -> Row:
     tags, white, black = record.tags, record.white, record.black
-    cells = [
-        str(record.index + 1),
-        player(tags, "White"),
-        player(tags, "Black"),
-        tags.get("Result", ""),
-    ]
+    cells = [player(tags, "White"), player(tags, "Black"), tags.get("Result", "")]
     if white and black:
         cells.append(f"{figure(white.accuracy, 1):>5} {figure(black.accuracy, 1):>6}")
         cells.append(f"{figure(white.acpl):>4} {figure(black.acpl):>4}")
-        cells.append(
-            " ".join(f"{_estimate(side.estimated_rating)[0]:>4}" for side in (white, black))
-        )
+        ratings = (_estimate(side.estimated_rating)[0] for side in (white, black))
+        cells.append(" ".join(f"{rating:>4}" for rating in ratings))
     else:
         cells += [record.status.replace("_", " "), "", ""]
     notes = [notice_text("error", record.error)] if record.error else []
     notes += [notice_text("warning", warning) for warning in record.warnings]
-    return [*cells, *notes]
+    return [record.index + 1, *cells, *notes]
 
 
 def _totals(players: Players) -> str:
+    ranked = sorted(players.totals.items(), key=lambda item: (-item[1].points, item[0]))
     rows = [
         (
             *(name, totals.games, f"{totals.points:.1f}"),
@@ -121,9 +126,7 @@ def _totals(players: Players) -> str:
             # Not every model knows misses.
             *(totals.labels.get(label, MISSING) for label in ERRORS),
         )
-        for name, totals in sorted(
-            players.totals.items(), key=lambda item: (-item[1].points, item[0])
-        )
+        for name, totals in ranked
     ]
     return _text(_TOTALS, rows, "\n")
 

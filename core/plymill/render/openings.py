@@ -7,8 +7,11 @@ from plymill.model.text import counted
 from plymill.render.table import Column, Row, Table
 
 _COLUMNS = [
-    *(Column("Name", style="text"), Column("Positions", 9)),
-    *(Column("Search", 16, "text"), Column("Digest", 16, "text"), Column("Engine", 18, "text")),
+    Column("Name", style="text"),
+    Column("Positions", 9),
+    Column("Search", 16, "text"),
+    Column("Digest", 16, "text"),
+    Column("Engine", 18, "text"),
 ]
 
 

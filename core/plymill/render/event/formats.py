@@ -120,7 +120,7 @@ def _page_labels(event: str, tables: Sequence[Table]) -> Iterator[str]:
     name = _css_text(event[:LABEL_CHARACTERS])
     yield f'@page {{ @bottom-left {{ content: "{name}"; }} }}\n'
     yield f':root {{ --event: "{name}"; }}\n'
-    # The first stays with the heading, and a page of another name would part them.
+    # Not the first table: a named page begins a new one, which would part it from the heading.
     for table in tables[1:]:
         if table.is_long:
             yield f"#{table.name} {{ page: {table.name}; }}\n"

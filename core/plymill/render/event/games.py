@@ -34,7 +34,7 @@ from plymill.render.table import (
 
 class _PlayerRound(NamedTuple):
     player: Player
-    round: Outing
+    pairing: Outing
 
 
 _GRAVE: tuple[Severity, ...] = ("error", "warning")
@@ -179,27 +179,27 @@ def rated_games(report: EventReport, players: Iterable[Player] | None = None) ->
     by_id = {player.id: player for player in report.players}
 
     def opponent(row: _PlayerRound) -> Cell:
-        key = row.round.opponent_id
+        key = row.pairing.opponent_id
         return name_of(by_id[key]) if key else Cell(None, "bye")
 
     def their_rating(row: _PlayerRound) -> Cell:
-        other = by_id.get(row.round.opponent_id or "")
+        other = by_id.get(row.pairing.opponent_id or "")
         return plain(other.rating, "rating" in other.overridden) if other else plain(None)
 
     def points(row: _PlayerRound) -> Cell:
-        own = row.round
+        own = row.pairing
         text = {"forfeit": f"{halves(own.points)}F", "unfinished": "*"}.get(own.kind)
         game_id = report.games[own.game].id
         return Cell(own.points, text or halves(own.points), own.overridden, None, game_id)
 
     def accuracy(row: _PlayerRound) -> Cell:
-        game = report.games[row.round.game]
+        game = report.games[row.pairing.game]
         return decimal(
-            game.white_accuracy if row.round.color == "white" else game.black_accuracy, 1
+            game.white_accuracy if row.pairing.color == "white" else game.black_accuracy, 1
         )
 
     def change(row: _PlayerRound) -> Cell:
-        return signed(row.round.rating_change, 2, row.round.rating_overridden)
+        return signed(row.pairing.rating_change, 2, row.pairing.rating_overridden)
 
     whose: list[Field[_PlayerRound]] = [
         Field("player", "Player", lambda row: name_of(row.player), "name"),
@@ -209,16 +209,16 @@ def rated_games(report: EventReport, players: Iterable[Player] | None = None) ->
     ]
     fields: list[Field[_PlayerRound]] = [
         *(whose if players is None else ()),
-        Field("round", "Round", lambda row: row.round.round),
-        Field("color", "Colour", lambda row: row.round.color, "text", WIDE),
+        Field("round", "Round", lambda row: row.pairing.round),
+        Field("color", "Colour", lambda row: row.pairing.color, "text", WIDE),
         Field("opponent", "Opponent", opponent, "name"),
         Field("opponent_rating", "Rating", their_rating),
-        Field("kind", "", lambda row: row.round.kind, media=CSV_ONLY),
+        Field("kind", "", lambda row: row.pairing.kind, media=CSV_ONLY),
         Field("points", "Score", points, "main"),
-        Field("expected", "Expected", lambda row: decimal(row.round.expected, 2)),
+        Field("expected", "Expected", lambda row: decimal(row.pairing.expected, 2)),
         Field("rating_change", "Change", change),
         Field("accuracy", "Accuracy", accuracy, media=WIDE),
     ]
     chosen = report.players if players is None else players
-    rows = [_PlayerRound(player, round) for player in chosen for round in player.rounds]
+    rows = [_PlayerRound(player, each) for player in chosen for each in player.rounds]
     return Table.of("Game by game", rows, fields, ["F is a forfeit, which is not rated."])

@@ -118,30 +118,30 @@ def crosstable(report: EventReport) -> Table:
     """Return everyone against everyone for a round robin, and otherwise round by round."""
     numbers = {player.id: number for number, player in enumerate(report.players, 1)}
 
-    def score(outing: Outing) -> str:
-        if outing.kind == "forfeit":
-            return _FORFEIT_SIGNS[outing.points]
-        return "*" if outing.kind == "unfinished" else halves(outing.points)
+    def score(pairing: Outing) -> str:
+        if pairing.kind == "forfeit":
+            return _FORFEIT_SIGNS[pairing.points]
+        return "*" if pairing.kind == "unfinished" else halves(pairing.points)
 
-    def pairing(outing: Outing) -> str:
-        if not (outing.opponent_id and outing.color):
-            return f"bye {score(outing)}"
-        return f"{numbers[outing.opponent_id]}{outing.color[0]}{score(outing)}"
+    def against_whom(pairing: Outing) -> str:
+        if not (pairing.opponent_id and pairing.color):
+            return f"bye {score(pairing)}"
+        return f"{numbers[pairing.opponent_id]}{pairing.color[0]}{score(pairing)}"
 
-    def cell(outings: Sequence[Outing], text: Callable[[Outing], str]) -> Cell:
-        games = tuple((text(each), report.games[each.game].id) for each in outings)
+    def cell(pairings: Sequence[Outing], text: Callable[[Outing], str]) -> Cell:
+        games = tuple((text(each), report.games[each.game].id) for each in pairings)
         joined = " ".join(part for part, _ in games)
-        return Cell(joined, joined, any(each.overridden for each in outings), games=games)
+        return Cell(joined, joined, any(each.overridden for each in pairings), games=games)
 
     def against(opponent: Player, player: Player) -> Cell:
-        met = [outing for outing in player.rounds if outing.opponent_id == opponent.id]
+        met = [pairing for pairing in player.rounds if pairing.opponent_id == opponent.id]
         if player is opponent:
             return Cell(None, "\N{MULTIPLICATION SIGN}")
         # A spreadsheet gets the points, which it can add up.
         return cell(met, score)._replace(value=sum(each.points for each in met) if met else None)
 
     def in_round(round: int, player: Player) -> Cell:
-        return cell([outing for outing in player.rounds if outing.round == round], pairing)
+        return cell([pairing for pairing in player.rounds if pairing.round == round], against_whom)
 
     kinds = {game.kind for game in report.games}
     notes = [legend for kind, legend in _LEGENDS.items() if kind in kinds]
@@ -161,7 +161,7 @@ def ratings(report: EventReport) -> Table:
     decimals = _change_decimals(report)
 
     def in_round(round: int, player: Player) -> Cell:
-        own = [outing for outing in player.rounds if outing.round == round]
+        own = [pairing for pairing in player.rounds if pairing.round == round]
         changes = [each.rating_change for each in own if each.rating_change is not None]
         total = sum(changes) if changes else None
         return signed(total, decimals, any(each.rating_overridden for each in own))

@@ -11,7 +11,7 @@ from plymill.model.text import counted
 from plymill.render.event import games, standings
 from plymill.render.table import Field, Medium, Table
 
-#: Those that wait for the engine.
+#: The tables that wait for the engine.
 OF_PLAY = (TableName.PLAY, TableName.BEST_GAMES, TableName.BRILLIANT_MOVES)
 SHALLOW_SEARCH = "The search is very shallow: its figures are rough, and no rating is estimated."
 
@@ -53,7 +53,7 @@ def changes_table(changes: Sequence[Change]) -> Table:
 
 
 def usual_tables(report: EventReport, medium: Medium) -> list[TableName]:
-    """Return the tables that apply to this event, less the long lists where people read them."""
+    """Return the tables that apply to this event, less the long lists unless it is for CSV."""
     by_round = medium != "terminal" and standings.has_round_columns(report)
     is_shown = {
         TableName.TEAMS: bool(report.teams),
