@@ -66,8 +66,8 @@ def main() -> None:
             f"plymill check, {COPIES} times the file": [PLYMILL, "check", str(longer)],
         }
         # Taking turns spreads the machine's other load over all alike.
-        rounds = [list(map(measure, commands.values())) for _ in range(arguments.repeats)]
-    costs = [min(runs) for runs in zip(*rounds, strict=True)]
+        repeats = [list(map(measure, commands.values())) for _ in range(arguments.repeats)]
+    costs = [min(runs) for runs in zip(*repeats, strict=True)]
 
     print(f"{'':36}{'CPU s':>8}{'Peak MB':>9}")
     for name, cost in zip(commands, costs, strict=True):

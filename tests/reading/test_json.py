@@ -122,7 +122,6 @@ def test_a_plain_game_may_list_san_or_uci(moves):
             {"about": {"games": [1]}, "games": [PLAIN, PLAIN], "more": [{"a": "]"}]}, indent=2
         ),
         f"```json\n// mine\n{lines(PLAIN, PLAIN)}```",
-        lines(PLAIN, PLAIN).replace("}", ", }"),
         lines({"games": [PLAIN]}, {"games": [PLAIN]}),
         lines(PLAIN, PLAIN).encode("utf-16"),
     ],
@@ -141,6 +140,7 @@ def test_an_archive_may_be_far_bigger_than_a_game():
         ('{"moves": "e4 e5', "truncated"),
         ('{"moves": ["e4",', "truncated"),
         ('{"moves": e4}', "invalid_json"),
+        ('{"moves": "e4", }', "invalid_json"),
         ('{"moves": 5}', "invalid_json"),
         ('{"moves": "e4", "n": ' + "9" * 5000 + "}", "invalid_json"),
         ('{"moves": "e4", "analysis": [{"eval": 1}, {"eval": 2}]}', "invalid_json"),
@@ -166,6 +166,29 @@ def test_a_bad_line_is_rejected_and_costs_no_other(line, code):
 @pytest.mark.parametrize("lost", [10, len(json.dumps(PLAIN)) + 2])
 def test_a_cut_array_ends_in_a_rejected_game(whole, lost):
     assert [sans(game) for game in read(json.dumps(whole)[:-lost])] == [ITALIAN, "truncated"]
+
+
+@pytest.mark.parametrize("fault", ["e4", '"\\udc00"', "9" * 5000], ids=lambda text: text[:8])
+def test_a_broken_document_keeps_its_earlier_games_and_names_the_place(fault):
+    text = json.dumps({"games": [PLAIN, {"moves": None}, PLAIN]}, indent=2).replace("null", fault)
+
+    whole, broken = read(text)
+
+    assert (sans(whole), sans(broken), broken.error.line) == (ITALIAN, "invalid_json", 9)
+    assert f'"moves": {fault[:8]}' in broken.error.message
+    assert "after it are skipped" in broken.error.message
+
+
+@pytest.mark.parametrize(
+    ("extra", "variable"), [("x" * 300, "MAX_GAME_BYTES"), ([[[[1]]]], "MAX_NESTING")]
+)
+def test_a_game_in_an_array_is_held_to_the_limits(extra, variable):
+    text = json.dumps([PLAIN, PLAIN | {"extra": extra}, PLAIN], indent=2)
+
+    games = read(text, max_game_bytes=200, max_nesting=4)
+
+    assert [sans(game) for game in games] == [ITALIAN, "limit", ITALIAN]
+    assert variable in games[1].error.message
 
 
 def test_odd_details_cost_no_game():

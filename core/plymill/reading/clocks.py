@@ -4,8 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from plymill.reading.json.shapes import MAX_CLOCK_SECONDS
+from plymill.model.game import Notice
+from plymill.reading.scores import Play
 
+UNREAD_CLOCK = "unread_clock"
+
+MAX_CLOCK_SECONDS = 10**9
 CENTISECOND = 0.01
 # A bare number may count seconds, minutes, centiseconds or milliseconds.
 _UNITS = (1.0, 60.0, CENTISECOND, 0.001)
@@ -48,14 +52,12 @@ class _TimeControl:
 
 
 def read_clocks(
-    written: Mapping[int, str], time_control: str, usual_unit: float | None = None
-) -> dict[int, float]:
-    """Return the seconds of each ply's clock, leaving out those that the game does not settle.
+    written: Mapping[int, str], time_control: str, play: Play, usual_unit: float | None = None
+) -> tuple[dict[int, float], list[tuple[int, Notice]]]:
+    """Return the seconds of each ply's clock, and a warning for those that the game leaves open.
 
-    A bare number is in *usual_unit*, unless the time control shows another.
-
-    >>> read_clocks({1: "1:30"}, "5400+30"), read_clocks({1: "1:30"}, "60+1")
-    ({1: 5400.0}, {1: 90.0})
+    "1:30" is 5,400 seconds in a game of "5400+30", and 90 in one of "60+1". A bare number is in
+    *usual_unit*, unless the time control shows another.
     """
     full: dict[int, float] = {}
     pairs: dict[int, float] = {}
@@ -71,7 +73,9 @@ def read_clocks(
         full |= _read_pairs(pairs, full, _time_control(time_control))
     if bare and (unit := _unit_of_numbers(bare, _time_control(time_control), usual_unit)):
         full |= {ply: value * unit for ply, value in bare.items()}
-    return {ply: round(value, 3) for ply, value in full.items() if value <= MAX_CLOCK_SECONDS}
+    clocks = {ply: round(value, 3) for ply, value in full.items() if value <= MAX_CLOCK_SECONDS}
+    cause = "its form or its unit is not clear. Write h:mm:ss, or give the time control"
+    return clocks, play.unread(UNREAD_CLOCK, cause, written, clocks)
 
 
 def _read_pairs(

@@ -1,7 +1,12 @@
-"""What goes wrong in one game, and how its text is shown in a message."""
+"""What goes wrong in one game, in any format."""
 
 from plymill.model.game import Notice
 from plymill.reading.limits import Limits
+
+#: The error of a piece of a file that is no game. A file of such pieces alone is refused.
+NOT_A_GAME = "not_a_game"
+#: The warning on a game that the input ends in, before its result.
+ENDS_EARLY = "ends_early"
 
 
 class GameError(Exception):
@@ -12,8 +17,8 @@ class GameError(Exception):
         self.notice = Notice(code, message, line)
 
 
-def too_big(limits: Limits, line: int) -> Notice:
-    return Notice("limit", f"The game is bigger than {limits.describe('max_game_bytes')}.", line)
+def too_big(limits: Limits, line: int) -> GameError:
+    return GameError("limit", f"The game is bigger than {limits.describe('max_game_bytes')}.", line)
 
 
 def too_deep(limits: Limits, line: int | None) -> GameError:

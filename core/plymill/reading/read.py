@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from itertools import chain, islice, repeat
 from typing import BinaryIO
 from zipfile import ZipInfo
@@ -12,33 +11,30 @@ from plymill.model.errors import InputError, LimitError
 from plymill.model.game import Game, Notice
 from plymill.model.text import quote
 from plymill.reading import sniff
+from plymill.reading.faults import ENDS_EARLY, NOT_A_GAME
 from plymill.reading.file_names import NAME_CHARACTERS, in_file, short_names, shown_name
-from plymill.reading.json.games import read_json
-from plymill.reading.json.values import NOT_A_GAME
+from plymill.reading.formats import FORMAT_NAMES, FORMATS, PGN, format_of
 from plymill.reading.limits import Limits
-from plymill.reading.pgn.game import ENDS_EARLY, read_game
-from plymill.reading.pgn.split import split_games
-from plymill.reading.text import decode
+from plymill.reading.text import Window, decode
 from plymill.reading.unpack import (
     BLOCK_BYTES,
     ZIP_SIGNATURES,
-    Archive,
     Budget,
     Content,
     decompress,
     open_archive,
 )
-from plymill.reading.window import Window
 
+Opener = Callable[[], AbstractContextManager[BinaryIO]]
 #: A file's name, and how to open it.
-Source = tuple[str, Callable[[], AbstractContextManager[BinaryIO]]]
+Source = tuple[str, Opener]
 #: The last argument here and below is the file to name in notices: None if it is the only one.
 TextReader = Callable[[Content, Limits, str | None], Iterator[Game]]
 
 # A zip of gzipped files, sent gzipped, is the deepest that anyone packs on purpose.
 MAX_PACKINGS = 3
 # JSON that opens with this many things that are no games is something else.
-MAX_LEADING_STRANGERS = 100
+MAX_LEADING_NON_GAMES = 100
 
 DAMAGED = Notice("truncated", "The compressed file is cut short or damaged here.")
 
@@ -49,7 +45,7 @@ def read_games(stream: BinaryIO, limits: Limits) -> Iterator[Game]:
     Raises InputError, before the first game, for input that is no game file; and LimitError,
     perhaps later, for input past a limit on the whole.
     """
-    yield from _read(Content(stream.read), None, limits, Budget(limits), _read_text)
+    yield from _Unpacker(limits, Budget(limits), _read_text).games(Content(stream.read), None)
 
 
 def read_sources(
@@ -73,7 +69,7 @@ def skim(sources: Iterable[Source], limits: Limits) -> Iterator[Game]:
     """Yield an item for each game of an upload, far faster than the games can be read."""
 
     def skim_text(content: Content, limits: Limits, file: str | None) -> Iterator[Game]:
-        has_event_tags = b'\n[Event "' in content.head
+        has_event_tags = b"\n" + PGN.game_start in content.head
         return (_count_text if has_event_tags else _read_text)(content, limits, file)
 
     # Each game is refused at its second ply, and none for being one too many.
@@ -86,13 +82,11 @@ def _from_sources(
 ) -> Iterator[Game]:
     shared_budget = Budget(limits)
 
-    def games_of(
-        open_file: Callable[[], AbstractContextManager[BinaryIO]], file: str | None
-    ) -> Iterator[Game]:
+    def games_of(open_file: Opener, file: str | None) -> Iterator[Game]:
         try:
             with open_file() as stream:
                 budget = shared_budget if upload else Budget(limits)
-                yield from _read(Content(stream.read), file, limits, budget, read_text)
+                yield from _Unpacker(limits, budget, read_text).games(Content(stream.read), file)
         except OSError as error:
             # An upload's storage failing is no fault of the input, and may pass.
             if upload:
@@ -150,53 +144,44 @@ def refused_file(error: InputError, file: str) -> Game:
     return Game(error=Notice(code, f"{file}: {error}", file=file))
 
 
-def _read(
-    content: Content,
-    file: str | None,
-    limits: Limits,
-    budget: Budget,
-    read_text: TextReader,
-    *,
-    packings: int = 0,
-) -> Iterator[Game]:
-    if packings > MAX_PACKINGS:
-        raise LimitError(f"The file is packed past the limit of {MAX_PACKINGS} times over.")
-    deeper = partial(
-        _read, limits=limits, budget=budget, read_text=read_text, packings=packings + 1
-    )
-    if content.head.startswith(ZIP_SIGNATURES):
-        games = _read_archive(content, file, budget, deeper)
-    elif unpacked := decompress(content, budget):
-        games = deeper(unpacked, file)
-    else:
-        games = read_text(content, limits, file)
-    return _marking_damage(games, content, file) if packings else games
+@dataclass(frozen=True, slots=True)
+class _Unpacker:
+    """Opens a file's packings, and has *read_text* read what is in them."""
 
+    limits: Limits
+    budget: Budget
+    read_text: TextReader
 
-def _read_archive(
-    content: Content,
-    file: str | None,
-    budget: Budget,
-    read: Callable[[Content, str | None], Iterator[Game]],
-) -> Iterator[Game]:
-    def path_of(name: str) -> str:
-        return shown_name(f"{file}/{name}" if file else name)
+    def games(self, content: Content, file: str | None, packings: int = 0) -> Iterator[Game]:
+        if packings > MAX_PACKINGS:
+            raise LimitError(f"The file is packed past the limit of {MAX_PACKINGS} times over.")
+        if content.head.startswith(ZIP_SIGNATURES):
+            games = self._in_archive(content, file, packings + 1)
+        elif unpacked := decompress(content, self.budget):
+            games = self.games(unpacked, file, packings + 1)
+        else:
+            games = self.read_text(content, self.limits, file)
+        return _marking_damage(games, content, file) if packings else games
 
-    def games_of(archive: Archive, member: ZipInfo) -> Iterator[Game]:
-        is_alone = not file and len(archive.members) == 1
-        yield from read(archive.open(member), None if is_alone else path_of(archive.name(member)))
+    def _in_archive(self, content: Content, file: str | None, packings: int) -> Iterator[Game]:
+        def games_of(member: ZipInfo, path: str) -> Iterator[Game]:
+            is_alone = not file and len(archive.members) == 1
+            yield from self.games(archive.open(member), None if is_alone else path, packings)
 
-    with open_archive(content, budget) as archive:
-        names = zip(map(archive.name, archive.members), archive.members, strict=True)
-        files = ((name, path_of(name), games_of(archive, member)) for name, member in names)
-        games = _each_file(files, shares_limits=True)
-        if skipped := archive.passed_over():
-            more = f", like {len(skipped) - 1} more" if skipped[1:] else ""
-            message = f"{quote(skipped[0])} in the zip holds games, but is skipped{more}."
-            warning = Notice("skipped_file", f"{message} End its name in .pgn.", file=file)
-            first = next(games)
-            yield replace(first, warnings=(*first.warnings, warning))
-        yield from games
+        def named(member: ZipInfo) -> tuple[str, str, Iterator[Game]]:
+            name = archive.name(member)
+            path = shown_name(f"{file}/{name}" if file else name)
+            return name, path, games_of(member, path)
+
+        with open_archive(content, self.budget) as archive:
+            games = _each_file(map(named, archive.members), shares_limits=True)
+            if skipped := archive.passed_over():
+                more = f", like {len(skipped) - 1} more" if skipped[1:] else ""
+                message = f"{quote(skipped[0])} in the zip holds games, but is skipped{more}."
+                warning = Notice("skipped_file", f"{message} End its name in .pgn.", file=file)
+                first = next(games)
+                yield replace(first, warnings=(*first.warnings, warning))
+            yield from games
 
 
 def _marking_damage(games: Iterator[Game], content: Content, file: str | None) -> Iterator[Game]:
@@ -221,7 +206,8 @@ def _marking_damage(games: Iterator[Game], content: Content, file: str | None) -
 def _count_text(content: Content, _limits: Limits, _file: str | None) -> Iterator[Game]:
     """Yield a blank game for each line that surely starts one, and at least one."""
     blank = Game()
-    start = b'\n{"' if content.head.lstrip().startswith(b'{"') else b'\n[Event "'
+    fitting = (each for each in FORMATS if content.head.lstrip().startswith(each.game_start))
+    start = b"\n" + next(fitting, PGN).game_start
     starts, carried = 0, b"\n"
     for block in iter(content.read, b""):
         text = carried + block
@@ -235,20 +221,16 @@ def _count_text(content: Content, _limits: Limits, _file: str | None) -> Iterato
 
 def _read_text(content: Content, limits: Limits, file: str | None) -> Iterator[Game]:
     sniff.refuse_binary(content.head)
-    window = Window(decode(iter(content.read, b""), content.head), limits.max_game_bytes)
+    window = Window(decode(iter(content.read, b"")), limits.max_game_bytes)
     head = window.text[:BLOCK_BYTES]
     if not window.text.strip() and len(window.text) <= limits.max_game_bytes:
         raise InputError("The file is empty.")
     sniff.refuse_markup(head)
-    if sniff.is_json(head):
-        games = read_json(window, limits, file)
-    else:
-        games = (in_file(read_game(raw, limits), file) for raw in split_games(window, limits))
-
-    strangers: list[Game] = []
-    for game in islice(games, MAX_LEADING_STRANGERS):
+    games = format_of(head).read(window, limits, file)
+    non_games: list[Game] = []
+    for game in islice(games, MAX_LEADING_NON_GAMES):
         if not game.error or game.error.code != NOT_A_GAME:
-            yield from chain(strangers, [game], games)
+            yield from chain(non_games, [game], games)
             return
-        strangers.append(game)
-    raise InputError(f"No games in PGN or JSON are found. The file begins {quote(head)}.")
+        non_games.append(game)
+    raise InputError(f"No games in {FORMAT_NAMES} are found. The file begins {quote(head)}.")

@@ -12,11 +12,15 @@ from functools import cached_property
 import chess
 
 from plymill.model.evaluation import Centipawns, Evaluation, Mate, Score
-from plymill.model.game import Ply, mover_of
+from plymill.model.game import Notice, Ply, mover_of
 from plymill.model.tags import DASHES
-from plymill.reading.json.shapes import MAX_SCORE
+from plymill.model.text import quote
+
+UNREAD_EVALUATION = "unread_evaluation"
 
 PAWN = 100
+# Beyond any engine's scale, and small enough for any arithmetic.
+MAX_SCORE = 1_000_000
 # ChessBase and PyChess write a mate as this many centipawns, less its distance.
 MATE_CODE = 32767
 LONGEST_MATE = 255
@@ -76,6 +80,21 @@ class Play:
             board.push(chess.Move.from_uci(each.uci))
         return all(any(map(chess.Board.is_checkmate, _after(each))) for each in _after(board))
 
+    def unread(
+        self, code: str, cause: str, written: Mapping[int, str], read: Mapping[int, object]
+    ) -> list[tuple[int, Notice]]:
+        """Return the first ply whose figure is written but not read, with a warning for all."""
+        if len(read) == len(written):
+            return []
+        first, *others = sorted(written.keys() - read.keys())
+        place = "at the start"
+        if first:
+            number, by_black = divmod(self.start.ply() + first - 1, 2)
+            place = f"after {number + 1}{'...' if by_black else '.'} {self.plies[first - 1].san}"
+        more = f", like {len(others)} more" if others else ""
+        figure = f"{code.removeprefix('unread_')} {quote(written[first])}"
+        return [(first, Notice(code, f"The {figure} {place} is not read{more}: {cause}."))]
+
     @cached_property
     def _leads(self) -> list[int]:
         board = self.start.copy(stack=False)
@@ -88,8 +107,8 @@ class Play:
 
 def read_scores(
     written: Mapping[int, str], play: Play, *, in_centipawns: bool = False
-) -> dict[int, Evaluation]:
-    """Return each ply's score and depth, leaving out those that the game does not settle.
+) -> tuple[dict[int, Evaluation], list[tuple[int, Notice]]]:
+    """Return each ply's score and depth, and a warning for those that the game does not settle.
 
     *in_centipawns* says that the format has whole numbers so, as JSON does.
     """
@@ -101,14 +120,18 @@ def read_scores(
         if parts := _NUMBER.fullmatch(text):
             groups[bool(parts["depth"])][ply] = _number(parts)
         elif mate := _MATE.fullmatch(text):
-            moves = -int(mate[3]) if "-" in mate[1] + mate[2] else int(mate[3])
-            found[ply] = Evaluation(mate_score(moves, play.mover(ply)), (), _depth(mate["depth"]))
+            # Zero has no sign: the last mover gave the mate.
+            winner = "-" not in mate[1] + mate[2] if int(mate[3]) else play.mover(ply)
+            found[ply] = Evaluation(Mate(int(mate[3]), winner), (), _depth(mate["depth"]))
     for numbers in filter(None, groups.values()):
         found |= _with_mates(_in_one_unit(numbers, play, in_centipawns=in_centipawns), play)
-    return found
+    cause = "its form or its unit is not clear. Write pawns with a point, as in -0.35, or #-3"
+    if _changes_sides(found):
+        found, cause = {}, "the signs turn at every ply, so they are not all from White's side"
+    return found, play.unread(UNREAD_EVALUATION, cause, written, found)
 
 
-def changes_sides(scores: Mapping[int, Evaluation]) -> bool:
+def _changes_sides(scores: Mapping[int, Evaluation]) -> bool:
     """Say whether the sign turns at each ply, as where each side's engine gives its own view."""
     values = {ply: _capped(each.score) for ply, each in scores.items() if each.score}
     signs = {ply: value > 0 for ply, value in values.items() if abs(value) >= PAWN}
@@ -133,11 +156,6 @@ def losses(scores: Mapping[int, Evaluation], play: Play) -> dict[int, tuple[int,
         for ply, after in values.items()
         if (before := values.get(ply - 1)) is not None
     }
-
-
-def mate_score(moves: int, last_mover: chess.Color) -> Mate:
-    """Return a mate counted from White's side. Zero has no sign: the last mover gave it."""
-    return Mate(abs(moves), moves > 0 if moves else last_mover)
 
 
 def _number(parts: re.Match[str]) -> _Number:

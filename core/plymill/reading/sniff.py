@@ -1,9 +1,10 @@
-"""Telling by its first bytes what a file is, so that the wrong one is refused by name."""
+"""Refusing by name a file that holds no games, as told by its first bytes."""
 
 import re
 
 from plymill.model.errors import InputError
-from plymill.reading.text import wide_encoding
+from plymill.reading.formats import FORMAT_NAMES
+from plymill.reading.text import encoding_of
 
 # Text has next to no control characters; a tenth of random bytes are such.
 BINARY_SHARE = 0.05
@@ -20,21 +21,20 @@ _SIGNATURES = {
 _MARKUP = re.compile(
     r"\s*<(?:!doctype|!--|\?xml|html|head|body|meta|title|script|div|h1|pre|p)\b", re.I
 )
-_JSON = re.compile(r'^[ \t\x1e]*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\A\s*(?:\[\s*\]|\{\s*\})\s*\Z', re.M)
-_PGN = re.compile(r'\[\w+ "|^1\.', re.M)
 
 
 def refuse_binary(head: bytes) -> None:
     for signature, name in _SIGNATURES.items():
         if re.match(signature, head):
-            raise InputError(f"This is not a PGN or JSON file but {name}.")
-    if wide_encoding(head) or b'[Event "' in head:
+            raise InputError(f"This is not a {FORMAT_NAMES} file but {name}.")
+    if b'[Event "' in head:
         return
     # A download that stopped may be padded with zeros.
     data = head.rstrip(b"\0") or head
-    if len(data.translate(None, _NOT_CONTROL)) > BINARY_SHARE * len(data):
+    has_controls = len(data.translate(None, _NOT_CONTROL)) > BINARY_SHARE * len(data)
+    if has_controls and not encoding_of(head).lower().startswith(("utf-16", "utf-32")):
         raise InputError(
-            "This is binary data, not a PGN or JSON file. "
+            f"This is binary data, not a {FORMAT_NAMES} file. "
             "If it is a ChessBase database, export it as PGN."
         )
 
@@ -44,8 +44,3 @@ def refuse_markup(head: str) -> None:
         raise InputError(
             "This is a web page (HTML or XML), not a game file. The download may need a sign-in."
         )
-
-
-def is_json(head: str) -> bool:
-    json, pgn = _JSON.search(head), _PGN.search(head)
-    return json is not None and (pgn is None or json.start() < pgn.start())

@@ -14,12 +14,12 @@ from typing import IO, Any, BinaryIO, cast
 from plymill.model.errors import InputError
 from plymill.model.record import Record
 from plymill.model.text import quote
+from plymill.reading.file_names import NAME_CHARACTERS
 from plymill.reading.read import Source
 from plymill.reading.sites.address import Address, parse_address
 from plymill.reading.unpack import GAME_SUFFIXES, game_files, is_hidden
 
 NAMED_SKIPS = 3
-NAME_CHARACTERS = 200
 SCREENING_MARK = ".screening"
 
 Tell = Callable[[str], None]

@@ -1,147 +1,108 @@
-"""From bytes in any usual encoding to text whose lines end in LF."""
+"""From bytes in any usual encoding to text whose lines end in LF, and a window on that text."""
 
 import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from itertools import chain, islice, takewhile
 
-if TYPE_CHECKING:
-    from _typeshed import ReadableBuffer
+#: The encoding is told from so many blocks, from the first that is not plain ASCII on.
+SAMPLED_BLOCKS = 16
+# Room to see what follows a game of the greatest size, and for a match that straddles a refill.
+MARGIN = 1024
 
-WESTERN = "cp1252"
-CODE_PAGES = {
-    "latin": (WESTERN, "cp1250", "cp1254", "cp1257"),
-    "other": (WESTERN, "cp1251", "cp1253", "cp1255", "cp1256", "koi8-r", "gb18030", "cp949"),
-}
-# A few names say little, and most old PGN is Western: another page must fit this much better.
-WESTERN_ADVANTAGE = 1.5
-SAMPLE_BYTES = 4096
-
-# How a file begins, by its byte order mark or else by the zeros in its first letters.
-_STARTS = {
-    "utf-32-le": rb"\xff\xfe\0\0|(?:[\t-~]\0\0\0){3}",
-    "utf-32-be": rb"\0\0\xfe\xff|(?:\0\0\0[\t-~]){3}",
-    "utf-16-le": rb"\xff\xfe|(?:[\t-~]\0){4}",
-    "utf-16-be": rb"\xfe\xff|(?:\0[\t-~]){4}",
-}
-# How a PGN file begins when it is joined to one in another encoding.
-_JOINS = {
-    b"\xff\xfe[\0": "utf-16-le",
-    b"\xfe\xff\0[": "utf-16-be",
-    b"\xef\xbb\xbf[": "utf-8",
-    b"[Event ": "utf-8",
-}
-_JOIN_BYTES = max(map(len, _JOINS))
 # Byte order marks, zero-width spaces, soft hyphens, direction marks, padding, DOS's end of file.
 _INVISIBLE = "\ufeff\u200b\u2060\u00ad\u200e\u200f\0\x1a"
-# In a code page, a Latin word mixes high bytes with ASCII letters; a Cyrillic one has no ASCII.
-_WORD_OF_ANOTHER_SCRIPT = re.compile(
-    rb"(?<![A-Za-z\x80-\xff])[\xa8\xb0-\xff][\xa1-\xff]+(?![A-Za-z\xa1-\xff])"
-)
-_ACCENT = re.compile(rb"[A-Za-z][\x80-\xff]|[\x80-\xff][A-Za-z]")
-# ½-½, which rules out the pages that have no ½.
-_DRAW = re.compile(rb"\xbd[-:\x96\x97]\xbd")
-_BREAK = re.compile(rb'[\s"{}]')
 
 
-def wide_encoding(head: bytes) -> str | None:
-    return next((name for name, start in _STARTS.items() if re.match(start, head)), None)
+def encoding_of(data: bytes) -> str:
+    # Imported here, since ASCII files should not wait for it.
+    import chardet
+
+    # Moves and most tags are ASCII, and would only dilute the evidence.
+    lines = data.rstrip(b"\0").splitlines(keepends=True)
+    sample = b"".join(line for line in lines if not _is_ascii(line))
+    found = chardet.detect(
+        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    return found["encoding"] or "utf-8"
 
 
-def decode(blocks: Iterable[bytes], head: bytes) -> Iterator[str]:
+def decode(blocks: Iterable[bytes], _head: bytes = b"") -> Iterator[str]:
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    for text in _decode_joined(blocks, wide_encoding(head) or "utf-8"):
+    for text in _characters(iter(blocks)):
         for character in _INVISIBLE:
             text = text.replace(character, "")
-        yield newlines.decode(text)
+        # Windows-1250 has a lone accent where Windows-1252 has the sign of a draw.
+        yield newlines.decode(text.replace("\u02dd", "½"))
     yield newlines.decode("", final=True)
 
 
-def _decode_joined(blocks: Iterable[bytes], encoding: str) -> Iterator[str]:
-    decoder, held = _decoder(encoding), b""
+def _characters(blocks: Iterator[bytes]) -> Iterator[str]:
+    """Lines of ASCII are the same in every encoding, so the choice waits for the first other."""
     for block in blocks:
-        data, start = held + block, 0
-        joins = re.finditer(b"|".join(map(re.escape, _JOINS)), data) if b"[" in data else ()
-        for join in joins:
-            if _JOINS[join[0]] != encoding:
-                yield decoder.decode(data[start : join.start()], final=True)
-                encoding, start = _JOINS[join[0]], join.start()
-                decoder = _decoder(encoding)
-        # A join may straddle two blocks.
-        stop = max(start, len(data) - _JOIN_BYTES + 1)
-        yield decoder.decode(data[start:stop])
-        held = data[stop:]
-    yield decoder.decode(held, final=True)
+        if _is_ascii(block):
+            yield block.decode()
+            continue
+        start = sum(map(len, takewhile(_is_ascii, block.splitlines(keepends=True))))
+        yield block[:start].decode()
+        ahead = [block[start:], *islice(blocks, SAMPLED_BLOCKS - 1)]
+        yield from codecs.iterdecode(chain(ahead, blocks), encoding_of(b"".join(ahead)), "replace")
 
 
-def _decoder(encoding: str) -> codecs.IncrementalDecoder:
-    if encoding == "utf-8":
-        return _Utf8OrCodePage()
-    return codecs.getincrementaldecoder(encoding)("replace")
+def _is_ascii(data: bytes) -> bool:
+    # Zeros are a sign of UTF-16 or UTF-32.
+    return data.isascii() and b"\0" not in data
 
 
-class _Utf8OrCodePage(codecs.BufferedIncrementalDecoder):
-    """Reads each line as UTF-8 if it is that, since joined files mix UTF-8 with code pages."""
+class Window:
+    """A view of a long text that always holds one whole game, and little more."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        # Evidence is kept apart by script, as a Russian file may follow a German one.
-        self._samples = {"latin": b"", "other": b""}
-        self._script = "latin"
+    def __init__(self, chunks: Iterator[str], reach: int) -> None:
+        self._chunks = chunks
+        self._reach = reach
+        self._has_more = True
+        self.text = ""
+        self.position = 0
+        self.line = 1
+        self.advance(0)
 
-    def _buffer_decode(self, input: "ReadableBuffer", errors: str, final: bool) -> tuple[str, int]:
-        data = bytes(input)
-        whole_lines = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
-        if not final and len(data) - whole_lines <= SAMPLE_BYTES:
-            data = data[:whole_lines]
-        try:
-            return codecs.utf_8_decode(data, "strict", final)
-        except UnicodeDecodeError:
-            return self._decode_lines(data.splitlines(keepends=True)), len(data)
+    @property
+    def horizon(self) -> int:
+        """Where a search for the end of the game that begins here may stop."""
+        return min(len(self.text), self.position + self._reach + MARGIN)
 
-    def _decode_lines(self, lines: list[bytes]) -> str:
-        texts = list(map(_as_utf8, lines))
-        foreign: dict[str, list[int]] = {}
-        for place, line in enumerate(lines):
-            if texts[place] is None:
-                if _WORD_OF_ANOTHER_SCRIPT.search(line):
-                    self._script = "other"
-                elif _ACCENT.search(line):
-                    self._script = "latin"
-                foreign.setdefault(self._script, []).append(place)
-        for script, places in foreign.items():
-            # Tag names and moves would only dilute the evidence.
-            words = (word for place in places for word in _BREAK.split(lines[place]))
-            sample = b" ".join(word for word in words if not word.isascii())
-            self._samples[script] = (sample + b" " + self._samples[script])[:SAMPLE_BYTES]
-            page = _code_page(self._samples[script], CODE_PAGES[script])
-            for place in places:
-                texts[place] = lines[place].decode(page, "replace")
-        return "".join(filter(None, texts))
+    @property
+    def is_at_end(self) -> bool:
+        return self.position == len(self.text)
 
+    def exceeds_reach(self, end: int) -> bool:
+        return len(self.text[self.position : end].encode()) > self._reach
 
-def _as_utf8(line: bytes) -> str | None:
-    try:
-        # A download may stop in the middle of a character.
-        text, used = codecs.utf_8_decode(line)
-        return text if used == len(line) or not text.isascii() else None
-    except UnicodeDecodeError:
-        return None
+    def line_at(self, index: int) -> int:
+        return self.line + self.text.count("\n", self.position, index)
 
+    def advance(self, index: int) -> None:
+        """Move on to *index*. All indexes into `text` are stale afterwards."""
+        self.line, self.position = self.line_at(index), index
+        wanted = self._reach + 2 * MARGIN
+        if not self._has_more or len(self.text) - index >= wanted:
+            return
+        # Patterns look behind them, for the start of a line.
+        self.position = min(index, MARGIN)
+        parts, size = [self.text[index - self.position :]], len(self.text) - index
+        for chunk in self._chunks:
+            parts.append(chunk)
+            size += len(chunk)
+            # Filling twice over keeps the copying in proportion to the text.
+            if size >= 2 * wanted:
+                break
+        else:
+            self._has_more = False
+        self.text = "".join(parts)
 
-def _code_page(sample: bytes, pages: tuple[str, ...]) -> str:
-    # Imported here, since clean files should not wait for it.
-    import chardet
-
-    if _DRAW.search(sample):
-        pages = tuple(page for page in pages if b"\xbd".decode(page, "replace") == "½")
-    fits = {
-        codecs.lookup(guess["encoding"]).name: guess["confidence"]
-        for guess in chardet.detect_all(sample, ignore_threshold=True, include_encodings=pages)
-        if guess["encoding"]
-    }
-    western = fits.pop(WESTERN, 0.0) * WESTERN_ADVANTAGE
-    return max(
-        (page for page in fits if fits[page] > western), key=fits.__getitem__, default=WESTERN
-    )
+    def skip_to(self, pattern: re.Pattern[str]) -> None:
+        """Move on to the next match however far it is, or to the end."""
+        while not (match := pattern.search(self.text, self.position)) and self._has_more:
+            self.advance(len(self.text) - MARGIN)
+        self.advance(match.start() if match else len(self.text))

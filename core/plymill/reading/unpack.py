@@ -16,6 +16,7 @@ from pathlib import PurePath
 from typing import IO, Any, TypeVar
 
 from plymill.model.errors import InputError, LimitError
+from plymill.reading.formats import FORMATS
 from plymill.reading.limits import MIB, Limits
 
 if sys.version_info >= (3, 14):
@@ -32,7 +33,7 @@ MAX_ZIP_INDEX_BYTES = 8 * MIB
 ZIP_ENCRYPTED = 0x1
 # So much of so many files that are not named as games is looked at.
 PEEKED_BYTES, MAX_PEEKS = 1024, 1000
-GAME_SUFFIXES = {".pgn", ".txt", ".json", ".ndjson", ".jsonl", ".gz", ".bz2", ".zst", ".zip"}
+GAME_SUFFIXES = {".gz", ".bz2", ".zst", ".zip"}.union(*(each.suffixes for each in FORMATS))
 #: The comment of a zip whose sender has chosen its files, so that all are read, however named.
 BUNDLE_COMMENT = b"plymill bundle"
 

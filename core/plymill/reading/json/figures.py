@@ -10,10 +10,10 @@ import chess
 from plymill.model.evaluation import Analysis, Evaluation
 from plymill.model.game import Game, Notice, Ply
 from plymill.model.text import quote
+from plymill.reading.clocks import CENTISECOND, UNREAD_CLOCK, read_clocks
 from plymill.reading.faults import GameError
-from plymill.reading.figures import UNREAD_CLOCK, UNREAD_EVALUATION, clocks_of, scores_of
 from plymill.reading.pgn.spelling import ENGLISH, legal_moves
-from plymill.reading.scores import Play
+from plymill.reading.scores import UNREAD_EVALUATION, Play, read_scores
 
 # Lichess adds the clock of the side that did not get to move.
 SPARE_CLOCKS = 1
@@ -34,17 +34,17 @@ def with_clocks(game: Game, clocks: Any) -> Game:
     is_usual = all(
         isinstance(x, int | float) and x % 1 == 0 for x in given.values() if _is_figure(x)
     )
-    seconds, unread = clocks_of(
+    seconds, unread = read_clocks(
         {ply: _text(clock) for ply, clock in given.items()},
         game.tags.get("TimeControl", ""),
         Play(game.start(), game.moves),
-        in_centiseconds=is_usual,
+        CENTISECOND if is_usual else None,
     )
     moves = tuple(
         Ply(move.san, move.uci, seconds.get(ply, move.clock))
         for ply, move in enumerate(game.moves, 1)
     )
-    return _warned(replace(game, moves=moves), *(each.warning for each in unread))
+    return _warned(replace(game, moves=moves), *(warning for _, warning in unread))
 
 
 def with_analysis(game: Game, analysis: Any, line: int) -> Game:
@@ -56,8 +56,8 @@ def with_analysis(game: Game, analysis: Any, line: int) -> Game:
         message = f"There are {len(entries)} evaluations for {len(game.moves)} plies."
         raise GameError("invalid_json", message, line)
     written = {ply: text for ply, entry in enumerate(entries, 1) if (text := _score_text(entry))}
-    scores, unread = scores_of(written, Play(game.start(), game.moves), in_centipawns=True)
-    game = _warned(game, *(each.warning for each in unread))
+    scores, unread = read_scores(written, Play(game.start(), game.moves), in_centipawns=True)
+    game = _warned(game, *(warning for _, warning in unread))
     if not scores:
         return game
     board, lines = game.start(), []

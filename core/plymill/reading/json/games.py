@@ -1,26 +1,33 @@
 """Games in JSON: Lichess's exports, Chess.com's archives, move lists and plymill's records."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import chess
 from pydantic import ValidationError
 
+from plymill.model.evaluation import Mate, Score
 from plymill.model.game import Game, Notice
-from plymill.model.tags import tidy
+from plymill.model.record import Record, to_score
+from plymill.model.replay import final_board, game_of_record
+from plymill.model.tags import standard_name, tidy
 from plymill.model.text import quote
-from plymill.reading.faults import GameError
+from plymill.reading.clocks import MAX_CLOCK_SECONDS
+from plymill.reading.faults import NOT_A_GAME, GameError
 from plymill.reading.file_names import in_file
+from plymill.reading.json.fields import Identified, JsonGame
 from plymill.reading.json.figures import with_analysis, with_clocks
-from plymill.reading.json.records import checked_game_of_record
-from plymill.reading.json.shapes import Identified, JsonGame
-from plymill.reading.json.values import NOT_A_GAME, json_objects
+from plymill.reading.json.values import json_objects
 from plymill.reading.limits import Limits
 from plymill.reading.pgn.game import read_game
 from plymill.reading.pgn.split import RawGame, split_games
-from plymill.reading.window import Window
+from plymill.reading.scores import MAX_SCORE
+from plymill.reading.text import Window
+
+# python-chess raises an error for a move from a square to itself.
+_UCI = re.compile(r"([a-h][1-8])(?!\1)[a-h][1-8][qrbn]?")
 
 
 def read_json(window: Window, limits: Limits, file: str | None) -> Iterator[Game]:
@@ -67,7 +74,7 @@ def _is_record(value: dict[str, Any]) -> bool:
 
 def _game(value: dict[str, Any], line: int, limits: Limits) -> Game:
     if _is_record(value):
-        return checked_game_of_record(value, line, limits)
+        return _checked_record(value, line, limits)
     fields = _fields(value)
     if not fields.keys() & {"moves", "pgn"}:
         given = ", ".join(key for key, item in value.items() if item is not None)
@@ -86,18 +93,10 @@ def _read(source: JsonGame, line: int, limits: Limits) -> Game:
     """Beside a PGN, many programs give the last position as "fen", and Chess.com always does."""
     if source.pgn and source.fen:
         game = read_game(_raw_game(source.model_copy(update={"fen": None}), line, limits), limits)
-        if "FEN" in game.tags or "chess.com/" in (source.site or "") or _ends_in(game, source.fen):
+        ends_there = not game.error and source.fen.split()[:1] == [final_board(game).board_fen()]
+        if ends_there or "FEN" in game.tags or "chess.com/" in (source.site or ""):
             return game
     return read_game(_raw_game(source, line, limits), limits)
-
-
-def _ends_in(game: Game, fen: str) -> bool:
-    if game.error:
-        return False
-    board = game.start()
-    for move in game.moves:
-        board.push(chess.Move.from_uci(move.uci))
-    return fen.split()[:1] == [board.board_fen()]
 
 
 def _raw_game(source: JsonGame, line: int, limits: Limits) -> RawGame:
@@ -116,3 +115,51 @@ def _raw_game(source: JsonGame, line: int, limits: Limits) -> RawGame:
     if source.id:
         tags["GameId"] = source.id
     return replace(raw, tags=list(tags.items()), heading={}, runs_out=False)
+
+
+def _checked_record(value: dict[str, Any], line: int, limits: Limits) -> Game:
+    """As `game_of_record`, for a record from a file, which anyone may have edited."""
+    # `check` has a status of its own.
+    record = Record.model_validate(
+        value | ({"status": "pending"} if value["status"] == "ok" else {})
+    )
+    if fault := _record_fault(record):
+        raise GameError("invalid_record", f"The record is not as plymill wrote it: {fault}.", line)
+    position = [("FEN", record.start_fen or ""), ("Variant", "Chess960" if record.chess960 else "")]
+    moves = " ".join(move.uci for move in record.moves)
+    replayed = read_game(RawGame(line, position, moves, line), limits)
+    tags = {standard_name(name): text.replace("\0", "") for name, text in record.tags.items()}
+    if replayed.error:
+        return Game(tags, error=replayed.error)
+    if replayed.warnings or replayed.chess960 != record.chess960:
+        raise GameError("invalid_record", "The record's moves or position need repair.", line)
+    game = game_of_record(record.model_copy(update={"start_fen": replayed.start_fen}))
+    plies = zip(replayed.moves, record.moves, strict=True)
+    return replace(
+        game,
+        tags=tags,
+        moves=tuple(replace(ply, clock=move.clock) for ply, move in plies),
+    )
+
+
+def _record_fault(record: Record) -> str | None:
+    alternatives = [each for move in record.moves for each in move.alternatives]
+    lines = [*(move.line for move in record.moves), *(each.line for each in alternatives)]
+    lines += [record.basis.end_line] if record.basis else []
+    moves = {move.uci for move in record.moves}.union(*lines)
+    evals = [*(move.eval for move in record.moves), *(each.eval for each in alternatives)]
+    if not all(map(_UCI.fullmatch, moves)):
+        return "a move is not in UCI form"
+    if any(move.clock and not 0 <= move.clock <= MAX_CLOCK_SECONDS for move in record.moves):
+        return "a clock is out of range"
+    if basis := record.basis:
+        evals += [basis.start_eval, *basis.overruled]
+        if not 0 <= basis.plies <= len(record.moves) or len(basis.overruled) > basis.plies + 1:
+            return "it scores more plies than it has"
+    if not all(_is_in_range(to_score(value)) for value in evals if value):
+        return "an evaluation is out of range"
+    return None
+
+
+def _is_in_range(score: Score) -> bool:
+    return 0 < score.moves <= MAX_SCORE if isinstance(score, Mate) else abs(score.cp) <= MAX_SCORE

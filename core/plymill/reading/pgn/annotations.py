@@ -1,25 +1,25 @@
 """What stands around a game's moves: clocks, evaluations, comments, glyphs and side lines."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 import chess
 
 from plymill.model.evaluation import Analysis, Evaluation
-from plymill.model.game import Annotations, Note, Notice, Ply
+from plymill.model.game import Annotations, Game, Note, Notice, Ply
+from plymill.model.notation import numbered_line
 from plymill.model.text import quote
-from plymill.reading.figures import clocks_of, scores_of
+from plymill.reading.clocks import read_clocks
 from plymill.reading.pgn.comments import OWN_MARK, Commentary, read_comments, tidy_comment
 from plymill.reading.pgn.lichess_verdicts import (
     are_database_glyphs,
     is_bare_line,
     without_lichess_verdict,
 )
-from plymill.reading.pgn.main_line import MainLine, numbered
+from plymill.reading.pgn.main_line import MainLine
 from plymill.reading.pgn.movetext import Line, Movetext, Remarks
 from plymill.reading.pgn.spelling import ENGLISH, NULL_MOVES, Dialect, legal_moves
-from plymill.reading.scores import Play, clear_errors
+from plymill.reading.scores import Play, clear_errors, read_scores
 
 _OWN_ENDING = f" {{ {OWN_MARK} }}"
 
@@ -58,7 +58,8 @@ class _SideLineReader:
             if (move := self._move(word, board)) is None:
                 return None
             needs_number = board.turn == chess.WHITE or count == 1 or parts[-1][-1] in ")}"
-            parts.append(numbered(board, board.san(move)) if needs_number else board.san(move))
+            san = board.san(move)
+            parts.append(numbered_line(board, [san]) if needs_number else san)
             parts += self._remarks(line.remarks.get(count), board, has_move=True)
             moves.append(move)
             board.push(move)
@@ -84,26 +85,16 @@ class _SideLineReader:
         ]
 
 
-@dataclass(frozen=True, slots=True)
-class Annotated:
-    plies: list[Ply]
-    analysis: Analysis | None = None
-    annotations: Annotations | None = None
-    warnings: tuple[Notice, ...] = ()
-
-
-def read_annotations(
-    start: chess.Board, movetext: Movetext, main: MainLine, tags: Mapping[str, str]
-) -> Annotated:
+def with_annotations(game: Game, start: chess.Board, movetext: Movetext, main: MainLine) -> Game:
     remarks = _remarks_on(movetext.main, len(main.plies))
     if not remarks:
-        return Annotated(main.plies)
+        return game
     said = {ply: read_comments(each.comments) for ply, each in remarks.items()}
     play = Play(start, main.plies)
     written = {ply: each.clock for ply, each in said.items() if ply and each.clock}
-    clocks, unread_clocks = clocks_of(written, tags.get("TimeControl", ""), play)
+    clocks, unread_clocks = read_clocks(written, game.tags.get("TimeControl", ""), play)
     written = {ply: each.evaluation for ply, each in said.items() if each.evaluation}
-    scores, unread_scores = scores_of(written, play)
+    scores, unread_scores = read_scores(written, play)
     # A game that opens with plymill's mark names its best moves: other lines are the user's.
     is_own = 0 in said and bool(said[0].own_text)
     reader = _SideLineReader(movetext, main.dialect)
@@ -126,28 +117,30 @@ def read_annotations(
         nags = tuple(dict.fromkeys(remarks[ply].nags)) if ply else ()
         if nags or comments or lines or commentary.own_text:
             note = Note(ply, nags, comments, tuple(line.pgn for line in lines))
-            users, own = _parted(note, commentary)
+            users, own = _split_note(note, commentary)
             notes += _unless_empty(users)
             verdicts += _unless_empty(own)
 
-    if not verdicts and are_database_glyphs(notes, tags.get("Site", ""), scores, play):
+    if not verdicts and are_database_glyphs(notes, game.tags.get("Site", ""), scores, play):
         notes, verdicts = [], notes
-    if not is_own and _are_a_persons(best_lines, notes, scores, play):
+    if not is_own and _are_human_lines(best_lines, notes, scores, play):
         best_lines = {}
     offsets = [0, *movetext.main.offsets]
     unread = [
-        replace(each.warning, line=movetext.line_at(offsets[each.ply]))
-        for each in (*unread_clocks, *unread_scores)
+        replace(warning, line=movetext.line_at(offsets[ply]))
+        for ply, warning in (*unread_clocks, *unread_scores)
     ]
-    return Annotated(
-        plies,
-        _analysis(scores, best_lines, names_best_moves=is_own or any(best_lines.values())),
-        Annotations(tuple(notes), tuple(verdicts)) if notes or verdicts else None,
-        (*unread, *(_unplayable(movetext, line) for line in reader.unplayable[:1])),
+    unplayable = [_unplayable(movetext, line) for line in reader.unplayable[:1]]
+    return replace(
+        game,
+        moves=tuple(plies),
+        warnings=(*game.warnings, *unread, *unplayable),
+        analysis=_analysis(scores, best_lines, names_best_moves=is_own or any(best_lines.values())),
+        annotations=Annotations(tuple(notes), tuple(verdicts)) if notes or verdicts else None,
     )
 
 
-def _are_a_persons(
+def _are_human_lines(
     best_lines: dict[int, tuple[str, ...]],
     notes: list[Note],
     scores: dict[int, Evaluation],
@@ -171,7 +164,7 @@ def _remarks_on(line: Line, plies: int) -> dict[int, Remarks]:
     return remarks
 
 
-def _parted(note: Note, said: Commentary) -> tuple[Note, Note]:
+def _split_note(note: Note, said: Commentary) -> tuple[Note, Note]:
     """Return the user's part of *note*, and plymill's. A line that the user added to is theirs."""
     own_lines = tuple(
         line

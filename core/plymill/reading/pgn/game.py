@@ -1,6 +1,7 @@
 """From one game's text to a game: its tags, its start, its moves and what is said of them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import chess
@@ -9,22 +10,26 @@ from plymill.model.game import Game, Notice
 from plymill.model.result import result_against_board
 from plymill.model.tags import RESULTS, collect_tags
 from plymill.model.text import quote
-from plymill.reading.faults import GameError
+from plymill.reading.faults import ENDS_EARLY, GameError
+from plymill.reading.file_names import in_file
 from plymill.reading.limits import Limits
-from plymill.reading.pgn.annotations import read_annotations
+from plymill.reading.pgn.annotations import with_annotations
 from plymill.reading.pgn.main_line import play_main_line
 from plymill.reading.pgn.movetext import Movetext
-from plymill.reading.pgn.split import RawGame
+from plymill.reading.pgn.split import RawGame, split_games
 from plymill.reading.pgn.start import start_position
+from plymill.reading.text import Window
 
-#: The warning on a game that the input ends in, before its result.
-ENDS_EARLY = "ends_early"
 TAIL_CHARACTERS = 20
 
 # Results that look like moves or signs, and so count only in a game that has no moves.
 _FORFEIT = re.compile(r"\s*(0-0|[+-][-:/]?[+-])\s*")
 # The start of a move, number or result, with which no whole game ends.
-_STUMP = re.compile(r"(?<!\S)(?:\d+\.*|[a-h]x?[a-h]?|N|[O0]-(?:[O0]-)?|[01][-/][-/12]*)\Z")
+_FRAGMENT = re.compile(r"(?<!\S)(?:\d+\.*|[a-h]x?[a-h]?|N|[O0]-(?:[O0]-)?|[01][-/][-/12]*)\Z")
+
+
+def read_pgn(window: Window, limits: Limits, file: str | None) -> Iterator[Game]:
+    return (in_file(read_game(raw, limits), file) for raw in split_games(window, limits))
 
 
 def read_game(raw: RawGame, limits: Limits) -> Game:
@@ -39,12 +44,12 @@ def read_game(raw: RawGame, limits: Limits) -> Game:
 
 
 def _with_moves(game: Game, raw: RawGame, limits: Limits) -> Game:
-    start, warnings = start_position(game.tags, raw.line)
+    start, repairs = start_position(game.tags, raw.line)
     text = _without_odd_result(raw, game.tags)
     runs_out = raw.runs_out and text == raw.movetext
     try:
         movetext = Movetext(text, raw.movetext_line, limits)
-        if runs_out and _ends_in_a_stump(movetext):
+        if runs_out and _ends_in_a_fragment(movetext):
             raise _cut_short(raw)
         main = play_main_line(start, movetext, game.tags["Result"])
     except GameError as error:
@@ -52,22 +57,21 @@ def _with_moves(game: Game, raw: RawGame, limits: Limits) -> Game:
             message = f"{error.notice.message} The input may be cut short."
             raise GameError("truncated", message, error.notice.line) from error
         raise
-    annotated = read_annotations(start, movetext, main, game.tags)
-    warnings += [*movetext.warnings, *main.warnings, *annotated.warnings]
+    fen = start.fen() if "FEN" in game.tags else chess.STARTING_FEN
+    game = replace(
+        game,
+        start_fen=None if fen == chess.STARTING_FEN else fen,
+        chess960=start.chess960,
+        moves=tuple(main.plies),
+        warnings=(*game.warnings, *repairs, *movetext.warnings, *main.warnings),
+    )
+    game = with_annotations(game, start, movetext, main)
+    warnings = []
     if against := result_against_board(main.end, game.tags["Result"]):
         warnings.append(replace(against, line=movetext.line_at(len(text.rstrip()))))
     if runs_out and (main.plies or "FEN" not in game.tags):
         warnings += _ends_early(raw, has_moves=bool(main.plies))
-    fen = start.fen() if "FEN" in game.tags else chess.STARTING_FEN
-    return replace(
-        game,
-        start_fen=None if fen == chess.STARTING_FEN else fen,
-        chess960=start.chess960,
-        moves=tuple(annotated.plies),
-        warnings=(*game.warnings, *warnings),
-        analysis=annotated.analysis,
-        annotations=annotated.annotations,
-    )
+    return replace(game, warnings=(*game.warnings, *warnings))
 
 
 def _without_odd_result(raw: RawGame, tags: dict[str, str]) -> str:
@@ -83,11 +87,11 @@ def _without_odd_result(raw: RawGame, tags: dict[str, str]) -> str:
     return raw.movetext
 
 
-def _ends_in_a_stump(movetext: Movetext) -> bool:
+def _ends_in_a_fragment(movetext: Movetext) -> bool:
     main, text = movetext.main, movetext.text.rstrip()
     if movetext.warnings or text.endswith("}"):
         return False
-    if main.awaits_move() or _STUMP.search(text[-TAIL_CHARACTERS:]):
+    if main.awaits_move() or _FRAGMENT.search(text[-TAIL_CHARACTERS:]):
         return ";" not in text[text.rfind("\n") + 1 :]
     return bool(main.words) and not any(c in "12345678Oo0-" for c in main.words[-1][1:])
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import chess
 
 from plymill.model.game import Notice, Ply
+from plymill.model.notation import numbered_line
 from plymill.model.result import SIGNAL_SQUARES
 from plymill.model.text import quote
 from plymill.reading.faults import GameError
@@ -74,10 +75,6 @@ def play_main_line(start: chess.Board, movetext: Movetext, result: str) -> MainL
     return _repaired(start, movetext, reading)
 
 
-def numbered(board: chess.Board, move: str) -> str:
-    return f"{board.fullmove_number}{'.' if board.turn == chess.WHITE else '...'} {move}"
-
-
 def _dialects(words: list[str]) -> list[Dialect]:
     """Return the dialects that have letters for the most words. Case is given up last."""
     distinct = set(words)
@@ -129,7 +126,7 @@ def _repaired(start: chess.Board, movetext: Movetext, reading: _Reading) -> Main
 
     def warn(code: str, offset: int, message: str) -> None:
         if code not in warnings:
-            shown = quote(numbered(board, movetext.written(offset)))
+            shown = _shown(board, movetext, offset)
             warnings[code] = Notice(code, f"{shown} {message}.", movetext.line_at(offset))
 
     plies = []
@@ -168,6 +165,10 @@ def _numbering_warnings(start: chess.Board, movetext: Movetext) -> list[Notice]:
     return []
 
 
+def _shown(board: chess.Board, movetext: Movetext, offset: int) -> str:
+    return quote(numbered_line(board, [movetext.written(offset)]))
+
+
 def _fault(movetext: Movetext, reading: _Reading) -> GameError:
     board, index = reading.board, len(reading.moves)
     word, offset = movetext.main.words[index], movetext.main.offsets[index]
@@ -181,7 +182,7 @@ def _fault(movetext: Movetext, reading: _Reading) -> GameError:
         code, cause = "illegal_move", "comes after the game is over"
     else:
         code, cause = "illegal_move", f"is an illegal move in the position {board.fen()}"
-    shown = quote(numbered(board, movetext.written(offset)))
+    shown = _shown(board, movetext, offset)
     return GameError(code, f"{shown} {cause}.", movetext.line_at(offset))
 
 
@@ -192,6 +193,6 @@ def _ambiguity(start: chess.Board, movetext: Movetext, one: _Reading, other: _Re
             break
         board.push(move)
     offset = movetext.main.offsets[len(board.move_stack)]
-    shown = quote(numbered(board, movetext.written(offset)))
+    shown = _shown(board, movetext, offset)
     message = f"{shown} is ambiguous: it can be {board.san(move)} or {board.san(rival)}."
     return GameError("ambiguous_move", message, movetext.line_at(offset))

@@ -84,7 +84,7 @@ _ANY_MOVE = re.compile(r"[a-h][1-8]|[O0]-[O0]")
 _NUMBERED_MOVE = re.compile(rf"\d\.+\s*{MOVE_PATTERN}")
 _RESIGNS = re.compile(r"(?i:(?:white |black )?resign)")
 _LAST_RESULT = re.compile(rf"\s(?:{RESULT_PATTERN})\s*\Z")
-# A word that cannot be the stump of a move, or a ruled line.
+# A word that cannot be a fragment of a move, or a ruled line.
 _WORD = re.compile(r"(?![A-Za-z]?[a-h]?x?[a-h]?(?!\w))[^\W\d_]{3,}|-{2,}|[=_*]{3,}")
 
 

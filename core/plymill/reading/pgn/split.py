@@ -10,11 +10,10 @@ from plymill.model.tags import RESULT_PATTERN
 from plymill.model.text import quote
 from plymill.reading.faults import too_big
 from plymill.reading.limits import Limits
-from plymill.reading.pgn.heading import read_heading
 from plymill.reading.pgn.movetext import COMMENT_PATTERN, MOVE_PATTERN
 from plymill.reading.pgn.tag_section import SPACES, TAG_START, end_of_gap, read_tag_section
-from plymill.reading.pgn.unnumbered import LOOKAHEAD_CHARACTERS, GameSoFar, opens_game
-from plymill.reading.window import Window
+from plymill.reading.pgn.untagged import LOOKAHEAD_CHARACTERS, GameSoFar, opens_game, read_heading
+from plymill.reading.text import Window
 
 # A heading may give the players, the result, the event and so on, each on a line.
 HEADING_LINES = 8
@@ -37,7 +36,7 @@ _BARE_GAME_ON_THIS_LINE = re.compile(rf"{SPACES}(?={_NUMBERED_OPENING})")
 _SURE_GAME_START = re.compile(r"\[(?:(?<=\n\n\[)[A-Z]\w* \"|(?i:event)\s)")
 
 # All that bears on where a game's moves end. The first line only makes the search quick.
-_LANDMARK = re.compile(
+_DELIMITER = re.compile(
     r"(?=[{};%()\[01O½*\n])(?:"
     rf"(?P<comment>{COMMENT_PATTERN}|;.*|^%.*)|(?P<brace>\{{)|(?P<open>\()|(?P<close>\))"
     rf"|(?P<tag>{TAG_START})|(?P<restart>\n(?={_INDENT}{_FIRST_MOVE}))"
@@ -116,7 +115,7 @@ def split_games(window: Window, limits: Limits, *, is_one_game: bool = False) ->
         is_too_big = window.exceeds_reach(end)
         window.advance(end)
         if is_too_big:
-            game.error = too_big(limits, game.line)
+            game.error = too_big(limits, game.line).notice
             if game.runs_out:
                 window.skip_to(_SURE_GAME_START)
         if (gap := _skip_prose(window, has_tags=has_tags)) is None:
@@ -136,8 +135,8 @@ def _skip_prose(window: Window, *, has_tags: bool) -> _Gap | None:
     line_start = max(window.position, text.rfind("\n", window.position, first) + 1)
     start = _BARE_GAME_ON_THIS_LINE.match(text, window.position, horizon)
     start = start or _GAME_START.search(text, line_start, horizon)
-    while has_tags and start and (end_of_talk := _end_of_talk(text, start, horizon)):
-        start = _GAME_START.search(text, end_of_talk, horizon)
+    while has_tags and start and (end_of_commentary := _end_of_commentary(text, start, horizon)):
+        start = _GAME_START.search(text, end_of_commentary, horizon)
     end = max(first, start.start()) if start else horizon
     if end == horizon < len(text):
         return None
@@ -199,14 +198,14 @@ def _take_heading(window: Window, start: int, end: int, gap: _Gap) -> str:
     return "\n".join(line for place, line in enumerate(lines) if place not in taken)
 
 
-def _end_of_talk(text: str, start: re.Match[str], horizon: int) -> int | None:
+def _end_of_commentary(text: str, start: re.Match[str], horizon: int) -> int | None:
     """Return where a paragraph ends that opens with moves, but only goes on to talk of them."""
     if start[0].startswith("["):
         return None
     stop = _END_OF_PLAIN_TEXT.search(text, start.end(), horizon)
     end = stop.start() if stop else horizon
-    is_talk = not (stop and stop["game"]) and _WORD.search(text, start.end(), end)
-    return end if is_talk else None
+    is_commentary = not (stop and stop["game"]) and _WORD.search(text, start.end(), end)
+    return end if is_commentary else None
 
 
 def _cut_movetext(
@@ -216,7 +215,7 @@ def _cut_movetext(
     text, horizon = window.text, window.horizon
     game.movetext_line = window.line_at(start)
     position, depth, has_moves = start, 0, False
-    while mark := _LANDMARK.search(text, position, horizon):
+    while mark := _DELIMITER.search(text, position, horizon):
         has_moves = has_moves or bool(_ANY_MOVE.search(text, position, mark.start()))
         if so_far and not depth:
             so_far.add(text[position : mark.start()])
@@ -244,13 +243,9 @@ def _cut_movetext(
         if is_end:
             game.movetext = text[start : mark.start()]
             return mark.start(), doubts
-        game.warnings += [each for each in doubts if not _has_warning(game, each.code)]
+        game.warnings += [new for new in doubts if all(new.code != w.code for w in game.warnings)]
     game.movetext, game.runs_out = text[start:horizon], True
     return horizon, []
-
-
-def _has_warning(game: RawGame, code: str) -> bool:
-    return any(warning.code == code for warning in game.warnings)
 
 
 def _is_above_a_game(text: str, start: int, horizon: int) -> bool:

@@ -1,4 +1,7 @@
-"""The fast path: playing moves that are written as the standard says, and nothing else."""
+"""The fast path: playing moves that are written as the standard says, and nothing else.
+
+With python-chess's `parse_san` alone, `plymill check` of an Olympiad takes over half as long again.
+"""
 
 import re
 from functools import lru_cache
@@ -28,7 +31,7 @@ def play_strictly(board: chess.Board, words: list[str]) -> list[Ply] | None:
         simple = _simple(word)
         move = _only_move(board, simple) if simple else None
         if move is None:
-            if not (ply := _play_by_the_book(board, word)):
+            if not (ply := _play_san(board, word)):
                 return None
         else:
             board.push(move)
@@ -56,7 +59,7 @@ def _only_move(board: chess.Board, simple: _Simple) -> chess.Move | None:
     return chess.Move(origins.bit_length() - 1, target) if origins.bit_count() == 1 else None
 
 
-def _play_by_the_book(board: chess.Board, word: str) -> Ply | None:
+def _play_san(board: chess.Board, word: str) -> Ply | None:
     try:
         move = None if word in NULL_MOVES else board.parse_san(word)
     except ValueError:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from plymill.model.game import Notice
 from plymill.model.tags import STANDARD_NAMES, standard_name
 from plymill.model.text import quote
-from plymill.reading.window import Window
+from plymill.reading.text import Window
 
 # A game has one of each, so a second belongs to the next game.
 ONCE_A_GAME = ("Event", "White", "Black")

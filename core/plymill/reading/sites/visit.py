@@ -1,4 +1,4 @@
-"""Requests to one site: to its own host alone, under our name, and quiet after a 429."""
+"""Requests to one site: to its own host alone, under our name, and paused after a 429."""
 
 import math
 import time
@@ -7,11 +7,13 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
 from importlib.metadata import version
-from typing import ClassVar, TypeVar
+from typing import IO, ClassVar, TypeVar
 
 import httpx
 
 from plymill.model.errors import InputError, LimitError, SetupError, UnavailableError
+from plymill.model.game import Game, Notice
+from plymill.model.record import Record
 from plymill.model.retry import retry, retry_after
 from plymill.reading.limits import MIB
 from plymill.settings import SiteSettings, load
@@ -26,6 +28,8 @@ MAX_DOCUMENT_BYTES = 128 * MIB
 
 Tell = Callable[[str], None]
 Answer = TypeVar("Answer")
+
+GAMES_PER_NOTE = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,3 +177,34 @@ class Session:
         if size > MAX_DOCUMENT_BYTES:
             limit = f"the limit of {MAX_DOCUMENT_BYTES // MIB} MiB"
             raise LimitError(f"The answer of {self._host.title} is past {limit}.")
+
+
+class Download:
+    """The file that a site's games are written to, with a record for each gap among them."""
+
+    def __init__(self, file: IO[bytes], tell: Tell) -> None:
+        self.count = 0
+        self._passed_over = 0
+        self._file = file
+        self._tell = tell
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._file.tell()
+
+    def add(self, games: bytes) -> None:
+        self._file.write(games + b"\n")
+        self.count += 1
+        if self.count % GAMES_PER_NOTE == 0:
+            self._tell(f"Fetched {self.count:,} games.")
+
+    def pass_over(self) -> None:
+        self._passed_over += 1
+        if self._passed_over % GAMES_PER_NOTE == 0:
+            self._tell(f"Passed over {self._passed_over:,} games of other variants.")
+
+    def add_gap(self, notice: Notice) -> None:
+        """Write a rejected record, so that the results say what they lack, on a server too."""
+        self._tell(notice.message)
+        record = Record.unscored(Game(error=notice), 0, "rejected")
+        self._file.write(record.model_dump_json().encode() + b"\n")

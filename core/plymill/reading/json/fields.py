@@ -1,6 +1,6 @@
 """The fields of a JSON game, and the PGN tags that they stand for.
 
-One shape serves Lichess, Chess.com and hand-written games, since their fields do not clash. Top
+One model serves Lichess, Chess.com and hand-written games, since their fields do not clash. Top
 level names are matched in lower case and without underscores.
 """
 
@@ -22,9 +22,6 @@ from pydantic import (
 
 from plymill.model.tags import UNKNOWN_RESULT, standard_name
 
-# Beyond any engine's scale, and small enough for any arithmetic.
-MAX_SCORE = 1_000_000
-MAX_CLOCK_SECONDS = 10**9
 # Lichess's statuses of games that ended with no winner and were not called off.
 DRAWN = {"draw", "stalemate", "outoftime", "timeout", "insufficientMaterialClaim"}
 WINS = {"white": "1-0", "black": "0-1"}
@@ -44,11 +41,11 @@ _Optional = WrapValidator(_or_none)
 _Text = Annotated[str | None, _Optional]
 
 
-class _Shape(BaseModel):
+class _Fields(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
-class _Person(_Shape):
+class _Person(_Fields):
     name: _Text = Field(None, validation_alias=AliasChoices("name", "username", "player"))
     id: _Text = None
     title: _Text = None
@@ -76,22 +73,22 @@ _Side = Annotated[
 ]
 
 
-class _Players(_Shape):
+class _Players(_Fields):
     white: _Side = None
     black: _Side = None
 
 
-class _Clock(_Shape):
+class _Clock(_Fields):
     initial: int
     increment: int
 
 
-class _Opening(_Shape):
+class _Opening(_Fields):
     eco: _Text = None
     name: _Text = None
 
 
-class Identified(_Shape):
+class Identified(_Fields):
     id: _Text = Field(None, validation_alias=AliasChoices("id", "gameid", "uuid"))
 
 
@@ -101,7 +98,7 @@ class JsonGame(_Players, Identified):
     fen: str | None = Field(None, validation_alias=AliasChoices("initialfen", "startfen", "fen"))
     variant: str | None = Field(None, validation_alias=AliasChoices("variant", "rules"))
     chess960: bool = False
-    #: `json_figures` reads these two, in whatever shape they come.
+    #: `json.figures` reads these two, in whatever shape they come.
     analysis: Any = None
     clocks: Any = None
     tags: dict[str, OnErrorOmit[str]] = {}
