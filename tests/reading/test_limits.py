@@ -17,7 +17,7 @@ MANY = 30_000
 @pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
 @pytest.mark.parametrize("game", [b'[Event "?"]\r\n\r\n1. e4 *\r\n', b'{"moves": ["e4"]}\n'])
 def test_one_game_too_many_is_refused_with_none_read(game, pack, monkeypatch):
-    monkeypatch.delattr("plymill.reading.read._read_text")
+    monkeypatch.delattr("chess.Board.push")  # No move can be played.
     halves = [("half", lambda: io.BytesIO(pack(game * (MANY // 2))))] * 2
 
     refuse_oversized(halves, Limits(max_upload_games=MANY))
