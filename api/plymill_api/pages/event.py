@@ -58,11 +58,11 @@ def events_page(
     )
 
 
-def _common(service: Service, owner: str, event_id: str, **wait: float) -> dict[str, Any]:
+def _common(service: Service, owner: str, event_id: str) -> dict[str, Any]:
     """Return what every page of an event shows."""
     # Read first, so that a page never calls itself final with an earlier report.
     event = stored.head(service.database, owner, event_id).event
-    report = report_of(service.database, owner, event_id, **wait)
+    report = report_of(service.database, owner, event_id)
     return {
         "event": event,
         "report": report,
@@ -158,8 +158,7 @@ def screening_page(
     owner: Owner,
     query: Annotated[Paging, Query()],
 ) -> HTMLResponse:
-    # The screening alone is waited for, so that the two waits do not add up.
-    common = _common(service, owner, event_id, wait=0)
+    common = _common(service, owner, event_id)
     whole = screening_of(service.database, owner, event_id) if common["event"].batches else None
     players, number, pages = paged(whole.players if whole else (), query.page, PAGE_SCREENED)
     part = {

@@ -136,7 +136,7 @@ def game_page(
 
 def _as_overridden(service: Service, owner: str, event_id: str, game_id: str) -> str | None:
     try:
-        return override_notice(report_of(service.database, owner, event_id, wait=0), game_id)
+        return override_notice(report_of(service.database, owner, event_id), game_id)
     except NotFoundError:
         return None
 
