@@ -31,8 +31,8 @@ FORMATS = {
     ".htm": "html",
     ".zip": "zip",
 }
-# Text under such a name would only be called damaged by the program that opens it.
-# Each has the format that comes closest, and what to do with that.
+# Endings of binary formats, whose programs would call a text file damaged.
+# Each has the format of ours that comes closest, and advice for the user.
 BINARY = {
     ".pdf": ("html", "Write an .html file, and print that from a browser."),
     ".docx": ("html", "Write an .html file, which a word processor opens."),
@@ -90,10 +90,10 @@ def ending_of(format: str) -> str:
 def _refusal(path: Path | None, ending: str, formats: Sequence[str]) -> InputError:
     *others, last = map(ending_of, formats)
     choices = f"{', '.join(others)} or {last}" if others else last
-    closest, cure = BINARY.get(ending, (None, ""))
-    cure = cure if closest in (None, *formats) else ""
+    closest, remedy = BINARY.get(ending, (None, ""))
+    remedy = remedy if closest in (None, *formats) else ""
     return InputError(
-        f"{path} cannot be a {ending} file. End its name in {choices}. {cure}".rstrip()
+        f"{path} cannot be a {ending} file. End its name in {choices}. {remedy}".rstrip()
     )
 
 

@@ -193,7 +193,7 @@ def test_an_engine_whose_owner_is_killed_gets_to_clean_up(tmp_path):
     )
     path.chmod(0o755)
     program = (
-        "import os, sys; from plymill.search.engine import Engine\n"
+        "import os, sys; from plymill.engine.process import Engine\n"
         "engine = Engine(sys.argv[1]); os.kill(os.getpid(), 9)"
     )
 
@@ -217,7 +217,7 @@ def test_an_engine_that_was_swapped_on_disk_is_not_used(stockfish):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux binds a child to its parent")
 def test_even_a_frozen_engine_ends_with_its_owner(stockfish):
     program = (
-        "import sys; from plymill.search.engine import Engine\n"
+        "import sys; from plymill.engine.process import Engine\n"
         "engine = Engine(sys.argv[1]); print(engine.pid, flush=True); sys.stdin.read()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "start_new_session": True}

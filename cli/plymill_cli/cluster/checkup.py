@@ -42,7 +42,7 @@ class Finding:
     verdict: Verdict
     text: str
     #: Left out where the text already says what to do.
-    cure: str = ""
+    remedy: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +61,8 @@ def examine(settings: Settings) -> Iterator[Finding]:
     has_redis = bool(settings.redis_url) or (settings.data_dir / PRIVATE_REDIS_FILE).exists()
     if not (has_redis or settings.database_url):
         text = "No Redis or database is set, and `plymill up` is not running."
-        cure = "" if redis_program() else "It would need Redis installed. Other commands do not."
-        yield Finding("cluster", Verdict.SKIPPED, text, cure)
+        remedy = "" if redis_program() else "It would need Redis installed. Other commands do not."
+        yield Finding("cluster", Verdict.SKIPPED, text, remedy)
         return
     redis = yield from _check_redis(settings)
     state = yield from _check_ledger(settings)
@@ -97,8 +97,10 @@ def _check_engine(settings: Settings) -> Generator[Finding, None, EngineId | Non
     try:
         found = find_engine(settings)
     except SetupError as error:
-        cure = "Name a working Stockfish with --engine or PLYMILL_ENGINE, or unset that."
-        yield Finding("engine", _engine_trouble(settings), str(error), cure * bool(settings.engine))
+        remedy = "Name a working Stockfish with --engine or PLYMILL_ENGINE, or unset that."
+        yield Finding(
+            "engine", _engine_trouble(settings), str(error), remedy * bool(settings.engine)
+        )
         return None
     yield Finding("engine", Verdict.OK, f"{found.identity} at {found.path}.")
     return found.identity
@@ -112,11 +114,11 @@ def _check_redis(settings: Settings) -> Generator[Finding, None, _RedisState | N
     except SetupError as error:
         yield Finding("redis", Verdict.FAILED, str(error))
     except UnavailableError as error:
-        cure = "Start Redis, or correct the address and the password in PLYMILL_REDIS_URL."
+        remedy = "Start Redis, or correct the address and the password in PLYMILL_REDIS_URL."
         if not settings.redis_url:
             left_over = settings.data_dir / PRIVATE_REDIS_FILE
-            cure = f"A `plymill up` was killed. Run it again, or delete {left_over}."
-        yield Finding("redis", Verdict.FAILED, str(error), cure)
+            remedy = f"A `plymill up` was killed. Run it again, or delete {left_over}."
+        yield Finding("redis", Verdict.FAILED, str(error), remedy)
     return None
 
 
@@ -136,8 +138,8 @@ def _check_ledger(settings: Settings) -> Generator[Finding, None, ClusterState |
     # Connecting would make the file.
     if url.startswith("sqlite:///") and not (path := _sqlite_file(url)).exists():
         if settings.database_url:
-            cure = "Correct PLYMILL_DATABASE_URL, or make it with `plymill db upgrade`."
-            yield Finding("database", Verdict.FAILED, f"{path} is not there.", cure)
+            remedy = "Correct PLYMILL_DATABASE_URL, or make it with `plymill db upgrade`."
+            yield Finding("database", Verdict.FAILED, f"{path} is not there.", remedy)
         else:
             text = "There is none. A worker needs none, and the other roles `plymill db upgrade`."
             yield Finding("database", Verdict.SKIPPED, text)
@@ -150,8 +152,8 @@ def _check_ledger(settings: Settings) -> Generator[Finding, None, ClusterState |
     except SetupError as error:
         yield Finding("database", Verdict.FAILED, str(error))
     except UnavailableError as error:
-        cure = "Start the database, or correct the address and the login in PLYMILL_DATABASE_URL."
-        yield Finding("database", Verdict.FAILED, str(error), cure)
+        remedy = "Start the database, or correct the address and the login in PLYMILL_DATABASE_URL."
+        yield Finding("database", Verdict.FAILED, str(error), remedy)
     return None
 
 
@@ -166,8 +168,8 @@ def _check_schema(database: Database) -> Generator[Finding, None, ClusterState |
     except SetupError as error:
         yield Finding("schema", Verdict.FAILED, str(error))
     except UnavailableError as error:
-        cure = "See that the database has room on its disk, and is neither read-only nor locked."
-        yield Finding("schema", Verdict.FAILED, str(error), cure)
+        remedy = "See that the database has room on its disk, and is neither read-only nor locked."
+        yield Finding("schema", Verdict.FAILED, str(error), remedy)
     else:
         yield Finding("schema", Verdict.OK, "It is up to date, and can be written to.")
         return state
@@ -186,13 +188,13 @@ def _check_aggregator(state: ClusterState | None, redis: _RedisState | None) -> 
     if not state.has_dispatcher:
         if redis and redis.pin:
             text = "None is using this database, though one has just used this Redis."
-            cure = "Unless it has just stopped, set PLYMILL_DATABASE_URL to the cluster's."
-            return Finding("aggregator", Verdict.FAILED, text, cure)
+            remedy = "Unless it has just stopped, set PLYMILL_DATABASE_URL to the cluster's."
+            return Finding("aggregator", Verdict.FAILED, text, remedy)
         return Finding("aggregator", Verdict.FAILED, "None is running.", _START_AGGREGATOR)
     if state.slots is None or (state.engine and redis and not redis.pin):
         text = "One is running, but it is not using this Redis."
-        cure = "Give every role the same PLYMILL_REDIS_URL, and see that Redis answers there."
-        return Finding("aggregator", Verdict.FAILED, text, cure)
+        remedy = "Give every role the same PLYMILL_REDIS_URL, and see that Redis answers there."
+        return Finding("aggregator", Verdict.FAILED, text, remedy)
     return Finding("aggregator", Verdict.OK, "One is dispatching.")
 
 
@@ -203,8 +205,8 @@ def _check_workers(redis: _RedisState | None, pin: EngineId | None) -> Finding:
     for worker in redis.workers:
         slots[worker.engine] += worker.slots
     if not slots:
-        cure = f"Start one with `plymill worker`{f', on a machine with {pin}' if pin else ''}."
-        return Finding("workers", Verdict.FAILED, "None is running.", cure)
+        remedy = f"Start one with `plymill worker`{f', on a machine with {pin}' if pin else ''}."
+        return Finding("workers", Verdict.FAILED, "None is running.", remedy)
     engines = ", ".join(f"{n} slot{'s' * (n > 1)} of {engine}" for engine, n in slots.items())
     text = f"{len(redis.workers)} running, with {engines}."
     if pin and slots.keys() != {pin}:

@@ -21,7 +21,7 @@ from plymill.engine.locate import Installation, find_engine
 from plymill.model.errors import SetupError
 from plymill.reading.limits import Limits
 from plymill.settings import FLOWER_LOGIN_FILE, PRIVATE_REDIS_FILE, Policy, Settings, load
-from plymill_cli.cluster.supervisor import Supervisor, plymill_command, sole_use
+from plymill_cli.cluster.supervisor import Supervisor, lock_data_folder, plymill_command
 from plymill_cli.messages import say
 from plymill_cli.resources import tell_of_copy
 from plymill_migrations.schema import upgrade
@@ -71,7 +71,7 @@ def local_cluster(
             broker.pin()
     engine, slots = find_engine(settings), place(jobs, settings.cpus).slots
     with ExitStack() as stack:
-        stack.enter_context(sole_use(settings))
+        stack.enter_context(lock_data_folder(settings))
         with closing(Database(settings.ledger_url())) as database:
             upgrade(database, is_asked=False, on_copy=tell_of_copy)
             needs_key = keys.any_made(database)

@@ -117,7 +117,7 @@ def plymill_command(*arguments: object) -> list[str]:
 
 
 @contextmanager
-def sole_use(settings: Settings) -> Iterator[None]:
+def lock_data_folder(settings: Settings) -> Iterator[None]:
     with settings.data_file("up.lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -192,8 +192,8 @@ def doctor(
     status = ALL_WELL
     for finding in examine(settings_of(context)):
         print(f"{finding.verdict:8} {finding.subject:11} {printable(finding.text)}", flush=True)
-        if finding.cure:
-            print(f"{'':20} {printable(finding.cure)}", flush=True)
+        if finding.remedy:
+            print(f"{'':20} {printable(finding.remedy)}", flush=True)
         if finding.verdict == Verdict.FAILED:
             status = SOME_FAILED
     raise typer.Exit(status)

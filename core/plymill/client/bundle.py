@@ -92,5 +92,5 @@ def _zipped(sources: Sequence[Source], stack: ExitStack) -> IO[bytes]:
 
 
 def _rejected_record(error: InputError, name: str) -> str:
-    """Stand in for a source that cannot be opened, so that it costs no other, as in a local run."""
+    """Return the record of a source that cannot be opened. As in a local run, the others go on."""
     return Record.unscored(refused_file(error, name), 0, "rejected").model_dump_json()

@@ -1,4 +1,4 @@
-"""Which CPU an engine is pinned to. Two engines never share one by our doing."""
+"""Which CPU an engine is pinned to. No two engines are pinned to the same one."""
 
 import os
 import re

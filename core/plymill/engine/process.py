@@ -19,7 +19,7 @@ START_SECONDS = 30.0
 # A deep search may print nothing for minutes, so a quiet engine is asked whether it is there.
 QUIET_SECONDS = 2.0
 ANSWER_SECONDS = 10.0
-# From `quit` to SIGKILL, after which Stockfish 18 leaves its network in shared memory.
+# The time from `quit` to SIGKILL. A killed Stockfish 18 leaves its network in shared memory.
 QUIT_SECONDS = 2.0
 # Far more than any search prints. It stops a program that is no engine from filling the memory.
 MAX_OUTPUT_BYTES = 16 << 20
@@ -32,7 +32,7 @@ def _ignore() -> None:
 class Engine:
     """After an `EngineError`, close it: a late answer would be taken for the next one.
 
-    Start it from a thread that outlives it, because it gets SIGTERM when that thread ends.
+    Start the engine from a thread that outlives it: it gets SIGTERM when that thread ends.
     """
 
     def __init__(self, path: Path, cpu: int | None = None) -> None:

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 class LocalCache:
-    """A cache that cannot be used costs time, never the run: it says so once and steps aside."""
+    """A cache that cannot be used logs one warning, and the run goes on without it."""
 
     def __init__(self, path: Path, max_units: int = MAX_UNITS) -> None:
         self._path = path
