@@ -19,7 +19,7 @@ from plymill_api import bodies
 from plymill_api.access import Owner
 from plymill_api.options import IdempotencyKey, Options, SearchOptions
 from plymill_api.problems import documented
-from plymill_api.service import Service, TheService
+from plymill_api.service import TheService
 from plymill_api.streaming import Wait, stored_answers, wait_while
 
 router = APIRouter(prefix="/games", tags=["games"])
@@ -72,7 +72,7 @@ async def submit_game(
     limit = limits.describe("max_game_bytes")
     async with bodies.receive(request, limits.max_game_bytes, limit) as upload:
         public_id = await run_in_threadpool(store, upload)
-    record = await _awaited(service, owner, public_id, LookupOptions(wait=options.wait))
+    record = await get_game(public_id, service, owner, LookupOptions(wait=options.wait))
     response.headers["Location"] = f"/v1/games/{public_id}"
     if record.status == "pending":
         response.status_code = HTTPStatus.ACCEPTED
@@ -84,10 +84,6 @@ async def get_game(
     game_id: str, service: TheService, owner: Owner, options: Annotated[LookupOptions, Query()]
 ) -> Record:
     """Return the record of any game of yours, sent alone or in a batch."""
-    return await _awaited(service, owner, game_id, options)
-
-
-async def _awaited(service: Service, owner: str, public_id: str, options: LookupOptions) -> Record:
-    game = (service.database, owner, public_id)
+    game = (service.database, owner, game_id)
     await wait_while(partial(results.is_pending, *game), options.wait)
     return (await run_in_threadpool(results.of_game, *game, options.model)).record

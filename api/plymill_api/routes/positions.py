@@ -32,8 +32,8 @@ class WaitOptions(Options):
     wait: Wait = 0
 
 
-def queue_position(
-    service: Service, owner: str, request: PositionRequest, idempotency_key: str | None = None
+def _queue_position(
+    service: Service, owner: str, request: PositionRequest, idempotency_key: str | None
 ) -> str:
     """Store the search, within the operator's limits and the owner's quota, and return its id."""
     database, policy = service.database, service.policy
@@ -68,7 +68,7 @@ async def submit_position(
 ) -> PositionReport:
     """Analyse one position: a FEN, or any ply of a game of yours."""
     asked = await receive_json(request, PositionRequest, MAX_REQUEST_BYTES)
-    position_id = await run_in_threadpool(queue_position, service, owner, asked, idempotency_key)
+    position_id = await run_in_threadpool(_queue_position, service, owner, asked, idempotency_key)
     report = await get_position(position_id, service, owner, options)
     response.headers["Location"] = f"/v1/positions/{position_id}"
     if report.status == "pending":

@@ -5,7 +5,7 @@ import secrets
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from plymill.cluster.ledger.database import AnyRow, Database
 from plymill.cluster.ledger.schema import api_keys, logins
@@ -81,23 +81,20 @@ def all_keys(database: Database) -> list[Key]:
 
 
 def owner_of(database: Database, secret: str) -> str | None:
-    with database.reading() as connection:
-        owner: str | None = connection.scalar(select(api_keys.c.owner).where(_is_valid(secret)))
-    return owner
+    key = _valid_key(database, secret)
+    return key.owner if key else None
 
 
 def log_in(database: Database, secret: str) -> str | None:
     """Return a token that stands for the key in a browser, or None if the key is no good."""
-    with database.reading() as connection:
-        key_id = connection.scalar(select(api_keys.c.id).where(_is_valid(secret)))
-    if key_id is None:
+    if (key := _valid_key(database, secret)) is None:
         return None
     token, now = secrets.token_hex(24), time.time()
     with database.writing() as connection:
         connection.execute(delete(logins).where(logins.c.expires_at < now))
         connection.execute(
             insert(logins).values(
-                digest=_digest(token), key_id=key_id, expires_at=now + LOGIN_SECONDS
+                digest=_digest(token), key_id=key.id, expires_at=now + LOGIN_SECONDS
             )
         )
     return token
@@ -120,8 +117,10 @@ def log_out(database: Database, token: str) -> None:
             connection.execute(delete(logins).where(logins.c.digest == _digest(token)))
 
 
-def _is_valid(secret: str) -> ColumnElement[bool]:
-    return (api_keys.c.digest == _digest(secret)) & api_keys.c.revoked_at.is_(None)
+def _valid_key(database: Database, secret: str) -> AnyRow | None:
+    valid = select(api_keys).filter_by(digest=_digest(secret), revoked_at=None)
+    with database.reading() as connection:
+        return connection.execute(valid).one_or_none()
 
 
 def _digest(secret: str) -> str:

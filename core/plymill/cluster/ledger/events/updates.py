@@ -29,15 +29,17 @@ def update_event(database: Database, owner: str, event_id: str) -> bool:
     event = (database, owner, event_id)
     # The event may be erased at any moment.
     with suppress(NotFoundError):
-        if stored.head(*event).is_stale:
+        head = stored.head(*event)
+        if head.is_stale:
             _update_report(*event)
-        if stored.head(*event).needs_screening:
-            _update_screening(*event)
-        if not stored.head(*event).is_final:
+        if head.event.pending_games:
             return False
+        if head.needs_screening:
+            _update_screening(*event)
         with database.writing() as connection:
-            if stored.head_in(connection, owner, event_id).is_final:
-                outdated.remove(connection, event_id)
+            if not stored.head_in(connection, owner, event_id).is_final:
+                return False
+            outdated.remove(connection, event_id)
     return True
 
 
