@@ -5,7 +5,6 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
-from plymill_api.access import Owner
 from plymill_api.problems import answer_errors_as_problems
 from plymill_api.routes import ratings
 from plymill_cli.main import app as command
@@ -19,7 +18,6 @@ def http():
     app = FastAPI()
     answer_errors_as_problems(app)
     app.include_router(ratings.router)
-    app.dependency_overrides[Owner.__metadata__[0].dependency] = lambda: "anyone"
     with TestClient(app) as client:
         yield client
 

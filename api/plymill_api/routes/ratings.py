@@ -12,7 +12,6 @@ from plymill.ratings.bounds import Bounds, Result
 from plymill.ratings.elo import EloReport, KChoice, rate_elo
 from plymill.ratings.fide import TimeControl
 from plymill.ratings.glicko import GlickoGame, GlickoReport
-from plymill_api.access import Owner
 from plymill_api.options import Options
 
 router = APIRouter(prefix="/ratings", tags=["ratings"])
@@ -61,7 +60,7 @@ class Glicko2Options(PeriodOptions):
 
 
 @router.get("/elo")
-def rate_by_elo(_owner: Owner, options: Annotated[EloOptions, Query()]) -> EloReport:
+def rate_by_elo(options: Annotated[EloOptions, Query()]) -> EloReport:
     """Give a FIDE rating's change, a performance, or a first rating."""
     _refuse_unequal(opponent=options.opponent, result=options.result)
     return rate_elo(
@@ -73,14 +72,14 @@ def rate_by_elo(_owner: Owner, options: Annotated[EloOptions, Query()]) -> EloRe
 
 
 @router.get("/glicko")
-def rate_by_glicko(_owner: Owner, options: Annotated[GlickoOptions, Query()]) -> GlickoReport:
+def rate_by_glicko(options: Annotated[GlickoOptions, Query()]) -> GlickoReport:
     """Rate one period's games by Glicko."""
     games = options.games()
     return glicko.rate_glicko(options.rating, options.rd, games, options.periods, options.c)
 
 
 @router.get("/glicko2")
-def rate_by_glicko2(_owner: Owner, options: Annotated[Glicko2Options, Query()]) -> GlickoReport:
+def rate_by_glicko2(options: Annotated[Glicko2Options, Query()]) -> GlickoReport:
     """Rate one period's games by Glicko-2."""
     games = options.games()
     return glicko.rate_glicko2(options.rating, options.rd, games, options.volatility, options.tau)

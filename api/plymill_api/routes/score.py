@@ -13,7 +13,6 @@ from plymill.model.record import Report
 from plymill.render.formats import render
 from plymill.scoring.score import score_as_read
 from plymill_api import bodies
-from plymill_api.access import Owner
 from plymill_api.options import FormatOptions
 from plymill_api.problems import documented
 from plymill_api.service import Service, TheService
@@ -35,7 +34,7 @@ class ScoreOptions(FormatOptions):
     openapi_extra=bodies.OPENAPI_BODY,
 )
 async def score_games(
-    request: Request, service: TheService, _owner: Owner, options: Annotated[ScoreOptions, Query()]
+    request: Request, service: TheService, options: Annotated[ScoreOptions, Query()]
 ) -> StreamingResponse:
     """Score games that already carry evaluations."""
     max_bytes = service.policy.max_score_bytes
