@@ -2,12 +2,15 @@
 
 import gc
 import logging
+import time
+from http import HTTPMethod, HTTPStatus
 from importlib.metadata import version
 
 import chess
 import uvicorn
 from fastapi import FastAPI
-from prometheus_client import CollectorRegistry, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from plymill.cluster.broker import Broker
 from plymill.cluster.ledger import keys
@@ -18,7 +21,6 @@ from plymill.reading.limits import Limits
 from plymill.scoring.book import is_book
 from plymill.settings import Policy, Settings, load
 from plymill_api.access import GUARD
-from plymill_api.metering import Metering
 from plymill_api.pages.rendering import compile_templates
 from plymill_api.pages.site import add_pages
 from plymill_api.problems import answer_errors_as_problems, documented
@@ -44,6 +46,34 @@ DRAIN_SECONDS = 20
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 log = logging.getLogger(__name__)
+
+
+class Metering:
+    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
+        self._app = app
+        self._requests = Counter(
+            "plymill_api_requests", "Requests.", ["method", "route", "status"], registry=registry
+        )
+        self._seconds = Histogram(
+            "plymill_api_request_seconds", "Time to answer.", ["route"], registry=registry
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        status, started = HTTPStatus.INTERNAL_SERVER_ERROR.value, time.monotonic()
+
+        async def watched(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self._app(scope, receive, watched)
+        finally:
+            # Labels come from fixed sets, so that no caller can make them grow.
+            route = getattr(scope.get("route"), "name", "unknown")
+            method = scope["method"] if scope.get("method") in HTTPMethod.__members__ else "other"
+            self._requests.labels(method, route, status).inc()
+            self._seconds.labels(route).observe(time.monotonic() - started)
 
 
 def create_app(service: Service) -> FastAPI:

@@ -9,7 +9,7 @@ from plymill.cluster.ledger.events import stored
 from plymill.events.report import EventReport
 from plymill.events.screening.report import Screening
 from plymill.model.errors import ConflictError, PlymillError
-from plymill_api.streaming import POLL_SECONDS
+from plymill_api.responses import POLL_SECONDS
 
 # An Olympiad's report takes some 30 MB.
 KEPT_IN_MEMORY = 6

@@ -16,9 +16,8 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import compile_path
 
 from plymill.model import errors
-from plymill_api.pages.errors import error_page
-from plymill_api.pages.rendering import wants_page
-from plymill_api.streaming import Responses, with_header
+from plymill_api.pages.rendering import error_page, wants_page
+from plymill_api.responses import Responses, with_header
 
 MEDIA_TYPE = "application/problem+json"
 

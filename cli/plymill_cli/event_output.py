@@ -7,20 +7,26 @@ from dataclasses import replace
 from pathlib import Path
 
 from plymill.events.choices import EventFormat, TableName
+from plymill.events.corrections import starter
 from plymill.events.difference import difference
 from plymill.events.overrides import Override
 from plymill.events.report import EventReport
 from plymill.events.screening.report import Screening
-from plymill.events.starter import starter
 from plymill.model.errors import InputError, SetupError
 from plymill.model.text import counted
 from plymill.reading.sources import SCREENING_MARK
-from plymill.render.columns import paragraph
-from plymill.render.event.formats import check_tables, render_event, write_overrides
+from plymill.render.event.formats import (
+    as_text,
+    changes_text,
+    check_tables,
+    heading,
+    render_event,
+    write_overrides,
+)
 from plymill.render.event.games import soundness
 from plymill.render.event.screening import render_screening
-from plymill.render.event.tables import OF_PLAY, SHALLOW_SEARCH, provenance, sheet_of, usual_tables
-from plymill.render.event.text import as_text, changes_text, heading
+from plymill.render.event.tables import OF_PLAY, SHALLOW_SEARCH, provenance, table_of, usual_tables
+from plymill.render.text import paragraph
 from plymill_cli.inputs import STANDARD_INPUT
 from plymill_cli.messages import ALL_WELL, SOME_FAILED, say
 from plymill_cli.output import (
@@ -140,7 +146,7 @@ class EventOutput:
         again = [TableName.FAULTS] * bool(late.faults and TableName.FAULTS in chosen)
         of_play = [name for name in chosen if name in OF_PLAY]
         lead = f"The search found these too. In all: {soundness(report).lower()}"
-        faults = as_text(replace(sheet_of(late, name, "terminal"), lead=lead) for name in again)
+        faults = as_text(replace(table_of(late, name, "terminal"), lead=lead) for name in again)
         return [*faults, *_text(report, of_play), "\n", paragraph(provenance(report))]
 
     def _chosen(self, report: EventReport) -> Sequence[TableName]:
@@ -148,7 +154,7 @@ class EventOutput:
 
 
 def _text(report: EventReport, names: Sequence[TableName]) -> list[str]:
-    return list(as_text(sheet_of(report, name, "terminal") for name in names))
+    return list(as_text(table_of(report, name, "terminal") for name in names))
 
 
 class ScreeningFile:

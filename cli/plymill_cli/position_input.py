@@ -65,7 +65,7 @@ def _from_file(path: Path, number: int | None) -> dict[str, Any]:
 
 
 def _lines(content: bytes) -> list[str]:
-    lines = "".join(decode([content], content)).split("\n")
+    lines = "".join(decode([content])).split("\n")
     return [line.strip() for line in lines if line.strip()]
 
 

@@ -40,7 +40,7 @@ from plymill.model.game import Game
 from plymill.model.record import Record
 from plymill.model.replay import game_of_record
 from plymill.model.tags import FINAL_RESULTS
-from plymill_api.pages.event_tables import TABS
+from plymill_api.pages.event import TABS
 
 TARGET_MS = 300
 DEPTH = 6

@@ -16,9 +16,14 @@ from ops.script import games_in, run, show
 from plymill.model.errors import InputError
 from plymill.model.evaluation import Centipawns
 from plymill.model.game import Game
-from plymill.render.spreadsheet import POINTS
-from plymill.scoring.chances import CENTIPAWN_CAP, LOGIT_PER_CENTIPAWN
-from plymill.scoring.expectation import DEFAULT_RATING, RATING_STEP, Curve
+from plymill.players.totals import POINTS
+from plymill.scoring.chances import (
+    CENTIPAWN_CAP,
+    DEFAULT_RATING,
+    LOGIT_PER_CENTIPAWN,
+    RATING_STEP,
+    Curve,
+)
 
 VERSION = 1
 

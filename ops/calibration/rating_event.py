@@ -14,7 +14,7 @@ from ops.script import games_in, run, show
 from plymill.model.choices import ModelName
 from plymill.model.errors import InputError
 from plymill.model.tags import SIDES, rating_of
-from plymill.players.estimates import Players
+from plymill.players.totals import Players
 from plymill.scoring.score import score_as_read
 
 # An event's field is narrower than a site's.

@@ -7,7 +7,7 @@ from ops.harness.games import random_games
 from plymill.cluster.ledger import keys
 from plymill.cluster.ledger.database import Database
 from plymill.model.record import Record
-from plymill.players.estimates import Players
+from plymill.players.totals import Players
 from plymill_api.routes import players
 from tests.support import OPERA, parse_ndjson
 

@@ -16,7 +16,7 @@ from plymill.local.backend import LocalBackend
 from plymill.model.batch import Progress
 from plymill.model.notation import pawns
 from plymill.planning.order import Order
-from plymill.reading.sites import visit
+from plymill.reading.sites import session
 from plymill.settings import Settings
 from plymill_cli.assistant.server import Tools, build_server
 from tests.loopback import Reply
@@ -199,7 +199,7 @@ def test_a_bad_or_unbounded_call_is_an_error_that_the_model_can_read(tools, tool
 
 
 def test_a_sites_minute_of_quiet_is_told_and_kept(tools, site, monkeypatch):
-    monkeypatch.setattr(visit, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(session, "RETRY_SECONDS", 0)
     site.faults = [Reply(status=429)]
 
     for _ in range(2):

@@ -1,7 +1,7 @@
 import pytest
 
 from plymill.events.difference import difference
-from plymill.render.event.text import changes_text
+from plymill.render.event.formats import changes_text
 from tests.events.building import SWISS, games, report_of
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from plymill.events.corrections import starter
 from plymill.events.overrides import COLUMNS, MAX_BYTES, Override, in_force, read_overrides
-from plymill.events.starter import starter
 from plymill.model.errors import InputError, LimitError
 from plymill.render.event.formats import write_overrides
 from tests.events.building import SWISS, by_name, faults, game, games, report_of

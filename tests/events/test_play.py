@@ -10,7 +10,7 @@ from plymill.model.evaluation import Provenance
 from plymill.model.record import Phases, Side
 from plymill.reading.limits import Limits
 from plymill.reading.read import read_games
-from plymill.render.event.tables import SHALLOW_SEARCH, cautions, sheet_of
+from plymill.render.event.tables import SHALLOW_SEARCH, cautions, table_of
 from plymill.scoring.score import score
 from tests.events.building import SIGNAL, by_name, faults, game, played_games, report_of
 from tests.support import OPERA
@@ -41,7 +41,7 @@ def test_the_table_of_play_goes_by_accuracy_and_those_with_few_games_come_last()
     pgn = "".join(played_games("1 Ann Bob 1-0\n2 Ann Bob 1-0\n3 Ann Bob 1-0\n4 Ann Cat 1-0"))
     plays = {0: play(70, 80), 1: play(70, 80), 2: play(70, 80), 3: play(70, 99)}
 
-    sheet = sheet_of(report_of(pgn, plays=plays), TableName.PLAY)
+    sheet = table_of(report_of(pgn, plays=plays), TableName.PLAY)
 
     assert [row[1].text for row in sheet.rows] == ["Bob", "Ann", "Cat"]
     assert sheet.rows[1][0].text == "1"

@@ -6,7 +6,7 @@ from plymill.local.backend import LocalBackend
 from plymill.local.protocol import Observer
 from plymill.model.errors import EngineError, InputError, SetupError
 from plymill.model.position import PositionRequest
-from plymill.render.position import position_sheet
+from plymill.render.position import position_text
 from plymill.settings import Settings
 from tests.support import OPERA
 
@@ -68,7 +68,7 @@ def test_a_finished_game_is_not_searched(analyse, fields, ending):
 
     assert (report.game_over.result, report.game_over.reason) == ending
     assert (report.status, report.lines, report.engine) == ("done", (), None)
-    assert ending[0] in "".join(position_sheet(report))
+    assert ending[0] in "".join(position_text(report))
 
 
 def test_a_draw_that_must_be_claimed_is_named_and_still_searched(analyse):
@@ -96,8 +96,8 @@ def test_a_position_that_keeps_killing_the_engine_is_an_engine_error(analyse, sc
 def test_the_sheet_has_the_board_and_numbered_lines_and_colours_only_if_asked(analyse):
     report = analyse(moves=("f3", "e5", "g4"))
 
-    plain = "".join(position_sheet(report))
+    plain = "".join(position_text(report))
     assert plain.splitlines()[4] == "4  .  .  .  .  .  .  P  ."
     assert "    -M1   2.5%  2... Qh4#\n" in plain
     assert "\x1b" not in plain
-    assert "\x1b[38;5;231;48;5;101m ♚" in "".join(position_sheet(report, colours=True))
+    assert "\x1b[38;5;231;48;5;101m ♚" in "".join(position_text(report, colours=True))

@@ -6,7 +6,7 @@ import typer
 
 from ops.calibration.screening.__main__ import measure
 from ops.calibration.screening.games import band_of, picked
-from plymill.events.screening.tagged import baseline_of
+from plymill.events.screening.own_baseline import baseline_of
 from plymill.model.replay import game_of_record
 from plymill.ratings.fide import TimeControl
 from tests.events.screening.made_up import HELPED, made_up_event

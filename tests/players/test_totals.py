@@ -2,7 +2,7 @@ import chess
 
 from plymill.model.choices import Format, ModelName
 from plymill.model.record import Phases, Record, Report, Side
-from plymill.players.estimates import Players, Totals, add_game
+from plymill.players.totals import Players, Totals, add_game
 from plymill.scoring.rating.constants import constants
 from tests.render.reports import written
 from tests.scoring.rated_play import evaluated, record_of

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from plymill.ratings import fide, tables
+from plymill.ratings import fide
 from plymill.ratings.bounds import Result
 from plymill.ratings.elo import KChoice, rate_elo
 from plymill.ratings.fide import TimeControl
@@ -28,13 +28,13 @@ def games(pairs):
 
 def test_both_edges_of_every_row_give_its_expected_score():
     for row in vectors("difference_to_pd"):
-        assert tables.score_for_gap(row["difference"]) == Decimal(row["higher"])
-        assert tables.score_for_gap(-row["difference"]) == Decimal(row["lower"])
+        assert fide.score_for_gap(row["difference"]) == Decimal(row["higher"])
+        assert fide.score_for_gap(-row["difference"]) == Decimal(row["lower"])
 
 
 def test_every_share_of_the_points_gives_its_gap():
     for row in vectors("p_to_dp"):
-        assert tables.gap_for_score(Decimal(row["p"])) == row["dp"]
+        assert fide.gap_for_score(Decimal(row["p"])) == row["dp"]
 
 
 def test_single_games_follow_each_lists_rules():
@@ -47,7 +47,7 @@ def test_single_games_follow_each_lists_rules():
 
 def test_halves_are_rounded_away_from_zero():
     for row in vectors("rounding"):
-        assert tables.round_half_away(Decimal(row["change"])) == row["rounded"]
+        assert fide.round_half_away(Decimal(row["change"])) == row["rounded"]
 
 
 def test_k_follows_from_age_experience_and_peak():

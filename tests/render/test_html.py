@@ -8,8 +8,7 @@ from plymill.model.choices import Format, ModelName
 from plymill.model.record import Report
 from plymill.model.replay import game_of_record
 from plymill.render.html import offline
-from plymill.render.html.diagram import Arrow
-from plymill.render.html.view import GameView
+from plymill.render.html.view import Arrow, GameView
 from plymill.scoring.score import rescored, score_as_read
 from tests.render.reports import FOOLS_MATE, scored, searched, written
 from tests.scoring.reviewing import reviewed

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from rich.cells import cell_len
 
 from plymill.events.choices import EventFormat
-from plymill.events.screening.tagged import entrants_of
+from plymill.events.screening.own_baseline import entrants_of
 from plymill.render.event.screening import render_screening
 from tests.events.screening.made_up import (
     HELPED,

@@ -1,5 +1,4 @@
-from plymill.scoring.chances import LOGIT_PER_CENTIPAWN
-from plymill.scoring.expectation import logit_per_centipawn
+from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, logit_per_centipawn
 
 
 def test_stronger_players_make_more_of_a_lead():

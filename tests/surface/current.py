@@ -16,8 +16,7 @@ import plymill
 from plymill.cluster.ledger.cluster import Backlog, ClusterState
 from plymill.model.batch import Queue
 from plymill.settings import PREFIX
-from plymill_api.app import create_app
-from plymill_api.metering import Metering
+from plymill_api.app import Metering, create_app
 from plymill_cli.assistant.server import Tools, build_server
 from plymill_cli.cluster.variables import KNOWN
 from plymill_cli.main import app
@@ -26,8 +25,6 @@ from tests.surface.promises import broken_promises
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 PROSE = ("description", "summary", "title", "example", "examples", "info")
-# The snapshot's own spelling of two arguments that may be repeated.
-AS_RELEASED = {"FEN...": "FEN", "[FILES]...": "[FILES...]"}
 
 
 def commands(command=None, path="plymill"):
@@ -46,8 +43,7 @@ def command_line():
 
     def argument(each):
         written = each.metavar if each.required else f"[{each.metavar}]"
-        written += "..." * (each.nargs != 1)
-        return AS_RELEASED.get(written, written)
+        return written + "..." * (each.nargs != 1)
 
     def command(parameters):
         options = [each for each in parameters if each.param_type_name == "option"]

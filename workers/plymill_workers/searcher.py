@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from plymill.cluster.broker import Broker
-from plymill.cluster.messages import Failure, Heartbeat, Message, Result, Ticket
+from plymill.cluster.messages import Failure, Heartbeat, Message, Result, TaskId
 from plymill.engine.slot import Slot
 from plymill.model.errors import EngineError, UnavailableError
 from plymill.model.retry import retry
@@ -32,32 +32,32 @@ class Searcher:
         self._failed_starts = 0
         self._last_heartbeat = 0.0
 
-    def run(self, ticket: Ticket, key: str, unit_json: str) -> None:
+    def run(self, task_id: TaskId, key: str, unit_json: str) -> None:
         unit = UNIT_JSON.validate_json(unit_json)
         if unit.key(self._slot.identity) != key:
-            return self._decline(ticket, "it was made for another engine or release")
+            return self._decline(task_id, "it was made for another engine or release")
         try:
             self._slot.start()
         except EngineError as error:
             self._failed_starts += 1
             if self._failed_starts >= MAX_FAILED_STARTS:
                 self._on_broken()
-            return self._decline(ticket, f"the engine did not start: {error}")
+            return self._decline(task_id, f"the engine did not start: {error}")
         self._failed_starts = 0
-        return self._search(ticket, key, unit)
+        return self._search(task_id, key, unit)
 
-    def _decline(self, ticket: Ticket, cause: str) -> None:
-        log.error("Declined a unit", extra={"ticket": str(ticket), "cause": cause})
-        self._report(Failure(ticket, cause, is_try=False))
+    def _decline(self, task_id: TaskId, cause: str) -> None:
+        log.error("Declined a unit", extra={"ticket": str(task_id), "cause": cause})
+        self._report(Failure(task_id, cause, is_try=False))
         time.sleep(DECLINE_PAUSE_SECONDS)
 
-    def _search(self, ticket: Ticket, key: str, unit: Unit) -> None:
+    def _search(self, task_id: TaskId, key: str, unit: Unit) -> None:
         started = self._last_heartbeat = time.monotonic()
         try:
             findings = self._slot.search(unit, lambda: self._beat(key))
         except EngineError as error:
-            log.warning("The engine failed", extra={"ticket": str(ticket), "cause": str(error)})
-            self._report(Failure(ticket, str(error), is_try=True))
+            log.warning("The engine failed", extra={"ticket": str(task_id), "cause": str(error)})
+            self._report(Failure(task_id, str(error), is_try=True))
         else:
             self._report(Result(key, findings, time.monotonic() - started))
 

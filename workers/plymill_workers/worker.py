@@ -18,7 +18,7 @@ from celery import signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
 from plymill.cluster.broker import Broker
-from plymill.cluster.messages import Failure, Presence, Ticket
+from plymill.cluster.messages import Failure, Presence, TaskId
 from plymill.engine.cpus import Placement
 from plymill.engine.locate import Installation
 from plymill.engine.slot import Slot
@@ -54,7 +54,7 @@ class Worker:
 
         @self._app.task(name=SEARCH_TASK, bind=True)
         def search(task: Any, key: str, unit_json: str) -> None:
-            searcher.run(Ticket.parse(task.request.id), key, unit_json)
+            searcher.run(TaskId.parse(task.request.id), key, unit_json)
 
         # A receiver of this signal keeps Celery from setting up its own logging.
         signals.setup_logging.connect(lambda **_: None, weak=False)
@@ -109,7 +109,7 @@ class Worker:
         """Runs in the parent where a child died, and in the child where the task raised."""
         cause = f"its worker process failed with {type(exception).__name__}"
         with suppress(UnavailableError):
-            self._broker.post(Failure(Ticket.parse(task_id), cause, is_try=True))
+            self._broker.post(Failure(TaskId.parse(task_id), cause, is_try=True))
 
 
 def _silence_needless_warning(**_: object) -> None:

@@ -1,37 +1,33 @@
 """Events: the list, an event's report, its players, its corrections and, apart, its screening."""
 
-from dataclasses import replace
-from typing import Annotated, Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import quote
 
 from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
+from pydantic import Field
 
 from plymill.cluster.ledger import batches
 from plymill.cluster.ledger.events import stored
+from plymill.cluster.ledger.summaries import folded, search_words
 from plymill.events.choices import System, TableName, Tiebreak
 from plymill.events.overrides import BY_COLOR, Ruling
+from plymill.events.report import Event, EventReport
 from plymill.events.screening.report import ScreeningRow, Unmeasured
-from plymill.events.summary import Event
 from plymill.model.batch import Batch, PositionCounts
 from plymill.model.choices import PresetName
 from plymill.model.errors import NotFoundError
 from plymill.ratings.fide import TimeControl
 from plymill.render.event import tables
 from plymill.render.event.games import grave_faults, soundness
+from plymill.render.event.tables import table_of, usual_tables
+from plymill.render.table import Table
 from plymill_api.access import Owner
 from plymill_api.event_reports import report_of, screening_of
-from plymill_api.pages.event_tables import (
-    PAGE_ROWS,
-    TABS,
-    Paging,
-    ReportQuery,
-    first_table,
-    paged,
-    tabs_of,
-)
 from plymill_api.pages.games import RECENT, RecentQuery, search_choices
-from plymill_api.pages.rendering import page, page_router
+from plymill_api.pages.rendering import PageQuery, page, page_router
 from plymill_api.service import Service, TheService
 
 # Each comes with all their games and moves.
@@ -39,6 +35,84 @@ PAGE_SCREENED = 50
 LEADING_FAULTS = 5
 
 router = page_router()
+
+PAGE_ROWS = 200
+Tab = Literal[
+    "standings", "teams", "crosstable", "ratings", "play", "games", "faults", "assumptions"
+]
+Item = TypeVar("Item")
+#: The first table of each is the one that is paged and searched.
+TABS: dict[Tab, tuple[TableName, ...]] = {
+    "teams": (TableName.TEAMS,),
+    "standings": (TableName.STANDINGS,),
+    "crosstable": (TableName.CROSSTABLE,),
+    "ratings": (TableName.RATINGS,),
+    "play": (TableName.PLAY, TableName.BEST_GAMES, TableName.BRILLIANT_MOVES),
+    "games": (TableName.GAMES,),
+    "faults": (TableName.FAULTS,),
+    "assumptions": (TableName.ASSUMPTIONS,),
+}
+
+
+class Paging(PageQuery):
+    page: int = Field(1, ge=1)
+
+
+class ReportQuery(Paging):
+    tab: Tab | None = None
+    find: str = Field("", max_length=100)
+    round: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TablePage:
+    table: Table
+    #: The rows on all pages.
+    count: int
+    number: int
+    pages: int
+
+
+def tabs_of(report: EventReport) -> list[Tab]:
+    shown = {*usual_tables(report, "page"), TableName.GAMES}
+    return [tab for tab, names in TABS.items() if names[0] in shown]
+
+
+def paged(items: Sequence[Item], page: int, size: int) -> tuple[Sequence[Item], int, int]:
+    """Return a page's items, its number and that of the last page.
+
+    >>> paged("abcde", 9, 2)
+    ('e', 3, 3)
+    """
+    pages = max(1, -(-len(items) // size))
+    page = min(page, pages)
+    return items[(page - 1) * size : page * size], page, pages
+
+
+def first_table(report: EventReport, tab: Tab, query: ReportQuery) -> TablePage:
+    """Return a page of those rows of the tab's first table that the query asks for."""
+    words = search_words(query.find)
+    if tab == "games":
+        # Laying out thousands of games takes long, so they are chosen first.
+        games = [
+            game
+            for game in report.games
+            if query.round in (None, game.round) and _match(words, (game.white, game.black))
+        ]
+        shown, number, pages = paged(games, query.page, PAGE_ROWS)
+        table = table_of(report.model_copy(update={"games": shown}), TableName.GAMES)
+        return TablePage(table, len(games), number, pages)
+    table = table_of(report, TABS[tab][0])
+    named = [at for at, column in enumerate(table.columns) if column.style == "name"]
+    found = [row for row in table.cells() if _match(words, (row[at].text for at in named))]
+    rows, number, pages = paged(found, query.page, PAGE_ROWS)
+    notes = ["No name matches."] if table.rows and not found else table.notes
+    return TablePage(replace(table, rows=rows, notes=notes), len(found), number, pages)
+
+
+def _match(words: Sequence[str], names: Iterable[str | None]) -> bool:
+    text = folded(" ".join(filter(None, names))) if words else ""
+    return all(word in text for word in words)
 
 
 @router.get("/events")
@@ -105,9 +179,9 @@ def event_page(
         **common,
         query=query,
         tab=tab,
-        leading_faults=replace(tables.sheet_of(leading, TableName.FAULTS), lead=soundness(report)),
+        leading_faults=replace(tables.table_of(leading, TableName.FAULTS), lead=soundness(report)),
         first=first_table(report, tab, query),
-        others=[tables.sheet_of(report, name) for name in TABS[tab][1:]],
+        others=[tables.table_of(report, name) for name in TABS[tab][1:]],
         provenance=tables.provenance(report),
     )
 

@@ -18,8 +18,8 @@ from plymill_api.access import Owner
 from plymill_api.event_reports import report_of
 from plymill_api.options import Cursor
 from plymill_api.pages.rendering import HEADERS, PageQuery, page, page_router
+from plymill_api.responses import stream
 from plymill_api.service import Service, TheService
-from plymill_api.streaming import stream
 
 PAGE_GAMES = 50
 SHOWN_FAULTS = 5

@@ -11,7 +11,7 @@ from pydantic import Field
 from plymill.model.choices import MAX_LINES
 from plymill.model.notation import as_drawn, numbered_line
 from plymill.model.position import DEFAULT_DEPTH, DEFAULT_LINES
-from plymill.render.html.diagram import Arrow, Diagram
+from plymill.render.html.view import Arrow, Diagram
 from plymill.render.position import outcome_text, state_text
 from plymill_api.access import Owner
 from plymill_api.pages.rendering import PageQuery, page, page_router

@@ -6,18 +6,18 @@ from functools import cache
 from hashlib import sha256
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
-from fastapi import APIRouter, Request
-from fastapi.responses import HTMLResponse
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
 from markupsafe import Markup
 from pydantic import BaseModel, model_validator
 
 from plymill.model.notation import LABELS
 from plymill.model.text import printable
-from plymill.render.columns import halves
 from plymill.render.event import screening_words
 from plymill.render.html.templating import NO_FIGURE, asset, environment, stylesheet
+from plymill.render.text import halves
 
 PACKAGE = "plymill_api.pages"
 TAG = "pages"
@@ -133,3 +133,12 @@ _templates.filters |= {
     "titled": lambda names: [(name, name.replace("-", " ").capitalize()) for name in names],
     "with_code": _with_code,
 }
+
+
+def error_page(request: Request, status: int, detail: str, headers: Mapping[str, str]) -> Response:
+    if status == HTTPStatus.UNAUTHORIZED and "authorization" not in request.headers:
+        path, query = quote(request.scope["path"]), request.scope["query_string"].decode("latin-1")
+        wanted = urlencode({"next": f"{path}?{query}" if query else path})
+        return RedirectResponse(f"/login?{wanted}", HTTPStatus.SEE_OTHER)
+    title = HTTPStatus(status).phrase
+    return page(request, "error.html", status, headers, status=status, title=title, detail=detail)

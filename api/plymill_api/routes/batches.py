@@ -29,8 +29,8 @@ from plymill_api.options import (
     SearchOptions,
 )
 from plymill_api.problems import documented
+from plymill_api.responses import OPENAPI_REPORTS, Responses, stream, with_header
 from plymill_api.service import Service, TheService
-from plymill_api.streaming import OPENAPI_REPORTS, Responses, stream, with_header
 
 _ACCEPTED: Responses = {202: with_header("Location", "string", "The batch's path.")}
 _RESULTS: Responses = {

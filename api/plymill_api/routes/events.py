@@ -15,14 +15,12 @@ from plymill.cluster.ledger.events.content import Content, Searching
 from plymill.cluster.ledger.events.edits import UploadedGame
 from plymill.events import overrides
 from plymill.events.choices import EventFormat, Replace, System, TableName
+from plymill.events.corrections import starter, with_override
 from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS, refuse_oversized_event, within_limit
-from plymill.events.one_override import with_override
-from plymill.events.report import EventReport
+from plymill.events.report import Edit, Event, EventReport
 from plymill.events.rules import Rules, parse_tiebreaks
 from plymill.events.screening.baseline import MAX_BASELINE_BYTES, read_baseline
 from plymill.events.screening.report import Screening
-from plymill.events.starter import starter
-from plymill.events.summary import Edit, Event
 from plymill.model.batch import MAX_NAME_CHARACTERS
 from plymill.model.errors import NotFoundError
 from plymill.model.tags import MAX_RATING
@@ -34,8 +32,8 @@ from plymill_api.access import Owner
 from plymill_api.event_reports import report_of, screening_of
 from plymill_api.options import ONE_LINE, IdempotencyKey, Options, PageOptions, SearchOptions
 from plymill_api.problems import documented
+from plymill_api.responses import Responses, with_header
 from plymill_api.service import Service, TheService
-from plymill_api.streaming import Responses, with_header
 
 _CREATED: Responses = {201: with_header("Location", "string", "The event's path.")}
 

@@ -19,8 +19,8 @@ from plymill_api import bodies
 from plymill_api.access import Owner
 from plymill_api.options import IdempotencyKey, Options, SearchOptions
 from plymill_api.problems import documented
+from plymill_api.responses import Wait, stored_answers, wait_while
 from plymill_api.service import TheService
-from plymill_api.streaming import Wait, stored_answers, wait_while
 
 router = APIRouter(prefix="/games", tags=["games"])
 

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from plymill.cluster.ledger import results
 from plymill.model.game import Notice
-from plymill.players.estimates import PlayerEstimate, Players
+from plymill.players.totals import PlayerEstimate, Players
 from plymill_api.access import Owner
 from plymill_api.problems import documented
 from plymill_api.service import TheService

@@ -18,8 +18,8 @@ from plymill_api.access import Owner
 from plymill_api.bodies import openapi_json, receive_json
 from plymill_api.options import IdempotencyKey, Options, check_effort
 from plymill_api.problems import documented
+from plymill_api.responses import Wait, stored_answers, wait_while
 from plymill_api.service import Service, TheService
-from plymill_api.streaming import Wait, stored_answers, wait_while
 
 # Room for the longest game's moves, several times over.
 MAX_REQUEST_BYTES = 1 << 17

@@ -15,8 +15,8 @@ from plymill.scoring.score import score_as_read
 from plymill_api import bodies
 from plymill_api.options import FormatOptions
 from plymill_api.problems import documented
+from plymill_api.responses import OPENAPI_REPORTS, stream
 from plymill_api.service import Service, TheService
-from plymill_api.streaming import OPENAPI_REPORTS, stream
 
 BLOCK_BYTES = 1 << 16
 

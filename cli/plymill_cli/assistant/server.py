@@ -22,10 +22,8 @@ from plymill.model.position import DEFAULT_LINES
 from plymill.model.record import Record
 from plymill.planning.order import Order, PositionOptions, position_request
 from plymill.reading.sites.address import Player, Site
-from plymill_cli.assistant.asked import latest_games, one_game
-from plymill_cli.assistant.game_answer import game_answer
-from plymill_cli.assistant.player_answer import player_answer
-from plymill_cli.assistant.position_answer import position_answer
+from plymill_cli.assistant.answers import game_answer, player_answer, position_answer
+from plymill_cli.assistant.inputs import latest_games, one_game
 
 # Many assistants give up on a call after a minute.
 CALL_SECONDS = 50.0

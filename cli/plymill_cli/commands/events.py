@@ -161,7 +161,7 @@ def _read_report(path: Path) -> "EventReport":
 
     content = _read(path, MAX_REPORT_BYTES)
     try:
-        return EventReport.model_validate_json("".join(decode([content], content)))
+        return EventReport.model_validate_json("".join(decode([content])))
     except ValidationError as error:
         raise InputError(f"{path} is not what `plymill event --format json` writes.") from error
 
@@ -177,7 +177,7 @@ def baseline(
     output: options.Output = None,
 ) -> None:
     """Fit a baseline for `event --screen` to the records that `analyse` made of earlier events."""
-    from plymill.events.screening.tagged import baseline_of
+    from plymill.events.screening.own_baseline import baseline_of
 
     format_of(output, [Format.JSON])
     check_output(output, files)

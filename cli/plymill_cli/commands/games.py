@@ -170,8 +170,8 @@ def position(
     from rich.console import Console
 
     from plymill.model.position import DEFAULT_LINES, PositionRequest
-    from plymill.render.json_text import as_lines
-    from plymill.render.position import position_sheet
+    from plymill.render.position import position_text
+    from plymill.render.text import as_lines
     from plymill_cli.position_input import position_fields
     from plymill_cli.progress import Meter
 
@@ -186,7 +186,7 @@ def position(
     if chosen == Format.TABLE:
         console, is_shown = Console(), output in (None, STANDARD_OUTPUT)
         colours = bool(is_shown and console.color_system and not console.no_color)
-        write_text(position_sheet(report, colours=colours), output)
+        write_text(position_text(report, colours=colours), output)
     else:
         write_text(as_lines([report.model_dump_json()]), output)
 

@@ -11,7 +11,7 @@ from typing import IO
 
 from plymill.model.errors import InputError
 from plymill.model.record import Record
-from plymill.reading.file_names import short_names
+from plymill.reading.faults import short_names
 from plymill.reading.read import Source, refused_file
 from plymill.reading.unpack import BUNDLE_COMMENT
 

@@ -6,10 +6,9 @@ from http import HTTPStatus
 from plymill.client.bundle import bundled
 from plymill.client.connection import POLL_SECONDS, Connection, once
 from plymill.events.overrides import Override, read_overrides
-from plymill.events.report import EventReport
+from plymill.events.report import Edit, Event, EventReport
 from plymill.events.rules import Rules
 from plymill.events.screening.report import Screening
-from plymill.events.summary import Edit, Event
 from plymill.local.protocol import EventRequest, Observer
 from plymill.model.batch import Progress
 from plymill.model.errors import NotFoundError

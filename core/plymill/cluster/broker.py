@@ -14,7 +14,7 @@ import redis
 from pydantic import TypeAdapter
 from redis.connection import parse_url
 
-from plymill.cluster.messages import MESSAGE_JSON, Message, Presence, Ticket
+from plymill.cluster.messages import MESSAGE_JSON, Message, Presence, TaskId
 from plymill.model.batch import Queue
 from plymill.model.errors import SetupError, UnavailableError
 from plymill.planning.unit import EngineId
@@ -147,14 +147,14 @@ class Broker:
         with _plain_errors():
             return dict(zip(Queue, calls.execute(), strict=True))
 
-    def queued_task_ids(self) -> list[Ticket]:
+    def queued_task_ids(self) -> list[TaskId]:
         """Return the tasks that no worker has taken yet."""
         with _plain_errors():
             tasks = [task for queue in Queue for task in self._redis.lrange(queue.value, 0, -1)]
         task_ids = []
         for task in tasks:
             with suppress(ValueError, LookupError, TypeError):
-                task_ids.append(Ticket.parse(json.loads(task)["headers"]["id"]))
+                task_ids.append(TaskId.parse(json.loads(task)["headers"]["id"]))
         return task_ids
 
     def move_newest_to_front(self, queue: Queue, count: int) -> None:

@@ -12,7 +12,7 @@ _Serial = Annotated[int, Field(ge=0, lt=1 << 62)]
 
 
 @dataclass(frozen=True, slots=True)
-class Ticket:
+class TaskId:
     """The id of a Celery task, which is one sending of one unit."""
 
     unit_id: _Serial
@@ -45,7 +45,7 @@ class Heartbeat:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    task_id: Ticket
+    task_id: TaskId
     cause: Annotated[str, Field(pattern=r"^[^\x00]*$")]
     #: False where the worker never began, so that the unit cannot be at fault.
     is_try: bool

@@ -5,11 +5,10 @@ from typing import get_args
 
 from plymill.events import play
 from plymill.events.assumptions import assumptions
-from plymill.events.dates import round_dates
 from plymill.events.entries import Entry, checksum, usual_tag
-from plymill.events.faults import all_faults
+from plymill.events.faults.collect import all_faults
 from plymill.events.overrides import Override, in_force
-from plymill.events.pairings import Pairing, bare_results
+from plymill.events.pairings import Pairing, bare_results, round_dates
 from plymill.events.play import Play
 from plymill.events.report import EventGame, EventReport, Figure, Player, Team
 from plymill.events.rules import Rules

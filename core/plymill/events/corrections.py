@@ -1,17 +1,30 @@
-"""Applying overrides. Each is listed among the faults: as applied, or as fitting nothing."""
+"""Applying overrides, adding one, and the file to start from. Each is listed among the faults."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
 from itertools import islice
 
+from plymill.events.choices import System
 from plymill.events.entries import Entry
-from plymill.events.names import Hints, edited_names
-from plymill.events.overrides import BY_COLOR, Override, Ruling
+from plymill.events.overrides import (
+    BY_COLOR,
+    COLUMNS,
+    MAX_BYTES,
+    SIZE_LIMIT,
+    Override,
+    Ruling,
+    in_force,
+)
 from plymill.events.pairings import Pairing, Points, pair
-from plymill.events.report import Fault, Kind
+from plymill.events.report import EventReport, Fault, Kind, Player
 from plymill.events.roster import Person, Roster
-from plymill.model.text import quote
+from plymill.events.tiebreaks import absences
+from plymill.model.errors import InputError, LimitError
+from plymill.model.text import printable, quote
 
 #: What a ruling makes of a round, with the points of the row's player first.
 _RULINGS: dict[Ruling, tuple[Kind, Points]] = {
@@ -32,8 +45,64 @@ _RULINGS: dict[Ruling, tuple[Kind, Points]] = {
 #: How an override names a game: by a player, with the round, the opponent or both.
 _Address = tuple[Person, int | None, Person | None]
 
+# Each goes through all the players, and a file may have thousands of rows that fit nobody.
+MOST_HINTS = 20
+LEAST_LIKENESS = 0.7
 
-class _MisfitError(Exception):
+
+class Hints:
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
+        self._left = MOST_HINTS
+
+    def unknown(self, name: str) -> str:
+        """Say that nobody has this name, and whose is closest."""
+        said = f"No player is called {quote(name)}."
+        self._left -= 1
+        if self._left < 0:
+            return said
+        words = _words(name)
+        # A surname alone is like no whole name.
+        holding = [key for key in self._names if set(words) <= set(key.split())]
+        close = get_close_matches(" ".join(words), self._names, 1, LEAST_LIKENESS)
+        if found := holding if len(holding) == 1 else close:
+            return f"{said} Did you mean {quote(self._names[found[0]])}?"
+        return said
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {" ".join(_words(person.name)): person.name for person in self._roster}
+
+
+def edited_names(roster: Roster, overrides: Sequence[Override], hints: Hints) -> Iterator[Fault]:
+    """Warn of each name that seems to be corrected in the column `player`, which renames nobody."""
+    given = {each.new_name for each in overrides}
+    for row in overrides:
+        if not row.player or row.new_name or row.player in given:
+            continue
+        found = roster.find(row.player, row.fide_id)
+        if found and row.fide_id:
+            name = found[0].name
+            if row.player not in map(_as_in_a_cell, (name, *found[0].tags["Name"])):
+                yield _warning(name, f"An override calls this player {quote(row.player)}.")
+        elif not (found or row.fide_id or row.changes_anything):
+            yield _warning(row.player, hints.unknown(row.player))
+
+
+def _warning(name: str, cause: str) -> Fault:
+    message = f"{cause} The column player renames nobody: put a corrected name in new_name."
+    return Fault(code="unused_override", severity="warning", players=(name,), message=message)
+
+
+def _as_in_a_cell(name: str) -> str:
+    return " ".join(printable(name).split())
+
+
+def _words(name: str) -> list[str]:
+    return sorted(re.findall(r"[^\W_]+", name.casefold()))
+
+
+class _UnusedOverrideError(Exception):
     """An override that fits nothing in the games, which may yet be corrected or added to."""
 
 
@@ -54,8 +123,8 @@ def correct(entries: Sequence[Entry], overrides: Sequence[Override]) -> Correcte
     for override in sorted(overrides, key=lambda each: not each.new_name):
         try:
             _correct_player(event, override)
-        except _MisfitError as misfit:
-            event.faults.append(_unused(override, misfit))
+        except _UnusedOverrideError as error:
+            event.faults.append(_unused(override, error))
     event.faults += edited_names(roster, overrides, event.hints)
     event.pairings = pair(entries, roster)
     if rulings := [(each, each.result) for each in overrides if each.result]:
@@ -63,8 +132,8 @@ def correct(entries: Sequence[Entry], overrides: Sequence[Override]) -> Correcte
         for override, ruling in rulings:
             try:
                 referee.rule(override, ruling)
-            except _MisfitError as misfit:
-                event.faults.append(_unused(override, misfit))
+            except _UnusedOverrideError as error:
+                event.faults.append(_unused(override, error))
     event.faults = list(dict.fromkeys(event.faults))
     return event
 
@@ -107,7 +176,7 @@ class _Referee:
             self._event.faults.append(_applied(override.subject, override.round, what))
         elif kind == "bye" and override.round and self._is_team(override):
             if override.round in self._rounds_of_team[override.player]:
-                raise _MisfitError("The team has games in that round.")
+                raise _UnusedOverrideError("The team has games in that round.")
             self._event.team_byes[override.subject, override.round] = points[0]
             self._event.faults.append(_applied(override.subject, override.round, f"a {ruling}"))
         else:
@@ -148,17 +217,23 @@ class _Referee:
         """Return the pairing that a ruling is about. One that the file lacks is added."""
         found = list(islice(self._pairings_at[person, round, opponent], 2))
         if person is opponent:
-            raise _MisfitError("The player and the opponent are the same.")
+            raise _UnusedOverrideError("The player and the opponent are the same.")
         if len(found) > 1 and round and opponent:
-            raise _MisfitError("They have several games in that round. Correct the games' file.")
+            raise _UnusedOverrideError(
+                "They have several games in that round. Correct the games' file."
+            )
         if len(found) > 1:
-            raise _MisfitError("It fits several games. Give both the round and the opponent.")
+            raise _UnusedOverrideError(
+                "It fits several games. Give both the round and the opponent."
+            )
         if found and kind == "bye" and found[0].opponent_of(person):
-            raise _MisfitError("The player has a game in that round. Make it void in a row above.")
+            raise _UnusedOverrideError(
+                "The player has a game in that round. Make it void in a row above."
+            )
         if found:
             return found[0]
         if kind == "void" or (kind == "played" and not opponent):
-            raise _MisfitError("There is no such game. To add one, give the opponent.")
+            raise _UnusedOverrideError("There is no such game. To add one, give the opponent.")
         pairings = self._event.pairings
         added = Pairing(len(pairings), round, person, None if kind == "bye" else opponent, kind)
         pairings.append(added)
@@ -186,10 +261,12 @@ def _one_player(event: Corrected, name: str | None, fide_id: int | None = None) 
     if len(found) == 1:
         return found[0]
     if found:
-        raise _MisfitError(f"Several players are called {quote(name or '')}. Give the FIDE id.")
+        raise _UnusedOverrideError(
+            f"Several players are called {quote(name or '')}. Give the FIDE id."
+        )
     if fide_id:
-        raise _MisfitError(f"No player has the FIDE id {fide_id}.")
-    raise _MisfitError(event.hints.unknown(name or ""))
+        raise _UnusedOverrideError(f"No player has the FIDE id {fide_id}.")
+    raise _UnusedOverrideError(event.hints.unknown(name or ""))
 
 
 def _applied(name: str, round: int | None, what: str) -> Fault:
@@ -197,11 +274,79 @@ def _applied(name: str, round: int | None, what: str) -> Fault:
     return Fault(code="override", severity="note", round=round, players=(name,), message=message)
 
 
-def _unused(override: Override, misfit: _MisfitError) -> Fault:
+def _unused(override: Override, error: _UnusedOverrideError) -> Fault:
     return Fault(
         code="unused_override",
         severity="error",
         round=override.round,
         players=(override.subject,),
-        message=f"An override is not applied. {misfit}",
+        message=f"An override is not applied. {error}",
     )
+
+
+def with_override(
+    entries: Sequence[Entry], overrides: Sequence[Override], row: Override
+) -> tuple[Override, ...]:
+    """Return the overrides with *row* last. One that fits nothing is refused, and not kept."""
+    if bool(row.round) != bool(row.result):
+        raise InputError("Give both the round and the result, or neither.")
+    if not row.changes_anything:
+        raise InputError("Give a new name, a rating or a result.")
+    old = in_force(overrides)
+    new = [*old, row]
+    if sum(map(_most_bytes, new)) > MAX_BYTES - len(str(COLUMNS)):
+        raise LimitError(f"One more row would be past {SIZE_LIMIT}.")
+    known = set(_errors(entries, old))
+    if error := next((each for each in _errors(entries, new) if each not in known), None):
+        raise InputError(error.message)
+    return tuple(new)
+
+
+def _most_bytes(row: Override) -> int:
+    """Return no less than the row takes in a file, where a cell may be quoted and made inert."""
+    cells = (str(cell or "") for cell in astuple(row))
+    return sum(len(cell.encode()) + cell.count('"') + cell.count(";") + 4 for cell in cells)
+
+
+def _errors(entries: Sequence[Entry], overrides: Sequence[Override]) -> list[Fault]:
+    return [each for each in correct(entries, overrides).faults if each.severity == "error"]
+
+
+def starter(report: EventReport, overrides: Sequence[Override] = ()) -> list[Override]:
+    """Return the *overrides* in force, and then rows that change nothing until filled in."""
+    players = sorted(report.players, key=lambda player: player.name.casefold())
+    kept = in_force(overrides)
+    named = {
+        key for row in kept if not row.result for key in (row.fide_id, row.player, row.new_name)
+    }
+    return [
+        *kept,
+        *(row for player in players for row in _open_rounds(report, player)),
+        *(
+            Override(player.name, player.fide_id, note=_standing(player))
+            for player in players
+            if (player.fide_id or player.name) not in named
+        ),
+    ]
+
+
+def _open_rounds(report: EventReport, player: Player) -> Iterator[Override]:
+    for outing in player.rounds:
+        if outing.kind == "unfinished" and outing.color != "black":
+            opponent = report.games[outing.game].black if outing.color else None
+            note = "Result: win, draw or loss"
+            yield Override(
+                player.name, player.fide_id, round=outing.round, opponent=opponent, note=note
+            )
+    if report.system == System.SWISS and not report.teams:
+        last = max(outing.round or 0 for outing in player.rounds)
+        for round in absences(player.rounds, report.rounds):
+            if round < last:
+                note = "No entry. Result, if any: half bye, full bye"
+                yield Override(player.name, player.fide_id, round=round, note=note)
+
+
+def _standing(player: Player) -> str:
+    if not player.rating:
+        return "Now unrated"
+    return f"Now rated {player.rating}" + (f" with K {player.k}" if player.k else "")

@@ -11,7 +11,7 @@ from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS
 from plymill.model.errors import InputError, LimitError
 from plymill.model.tags import MAX_RATING, standard_result, tidy
 from plymill.model.text import quote
-from plymill.reading import sniff
+from plymill.reading import formats
 from plymill.reading.text import decode
 
 MAX_BYTES = 2 << 20
@@ -94,9 +94,9 @@ def read_overrides(content: bytes) -> list[Override]:
         raise LimitError(f"The file is past {SIZE_LIMIT}.")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError("The overrides are a workbook. Save them as CSV.")
-    sniff.refuse_binary(content)
+    formats.refuse_binary(content)
     overrides = []
-    for line, cells in _rows("".join(decode([content], content))):
+    for line, cells in _rows("".join(decode([content]))):
         try:
             override = _override(cells)
         except ValueError as error:

@@ -1,5 +1,6 @@
 """What each entry of the file counts as: a game, a forfeit, a bye, or nothing."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -23,6 +24,10 @@ MOST_SHARE_FORFEITED = 0.5
 LEAST_LISTED_RESULTS = 4
 
 _SPELT = {1: "1", 0.5: "1/2", 0: "0"}
+
+# Players do repeat a known trap, and a known draw at far greater length.
+LEAST_PLIES_OF_A_COPY = 24
+LEAST_PLIES_OF_A_COPIED_DRAW = 70
 
 
 @dataclass(eq=False, slots=True)
@@ -155,3 +160,31 @@ def _marks_of_one_game(pairing: Pairing, entry: Entry) -> Iterator[object]:
         # A known draw may well be played again, on another day or with the other colours.
         if pairing.points != AT_THE_BOARD["1/2-1/2"]:
             yield frozenset(seats), pairing.round, entry.moves_digest
+
+
+def round_dates(pairings: Sequence[Pairing]) -> dict[int, str]:
+    """Return the commonest date of each round."""
+    return {round: own.most_common(1)[0][0] for round, own in dates_by_round(pairings).items()}
+
+
+def dates_by_round(pairings: Sequence[Pairing]) -> dict[int, Counter[str]]:
+    dates: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for pairing in pairings:
+        if pairing.round and pairing.entry and (date := pairing.entry.date):
+            dates[pairing.round][date] += 1
+    return dates
+
+
+def copies(pairings: Sequence[Pairing]) -> list[list[Pairing]]:
+    """Return each set of pairings that have the same moves, which at most one of them played."""
+    alike: defaultdict[str, list[Pairing]] = defaultdict(list)
+    for pairing in pairings:
+        if pairing.kind == "played" and pairing.entry:
+            alike[pairing.entry.moves_digest].append(pairing)
+    return [group for group in alike.values() if len(group) > 1 and _is_beyond_chance(group)]
+
+
+def _is_beyond_chance(group: list[Pairing]) -> bool:
+    are_drawn = all(each.points == AT_THE_BOARD["1/2-1/2"] for each in group)
+    least = LEAST_PLIES_OF_A_COPIED_DRAW if are_drawn else LEAST_PLIES_OF_A_COPY
+    return bool(group[0].entry and group[0].entry.plies >= least)

@@ -1,25 +1,27 @@
-"""How well the games were played: what is kept of each record, and each player's totals."""
+"""How well the games were played: what is kept of each record, and each player's figures."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import chess
 
-from plymill.events.last_move import numbered_move, signal_of, under_other_results
-from plymill.events.report import BrilliantMove, EventGame, Player, Search
+from plymill.events.entries import numbered_move, signal_of, under_other_results
+from plymill.events.report import BrilliantMove, EventGame, EventReport, Player, Search
 from plymill.model.choices import ModelName
 from plymill.model.game import Game
-from plymill.model.record import Opening, Phases, Record, Side, Status
+from plymill.model.record import Opening, Phases, RatingEstimate, Record, Side, Status
 from plymill.model.replay import game_of_record
-from plymill.players.estimates import Totals
-from plymill.scoring.rating.eligible import is_shallow
+from plymill.players.totals import Totals, add_game
+from plymill.scoring.rating.estimate import is_shallow
 from plymill.scoring.score import SIDE_DECIMALS, score_as_read
 
 BEST_GAMES = 10
 # Accuracy comes cheaply in a short game, and in a quiet draw.
 LEAST_MOVES_OF_A_BEST_GAME = 25
+
+Estimates = Mapping[str, RatingEstimate | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +87,9 @@ def as_ruled(record: Record, game: EventGame) -> Record:
     return record.model_copy(update={"tags": ruled.tags}) if ruled else record
 
 
-def seats(player: Player, games: Sequence[EventGame]) -> Iterator[tuple[EventGame, chess.Color]]:
+def counted_games(
+    player: Player, games: Sequence[EventGame]
+) -> Iterator[tuple[EventGame, chess.Color]]:
     """Yield the games whose moves count for *player*, each with the side that they had."""
     for round in player.rounds:
         if (game := games[round.game]).has_figures:
@@ -97,7 +101,7 @@ def figures_of(
 ) -> dict[str, Any]:
     """Return the fields of *player* that need a search."""
     totals = Totals()
-    for game, color in seats(player, games):
+    for game, color in counted_games(player, games):
         if side := plays[game.index].white if color else plays[game.index].black:
             totals.add(side)
     if not totals.games:
@@ -162,3 +166,28 @@ def search_of(games: Sequence[EventGame], plays: Mapping[int, Play]) -> Search:
         model=named("model"),
         is_shallow=2 * sum(play.is_shallow for play in plays.values()) > len(plays),
     )
+
+
+def estimates_of(
+    report: EventReport, players: Iterable[Player], records: Iterable[tuple[int, Record]]
+) -> Estimates:
+    """Return the estimates of *players* by id. *records* come with their games' indexes."""
+    totals: dict[str, Totals] = {}
+    wanted: defaultdict[int, dict[chess.Color, Totals]] = defaultdict(dict)
+    for player in players:
+        totals[player.id] = Totals()
+        for game, color in counted_games(player, report.games):
+            wanted[game.index][color] = totals[player.id]
+    if not wanted:
+        return dict.fromkeys(totals)
+    for index, record in records:
+        add_game(as_ruled(record, report.games[index]), wanted.get(index, {}))
+    return {player: own.estimated_rating for player, own in totals.items()}
+
+
+def with_estimates(report: EventReport, estimates: Estimates) -> EventReport:
+    players = (
+        player.model_copy(update={"estimated_rating": estimates.get(player.id)})
+        for player in report.players
+    )
+    return report.model_copy(update={"players": tuple(players)})

@@ -8,8 +8,7 @@ from plymill.events.pairings import Pairing
 from plymill.events.report import Color, Outing
 from plymill.events.roster import Person
 from plymill.ratings import fide
-from plymill.ratings.fide import TimeControl
-from plymill.ratings.tables import round_half_away
+from plymill.ratings.fide import TimeControl, round_half_away
 
 COLORS: tuple[Color, Color] = ("white", "black")
 

@@ -1,5 +1,6 @@
-"""The event report: the same from the command and from a server. It holds nothing of screening."""
+"""An event and its report, the same from the command and from a server. No screening is in it."""
 
+from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
@@ -26,6 +27,9 @@ Figure = Literal[
     "rating_change",
     "new_rating",
 ]
+
+#: `updating` lasts from the search's end until the report holds its figures.
+EventStatus = Literal["searching", "updating", "done"]
 
 
 class Fault(Part):
@@ -170,3 +174,27 @@ class Change(Part):
     what: str = Field(description="A figure's name, a fault's code, `added` or `removed`.")
     before: str | None = Field(description="Null for something new.")
     after: str | None = Field(description="Null for something that has gone.")
+
+
+class Event(Part):
+    id: str
+    name: str
+    status: EventStatus
+    created_at: datetime
+    changed_at: datetime
+    players: int
+    games: int
+    rounds: int
+    errors: int = Field(description="The faults that leave the standings in doubt.")
+    batches: tuple[str, ...] = Field(description="Those that hold its games.")
+    pending_games: int
+    positions: int
+    pending_positions: int
+    stalled: str | None = Field(description="Why its search, or its updating, makes no progress.")
+
+
+class Edit(Part):
+    """What a change to an event has brought about."""
+
+    queued_games: int = Field(description="Those that are new or changed. No other is searched.")
+    changes: tuple[Change, ...]

@@ -26,7 +26,7 @@ class Person:
     id: str
     fide_id: int | None
     #: Each value that the games give for a tag of this player, and how often.
-    said: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    tags: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     #: The ratings that the games give, each with its game's month.
     listed: Counter[tuple[str, int]] = field(default_factory=Counter)
     name: str = ""
@@ -37,7 +37,7 @@ class Person:
 
     def usual(self, tag: str) -> str | None:
         """Return the commonest value of a tag, and of equally common ones the first."""
-        return next((value for value, _ in self.said[tag].most_common(1)), None)
+        return next((value for value, _ in self.tags[tag].most_common(1)), None)
 
     def ratings(self) -> list[int]:
         """Return them by month and then the commonest first, as the list at the start counts."""
@@ -59,13 +59,13 @@ class Roster:
             if person := self.seated(entry, side):
                 for tag in ("", "Elo", "Title", "Team"):
                     if value := entry.tags.get(side + tag):
-                        person.said[tag or "Name"][value] += 1
+                        person.tags[tag or "Name"][value] += 1
                 if rating := read_rating(entry.tags.get(f"{side}Elo", "")):
                     person.listed[_month(entry), rating] += 1
         for person in self:
             person.name = person.usual("Name") or f"FIDE id {person.fide_id}"
             person.rating = next(iter(person.ratings()), None)
-            for name in person.said["Name"]:
+            for name in person.tags["Name"]:
                 self._named[_plain(name)][person] = None
 
     def __iter__(self) -> Iterator[Person]:
@@ -88,7 +88,7 @@ class Roster:
             known = self._people.get(str(fide_id))
             return [self._current(known)] if known else []
         alike = list(dict.fromkeys(map(self._current, self._named.get(_plain(name or ""), ()))))
-        exact = [person for person in alike if name == person.name or name in person.said["Name"]]
+        exact = [person for person in alike if name == person.name or name in person.tags["Name"]]
         # Among namesakes, a row with no id is about the one who has none.
         return [person for person in exact if not person.fide_id] or exact or alike
 
@@ -108,8 +108,8 @@ class Roster:
         namesake = next((each for each in others if each is not person and each.name == name), None)
         if namesake:
             self._merged_into[person] = namesake
-            for tag, values in person.said.items():
-                namesake.said[tag].update(values)
+            for tag, values in person.tags.items():
+                namesake.tags[tag].update(values)
             namesake.listed.update(person.listed)
             namesake.rating = namesake.rating or person.rating
             namesake.fide_id = namesake.fide_id or person.fide_id

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from plymill.events.choices import System
-from plymill.events.copies import copies
 from plymill.events.corrections import correct
 from plymill.events.entries import Entry, usual_tag
 from plymill.events.overrides import Override
-from plymill.events.pairings import Pairing
+from plymill.events.pairings import Pairing, copies
 from plymill.events.rating_changes import card_of
 from plymill.events.report import Player, Team
 from plymill.events.roster import Person

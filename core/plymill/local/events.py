@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from plymill.events.build import build_report
 from plymill.events.entries import Entry, within_limit
-from plymill.events.estimates import estimates_of, with_estimates
 from plymill.events.overrides import Override
-from plymill.events.play import Play
+from plymill.events.play import Play, estimates_of, with_estimates
 from plymill.events.report import EventReport
-from plymill.events.screened import screen_event
 from plymill.events.screening.report import Screening
+from plymill.events.screening.screen import screen_event
 from plymill.local.protocol import EventRequest
 from plymill.model.game import Game
 from plymill.model.record import Record

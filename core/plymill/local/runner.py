@@ -181,7 +181,7 @@ class _Runner(Generic[Result]):
     def _advance(self, entry: OpenGame) -> None:
         """Plan passes until one needs the engine, or the game is done."""
         while assignments := self._job.plan(entry):
-            passes_left = len(self._job.preset.stages) - assignments[0].pass_number
+            passes_left = len(self._job.preset.passes) - assignments[0].pass_number
             entry.share_per_unit = (1 - entry.share_done) / passes_left / len(assignments)
             entry.units_awaited = len(assignments)
             for assignment in assignments:

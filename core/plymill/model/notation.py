@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import get_args
 
 import chess
+import chess.svg
 
 from plymill.model.evaluation import Mate
 from plymill.model.record import Eval, Label, MoveRecord, Record, to_score
@@ -20,6 +21,16 @@ MARKS: dict[Label | None, tuple[int, str]] = {
 LABELS: tuple[Label, ...] = get_args(Label)
 ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "miss", "blunder")
 COSTLIEST_ERRORS = 3
+
+#: Each label has a sign of its own, so that none is told by its colour alone.
+SIGNS: dict[Label | None, str] = {label: sign for label, (_, sign) in MARKS.items()} | {
+    "best": "★",
+    "excellent": "✓",
+    "good": "○",
+    "book": "≡",
+    "forced": "□",
+    "miss": "✕",
+}
 
 
 def start_of(record: Record) -> chess.Board:

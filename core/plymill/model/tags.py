@@ -1,4 +1,4 @@
-"""A game's tags under their standard names, and what its result and ratings say."""
+"""A game's tags under their standard names, its ratings, and its result against the board."""
 
 import re
 import unicodedata
@@ -43,6 +43,16 @@ _NO_RESULT = ("", "?", UNKNOWN_RESULT)
 _RATING = re.compile(r"[0-9]{1,4}")
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_]+")
 _SPACE = re.compile(r"[^\S ]")
+
+RESULT_AGAINST_BOARD = "result_against_board"
+#: An electronic board takes the result from the kings, which the arbiter sets in the centre: both
+#: on light squares if White won, both on dark ones if Black did, and one on each for a draw.
+SIGNAL_SQUARES = {
+    "1-0": chess.BB_CENTER & chess.BB_LIGHT_SQUARES,
+    "0-1": chess.BB_CENTER & chess.BB_DARK_SQUARES,
+    "1/2-1/2": chess.BB_CENTER,
+}
+_WINS = {chess.WHITE: "1-0", chess.BLACK: "0-1"}
 
 
 @lru_cache(maxsize=256)
@@ -107,3 +117,20 @@ def tidy(value: str) -> str:
     if value.isascii() and value.isprintable():
         return value.strip()
     return unicodedata.normalize("NFC", _SPACE.sub(" ", value.replace("\0", ""))).strip()
+
+
+def result_against_board(end: chess.Board, result: str) -> Notice | None:
+    """Return a warning if the game is over on the board *end*, and not with this *result*."""
+    if result not in FINAL_RESULTS:
+        return None
+    if end.is_checkmate():
+        due, fact = _WINS[not end.turn], f"{SIDES[end.turn]} is checkmated"
+    elif end.is_stalemate():
+        due, fact = "1/2-1/2", f"{SIDES[end.turn]} is stalemated"
+    elif end.is_insufficient_material():
+        due, fact = "1/2-1/2", "neither side has the pieces to mate"
+    else:
+        return None
+    if result == due:
+        return None
+    return Notice(RESULT_AGAINST_BOARD, f"The result is {result}, but {fact}, which is {due}.")

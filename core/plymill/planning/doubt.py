@@ -6,8 +6,10 @@ import chess
 
 from plymill.model.evaluation import Mate, Score
 from plymill.planning.knowledge import Knowledge
-from plymill.planning.offers import is_sacrifice
+from plymill.planning.timeline import Timeline
 from plymill.scoring.chances import chance_of, win_percent_lost
+from plymill.scoring.material import may_offer, recaptures, takes_loose_material
+from plymill.scoring.sacrifice import sacrificed
 
 # All in points of winning chance. Verdicts change at losses of 5, 10 and 15, and a cheap search
 # misjudges a loss by 2 or 3. So it gets half the verdicts in this range wrong, and few outside it.
@@ -48,7 +50,7 @@ def sound_sacrifices(known: Knowledge, plies: Iterable[int]) -> Iterator[int]:
             yield ply
 
 
-def suspect_seams(known: Knowledge) -> Iterator[int]:
+def suspect_boundaries(known: Knowledge) -> Iterator[int]:
     """Yield the plies at which the score jumps, and no unit that searched both sides saw it jump.
 
     One unit may have seen what the other could not, and the move would take the blame.
@@ -75,3 +77,26 @@ def _jumps(before: Score, after: Score, mover: chess.Color) -> set[str]:
 
 def _mating_side(score: Score) -> chess.Color | None:
     return score.winner if isinstance(score, Mate) else None
+
+
+def is_obvious(timeline: Timeline, ply: int) -> bool:
+    """Say whether the move at *ply* recaptures, or takes loose material."""
+    position, move = timeline.positions[ply], chess.Move.from_uci(timeline.moves[ply])
+    board = position.pieces()
+    return takes_loose_material(board, position.turn, move) or (
+        ply > 0 and recaptures(timeline.positions[ply - 1].pieces(), board, move.to_square)
+    )
+
+
+def offers_material(timeline: Timeline, ply: int) -> bool:
+    """Say, at a screening_effort, whether the move may be a sacrifice."""
+    before, after = timeline.positions[ply : ply + 2]
+    target = chess.parse_square(timeline.moves[ply][2:4])
+    return may_offer(before.pieces(), after.pieces(), before.turn, target)
+
+
+def is_sacrifice(timeline: Timeline, ply: int) -> bool:
+    if not offers_material(timeline, ply):
+        return False
+    earlier = timeline.positions[ply - 1].pieces() if ply else None
+    return sacrificed(timeline.board(ply), chess.Move.from_uci(timeline.moves[ply]), earlier) > 0

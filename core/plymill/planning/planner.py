@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from plymill.model.evaluation import Analysis, Evaluation, Provenance
 from plymill.model.game import Game
 from plymill.planning.knowledge import Knowledge
-from plymill.planning.openings.handover import hand_over, stored_evaluation
-from plymill.planning.openings.opening_set import OpeningSet
+from plymill.planning.openings.opening_set import OpeningSet, hand_over, stored_evaluation
+from plymill.planning.passes import Run
 from plymill.planning.presets import Preset
-from plymill.planning.stages import Run
 from plymill.planning.timeline import Timeline, timeline_of
 from plymill.planning.unit import EngineId, Findings, Found, Unit
 
@@ -50,8 +49,8 @@ def plan(
     first = _first_searched(opening)
     known = _known(timeline, preset, searched, first)
     next_pass = max((result.pass_number + 1 for result in searched), default=0)
-    for number, stage in enumerate(preset.stages[next_pass:], next_pass):
-        runs = (_still_in_play(timeline, run, first) for run in stage.runs(known))
+    for number, search_pass in enumerate(preset.passes[next_pass:], next_pass):
+        runs = (_still_in_play(timeline, run, first) for run in search_pass.runs(known))
         if assignments := [_assignment(timeline, number, run) for run in runs if run]:
             return assignments
     return []
@@ -97,7 +96,7 @@ def _known(
     known = Knowledge(timeline)
     # Where two units of a pass overlap, the later in the game counts: it had the warmer hash.
     for result in sorted(searched, key=lambda result: (result.pass_number, result.plies)):
-        preset.stages[result.pass_number].learn(known, result.plies, result.findings)
+        preset.passes[result.pass_number].learn(known, result.plies, result.findings)
     if first and searched:
         known.pass_over(first)
     return known

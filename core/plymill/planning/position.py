@@ -25,9 +25,9 @@ from plymill.model.position import (
 )
 from plymill.model.record import to_eval
 from plymill.model.replay import final_board
+from plymill.planning.passes import Sweep
 from plymill.planning.planner import Assignment
 from plymill.planning.presets import Preset, choose_preset
-from plymill.planning.stages import Sweep
 from plymill.planning.timeline import timeline_of
 from plymill.planning.unit import EngineId, Found, Unit
 from plymill.scoring.chances import win_percent
@@ -63,7 +63,7 @@ def game_over(board: chess.Board) -> GameOver | None:
 
 def assignment_for(game: Game, preset: Preset) -> Assignment:
     """Return the one unit of a position, under a *preset* of a depth or a number of nodes."""
-    sweep, ply = preset.stages[0], len(game.moves)
+    sweep, ply = preset.passes[0], len(game.moves)
     assert isinstance(sweep, Sweep)
     search = timeline_of(game).search(ply, sweep.effort)
     return Assignment(0, (ply,), Unit(game.chess960, (search,)))

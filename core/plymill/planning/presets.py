@@ -12,8 +12,8 @@ from plymill.model.choices import (
     PresetName,
 )
 from plymill.model.errors import InputError
+from plymill.planning.passes import Pass, Review, Sweep
 from plymill.planning.second_lines import RunnerUp, Screen
-from plymill.planning.stages import Review, Stage, Sweep
 from plymill.planning.unit import Effort
 
 # What Stockfish 15.1 spends on a position of a real game, on average.
@@ -46,7 +46,7 @@ class Preset:
     #: Goes up whenever the plan would search anything else.
     version: int
     #: One for each pass. The first searches every position.
-    stages: tuple[Stage, ...]
+    passes: tuple[Pass, ...]
     #: Whether neighbouring searches correct each other, or each score is as the engine gave it.
     reconciles: bool = False
 
@@ -69,29 +69,29 @@ def _sweep(effort: Effort) -> Sweep:
     return Sweep(effort, _unit_plies(effort), OPENING_CUTS)
 
 
-def _mending(effort: Effort) -> tuple[Stage, ...]:
-    # Twice, because searching across one seam makes two more.
-    return (Review(effort, _unit_plies(effort, REVIEWED_SHARE), seams_only=True),) * 2
+def _boundary_passes(effort: Effort) -> tuple[Pass, ...]:
+    # Twice, because searching across one unit boundary makes two more.
+    return (Review(effort, _unit_plies(effort, REVIEWED_SHARE), boundaries_only=True),) * 2
 
 
 def even(name: PresetName, effort: Effort) -> Preset:
-    return Preset(name.value, 1, (_sweep(effort), *_mending(effort)))
+    return Preset(name.value, 1, (_sweep(effort), *_boundary_passes(effort)))
 
 
 def adaptive(name: PresetName, *, first: int, review: int, screen: int, runner_up: int) -> Preset:
-    """Return a preset whose stages search to these depths."""
+    """Return a preset whose passes search to these depths."""
     deeper = Effort(round(REVIEW_CAP_FACTOR * typical_nodes(review)), review)
-    glance, second = to_depth(screen, lines=2), to_depth(runner_up)
-    stages: tuple[Stage, ...] = (
+    screening_effort, second = to_depth(screen, lines=2), to_depth(runner_up)
+    passes: tuple[Pass, ...] = (
         _sweep(to_depth(first)),
         Review(deeper, _unit_plies(deeper, REVIEWED_SHARE), sacrifices=True),
         # Again, because a deeper score at one end of a move can put the next move in doubt.
         Review(deeper, _unit_plies(deeper, REVIEWED_SHARE)),
-        *_mending(deeper),
-        Screen(glance, SECOND_LINE_BLOCK_PLIES),
+        *_boundary_passes(deeper),
+        Screen(screening_effort, SECOND_LINE_BLOCK_PLIES),
         RunnerUp(second, SECOND_LINE_BLOCK_PLIES),
     )
-    return Preset(name.value, 2, stages, reconciles=True)
+    return Preset(name.value, 2, passes, reconciles=True)
 
 
 PRESETS = {

@@ -8,10 +8,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from plymill.model.evaluation import Mate
-from plymill.planning.doubt import EASY_WIN, LOSING, sound_sacrifices
+from plymill.planning.doubt import (
+    EASY_WIN,
+    LOSING,
+    is_obvious,
+    is_sacrifice,
+    offers_material,
+    sound_sacrifices,
+)
 from plymill.planning.knowledge import Knowledge
-from plymill.planning.offers import is_obvious, is_sacrifice, offers_material
-from plymill.planning.stages import Request, Run, in_blocks
+from plymill.planning.passes import Request, Run, in_blocks
 from plymill.planning.timeline import Timeline
 from plymill.planning.unit import Effort, Findings
 from plymill.scoring.chances import chance_of

@@ -7,8 +7,7 @@ from decimal import Decimal
 from plymill.model.errors import InputError
 from plymill.ratings import bounds, fide
 from plymill.ratings.bounds import Result
-from plymill.ratings.fide import TimeControl
-from plymill.ratings.tables import round_half_away
+from plymill.ratings.fide import TimeControl, round_half_away
 
 CONTINUOUS_DECIMALS = 4
 

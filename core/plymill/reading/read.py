@@ -10,9 +10,15 @@ from zipfile import ZipInfo
 from plymill.model.errors import InputError, LimitError
 from plymill.model.game import Game, Notice
 from plymill.model.text import quote
-from plymill.reading import sniff
-from plymill.reading.faults import ENDS_EARLY, NOT_A_GAME
-from plymill.reading.file_names import NAME_CHARACTERS, in_file, short_names, shown_name
+from plymill.reading import formats
+from plymill.reading.faults import (
+    ENDS_EARLY,
+    NAME_CHARACTERS,
+    NOT_A_GAME,
+    in_file,
+    short_names,
+    shown_name,
+)
 from plymill.reading.formats import FORMAT_NAMES, FORMATS, PGN, format_of
 from plymill.reading.limits import Limits
 from plymill.reading.text import Window, decode
@@ -220,12 +226,12 @@ def _count_text(content: Content, _limits: Limits, _file: str | None) -> Iterato
 
 
 def _read_text(content: Content, limits: Limits, file: str | None) -> Iterator[Game]:
-    sniff.refuse_binary(content.head)
+    formats.refuse_binary(content.head)
     window = Window(decode(iter(content.read, b"")), limits.max_game_bytes)
     head = window.text[:BLOCK_BYTES]
     if not window.text.strip() and len(window.text) <= limits.max_game_bytes:
         raise InputError("The file is empty.")
-    sniff.refuse_markup(head)
+    formats.refuse_markup(head)
     games = format_of(head).read(window, limits, file)
     non_games: list[Game] = []
     for game in islice(games, MAX_LEADING_NON_GAMES):

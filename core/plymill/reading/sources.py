@@ -14,7 +14,7 @@ from typing import IO, Any, BinaryIO, cast
 from plymill.model.errors import InputError
 from plymill.model.record import Record
 from plymill.model.text import quote
-from plymill.reading.file_names import NAME_CHARACTERS
+from plymill.reading.faults import NAME_CHARACTERS
 from plymill.reading.read import Source
 from plymill.reading.sites.address import Address, parse_address
 from plymill.reading.unpack import GAME_SUFFIXES, game_files, is_hidden

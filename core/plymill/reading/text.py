@@ -28,7 +28,7 @@ def encoding_of(data: bytes) -> str:
     return found["encoding"] or "utf-8"
 
 
-def decode(blocks: Iterable[bytes], _head: bytes = b"") -> Iterator[str]:
+def decode(blocks: Iterable[bytes]) -> Iterator[str]:
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     for text in _characters(iter(blocks)):
         for character in _INVISIBLE:

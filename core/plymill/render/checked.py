@@ -15,11 +15,10 @@ from plymill.model.notation import line_in_san, numbered_line, positions
 from plymill.model.notices import game_title, notice_text
 from plymill.model.record import MoveRecord, Record, Report, status_as_read, to_eval
 from plymill.reading.pgn.comments import OWN_MARK
-from plymill.render.columns import paragraph
 from plymill.render.games import status_counts
-from plymill.render.json_text import as_array, as_lines
 from plymill.render.pgn import eval_command, render_pgn
 from plymill.render.table import Column, Row, Table
+from plymill.render.text import as_array, as_lines, paragraph
 
 CSV_COLUMNS = ("index", "white", "black", "status", "plies", "line", "error", "warnings", "file")
 

@@ -6,9 +6,9 @@ from plymill.model.choices import Format
 from plymill.model.record import Report
 from plymill.render.games import render_table
 from plymill.render.html.offline import render_html
-from plymill.render.json_text import as_array, as_lines
 from plymill.render.pgn import render_pgn
 from plymill.render.spreadsheet import render_csv
+from plymill.render.text import as_array, as_lines
 
 MEDIA_TYPES: dict[Format, str] = {
     Format.TABLE: "text/plain; charset=utf-8",

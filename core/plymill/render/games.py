@@ -20,9 +20,9 @@ from plymill.model.notation import (
 from plymill.model.notices import notice_text, player
 from plymill.model.record import MoveRecord, RatingEstimate, Record, Side
 from plymill.model.text import counted
-from plymill.players.estimates import Players
-from plymill.render.columns import MISSING, figure, paragraph
+from plymill.players.totals import Players
 from plymill.render.table import Column, Row, Table
+from plymill.render.text import MISSING, figure, paragraph
 from plymill.scoring.model import GRADED_ERRORS
 
 SHOWN_LINE_PLIES = 6

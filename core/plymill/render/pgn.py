@@ -20,8 +20,13 @@ from plymill.model.notation import (
 from plymill.model.record import Eval, MoveRecord, Record, Report
 from plymill.model.tags import ODD_RESULT_TAG, RESULTS, ROSTER, UNKNOWN_RESULT
 from plymill.model.text import printable
-from plymill.reading.pgn.comments import EVAL_COMMAND, OWN_MARK, own_mark, own_warning
-from plymill.reading.pgn.lichess_verdicts import without_lichess_verdict
+from plymill.reading.pgn.comments import (
+    EVAL_COMMAND,
+    OWN_MARK,
+    own_mark,
+    own_warning,
+    without_lichess_verdict,
+)
 
 LINE_WIDTH = 79
 BEST_LINE_PLIES = 12

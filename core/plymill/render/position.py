@@ -11,8 +11,8 @@ from rich.style import Style
 from plymill.model.notation import numbered_line
 from plymill.model.position import PositionReport, Tablebase, Verdict
 from plymill.model.tags import SIDES
-from plymill.render.columns import WIDTH, figure, paragraph
 from plymill.render.table import Column, Row, Table
+from plymill.render.text import WIDTH, figure, paragraph
 
 ENDINGS = {
     "checkmate": "Checkmate",
@@ -32,7 +32,7 @@ _LINES = [Column("Eval", 7), Column("White", 6), Column(" Line", _LINE_WIDTH, "t
 _TIE = "\N{NO-BREAK SPACE}"
 
 
-def position_sheet(report: PositionReport, *, colours: bool = False) -> Iterator[str]:
+def position_text(report: PositionReport, *, colours: bool = False) -> Iterator[str]:
     board = chess.Board(report.fen, chess960=report.chess960)
     yield from _diagram(board, colours)
     yield f"\n{report.fen}\n{state_text(report, board)}\n"

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from plymill.ratings.elo import EloGame, EloReport
 from plymill.ratings.glicko import GlickoReport
-from plymill.render.columns import MISSING, figure, paragraph
 from plymill.render.table import Column, Row, Table
+from plymill.render.text import MISSING, figure, paragraph
 
 _GAMES = [Column(title, 9) for title in ("Opponent", "Score", "Expected", "On curve", "Change")]
 

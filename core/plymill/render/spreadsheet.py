@@ -8,7 +8,7 @@ from plymill.model.notation import LABELS, best_in_san, positions
 from plymill.model.notices import located
 from plymill.model.record import Phases, Record
 from plymill.model.tags import SIDES
-from plymill.players.estimates import POINTS as POINTS
+from plymill.players.totals import POINTS
 from plymill.render.table import Column, Row, Table
 
 PHASES = tuple(Phases.model_fields)

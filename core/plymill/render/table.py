@@ -11,7 +11,7 @@ from typing import Generic, Literal, NamedTuple, Self, TypeVar
 from rich.cells import cell_len, set_cell_size
 
 from plymill.model.text import printable
-from plymill.render.columns import WIDTH, figure, list_item, paragraph
+from plymill.render.text import WIDTH, figure, list_item, paragraph
 
 Value = str | int | float | None
 Medium = Literal["terminal", "page", "csv"]

@@ -1,4 +1,4 @@
-"""The eleven labels. docs/review.md gives the rules in words."""
+"""The eleven labels. docs/review.md gives the main rules in words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from plymill.model.evaluation import Mate
 from plymill.model.record import Label
 from plymill.scoring.chances import CENTIPAWN_CAP, lead_of
-from plymill.scoring.gifts import drops_rook, quick_mate_error
+from plymill.scoring.decided import drops_rook, quick_mate_error
 from plymill.scoring.model import GRADED_ERRORS, Judgement
 from plymill.scoring.praise import is_brilliant, is_great
 from plymill.scoring.turn import Turn
@@ -47,6 +47,7 @@ def label_of(turn: Turn, loss: float, bands: Bands, earlier: Sequence[Judgement]
         return "miss"
     errors = [each for each in (bands.error(loss), quick_mate_error(turn)) if each]
     error = max(errors, key=GRADED_ERRORS.index, default=None)
+    # The catalogue lists what has a name, sound or not, so Book must not hide a mistake.
     if turn.is_book and error in (None, "inaccuracy"):
         return "book"
     if error:

@@ -102,7 +102,7 @@ def _mate(board: chess.Board, score: Score, line: Sequence[str], winner: chess.C
 
 
 @dataclass(frozen=True, slots=True)
-class _Haul:
+class _MaterialGain:
     """Material that changes hands for good along a line."""
 
     plies: int
@@ -110,41 +110,41 @@ class _Haul:
     gain: int
 
 
-def _haul(board: chess.Board, line: Sequence[str], start: int) -> _Haul | None:
+def _material_gain(board: chess.Board, line: Sequence[str], start: int) -> _MaterialGain | None:
     """Return where the first mover's balance first rises above *start*, never to fall back."""
-    haul = None
+    won = None
     for plies, standing in balances_along(board, line):
         if standing <= start:
-            haul = None
-        elif (haul is None or standing - start != haul.gain) and plies <= MATERIAL_PLIES:
-            haul = _Haul(plies, standing - start)
-        elif haul and standing - start < haul.gain:
+            won = None
+        elif (won is None or standing - start != won.gain) and plies <= MATERIAL_PLIES:
+            won = _MaterialGain(plies, standing - start)
+        elif won and standing - start < won.gain:
             return None
-    return haul
+    return won
 
 
 def _lost_material(turn: Turn) -> str | None:
     line = turn.next_found.line
-    haul = _haul(turn.next_board, line, balance(turn.board, not turn.mover))
-    if haul is None:
+    won = _material_gain(turn.next_board, line, balance(turn.board, not turn.mover))
+    if won is None:
         return None
     # It is no fault of the move's if the best line loses as much.
     kept = [standing for _, standing in balances_along(turn.board, turn.found.line)]
-    if kept and kept[-1] <= balance(turn.board, turn.mover) - haul.gain:
+    if kept and kept[-1] <= balance(turn.board, turn.mover) - won.gain:
         return None
-    shown = line[: haul.plies]
+    shown = line[: won.plies]
     trade = _trade(turn.board, _played_out(turn.next_board, shown), turn.mover)
     return trade and f"loses {trade} after {_written(turn.next_board, shown)}"
 
 
 def _missed_material(turn: Turn) -> str | None:
     had = balance(turn.board, turn.mover)
-    haul = _haul(turn.board, turn.found.line, had)
+    won = _material_gain(turn.board, turn.found.line, had)
     # Nothing is missed if the move played wins as much.
     got = [-theirs for _, theirs in balances_along(turn.next_board, turn.next_found.line)]
-    if haul is None or not got or got[-1] >= had + haul.gain:
+    if won is None or not got or got[-1] >= had + won.gain:
         return None
-    shown = turn.found.line[: haul.plies]
+    shown = turn.found.line[: won.plies]
     trade = _trade(turn.board, _played_out(turn.board, shown), not turn.mover)
     return trade and f"misses {_written(turn.board, shown)}, which wins {trade}"
 

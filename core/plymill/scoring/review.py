@@ -12,7 +12,7 @@ from plymill.model.evaluation import Analysis
 from plymill.model.game import Game, Notice
 from plymill.model.record import Division, Label, Phases, RatingEstimate, Side
 from plymill.model.tags import rating_of
-from plymill.scoring import accuracy, expectation
+from plymill.scoring import accuracy, chances
 from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, lead_of, win_percent, win_percent_lost
 from plymill.scoring.endings import with_outcome
 from plymill.scoring.labels import Bands, label_of
@@ -96,7 +96,7 @@ def _centipawns_lost(turn: Turn) -> int:
 
 
 def _slope_by_rating(game: Game, side: chess.Color) -> float:
-    return expectation.logit_per_centipawn(rating_of(game.tags, side) or expectation.DEFAULT_RATING)
+    return chances.logit_per_centipawn(rating_of(game.tags, side) or chances.DEFAULT_RATING)
 
 
 #: Lichess's curve and thresholds, which are where the planner looks hardest.

@@ -19,7 +19,7 @@ from plymill.model.record import (
     to_eval,
 )
 from plymill.model.replay import boards_of, game_of_record
-from plymill.model.result import result_against_board
+from plymill.model.tags import result_against_board
 from plymill.scoring import lichess, review
 from plymill.scoring.book import opening_of
 from plymill.scoring.division import divide

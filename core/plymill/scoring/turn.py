@@ -8,10 +8,9 @@ import chess
 
 from plymill.model.evaluation import Analysis, Evaluation, Line, Mate, Score
 from plymill.model.game import Game
-from plymill.scoring.board_signal import ends_in_signal
 from plymill.scoring.book import is_book
 from plymill.scoring.chances import lead_of
-from plymill.scoring.endings import claimable_draws
+from plymill.scoring.endings import claimable_draws, ends_in_signal
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from ops.calibration.screening import trials
 from ops.calibration.screening.games import picked
 from plymill.events.screening.baseline import Baseline, read_baseline, shipped_baseline
 from plymill.events.screening.field import Field, field_of
-from plymill.events.screening.tagged import entrants_of
+from plymill.events.screening.own_baseline import entrants_of
 from plymill.model.record import Record
 
 app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)

@@ -5,9 +5,9 @@ from functools import cache
 
 import chess
 
-from plymill.events.screening.entrants import GamesLeftOut
+from plymill.events.screening.own_baseline import baseline_of, entrants_of
+from plymill.events.screening.report import GamesLeftOut
 from plymill.events.screening.screen import screen
-from plymill.events.screening.tagged import baseline_of, entrants_of
 from plymill.model.choices import ModelName
 from plymill.model.evaluation import Analysis, Centipawns, Evaluation, Provenance
 from plymill.model.game import Game, Ply

@@ -4,8 +4,7 @@ from dataclasses import replace
 import chess
 import pytest
 
-from plymill.events.screening.features import FEATURES
-from plymill.events.screening.moves import LOSS_CAP, plays_of
+from plymill.events.screening.moves import FEATURES, LOSS_CAP, counted_moves
 from plymill.model.evaluation import Analysis, Centipawns, Evaluation
 from tests.support import OPERA, game_of
 
@@ -25,7 +24,7 @@ def evaluated(game, scores=(), best=()):
 
 
 def test_every_move_is_counted_or_left_out_for_one_reason():
-    plays = plays_of(evaluated(game_of(OPERA), scores={24: 301, 26: 300}))
+    plays = counted_moves(evaluated(game_of(OPERA), scores={24: 301, 26: 300}))
 
     assert plays[chess.WHITE].excluded == {"opening": 8, "decided": 1}
     assert plays[chess.BLACK].excluded == {"opening": 8, "forced": 1}
@@ -36,11 +35,13 @@ def test_every_move_is_counted_or_left_out_for_one_reason():
 def test_theory_is_left_out_past_the_eighth_move():
     marshall = "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7 Re1 b5 Bb3 O-O c3 d5 exd5 Nxd5 Nxe5 Nxe5 Rxe5"
 
-    assert plays_of(evaluated(game_of(marshall)))[chess.WHITE].excluded == {"opening": 11}
+    assert counted_moves(evaluated(game_of(marshall)))[chess.WHITE].excluded == {"opening": 11}
 
 
 def test_a_position_counts_only_the_first_time():
-    white = plays_of(evaluated(game_of(f"{ODD_START} Ra2 Ra7 Ra1 Ra8 Ra2 Ra7 Ra1")))[chess.WHITE]
+    white = counted_moves(evaluated(game_of(f"{ODD_START} Ra2 Ra7 Ra1 Ra8 Ra2 Ra7 Ra1")))[
+        chess.WHITE
+    ]
 
     assert (len(white.moves), white.excluded["repeated"]) == (2, 2)
 
@@ -48,7 +49,7 @@ def test_a_position_counts_only_the_first_time():
 def test_a_king_put_in_the_centre_to_signal_the_result_is_no_move():
     game = game_of(f"{ODD_START} Kf2 Kf7 Ke3 Kg7 Ke4", Result="1/2-1/2")
 
-    white = plays_of(evaluated(game, scores={21: -900}, best={21: "e3f2"}))[chess.WHITE]
+    white = counted_moves(evaluated(game, scores={21: -900}, best={21: "e3f2"}))[chess.WHITE]
 
     assert (white.moves[-1].text, white.excluded["suspect_last_move"]) == ("10.Ke3", 1)
 
@@ -57,7 +58,7 @@ def test_moves_past_the_last_evaluation_are_left_out():
     game = evaluated(game_of(OPERA))
     cut = replace(game, analysis=Analysis(game.analysis.positions[:20]))
 
-    assert plays_of(cut)[chess.WHITE].excluded["unevaluated"] == 7
+    assert counted_moves(cut)[chess.WHITE].excluded["unevaluated"] == 7
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,7 @@ def test_moves_past_the_last_evaluation_are_left_out():
 def test_loss_is_the_movers_and_is_scaled_and_capped(before, after, best, loss):
     game = evaluated(game_of(f"{ODD_START} e3 e6"), {17: before, 18: after}, {18: best})
 
-    (move,) = plays_of(game)[chess.BLACK].moves
+    (move,) = counted_moves(game)[chess.BLACK].moves
 
     assert move.loss * LOSS_CAP == pytest.approx(loss)
 
@@ -82,7 +83,9 @@ def test_loss_is_the_movers_and_is_scaled_and_capped(before, after, best, loss):
 def test_how_forcing_a_position_was_does_not_depend_on_the_move_played():
     start = " ".join(OPERA.split()[:19])
     took, declined = (
-        plays_of(evaluated(game_of(f"{start} {reply}"), {20: cp}, {20: "c6b5"}))[False].moves[-1]
+        counted_moves(evaluated(game_of(f"{start} {reply}"), {20: cp}, {20: "c6b5"}))[False].moves[
+            -1
+        ]
         for reply, cp in (("cxb5", 0), ("Qb4+", 200))
     )
 

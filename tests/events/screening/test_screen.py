@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from plymill.events.screening.own_baseline import entrants_of
 from plymill.events.screening.report import Screening
-from plymill.events.screening.tagged import entrants_of
 from plymill.ratings.fide import TimeControl, lifted_in_2024
 from tests.events.screening.made_up import HELPED, PLAYERS, screened
 

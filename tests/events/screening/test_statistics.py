@@ -5,10 +5,9 @@ from statistics import fmean, pstdev
 
 import pytest
 
-from plymill.events.screening.features import FEATURES
 from plymill.events.screening.fit import fit
 from plymill.events.screening.measure import Performance, measure
-from plymill.events.screening.moves import CountedMove
+from plymill.events.screening.moves import FEATURES, CountedMove
 from plymill.events.screening.regression import logistic
 
 GAME_VARIANCE, PLAYER_VARIANCE = 0.16, 0.04

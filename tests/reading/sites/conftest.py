@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from plymill.model import retry
-from plymill.reading.sites import visit
+from plymill.reading.sites import session
 from tests.reading.sites.stand_in import stand_in
 
 
@@ -13,6 +13,6 @@ def site(monkeypatch):
     with stand_in() as server:
         server.pauses = []
         clock = SimpleNamespace(sleep=server.pauses.append, monotonic=lambda: sum(server.pauses))
-        monkeypatch.setattr(visit, "time", clock)
+        monkeypatch.setattr(session, "time", clock)
         monkeypatch.setattr(retry, "time", clock)
         yield server

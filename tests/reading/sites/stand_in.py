@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
-from plymill.reading.sites import visit
+from plymill.reading.sites import session
 from tests.loopback import Reply, Server, json_reply
 from tests.reading.sites.transport import ToStandIn
 
@@ -45,8 +45,8 @@ def stand_in():
     )
     with (
         closing(server),
-        patch.object(visit.Session, "transport", ToStandIn(server.port)),
-        patch.object(visit, "_paused_until", {}),
+        patch.object(session.Session, "transport", ToStandIn(server.port)),
+        patch.object(session, "_paused_until", {}),
     ):
         yield server
 

@@ -9,10 +9,10 @@ from ops.harness.cluster import environment
 from plymill.model.errors import InputError, LimitError, SetupError, UnavailableError
 from plymill.reading.limits import Limits
 from plymill.reading.read import read_sources
-from plymill.reading.sites import visit
+from plymill.reading.sites import session
 from plymill.reading.sites.address import Player, Site
 from plymill.reading.sources import sources_of
-from plymill_cli.assistant.asked import latest_games
+from plymill_cli.assistant.inputs import latest_games
 from tests.loopback import Reply, Server, json_reply
 from tests.reading.sites.stand_in import NEWEST_FIRST, pgn
 from tests.reading.sites.transport import command
@@ -231,7 +231,7 @@ def test_a_run_of_other_variants_costs_one_more_request(site):
     ids=["not found", "gone", "unreadable", "too big"],
 )
 def test_a_month_that_cannot_be_had_is_a_record_and_costs_no_other(site, monkeypatch, reply):
-    monkeypatch.setattr(visit, "MAX_DOCUMENT_BYTES", 5000)
+    monkeypatch.setattr(session, "MAX_DOCUMENT_BYTES", 5000)
     site.faults = [None, None, reply]
 
     found = games("chesscom:Ann?max=4")
@@ -343,7 +343,7 @@ def test_neither_a_redirect_nor_a_listed_archive_leads_to_another_host(site):
 def test_an_answer_that_holds_no_games_is_a_clear_error(
     site, monkeypatch, prefix, reply, error, words
 ):
-    monkeypatch.setattr(visit, "MAX_DOCUMENT_BYTES", 5000)
+    monkeypatch.setattr(session, "MAX_DOCUMENT_BYTES", 5000)
     site.faults = [reply] * 5
 
     with pytest.raises(error, match=words):

@@ -7,7 +7,7 @@ import sys
 
 import httpx
 
-from plymill.reading.sites.visit import Session
+from plymill.reading.sites.session import Session
 
 
 class ToStandIn(httpx.HTTPTransport):

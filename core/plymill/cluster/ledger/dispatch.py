@@ -18,7 +18,7 @@ from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.planning import split_plies
 from plymill.cluster.ledger.schema import UNFINISHED, UnitState, games, unit_cache, units
 from plymill.cluster.ledger.states import Outcome
-from plymill.cluster.messages import Failure, Heartbeat, Message, Result, Ticket
+from plymill.cluster.messages import Failure, Heartbeat, Message, Result, TaskId
 from plymill.model.batch import Queue, game_id
 from plymill.planning.unit import FINDINGS_JSON, MAX_TRIES, failure_notice
 
@@ -30,7 +30,7 @@ LEASE_SECONDS = 15.0
 class Task:
     """A unit on its way to a worker."""
 
-    task_id: Ticket
+    task_id: TaskId
     queue: Queue
     pass_number: int
     key: str
@@ -84,7 +84,7 @@ def take(database: Database, room: Mapping[Queue, int]) -> list[Task]:
         rows = {row.id: row for row in leased}
     return [
         Task(
-            Ticket(row.id, row.sends), Queue(row.queue), row.pass_number, row.key, row.unit.decode()
+            TaskId(row.id, row.sends), Queue(row.queue), row.pass_number, row.key, row.unit.decode()
         )
         for id_ in ids
         if (row := rows.get(id_))
@@ -110,7 +110,7 @@ def _choose(
     return list(distinct.values())[:room]
 
 
-def release(database: Database, task_ids: Collection[Ticket]) -> None:
+def release(database: Database, task_ids: Collection[TaskId]) -> None:
     """End the leases of units that could not be sent."""
     with database.writing() as connection:
         connection.execute(
@@ -120,7 +120,7 @@ def release(database: Database, task_ids: Collection[Ticket]) -> None:
         )
 
 
-def review_leases(database: Database, queued: Collection[Ticket]) -> int:
+def review_leases(database: Database, queued: Collection[TaskId]) -> int:
     """Renew the leases of the units still *queued* on Redis, and take back those that ran out.
 
     Return how many were taken back. That is no try: nothing says that the unit was at fault.

@@ -8,7 +8,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from plymill.events.screening.features import FEATURES
+from plymill.events.screening.moves import FEATURES
 from plymill.events.screening.report import Conditions, Sample
 from plymill.model.errors import InputError, LimitError
 from plymill.model.game import Game

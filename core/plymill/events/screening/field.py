@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import chess
 
 from plymill.events.screening.baseline import conditions_of
-from plymill.events.screening.entrants import Entrant, Seat
 from plymill.events.screening.measure import Performance
-from plymill.events.screening.moves import CountedMove, Play, plays_of
-from plymill.events.screening.report import Conditions, Exclusion
+from plymill.events.screening.moves import CountedMove, SideMoves, counted_moves
+from plymill.events.screening.report import Conditions, Exclusion, Mark
+from plymill.model.record import Record
 from plymill.model.replay import game_of_record
 from plymill.ratings.fide import TimeControl, rating_today
 
@@ -20,10 +20,32 @@ LEAST_GAMES = 3
 
 
 @dataclass(frozen=True, slots=True)
+class PlayerGame:
+    """One player's side of a game that was played and analysed."""
+
+    record: Record
+    color: chess.Color
+    round: str | None = None
+    #: By default, the name in the record's tags.
+    opponent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entrant:
+    key: str
+    name: str
+    #: As listed at the time. Screening itself converts it if the games predate March 2024.
+    rating: int | None
+    games: tuple[PlayerGame, ...]
+    #: Screening adds `unrated` and `chess960` by itself.
+    marks: tuple[Mark, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Player:
     entrant: Entrant
     #: Those in which a move counts.
-    games: list[tuple[Seat, list[CountedMove]]]
+    games: list[tuple[PlayerGame, list[CountedMove]]]
     excluded: Counter[Exclusion]
     #: What a baseline can be asked about, if the player has a rating and a move that counts.
     performance: Performance | None
@@ -51,39 +73,41 @@ class Field:
     def rated_games(self) -> int:
         """How many games the performances come from."""
         rated = [player for player in self.players if player.performance]
-        return len({seat.record.index for player in rated for seat, _ in player.games})
+        return len({played.record.index for player in rated for played, _ in player.games})
 
 
 def field_of(entrants: Sequence[Entrant], time_control: TimeControl) -> Field:
     """Count everybody's moves. Each game's record must have an index of its own."""
-    records = {seat.record.index: seat.record for entrant in entrants for seat in entrant.games}
+    records = {
+        played.record.index: played.record for entrant in entrants for played in entrant.games
+    }
     conditions: dict[int, Conditions | None] = {}
-    plays: dict[int, dict[chess.Color, Play]] = {}
+    plays: dict[int, dict[chess.Color, SideMoves]] = {}
     for index, record in sorted(records.items()):
         game = game_of_record(record)
-        conditions[index], plays[index] = conditions_of(game, time_control), plays_of(game)
+        conditions[index], plays[index] = conditions_of(game, time_control), counted_moves(game)
     counts = Counter(filter(None, conditions.values()))
     usual = max(counts, key=counts.__getitem__, default=None)
 
     ratings = {
-        (seat.record.index, seat.color): rating
+        (played.record.index, played.color): rating
         for entrant in entrants
         if (rating := _rating_today(entrant))
-        for seat in entrant.games
+        for played in entrant.games
     }
 
     def player(entrant: Entrant) -> Player:
         games, excluded = [], Counter[Exclusion]()
-        for seat in entrant.games:
-            play = plays[seat.record.index][seat.color]
+        for played in entrant.games:
+            play = plays[played.record.index][played.color]
             excluded.update(play.excluded)
-            if play.moves and usual and conditions[seat.record.index] == usual:
-                games.append((seat, play.moves))
+            if play.moves and usual and conditions[played.record.index] == usual:
+                games.append((played, play.moves))
             elif play.moves:
                 excluded["unlike_game"] += len(play.moves)
         if not games or not (rating := _rating_today(entrant)):
             return Player(entrant, games, excluded, None)
-        opponents = [ratings.get((seat.record.index, not seat.color)) for seat, _ in games]
+        opponents = [ratings.get((played.record.index, not played.color)) for played, _ in games]
         performance = Performance(rating, [moves for _, moves in games], opponents)
         return Player(entrant, games, excluded, performance)
 
@@ -91,6 +115,6 @@ def field_of(entrants: Sequence[Entrant], time_control: TimeControl) -> Field:
 
 
 def _rating_today(entrant: Entrant) -> int | None:
-    dates = (seat.record.tags.get("Date") for seat in entrant.games)
+    dates = (played.record.tags.get("Date") for played in entrant.games)
     # The list in force at the event's start holds throughout. Unknown dates sort last.
     return entrant.rating and rating_today(entrant.rating, min(filter(None, dates), default=""))

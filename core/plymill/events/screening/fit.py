@@ -69,12 +69,12 @@ class _Sums:
     error: float
     slope: float
     #: The slope in each weight.
-    pull: Vector
+    gradient: Vector
 
     @classmethod
     def of(cls, parts: "Sequence[_Sums]") -> "_Sums":
-        pull = [sum(column) for column in zip(*(part.pull for part in parts), strict=True)]
-        return cls(sum(part.error for part in parts), pull[0], pull)
+        gradient = [sum(column) for column in zip(*(part.gradient for part in parts), strict=True)]
+        return cls(sum(part.error for part in parts), gradient[0], gradient)
 
 
 def is_enough(performances: Sequence[Performance]) -> bool:
@@ -117,7 +117,7 @@ def _fit_measure(
 ) -> Measure:
     games = [game for each in performances for game in zip(each.rows(), each.games, strict=True)]
     rows = [row for game_rows, _ in games for row in game_rows]
-    weights, flatness = fit_logistic(
+    weights, inverse_hessian = fit_logistic(
         rows,
         [outcome(move) for _, game in games for move in game],
         usual.prior,
@@ -128,8 +128,8 @@ def _fit_measure(
         means = chances(weights, game_rows)
         errors = [outcome(move) - mean for move, mean in zip(game, means, strict=True)]
         slopes = [mean * (1 - mean) for mean in means]
-        pull = [dot(column, slopes) for column in zip(*game_rows, strict=True)]
-        sides.append(_Sums(sum(errors), sum(slopes), pull))
+        gradient = [dot(column, slopes) for column in zip(*game_rows, strict=True)]
+        sides.append(_Sums(sum(errors), sum(slopes), gradient))
         squared_errors += dot(errors, errors)
     in_order = iter(sides)
     players = [_Sums.of([next(in_order) for _ in each.games]) for each in performances]
@@ -138,7 +138,7 @@ def _fit_measure(
     return Measure(
         weights=dict(zip(TERMS, map(_rounded, weights), strict=True)),
         spread=spread,
-        covariance=_covariance(flatness, usual.prior, spread, players),
+        covariance=_covariance(inverse_hessian, usual.prior, spread, players),
     )
 
 
@@ -149,31 +149,31 @@ def _spread(
     (of_sides, side_slopes), (of_players, player_slopes) = _squares(sides), _squares(players)
     # The errors of two games by one player have the player's own level in common, and no more.
     shared = (of_players - of_sides) / (player_slopes - side_slopes) if pairs else 0.0
-    player = max(0.0, _leaning(shared, pairs, usual.player, USUAL_PAIRS))
+    player = max(0.0, _shrunk(shared, pairs, usual.player, USUAL_PAIRS))
     game = (of_sides - player * side_slopes) / of_moves
     return Spread(
         move=_rounded(max(of_moves / sum(side.slope for side in sides), 0.001)),
-        game=_rounded(max(1.0, _leaning(game, len(sides), usual.game, USUAL_SIDES))),
+        game=_rounded(max(1.0, _shrunk(game, len(sides), usual.game, USUAL_SIDES))),
         player=_rounded(player),
     )
 
 
 def _covariance(
-    flatness: Matrix, prior: Prior, spread: Spread, players: Sequence[_Sums]
+    inverse_hessian: Matrix, prior: Prior, spread: Spread, players: Sequence[_Sums]
 ) -> tuple[tuple[float, ...], ...]:
     """Return the weights' covariance, allowing for what moves share: the sandwich estimate."""
     dispersion = spread.move * spread.game
     shared = outer_sum(
-        [each.pull for each in players],
+        [each.gradient for each in players],
         [spread.player] * len(players),
         [precision * max(0.0, 1 - dispersion) for precision in prior.precisions],
     )
     return tuple(
         tuple(
             _rounded(dispersion * own + through)
-            for own, through in zip(row, times(flatness, times(shared, row)), strict=True)
+            for own, through in zip(row, times(inverse_hessian, times(shared, row)), strict=True)
         )
-        for row in flatness
+        for row in inverse_hessian
     )
 
 
@@ -185,7 +185,7 @@ def _pairs(performances: Sequence[Performance]) -> int:
     return sum(math.comb(len(each.games), 2) for each in performances)
 
 
-def _leaning(measured: float, count: int, usual: float, usual_count: int) -> float:
+def _shrunk(measured: float, count: int, usual: float, usual_count: int) -> float:
     return (measured * count + usual * usual_count) / (count + usual_count)
 
 

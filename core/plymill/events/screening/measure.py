@@ -149,8 +149,8 @@ def _tally(performance: Performance, model: Measure, outcome: Outcome, in_fit: b
     of_baseline = 0.0
     if not in_fit:
         columns = zip(*(row for game in rows for row in game), strict=True)
-        pull = [dot(column, slopes) for column in columns]
-        of_baseline = max(0.0, dot(pull, times(model.covariance, pull)))
+        gradient = [dot(column, slopes) for column in columns]
+        of_baseline = max(0.0, dot(gradient, times(model.covariance, gradient)))
     spread = model.spread
     return Tally(
         observed=sum(outcome(move) for game in performance.games for move in game) / count,

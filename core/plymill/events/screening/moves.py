@@ -1,24 +1,109 @@
-"""Which of a player's moves count, and how each compares with the engine's."""
+"""Which of a player's moves count, how forcing each position was, and what each move lost."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 
 import chess
 
-from plymill.events.screening.features import Turn, features_of, scaled
 from plymill.events.screening.report import Exclusion
 from plymill.model.evaluation import Analysis, Evaluation
 from plymill.model.game import Game
 from plymill.model.replay import boards_of
-from plymill.scoring.board_signal import ends_in_signal
 from plymill.scoring.book import is_book
-from plymill.scoring.chances import lead_of
+from plymill.scoring.chances import lead_of, sign
+from plymill.scoring.endings import ends_in_signal
 
 # Both as in Regan's screening.
 OPENING_MOVES = 8
 DECIDED_CENTIPAWNS = 300
 # What falling from level to 0.65 pawns down costs. Uncapped, a few blunders would be the measure.
 LOSS_CAP = 0.5
+
+FEATURES = (
+    "in_check",
+    "legal_moves",
+    "best_recaptures",
+    "best_captures",
+    "best_wins_material",
+    "best_checks",
+    "best_escapes",
+    "best_retreats",
+    "best_was_foreseen",
+    "opponents_error",
+    "lead",
+    "imbalance",
+    "dead_level",
+    "pieces",
+    "length",
+)
+# Each number is scaled to be about 0 in a usual position, and to vary by about 1.
+USUAL_LEGAL_MOVES = 30
+USUAL_PIECES = 20
+USUAL_PLY = 50
+DEAD_LEVEL_CENTIPAWNS = 10
+PIECE_VALUES = dict(zip(chess.PIECE_TYPES, (1, 3, 3, 5, 9, 100), strict=True))
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """What a player faced."""
+
+    ply: int
+    board: chess.Board
+    legal_moves: int
+    best: chess.Move
+    #: The player's, in centipawns.
+    lead: int
+    #: What the engine made of the position before the opponent's move.
+    previous: Evaluation
+    #: The scaled loss of the opponent's move.
+    opponents_error: float
+    #: Where the opponent's move took something.
+    captured_on: chess.Square | None
+
+
+def scaled(centipawns: int) -> float:
+    """Return a lead on a scale where a loss at x pawns weighs 1 / (1 + |x|).
+
+    >>> round(scaled(100) - scaled(0), 2), round(scaled(300) - scaled(200), 2)
+    (0.69, 0.29)
+    """
+    return math.copysign(math.log1p(abs(centipawns) / 100), centipawns)
+
+
+def features_of(turn: Decision) -> tuple[float, ...]:
+    """Return the numbers that `FEATURES` names."""
+    board, best = turn.board, turn.best
+    ranks_gained = sign(board.turn) * (
+        chess.square_rank(best.to_square) - chess.square_rank(best.from_square)
+    )
+    return (
+        board.is_check(),
+        math.log(turn.legal_moves / USUAL_LEGAL_MOVES),
+        best.to_square == turn.captured_on,
+        board.is_capture(best),
+        board.is_capture(best) and _hangs(board, best.to_square),
+        board.gives_check(best),
+        not board.is_check() and _hangs(board, best.from_square),
+        ranks_gained < 0,
+        best.uci() in turn.previous.line[1:2],
+        math.sqrt(turn.opponents_error),
+        scaled(turn.lead),
+        math.sqrt(abs(scaled(turn.lead))),
+        abs(turn.lead) <= DEAD_LEVEL_CENTIPAWNS,
+        math.log(board.occupied.bit_count() / USUAL_PIECES),
+        math.log(turn.ply / USUAL_PLY),
+    )
+
+
+def _hangs(board: chess.Board, square: chess.Square) -> bool:
+    """Say whether the piece there is attacked and unguarded, or attacked by a lesser one."""
+    piece = board.piece_at(square)
+    if piece is None or not (attackers := board.attackers(not piece.color, square)):
+        return False
+    least = min(PIECE_VALUES[board.piece_type_at(each) or chess.KING] for each in attackers)
+    return least < PIECE_VALUES[piece.piece_type] or not board.is_attacked_by(piece.color, square)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,19 +118,19 @@ class CountedMove:
 
 
 @dataclass(slots=True)
-class Play:
+class SideMoves:
     """One player's moves in one game."""
 
     moves: list[CountedMove] = field(default_factory=list)
     excluded: Counter[Exclusion] = field(default_factory=Counter)
 
 
-def plays_of(game: Game) -> dict[chess.Color, Play]:
+def counted_moves(game: Game) -> dict[chess.Color, SideMoves]:
     analysis = game.analysis or Analysis(())
     positions = [*analysis.positions, *[Evaluation()] * (len(game.moves) + 1)]
     boards = boards_of(game)
     signal_ply = len(game.moves) if ends_in_signal(game, analysis) else None
-    plays = {color: Play() for color in chess.COLORS}
+    plays = {color: SideMoves() for color in chess.COLORS}
     seen = set()
     for ply, move in enumerate(game.moves, 1):
         board, before, after = boards[ply - 1], positions[ply - 1], positions[ply]
@@ -57,7 +142,7 @@ def plays_of(game: Game) -> dict[chess.Color, Play]:
             play.excluded["opening"] += 1
         elif position in seen:
             play.excluded["repeated"] += 1
-        elif isinstance(turn := _turn(game, boards, positions, ply), Turn):
+        elif isinstance(turn := _turn(game, boards, positions, ply), Decision):
             dots = "." if board.turn == chess.WHITE else "..."
             play.moves.append(
                 CountedMove(
@@ -76,7 +161,7 @@ def plays_of(game: Game) -> dict[chess.Color, Play]:
 
 def _turn(
     game: Game, boards: list[chess.Board], positions: list[Evaluation], ply: int
-) -> Turn | Exclusion:
+) -> Decision | Exclusion:
     """Return what the mover faced at *ply*, or why it tells nothing."""
     board, (previous, before, after) = boards[ply - 1], positions[ply - 2 : ply + 1]
     if before.score is None or before.best is None or after.score is None:
@@ -91,7 +176,7 @@ def _turn(
     if best is None:
         return "unevaluated"
     last = game.moves[ply - 2]
-    return Turn(
+    return Decision(
         ply=ply,
         board=board,
         legal_moves=len(legal),

@@ -1,4 +1,4 @@
-"""What a screening's reader must be told of the yardstick."""
+"""What a screening's reader must be told of its baseline."""
 
 import math
 import re

@@ -65,7 +65,7 @@ def inverse(matrix: Matrix) -> list[list[float]]:
 def fit_logistic(
     rows: Matrix, outcomes: Vector, prior: Prior, start: Vector | None = None
 ) -> tuple[list[float], list[list[float]]]:
-    """Return the weights that predict *outcomes* from 0 to 1, and the inverse of the curvature."""
+    """Return the weights that predict *outcomes* from 0 to 1, and the inverse Hessian."""
     columns = list(zip(*rows, strict=True))
     weights = list(start or prior.means)
     for _ in range(MAX_STEPS):
@@ -75,9 +75,11 @@ def fit_logistic(
             dot(column, errors) - prior.precisions[i] * (weights[i] - prior.means[i])
             for i, column in enumerate(columns)
         ]
-        flatness = inverse(outer_sum(rows, [mean * (1 - mean) for mean in means], prior.precisions))
-        step = times(flatness, slope)
+        inverse_hessian = inverse(
+            outer_sum(rows, [mean * (1 - mean) for mean in means], prior.precisions)
+        )
+        step = times(inverse_hessian, slope)
         weights = [weight + change for weight, change in zip(weights, step, strict=True)]
         if max(map(abs, step)) < LAST_STEP:
             break
-    return weights, flatness
+    return weights, inverse_hessian

@@ -1,10 +1,10 @@
 """The screening report, which is for the chief arbiter alone."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
 
-from plymill.events.screening.entrants import GamesLeftOut, Mark
 from plymill.model.record import Part
 from plymill.ratings.fide import TimeControl
 
@@ -13,6 +13,17 @@ Exclusion = Literal[
 ]
 Reason = Literal["too_few_moves", "unrated", "no_baseline"]
 BaselineKind = Literal["fitted", "field"]
+
+Mark = Literal["unrated", "likely_underrated", "chess960"]
+
+
+@dataclass(frozen=True, slots=True)
+class GamesLeftOut:
+    """How many of the event's games are in nobody's seats, and why."""
+
+    forfeit: int = 0
+    duplicate: int = 0
+    failed_analysis: int = 0
 
 
 class Conditions(Part):

@@ -6,13 +6,13 @@ from typing import Any
 
 import chess
 
-from plymill.events.screening.entrants import Mark
 from plymill.events.screening.field import Player
 from plymill.events.screening.measure import Z_95, Measured, Tally
 from plymill.events.screening.moves import LOSS_CAP, CountedMove
 from plymill.events.screening.report import (
     BaselineKind,
     Comparison,
+    Mark,
     Reason,
     ScreenedGame,
     ScreenedMove,
@@ -55,10 +55,10 @@ def unmeasured(player: Player) -> Unmeasured:
 def games_of(player: Player, result: Measured | None) -> tuple[ScreenedGame, ...]:
     return tuple(
         ScreenedGame(
-            index=seat.record.index,
-            round=seat.round,
-            color="white" if seat.color == chess.WHITE else "black",
-            opponent=seat.opponent or seat.record.tags.get(SIDES[not seat.color], "?"),
+            index=played.record.index,
+            round=played.round,
+            color="white" if played.color == chess.WHITE else "black",
+            opponent=played.opponent or played.record.tags.get(SIDES[not played.color], "?"),
             match=_match(moves),
             loss=_loss(moves),
             expected_match=_in(result.match.expected_by_game[place], PERCENT) if result else None,
@@ -73,7 +73,7 @@ def games_of(player: Player, result: Measured | None) -> tuple[ScreenedGame, ...
                 for move in moves
             ),
         )
-        for place, (seat, moves) in enumerate(player.games)
+        for place, (played, moves) in enumerate(player.games)
     )
 
 
@@ -82,7 +82,7 @@ def _basics(player: Player) -> dict[str, Any]:
     marks: set[Mark] = set(entrant.marks)
     if not entrant.rating:
         marks.add("unrated")
-    if any(seat.record.chess960 for seat in entrant.games):
+    if any(played.record.chess960 for played in entrant.games):
         marks.add("chess960")
     return {
         "key": entrant.key,

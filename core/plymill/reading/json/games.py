@@ -15,8 +15,7 @@ from plymill.model.replay import final_board, game_of_record
 from plymill.model.tags import standard_name, tidy
 from plymill.model.text import quote
 from plymill.reading.clocks import MAX_CLOCK_SECONDS
-from plymill.reading.faults import NOT_A_GAME, GameError
-from plymill.reading.file_names import in_file
+from plymill.reading.faults import NOT_A_GAME, GameError, in_file
 from plymill.reading.json.fields import Identified, JsonGame
 from plymill.reading.json.figures import with_analysis, with_clocks
 from plymill.reading.json.values import json_objects

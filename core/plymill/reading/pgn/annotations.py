@@ -10,10 +10,13 @@ from plymill.model.game import Annotations, Game, Note, Notice, Ply
 from plymill.model.notation import numbered_line
 from plymill.model.text import quote
 from plymill.reading.clocks import read_clocks
-from plymill.reading.pgn.comments import OWN_MARK, Commentary, read_comments, tidy_comment
-from plymill.reading.pgn.lichess_verdicts import (
+from plymill.reading.pgn.comments import (
+    OWN_MARK,
+    Commentary,
     are_database_glyphs,
     is_bare_line,
+    read_comments,
+    tidy_comment,
     without_lichess_verdict,
 )
 from plymill.reading.pgn.main_line import MainLine

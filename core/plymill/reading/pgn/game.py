@@ -7,11 +7,9 @@ from dataclasses import replace
 import chess
 
 from plymill.model.game import Game, Notice
-from plymill.model.result import result_against_board
-from plymill.model.tags import RESULTS, collect_tags
+from plymill.model.tags import RESULTS, collect_tags, result_against_board
 from plymill.model.text import quote
-from plymill.reading.faults import ENDS_EARLY, GameError
-from plymill.reading.file_names import in_file
+from plymill.reading.faults import ENDS_EARLY, GameError, in_file
 from plymill.reading.limits import Limits
 from plymill.reading.pgn.annotations import with_annotations
 from plymill.reading.pgn.main_line import play_main_line

@@ -7,7 +7,7 @@ import chess
 
 from plymill.model.game import Notice, Ply
 from plymill.model.notation import numbered_line
-from plymill.model.result import SIGNAL_SQUARES
+from plymill.model.tags import SIGNAL_SQUARES
 from plymill.model.text import quote
 from plymill.reading.faults import GameError
 from plymill.reading.pgn.movetext import Movetext

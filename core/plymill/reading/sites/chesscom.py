@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from plymill.model.errors import LimitError
 from plymill.model.game import Notice
 from plymill.reading.sites.address import Player
-from plymill.reading.sites.visit import Download, Host, MissingError, Session, UnexpectedError
+from plymill.reading.sites.session import Download, Host, MissingError, Session, UnexpectedError
 
 # Chess.com names no wait. Its 429 means that another request of ours is still being served.
 HOST = Host("Chess.com", httpx.URL("https://api.chess.com"), pause_seconds=10)

@@ -10,7 +10,7 @@ from plymill.model.errors import InputError, SetupError, UnavailableError
 from plymill.model.game import Notice
 from plymill.reading.sites import chesscom, lichess
 from plymill.reading.sites.address import Address, Page, Player, Site
-from plymill.reading.sites.visit import Download, MissingError, Session, Tell
+from plymill.reading.sites.session import Download, MissingError, Session, Tell
 
 LONGEST_PAUSE_SECONDS = 300
 

@@ -7,7 +7,7 @@ import httpx
 from pydantic import BaseModel, Field, ValidationError
 
 from plymill.reading.sites.address import Page, PageKind, Player
-from plymill.reading.sites.visit import Download, Host, Session
+from plymill.reading.sites.session import Download, Host, Session
 
 HOST = Host("Lichess", httpx.URL("https://lichess.org"), pause_seconds=60)
 

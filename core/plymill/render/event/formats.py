@@ -2,23 +2,22 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
+from itertools import groupby
 
 from markupsafe import Markup
 
 from plymill.events.choices import EventFormat, TableName
 from plymill.events.overrides import COLUMNS, Override
-from plymill.events.report import EventReport
+from plymill.events.report import Change, EventReport
 from plymill.model.errors import InputError
 from plymill.model.text import printable
-from plymill.render.columns import paragraph
 from plymill.render.event.games import grave_faults
-from plymill.render.event.tables import cautions, facts, provenance, sheet_of, usual_tables
-from plymill.render.event.text import as_text, heading
+from plymill.render.event.tables import cautions, facts, provenance, table_of, usual_tables
 from plymill.render.html.templating import asset, environment
-from plymill.render.json_text import as_lines
 from plymill.render.table import Column, Medium, Table
+from plymill.render.text import as_lines, list_item, paragraph
 
 MEDIA_TYPES = {
     EventFormat.TABLE: "text/plain; charset=utf-8",
@@ -51,10 +50,10 @@ def render_event(
     if format == EventFormat.JSON:
         return "".join(as_lines([report.model_dump_json()])).encode()
     if format == EventFormat.CSV:
-        return as_csv(sheet_of(report, tables[0] if tables else TableName.STANDINGS, "csv"))
+        return as_csv(table_of(report, tables[0] if tables else TableName.STANDINGS, "csv"))
     medium = _MEDIA[format]
     names = dict.fromkeys(tables or usual_tables(report, medium))
-    chosen = [sheet_of(report, name, medium) for name in names]
+    chosen = [table_of(report, name, medium) for name in names]
     if format == EventFormat.ZIP:
         return zipped({f"{table.name}.csv": as_csv(table) for table in chosen})
     if format == EventFormat.HTML:
@@ -129,3 +128,30 @@ def _page_labels(event: str, tables: Sequence[Table]) -> Iterator[str]:
 
 def _css_text(text: str) -> str:
     return "".join(each if each.isalnum() else f"\\{ord(each):06x}" for each in printable(text))
+
+
+def heading(report: EventReport) -> str:
+    return "".join(map(paragraph, (report.name, ", ".join(facts(report)) + ".", *cautions(report))))
+
+
+def as_text(tables: Iterable[Table]) -> Iterator[str]:
+    for table in tables:
+        lead, notes = paragraph(table.lead), "".join(map(paragraph, table.notes))
+        yield f"\n{table.title}\n{lead}{''.join(table.text())}{notes}"
+
+
+def changes_text(changes: Sequence[Change]) -> str:
+    """Return a line for each game, player, team or fault that has changed."""
+    lines = (
+        f"{name}: {'; '.join(map(_change, own))}"
+        for (_, name), own in groupby(changes, lambda change: (change.subject, change.name))
+    )
+    return "\nWhat has changed\n" + ("".join(map(list_item, lines)) or "Nothing.\n")
+
+
+def _change(change: Change) -> str:
+    if change.subject == "fault":
+        return change.after or f"no longer holds: {change.before}"
+    if change.what in ("added", "removed"):
+        return f"{change.what} ({change.before or change.after})"
+    return f"{change.what.replace('_', ' ')} {change.before or 'none'} → {change.after or 'none'}"

@@ -15,8 +15,7 @@ from plymill.events.report import (
     Severity,
 )
 from plymill.model.text import counted
-from plymill.players.estimates import POINTS
-from plymill.render.columns import halves
+from plymill.players.totals import POINTS
 from plymill.render.event.standings import name_of
 from plymill.render.table import (
     CSV_ONLY,
@@ -30,6 +29,7 @@ from plymill.render.table import (
     plain,
     signed,
 )
+from plymill.render.text import halves
 
 
 class _PlayerRound(NamedTuple):

@@ -14,12 +14,11 @@ from plymill.events.screening.report import (
     ScreeningRow,
     Unmeasured,
 )
-from plymill.render.columns import MISSING, figure, paragraph
 from plymill.render.event import screening_words as words
 from plymill.render.event.formats import as_csv, zipped
 from plymill.render.html.templating import asset, macros
-from plymill.render.json_text import as_lines
 from plymill.render.table import Column, Row, Table, Value
+from plymill.render.text import MISSING, as_lines, figure, paragraph
 
 EXCLUSIONS: tuple[Exclusion, ...] = get_args(Exclusion)
 PLAYER_COLUMNS = (

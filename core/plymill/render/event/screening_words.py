@@ -1,10 +1,9 @@
 """The screening's sentences, the same in every format. None of them accuses."""
 
-from plymill.events.screening.entrants import Mark
-from plymill.events.screening.report import Exclusion, Screening, ScreeningRow, Unmeasured
+from plymill.events.screening.report import Exclusion, Mark, Screening, ScreeningRow, Unmeasured
 from plymill.model.text import counted
+from plymill.planning.passes import Sweep
 from plymill.planning.presets import PRESETS
-from plymill.planning.stages import Sweep
 
 TITLE = "Fair-play screening"
 CONFIDENTIAL = "For the chief arbiter alone. Do not publish it or post it with the standings."
@@ -133,7 +132,7 @@ def provenance(screening: Screening) -> list[tuple[str, str]]:
 def _limit(name: str) -> str:
     """Say what the preset's first search of each position was limited by."""
     preset = PRESETS.get(name)
-    if preset is None or not isinstance(first := preset.stages[0], Sweep):
+    if preset is None or not isinstance(first := preset.passes[0], Sweep):
         return ""
     effort = first.effort
     limit = f"depth {effort.depth}" if effort.depth else f"{effort.nodes:,} nodes"

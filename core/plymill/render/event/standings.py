@@ -8,7 +8,6 @@ from plymill.events.choices import System, Tiebreak
 from plymill.events.report import EventReport, Outing, Player, Team
 from plymill.events.rules import CODES
 from plymill.model.record import Label
-from plymill.render.columns import halves
 from plymill.render.table import (
     CSV_ONLY,
     EVERYWHERE,
@@ -22,6 +21,7 @@ from plymill.render.table import (
     plain,
     signed,
 )
+from plymill.render.text import halves
 
 # What fits across A4.
 MOST_ROUND_COLUMNS = 15

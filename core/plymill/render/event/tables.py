@@ -30,7 +30,7 @@ _TABLES: dict[TableName, Callable[[EventReport], Table]] = {
 }
 
 
-def sheet_of(report: EventReport, name: TableName, medium: Medium = "page") -> Table:
+def table_of(report: EventReport, name: TableName, medium: Medium = "page") -> Table:
     return replace(_TABLES[name](report), name=name).for_medium(medium)
 
 

@@ -10,23 +10,14 @@ import chess.svg
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from plymill.model.notation import MARKS, clock_time, pawns
+from plymill.model.notation import SIGNS, clock_time, pawns
 from plymill.model.notices import located
-from plymill.model.record import Label, Status
+from plymill.model.record import Status
 from plymill.model.text import counted, printable
-from plymill.render.columns import figure
+from plymill.render.text import figure
 
 PACKAGE = "plymill.render.html"
 NO_FIGURE = "\N{EN DASH}"
-#: Each label has a sign of its own, so that none is told by its colour alone.
-SIGNS: dict[Label | None, str] = {label: sign for label, (_, sign) in MARKS.items()} | {
-    "best": "★",
-    "excellent": "✓",
-    "good": "○",
-    "book": "≡",
-    "forced": "□",
-    "miss": "✕",
-}
 STATUS_WORDS: dict[Status, str] = {
     "done": "Analysed",
     "pending": "Waiting",

@@ -1,9 +1,10 @@
-"""A record, laid out for the template of the game view: its heading, moves and graph."""
+"""A record laid out for the game view: its steps, its boards with their arrows, and its graph."""
 
-from collections.abc import Iterator
+import cmath
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Self
+from typing import Literal, Self
 
 import chess
 
@@ -19,7 +20,6 @@ from plymill.model.notation import (
 )
 from plymill.model.notices import player
 from plymill.model.record import Eval, MoveRecord, Record, Side
-from plymill.render.html.diagram import Arrow, Diagram
 from plymill.scoring.model import GRADED_ERRORS
 
 SHOWN_LINE_PLIES = 8
@@ -29,6 +29,61 @@ EVEN = 50.0
 MARGIN = 9.0
 # A phase with less of the game than this has no room for its name.
 NAMED_PHASE_WIDTH = 16.0
+
+EMPTY = "."
+# In squares.
+HEAD_LENGTH = 0.42
+HEAD_WIDTH = 0.48
+TAIL_GAP = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Arrow:
+    kind: Literal["played", "best"]
+    #: The points of an SVG polyline, and of a polygon.
+    shaft: str
+    head: str
+
+    @classmethod
+    def of(cls, kind: Literal["played", "best"], move: chess.Move) -> Self:
+        start, tip = _centre(move.from_square), _centre(move.to_square)
+        along = cmath.rect(1, cmath.phase(tip - start))
+        neck, wing = tip - along * HEAD_LENGTH, along * 1j * HEAD_WIDTH / 2
+        return cls(
+            kind, _points(start + along * TAIL_GAP, neck), _points(tip, neck + wing, neck - wing)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Diagram:
+    #: A piece's letter, or a dot, for each cell.
+    cells: str
+    #: The cells that the last move left and reached.
+    marks: tuple[int, ...] = ()
+    arrows: tuple[Arrow, ...] = ()
+
+    @classmethod
+    def of(
+        cls, board: chess.Board, last: chess.Move | None = None, arrows: Iterable[Arrow] = ()
+    ) -> Self:
+        cells = [EMPTY] * len(chess.SQUARES)
+        for square, piece in board.piece_map().items():
+            cells[_cell(square)] = piece.symbol()
+        marks = (_cell(last.from_square), _cell(last.to_square)) if last else ()
+        return cls("".join(cells), marks, tuple(arrows))
+
+
+def _cell(square: chess.Square) -> int:
+    return chess.square_mirror(square)
+
+
+def _centre(square: chess.Square) -> complex:
+    row, column = divmod(_cell(square), 8)
+    return complex(column + 0.5, row + 0.5)
+
+
+def _points(*points: complex) -> str:
+    return " ".join(f"{point.real:.2f},{point.imag:.2f}" for point in points)
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from plymill.model.evaluation import Analysis
 from plymill.model.game import Game
 from plymill.scoring.division import ENDGAME_PIECES, piece_count
 from plymill.scoring.rating import habits
-from plymill.scoring.rating.own_moves import OwnMove, Verdict, own_moves_of
+from plymill.scoring.rating.habits import OwnMove, Verdict, own_moves_of
 
 # As many evaluated moves as the shortest games of the fit have.
 LEAST_MOVES = 10

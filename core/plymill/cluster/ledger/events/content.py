@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 from plymill.events.build import build_report
 from plymill.events.entries import Entry, digest_of
-from plymill.events.estimates import with_estimates
 from plymill.events.overrides import Override
-from plymill.events.play import Play, seats
+from plymill.events.play import Play, counted_games, with_estimates
 from plymill.events.report import EventReport, Player
 from plymill.events.rules import Rules
 from plymill.events.screening.baseline import Baseline
@@ -89,7 +88,7 @@ def with_known_estimates(report: EventReport, content: Content, gathered: Gather
 
 
 def pool_key(player: Player, report: EventReport, content: Content) -> str:
-    own = seats(player, report.games)
+    own = counted_games(player, report.games)
     return digest_of(
         sorted(
             (content.held_games[game.index].entry.digest, game.result, color) for game, color in own

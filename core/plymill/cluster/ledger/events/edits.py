@@ -21,8 +21,7 @@ from plymill.events.difference import difference
 from plymill.events.entries import Entry, refuse_too_many
 from plymill.events.merging import merged
 from plymill.events.overrides import in_force
-from plymill.events.report import EventReport
-from plymill.events.summary import Edit
+from plymill.events.report import Edit, EventReport
 from plymill.model.batch import Queue
 from plymill.model.errors import ConflictError
 from plymill.model.game import Game

@@ -16,9 +16,8 @@ from plymill.cluster.ledger.events.outdated import SCORING_PREFIX
 from plymill.cluster.ledger.schema import batches, events, games, outdated_events, unpack
 from plymill.cluster.ledger.states import RETRIABLE
 from plymill.events.entries import digest_of
-from plymill.events.report import EventReport
+from plymill.events.report import Edit, Event, EventReport, EventStatus
 from plymill.events.screening.report import Screening
-from plymill.events.summary import Edit, Event, EventStatus
 from plymill.model.batch import game_id
 from plymill.model.errors import NotFoundError
 

@@ -16,9 +16,8 @@ from plymill.cluster.ledger.events.content import (
     with_known_estimates,
 )
 from plymill.cluster.ledger.schema import events, pack
-from plymill.events.estimates import estimates_of
-from plymill.events.play import Play
-from plymill.events.screened import screen_event
+from plymill.events.play import Play, estimates_of
+from plymill.events.screening.screen import screen_event
 from plymill.model.errors import NotFoundError
 from plymill.model.record import Record
 from plymill.scoring.score import SCORING_VERSION

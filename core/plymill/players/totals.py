@@ -12,8 +12,7 @@ from plymill.model.record import Label, Phases, RatingEstimate, Record, Side
 from plymill.model.replay import game_of_record
 from plymill.model.tags import SIDES
 from plymill.scoring.rating.constants import constants
-from plymill.scoring.rating.eligible import is_shallow, shallow_search
-from plymill.scoring.rating.pool import pool_marks
+from plymill.scoring.rating.estimate import is_shallow, pool_marks, shallow_search
 
 #: White's and Black's.
 POINTS = {"1-0": (1, 0), "0-1": (0, 1), "1/2-1/2": (0.5, 0.5), "1/2-0": (0.5, 0), "0-1/2": (0, 0.5)}

@@ -22,7 +22,7 @@ _TITLES = ("dr", "prof", "gm", "im", "fm", "cm", "wgm", "wim", "wfm", "wcm")
 def player_faults(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
     for person, games in games_of.items():
         yield from _rating_faults(person, games)
-        names = list(person.said["Name"])
+        names = list(person.tags["Name"])
         if "name" in person.overridden:
             continue
         if len(names) > 1:
@@ -38,7 +38,7 @@ def player_faults(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
 def team_changes(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
     """It is no error, as a club's reserve may play for two of its teams."""
     for person, games in games_of.items():
-        if len(teams := list(person.said["Team"])) > 1:
+        if len(teams := list(person.tags["Team"])) > 1:
             message = (
                 f"The games give the teams {' and '.join(map(quote, teams[:NAMED_VALUES]))}. Each "
                 "scores for the team in its tag, unless White's and Black's are plainly swapped."

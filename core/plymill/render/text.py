@@ -1,11 +1,12 @@
-"""Paragraphs and figures, as a terminal 80 wide shows them."""
+"""Plain text as it streams: paragraphs and figures for a terminal 80 wide, and lines of JSON."""
 
 import math
 import textwrap
+from collections.abc import Iterable, Iterator
 
 from rich.cells import chop_cells
 
-from plymill.model.text import printable
+from plymill.model.text import UNPRINTABLE, printable
 
 WIDTH = 80
 MISSING = "-"
@@ -37,3 +38,22 @@ def halves(points: float) -> str:
     """
     whole = int(points)
     return f"{whole or ''}½" if points != whole else str(whole)
+
+
+def as_lines(objects: Iterable[str]) -> Iterator[str]:
+    return (_escaped(text) + "\n" for text in objects)
+
+
+def as_array(objects: Iterable[str]) -> Iterator[str]:
+    before = "[\n"
+    for text in objects:
+        yield before + _escaped(text)
+        before = ",\n"
+    yield "[]\n" if before == "[\n" else "\n]\n"
+
+
+def _escaped(text: str) -> str:
+    """Escape the controls that JSON allows, but terminals obey and line readers split at."""
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

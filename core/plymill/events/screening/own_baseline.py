@@ -1,11 +1,10 @@
-"""Players as games' tags give them, and the baseline that their games make."""
+"""An organiser's own baseline, fitted to the players that games' tags name."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
 from plymill.events.screening.baseline import Baseline
-from plymill.events.screening.entrants import Entrant, Seat
-from plymill.events.screening.field import field_of
+from plymill.events.screening.field import Entrant, PlayerGame, field_of
 from plymill.events.screening.fit import LEAST_FIT_MOVES, LEAST_FIT_PLAYERS, fit, is_enough
 from plymill.model.choices import ModelName
 from plymill.model.errors import InputError
@@ -18,7 +17,7 @@ from plymill.scoring.score import score_as_read
 
 def entrants_of(records: Iterable[Record]) -> list[Entrant]:
     """Return a player for each name and rating: with another rating, it is another event."""
-    seats: dict[tuple[str, int | None], list[Seat]] = defaultdict(list)
+    seats: dict[tuple[str, int | None], list[PlayerGame]] = defaultdict(list)
     seen = set()
     for record in records:
         moves = (record.start_fen, *(move.uci for move in record.moves))
@@ -26,8 +25,8 @@ def entrants_of(records: Iterable[Record]) -> list[Entrant]:
             continue
         seen.add(moves)
         for color, side in SIDES.items():
-            seat = Seat(record, color, record.tags.get("Round"))
-            seats[record.tags.get(side, "?"), rating_of(record.tags, color)].append(seat)
+            played = PlayerGame(record, color, record.tags.get("Round"))
+            seats[record.tags.get(side, "?"), rating_of(record.tags, color)].append(played)
     return [
         Entrant(f"{name} {rating}", name, rating, tuple(games))
         for (name, rating), games in seats.items()

@@ -1,11 +1,11 @@
-"""The passes of a plan. Each stage sees what is known so far, and asks for runs of searches."""
+"""The passes of a plan. Each sees what is known so far, and asks for runs of searches."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Protocol
 
-from plymill.planning.doubt import doubtful_moves, sound_sacrifices, suspect_seams
+from plymill.planning.doubt import doubtful_moves, sound_sacrifices, suspect_boundaries
 from plymill.planning.knowledge import Knowledge
 from plymill.planning.unit import Effort, Findings
 
@@ -21,11 +21,11 @@ class Request:
 Run = list[Request]
 
 
-class Stage(Protocol):
+class Pass(Protocol):
     def runs(self, known: Knowledge) -> Iterator[Run]: ...
 
     def learn(self, known: Knowledge, plies: Sequence[int], findings: Findings) -> None:
-        """Add the results of one of this stage's units to what is *known*."""
+        """Add the results of one of this pass's units to what is *known*."""
 
 
 def in_blocks(plies: Iterable[int], block_plies: int) -> Iterator[list[int]]:
@@ -61,24 +61,24 @@ class Sweep:
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    """Searches again across each suspect seam, and deeper wherever a verdict is in doubt."""
+    """Searches again across suspect unit boundaries, and deeper wherever a verdict is in doubt."""
 
     effort: Effort
     block_plies: int
-    seams_only: bool = False
+    boundaries_only: bool = False
     #: Whether to confirm sacrifices too, which a cheap search often misjudges.
     sacrifices: bool = False
 
     def runs(self, known: Knowledge) -> Iterator[Run]:
         end, depth = len(known.timeline.positions), self.effort.depth or 0
-        doubtful = [] if self.seams_only else list(doubtful_moves(known))
+        doubtful = [] if self.boundaries_only else list(doubtful_moves(known))
         if self.sacrifices:
             doubtful += sound_sacrifices(known, range(end - 1))
         wanted = {
             ply: [each for each in (ply, ply + 1) if known.asked_depth.get(each, depth) < depth]
             for ply in doubtful
         }
-        for ply in suspect_seams(known):
+        for ply in suspect_boundaries(known):
             # The later side may owe its score to the position after it, so that one leads in.
             wanted[ply] = list(range(ply, min(ply + 3, end)))
         for moves in in_blocks(wanted, self.block_plies):

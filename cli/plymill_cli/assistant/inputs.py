@@ -12,7 +12,7 @@ from plymill.reading.limits import Limits
 from plymill.reading.read import Source, read_sources
 from plymill.reading.sites.address import Address, Page, Player, parse_address
 from plymill.reading.sites.fetch import fetched
-from plymill.reading.sites.visit import Tell
+from plymill.reading.sites.session import Tell
 from plymill.settings import load
 
 # An assistant is better told of a longer wait than kept in it.

@@ -4,7 +4,7 @@ import chess
 import pytest
 
 from plymill.model.evaluation import Centipawns, Mate
-from plymill.planning.offers import is_obvious, offers_material
+from plymill.planning.doubt import is_obvious, offers_material
 from plymill.planning.planner import plan
 from plymill.planning.presets import PRESETS, choose_preset
 from plymill.planning.timeline import timeline_of
@@ -15,7 +15,7 @@ QUICK, STANDARD = PRESETS["quick"], PRESETS["standard"]
 # It stops short of the sacrifices.
 GAME = immortal(42)
 # White moves at an even ply. At the first of these a unit of the first pass ends.
-SEAM, INSIDE = 6, 20
+BOUNDARY, INSIDE = 6, 20
 
 
 def drop_after(ply, to):
@@ -86,24 +86,24 @@ def test_the_engines_own_move_is_searched_again_if_it_seems_to_lose():
     [(0, -600), (-1500, Mate(9, chess.BLACK)), (Mate(9, chess.WHITE), 1500)],
     ids=["a large loss", "a mate appears", "a mate vanishes"],
 )
-def test_a_jump_at_a_seam_is_searched_across_once(preset, before, after):
-    units = later_units(preset, lambda ply, _: after if ply > SEAM else before)
+def test_a_jump_at_a_boundary_is_searched_across_once(preset, before, after):
+    units = later_units(preset, lambda ply, _: after if ply > BOUNDARY else before)
 
-    assert any(ply == SEAM for each in plan(GAME, preset, []) for ply in each.plies[:1])
-    assert units == [(SEAM + 2, SEAM + 1, SEAM)]
+    assert any(ply == BOUNDARY for each in plan(GAME, preset, []) for ply in each.plies[:1])
+    assert units == [(BOUNDARY + 2, BOUNDARY + 1, BOUNDARY)]
 
 
-def test_a_false_blunder_at_a_seam_is_cleared():
+def test_a_false_blunder_at_a_boundary_is_cleared():
     def score(ply, assignment):
-        # Only a unit that has searched past the seam sees that the game was lost before it.
-        return -600 if ply >= SEAM - 1 and max(assignment.plies) > SEAM else 0
+        # Only a unit that has searched past the boundary sees that the game was lost before it.
+        return -600 if ply >= BOUNDARY - 1 and max(assignment.plies) > BOUNDARY else 0
 
     _, positions = analyse(GAME, QUICK, script(GAME, score))
 
-    assert positions[SEAM].score == positions[SEAM + 1].score == Centipawns(-600)
+    assert positions[BOUNDARY].score == positions[BOUNDARY + 1].score == Centipawns(-600)
 
 
-def test_a_seam_left_by_a_later_pass_is_searched_across():
+def test_a_boundary_left_by_a_later_pass_is_searched_across():
     def score(ply, assignment):
         return 600 if assignment.pass_number == 1 else -60 if ply > INSIDE else 0
 
@@ -119,7 +119,7 @@ def test_a_large_loss_that_one_unit_saw_is_not_searched_again():
 
 
 def test_a_depth_in_place_of_a_preset_searches_every_position_alike():
-    assert later_units(choose_preset(depth=9), drop_after(SEAM, -600)) == []
+    assert later_units(choose_preset(depth=9), drop_after(BOUNDARY, -600)) == []
 
 
 def test_a_score_leans_on_the_next_after_the_engines_own_move_alone():

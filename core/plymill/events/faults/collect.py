@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
-from plymill.events import meeting_faults, schedule_faults
 from plymill.events.choices import System
-from plymill.events.copies import copy_faults
-from plymill.events.dates import date_faults
-from plymill.events.game_faults import game_faults, lost_moves
+from plymill.events.faults import schedule
+from plymill.events.faults.games import copy_faults, date_faults, game_faults, lost_moves
+from plymill.events.faults.players import player_faults, team_changes
 from plymill.events.play import Play
-from plymill.events.player_faults import player_faults, team_changes
 from plymill.events.report import Fault, Severity
 from plymill.events.time_control import clock_faults
 from plymill.events.tournament import Tournament
@@ -31,31 +29,31 @@ def _found(event: Tournament, plays: Mapping[int, Play]) -> Iterator[Fault]:
     yield from date_faults(pairings)
     yield from clock_faults(pairings, event.time_control)
     yield from player_faults(games_of)
-    yield from schedule_faults.round_faults(pairings, event.rounds)
-    yield from schedule_faults.twice_in_a_round(games_of)
-    yield from schedule_faults.missing_boards(pairings)
+    yield from schedule.round_faults(pairings, event.rounds)
+    yield from schedule.twice_in_a_round(games_of)
+    yield from schedule.missing_boards(pairings)
     yield from _of_the_system(event)
 
 
 def _of_the_system(event: Tournament) -> Iterator[Fault]:
     games_of, is_round_robin = event.games_of, event.system == System.ROUND_ROBIN
-    if knock_out := schedule_faults.knock_out(games_of):
+    if knock_out := schedule.knock_out(games_of):
         yield knock_out
-    partial = None if knock_out or is_round_robin else schedule_faults.partial_round(games_of)
+    partial = None if knock_out or is_round_robin else schedule.partial_round(games_of)
     if partial:
         yield partial
     if event.matches:
-        yield from schedule_faults.team_faults(event.matches, event.team_byes, event.system)
+        yield from schedule.team_faults(event.matches, event.team_byes, event.system)
         yield from team_changes(games_of)
         if is_round_robin:
-            yield from meeting_faults.unmet_teams(event.matches)
+            yield from schedule.unmet_teams(event.matches)
     elif is_round_robin:
-        yield from meeting_faults.rematches(games_of)
-        yield from meeting_faults.unmet_players(games_of)
+        yield from schedule.rematches(games_of)
+        yield from schedule.unmet_players(games_of)
     elif not knock_out:
-        yield from meeting_faults.rematches(games_of)
+        yield from schedule.rematches(games_of)
         whole_rounds = event.rounds[:-1] if partial else event.rounds
-        yield from schedule_faults.absent_players(games_of, whole_rounds)
+        yield from schedule.absent_players(games_of, whole_rounds)
 
 
 def _place(fault: Fault) -> tuple[int, str, int, Sequence[int]]:

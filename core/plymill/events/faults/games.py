@@ -3,7 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from plymill.events.entries import Entry
-from plymill.events.pairings import AT_THE_BOARD, LEAST_LISTED_RESULTS, Pairing, bare_results
+from plymill.events.pairings import (
+    AT_THE_BOARD,
+    LEAST_LISTED_RESULTS,
+    Pairing,
+    bare_results,
+    dates_by_round,
+)
 from plymill.events.play import Play
 from plymill.events.report import Fault, Severity
 from plymill.model.notices import notice_text
@@ -97,3 +103,30 @@ def _unplayed(pairing: Pairing, entry: Entry) -> Iterator[Fault]:
                 f"Taken as {'not played' if is_drawn else 'a forfeit'}: {written} with {moves}."
             )
             yield pairing.fault("forfeit", "warning" if is_drawn else "note", message)
+
+
+def copy_faults(group: list[Pairing]) -> Iterator[Fault]:
+    for pairing in group:
+        other = next(each for each in group if each is not pairing)
+        names = " - ".join(person.name for person in other.players)
+        yield pairing.fault(
+            "same_moves",
+            "warning",
+            f"It has the same moves as game {other.index + 1} ({names}, {other.result}). "
+            "Both results count, but the moves count for nobody.",
+        )
+
+
+def date_faults(pairings: Sequence[Pairing]) -> Iterator[Fault]:
+    # A league's round, or a knock-out's, may be spread over many days.
+    usual = {
+        round: date
+        for round, own in dates_by_round(pairings).items()
+        for date, games in own.items()
+        if 2 * games > own.total()
+    }
+    for pairing in pairings:
+        date, expected = pairing.entry and pairing.entry.date, usual.get(pairing.round or 0)
+        if date and expected and date != expected and pairing.kind != "void":
+            message = f"It is dated {date}, and most of its round {expected}."
+            yield pairing.fault("odd_date", "note", message)
