@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from plymill.engine import install as official
-from plymill.engine import locate
+from plymill.engine import speed
 from plymill.engine.locate import find_engine
 from plymill.model.errors import SetupError
 from plymill.settings import Settings
@@ -30,8 +30,8 @@ def test_it_shows_the_engine_in_use_and_its_speed():
     [("AVX2", 19, ["faster"]), (None, 99, ["newer"]), (None, 1, [])],
 )
 def test_it_says_when_a_better_engine_is_to_be_had(monkeypatch, unused, release, advice):
-    monkeypatch.setattr(locate, "measure", lambda _: locate.Speed(1, ("SSE2",)))
-    monkeypatch.setattr(locate, "unused_instruction_set", lambda _: unused)
+    monkeypatch.setattr(speed, "measure", lambda _: speed.Speed(1, ("SSE2",)))
+    monkeypatch.setattr(speed, "unused_instruction_set", lambda _: unused)
     monkeypatch.setattr(official, "RELEASE", release)
 
     output = CliRunner().invoke(app, ["engine"]).stdout

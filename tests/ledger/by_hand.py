@@ -4,9 +4,8 @@ import io
 from contextlib import closing
 
 from ops.harness.games import random_games
-from plymill.cluster.ledger import batches, cluster, dispatch, intake, planning
+from plymill.cluster.ledger import batches, cluster, dispatch, intake, outdated, planning
 from plymill.cluster.ledger.counters import Quota
-from plymill.cluster.ledger.events import outdated
 from plymill.cluster.messages import Result
 from plymill.engine.locate import find_engine
 from plymill.engine.slot import Slot

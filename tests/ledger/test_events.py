@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import update
 
-from plymill.cluster.ledger import batches, retention
+from plymill.cluster.ledger import batches, outdated, retention
 from plymill.cluster.ledger.batches import retry
 from plymill.cluster.ledger.counters import Quota
-from plymill.cluster.ledger.events import edits, outdated, stored, updates
+from plymill.cluster.ledger.events import edits, stored, updates
 from plymill.cluster.ledger.events.content import Content, Searching
 from plymill.cluster.ledger.events.edits import UploadedGame
 from plymill.cluster.ledger.intake import Idempotency

@@ -7,7 +7,7 @@ from plymill.local.protocol import Observer
 from plymill.model.errors import InputError, SetupError
 from plymill.model.openings import BuildRequest
 from plymill.model.replay import final_board
-from plymill.planning.openings.choosing import (
+from plymill.planning.opening_positions import (
     checked_positions,
     commonest,
     named_lines,

@@ -16,9 +16,8 @@ from pathlib import Path
 import chess
 
 from ops.harness.cluster import Cluster
-from plymill.cluster.ledger import dispatch, intake, keys, openings, planning
+from plymill.cluster.ledger import dispatch, intake, keys, openings, outdated, planning
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.events import outdated
 from plymill.cluster.messages import Failure
 from plymill.events.screening.baseline import shipped_baseline
 from plymill.model.batch import Queue

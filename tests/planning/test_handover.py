@@ -6,7 +6,7 @@ from hypothesis import given, settings, strategies
 
 from plymill.model.choices import ModelName
 from plymill.model.evaluation import Centipawns, Line, Mate
-from plymill.planning.openings.opening_set import OpeningSet, Origin, pack_set
+from plymill.planning.opening_set import OpeningSet, Origin, pack_set
 from plymill.planning.planner import Searched, conclude, plan
 from plymill.planning.presets import PRESETS, choose_preset
 from plymill.planning.unit import Found

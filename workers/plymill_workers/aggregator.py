@@ -16,9 +16,8 @@ from dataclasses import dataclass
 from prometheus_client import start_http_server
 
 from plymill.cluster.broker import Broker, Received
-from plymill.cluster.ledger import cluster, dispatch, openings, rescoring, retention
+from plymill.cluster.ledger import cluster, dispatch, openings, outdated, rescoring, retention
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.events import outdated
 from plymill.cluster.listening import listening_errors
 from plymill.cluster.messages import Arrival
 from plymill.model.errors import UnavailableError

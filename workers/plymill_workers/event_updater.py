@@ -4,8 +4,9 @@ import logging
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
+from plymill.cluster.ledger import outdated
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.events import outdated, updates
+from plymill.cluster.ledger.events import updates
 from plymill.model.errors import UnavailableError
 from plymill.settings import Settings
 from plymill_workers.children import run_as_child

@@ -25,9 +25,9 @@ from plymill.render.event.games import grave_faults, soundness
 from plymill.render.event.tables import table_of, usual_tables
 from plymill.render.table import Table
 from plymill_api.access import Owner
-from plymill_api.event_reports import report_of, screening_of
 from plymill_api.pages.games import RECENT, RecentQuery, search_choices
 from plymill_api.pages.rendering import PageQuery, page, page_router
+from plymill_api.reports import report_of, screening_of
 from plymill_api.service import Service, TheService
 
 # Each comes with all their games and moves.

@@ -15,9 +15,9 @@ from plymill.render.html.offline import MAX_VIEWS
 from plymill.render.html.view import GameView
 from plymill.settings import Policy
 from plymill_api.access import Owner
-from plymill_api.event_reports import report_of
 from plymill_api.options import Cursor
 from plymill_api.pages.rendering import HEADERS, PageQuery, page, page_router
+from plymill_api.reports import report_of
 from plymill_api.responses import stream
 from plymill_api.service import Service, TheService
 

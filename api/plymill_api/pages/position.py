@@ -15,7 +15,7 @@ from plymill.render.html.view import Arrow, Diagram
 from plymill.render.position import outcome_text, state_text
 from plymill_api.access import Owner
 from plymill_api.pages.rendering import PageQuery, page, page_router
-from plymill_api.routes.positions import position_report
+from plymill_api.reports import position_report
 from plymill_api.service import Service, TheService
 
 # Each step takes about five times as long as the one before.

@@ -29,9 +29,9 @@ from plymill.render.event.formats import MEDIA_TYPES, render_event, write_overri
 from plymill.render.event.screening import render_screening
 from plymill_api import bodies
 from plymill_api.access import Owner
-from plymill_api.event_reports import report_of, screening_of
 from plymill_api.options import ONE_LINE, IdempotencyKey, Options, PageOptions, SearchOptions
 from plymill_api.problems import documented
+from plymill_api.reports import report_of, screening_of
 from plymill_api.responses import Responses, with_header
 from plymill_api.service import Service, TheService
 

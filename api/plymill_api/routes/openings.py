@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from plymill.cluster.ledger import openings
 from plymill.model.openings import NAME_PATTERN, BuildRequest, SetList, SetSummary
-from plymill.planning.openings.choosing import checked_positions
+from plymill.planning.opening_positions import checked_positions
 from plymill.planning.presets import choose_preset
 from plymill_api.access import Owner
 from plymill_api.bodies import openapi_json, receive_json

@@ -8,16 +8,15 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from plymill.cluster.ledger import batches, positions, results
-from plymill.engine.tablebase import probe
 from plymill.model.batch import Kind
 from plymill.model.position import PositionReport, PositionRequest
-from plymill.planning.position import describe, preset_for
-from plymill.planning.presets import preset_named
+from plymill.planning.position import preset_for
 from plymill.reading.position import game_asked_for
 from plymill_api.access import Owner
 from plymill_api.bodies import openapi_json, receive_json
 from plymill_api.options import IdempotencyKey, Options, check_effort
 from plymill_api.problems import documented
+from plymill_api.reports import position_report
 from plymill_api.responses import Wait, stored_answers, wait_while
 from plymill_api.service import Service, TheService
 
@@ -43,14 +42,6 @@ def _queue_position(
     position_id = positions.submit(database, owner, game, preset, service.quota, idempotency_key)
     service.wake_dispatcher(position_id)
     return position_id
-
-
-def position_report(service: Service, owner: str, position_id: str) -> PositionReport:
-    """Return the report as it stands, which may be `pending`."""
-    stored = positions.get(service.database, owner, position_id)
-    tables = partial(probe, folders=service.syzygy)
-    report = describe(stored.game, preset_named(stored.preset), stored.result, tables)
-    return report.model_copy(update={"id": position_id, "stalled": stored.stalled})
 
 
 @router.post(

@@ -22,7 +22,8 @@ def show(context: typer.Context, engine: EnginePath = None, data_dir: DataDir = 
             raise typer.BadParameter(f"Put options after `{context.invoked_subcommand}`.")
         return
 
-    from plymill.engine.locate import find_engine, measure
+    from plymill.engine.locate import find_engine
+    from plymill.engine.speed import measure
 
     found = find_engine(settings_of(context))
     speed = measure(found.path)
@@ -101,7 +102,7 @@ def pin(
 
 def _advice(name: str, built_for: tuple[str, ...]) -> str | None:
     from plymill.engine.install import RELEASE, official_build
-    from plymill.engine.locate import unused_instruction_set
+    from plymill.engine.speed import unused_instruction_set
     from plymill.engine.uci import parse_release
 
     if official_build() is None:

@@ -70,7 +70,7 @@ def _choose_positions(
     files: list[Path] | None, limit: int, min_games: int
 ) -> tuple[list[str], int]:
     """Return the EPDs to search, and the exit status that the games in *files* give."""
-    from plymill.planning.openings.choosing import commonest, named_lines, played_lines
+    from plymill.planning.opening_positions import commonest, named_lines, played_lines
 
     outcome = Outcome(names_faults=True)
     if files:

@@ -16,8 +16,8 @@ from plymill.model.openings import BuildRequest, SetSummary
 from plymill.model.position import PositionReport, PositionRequest
 from plymill.model.record import Record, Report
 from plymill.model.replay import final_board
-from plymill.planning.openings.choosing import as_game
-from plymill.planning.openings.opening_set import Origin, pack_set
+from plymill.planning.opening_positions import as_game
+from plymill.planning.opening_set import Origin, pack_set
 from plymill.planning.order import Order
 from plymill.planning.position import describe, game_over, preset_for
 from plymill.planning.presets import choose_preset

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from plymill.model.errors import InputError, SetupError
 from plymill.model.openings import SetSummary, checked_name
-from plymill.planning.openings.opening_set import OpeningSet
+from plymill.planning.opening_set import OpeningSet
 from plymill.settings import Settings
 
 FOLDER = "openings"

@@ -17,7 +17,7 @@ from plymill.model.choices import ModelName
 from plymill.model.errors import EngineError
 from plymill.model.game import Game, position_count
 from plymill.model.record import Record, Report, status_as_read
-from plymill.planning.openings.opening_set import OpeningSet
+from plymill.planning.opening_set import OpeningSet
 from plymill.planning.planner import Assignment, Searched, conclude, plan
 from plymill.planning.position import Answer, assignment_for
 from plymill.planning.presets import Preset

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from plymill.model.evaluation import Analysis, Evaluation, Provenance
 from plymill.model.game import Game
 from plymill.planning.knowledge import Knowledge
-from plymill.planning.openings.opening_set import OpeningSet, hand_over, stored_evaluation
+from plymill.planning.opening_set import OpeningSet, hand_over, stored_evaluation
 from plymill.planning.passes import Run
 from plymill.planning.presets import Preset
 from plymill.planning.timeline import Timeline, timeline_of

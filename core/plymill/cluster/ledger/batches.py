@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from pydantic import Field
 from sqlalchemy import Connection, delete, func, select
 
-from plymill.cluster.ledger import cluster, states, uploads
+from plymill.cluster.ledger import cluster, outdated, states, uploads
 from plymill.cluster.ledger.counters import Quota, describe, require_room
 from plymill.cluster.ledger.database import AnyRow, Database, newest_first
-from plymill.cluster.ledger.events import outdated
 from plymill.cluster.ledger.schema import UnreadUpload, batches, games
 from plymill.model.batch import Batch, Kind, Queue
 from plymill.model.errors import ConflictError, NotFoundError

@@ -22,8 +22,8 @@ from plymill.model.batch import Kind, Queue
 from plymill.model.errors import ConflictError, NotFoundError
 from plymill.model.game import Game
 from plymill.model.openings import Build, Contents, SetSummary, checked_name
-from plymill.planning.openings.choosing import as_game
-from plymill.planning.openings.opening_set import OpeningSet, Origin, pack_set
+from plymill.planning.opening_positions import as_game
+from plymill.planning.opening_set import OpeningSet, Origin, pack_set
 from plymill.planning.position import Answer
 
 # The biggest set takes some 15 MB while it is open.

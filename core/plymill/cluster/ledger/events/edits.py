@@ -8,10 +8,10 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, update
 
-from plymill.cluster.ledger import intake
+from plymill.cluster.ledger import intake, outdated
 from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.events import outdated, stored
+from plymill.cluster.ledger.events import stored
 from plymill.cluster.ledger.events.content import Content, Gathered, HeldGame, report_from
 from plymill.cluster.ledger.intake import NO_KEY, Idempotency, new_id
 from plymill.cluster.ledger.schema import events, pack

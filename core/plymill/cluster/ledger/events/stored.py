@@ -12,7 +12,7 @@ from plymill.cluster.ledger import batches as batch_ledger
 from plymill.cluster.ledger import cluster
 from plymill.cluster.ledger.database import AnyRow, Database, newest_first
 from plymill.cluster.ledger.events.content import Content, Gathered
-from plymill.cluster.ledger.events.outdated import SCORING_PREFIX
+from plymill.cluster.ledger.outdated import SCORING_PREFIX
 from plymill.cluster.ledger.schema import batches, events, games, outdated_events, unpack
 from plymill.cluster.ledger.states import RETRIABLE
 from plymill.events.entries import digest_of

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from sqlalchemy import update
 
-from plymill.cluster.ledger import results
+from plymill.cluster.ledger import outdated, results
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.events import outdated, stored
+from plymill.cluster.ledger.events import stored
 from plymill.cluster.ledger.events.content import (
     Content,
     Gathered,

@@ -1,15 +1,21 @@
-"""An event's stored report and screening, which an aggregator keeps up to date."""
+"""The reports of events and positions as they stand, for routes and pages alike."""
 
 import time
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
+from plymill.cluster.ledger import positions
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import stored
+from plymill.engine.tablebase import probe
 from plymill.events.report import EventReport
 from plymill.events.screening.report import Screening
 from plymill.model.errors import ConflictError, PlymillError
+from plymill.model.position import PositionReport
+from plymill.planning.position import describe
+from plymill.planning.presets import preset_named
 from plymill_api.responses import POLL_SECONDS
+from plymill_api.service import Service
 
 # An Olympiad's report takes some 30 MB.
 KEPT_IN_MEMORY = 6
@@ -61,3 +67,11 @@ def _report(database: Database, owner: str, event_id: str, *_version: object) ->
 @lru_cache(KEPT_IN_MEMORY)
 def _screening(database: Database, owner: str, event_id: str, _version: str) -> Screening | None:
     return stored.screening(database, owner, event_id)
+
+
+def position_report(service: Service, owner: str, position_id: str) -> PositionReport:
+    """Return the report as it stands, which may be `pending`."""
+    stored = positions.get(service.database, owner, position_id)
+    tables = partial(probe, folders=service.syzygy)
+    report = describe(stored.game, preset_named(stored.preset), stored.result, tables)
+    return report.model_copy(update={"id": position_id, "stalled": stored.stalled})

@@ -1,1 +1,0 @@
-"""Stored openings: deep evaluations that games use in place of a search."""
