@@ -24,6 +24,8 @@ KEPT_IN_MEMORY = 6
 def report_of(database: Database, owner: str, event_id: str, wait: float = 0) -> EventReport:
     """Return the report, having given an event that is `updating` up to *wait* seconds."""
     head = _head(database, owner, event_id, wait, lambda head: head.event.status == "updating")
+    if wait and head.fault and head.event.status == "updating":
+        raise PlymillError(head.fault)
     return _report(database, owner, event_id, head.revision, head.report_version)
 
 
@@ -49,8 +51,8 @@ def _head(
     owner: str,
     event_id: str,
     seconds: float,
-    is_unfinished: Callable[[stored.Head], bool],
-) -> stored.Head:
+    is_unfinished: Callable[[stored.EventState], bool],
+) -> stored.EventState:
     deadline = time.monotonic() + seconds
     while is_unfinished(head := stored.head(database, owner, event_id)):
         if head.event.stalled or head.fault or time.monotonic() >= deadline:

@@ -16,10 +16,11 @@ from plymill.cluster.ledger.schema import events, pack
 from plymill.events.choices import Replace
 from plymill.events.overrides import Override
 from plymill.events.rules import Rules
-from plymill.model.errors import ConflictError, LimitError, NotFoundError
+from plymill.model.errors import ConflictError, LimitError, NotFoundError, PlymillError
 from plymill.model.record import RatingEstimate
 from plymill.reading.limits import Limits
 from plymill.reading.read import read_games
+from plymill_api.reports import report_of
 from plymill_workers.event_updater import update_event
 from tests.events.building import by_name, faults, played_games
 
@@ -232,6 +233,7 @@ def test_an_event_that_is_not_updated_says_why(ledger, organiser, monkeypatch):
         organiser.report()
 
     assert "A fault in plymill" in organiser.summary().stalled
-    assert outdated.due(ledger.database) == []
-    outdated.add_older(ledger.database)
+    with pytest.raises(PlymillError, match="A fault in plymill"):
+        report_of(*organiser.event, wait=30)
+    assert outdated.due(ledger.database) == [("ann", organiser.id)]
     assert (organiser.report().search.done, organiser.summary().stalled) == (2, None)

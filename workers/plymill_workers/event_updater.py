@@ -17,6 +17,7 @@ POLL_SECONDS = 0.2
 # An event that is being searched is outdated again at once. It gets a fifth of a core at most.
 PAUSE_PER_SECOND_OF_WORK = 4
 SHORTEST_PAUSE_SECONDS = 0.5
+PAUSE_AFTER_FAULT_SECONDS = 30
 # One edit often follows another, and starting afresh takes a second or two.
 IDLE_SECONDS = 60
 
@@ -33,7 +34,8 @@ def update_event(database: Database, owner: str, event_id: str) -> float:
         raise
     except Exception as error:
         log.exception("An event could not be brought up to date", extra={"event_id": event_id})
-        outdated.set_aside(database, event_id, f"A fault in plymill ({type(error).__name__}).")
+        outdated.note_fault(database, event_id, f"A fault in plymill ({type(error).__name__}).")
+        return time.monotonic() + PAUSE_AFTER_FAULT_SECONDS
     pause = PAUSE_PER_SECOND_OF_WORK * (time.thread_time() - spent)
     return time.monotonic() + max(pause, SHORTEST_PAUSE_SECONDS)
 

@@ -85,7 +85,7 @@ def _moves(game: Game) -> list[str]:
 
 
 def _read_uploads(settings: Settings, database: Database) -> None:
-    """Read until no upload is left, turning from one sender's to the next's."""
+    """Read until no upload is left, turning from one owner's to the next's."""
     broker, limits = Broker(settings.required_redis_url()), load(Limits)
     os.nice(NICENESS)
     readings: dict[str, Reading] = {}

@@ -35,7 +35,7 @@ class ServerBackend(Client):
             observer.on_message(f"The server has these games as the batch {batch.id}.")
             raise
         except BaseException:
-            # Nobody would fetch the results, and the sender's next batch would wait behind it.
+            # Nobody would fetch the results, and the owner's next batch would wait behind it.
             if self._abandon(batch):
                 observer.on_message(f"Cancelled what was left of the batch {batch.id}.")
                 with suppress(PlymillError):

@@ -65,6 +65,9 @@ class ServerEvent:
             done = event.games - event.pending_games, event.positions - event.pending_positions
             self._observer.on_progress(Progress(*done, event.games, event.positions))
             self._observer.on_stall(event.stalled)
+            if event.status == "updating" and event.stalled:
+                # This raises if the update has failed, and not if it only lacks an aggregator.
+                self.report()
             time.sleep(POLL_SECONDS)
 
     def screening(self) -> Screening:

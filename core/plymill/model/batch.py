@@ -1,4 +1,4 @@
-"""A batch as its sender sees it."""
+"""A batch as its owner sees it."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,7 +23,7 @@ class Queue(StrEnum):
 
 
 class Kind(StrEnum):
-    """What a batch is for. Its sender sees only those of games as batches."""
+    """What a batch is for. Its owner sees only those of games as batches."""
 
     GAMES = "games"
     POSITION = "position"

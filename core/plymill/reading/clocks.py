@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from plymill.model.game import Notice
-from plymill.reading.scores import Play
+from plymill.reading.scores import PlayedMoves
 
 UNREAD_CLOCK = "unread_clock"
 
@@ -52,7 +52,10 @@ class _TimeControl:
 
 
 def read_clocks(
-    written: Mapping[int, str], time_control: str, play: Play, usual_unit: float | None = None
+    written: Mapping[int, str],
+    time_control: str,
+    play: PlayedMoves,
+    usual_unit: float | None = None,
 ) -> tuple[dict[int, float], list[tuple[int, Notice]]]:
     """Return the seconds of each ply's clock, and a warning for those that the game leaves open.
 

@@ -59,7 +59,7 @@ class _Number:
     as_decimal: float | None
 
 
-class Play:
+class PlayedMoves:
     """A game's moves, and the material on the board, which is counted only if it is asked for."""
 
     def __init__(self, start: chess.Board, plies: Sequence[Ply]) -> None:
@@ -106,7 +106,7 @@ class Play:
 
 
 def read_scores(
-    written: Mapping[int, str], play: Play, *, in_centipawns: bool = False
+    written: Mapping[int, str], play: PlayedMoves, *, in_centipawns: bool = False
 ) -> tuple[dict[int, Evaluation], list[tuple[int, Notice]]]:
     """Return each ply's score and depth, and a warning for those that the game does not settle.
 
@@ -139,7 +139,7 @@ def _changes_sides(scores: Mapping[int, Evaluation]) -> bool:
     return len(turns) >= 2 * ENOUGH and sum(turns) >= 0.9 * len(turns)
 
 
-def clear_errors(scores: Mapping[int, Evaluation], play: Play) -> set[int]:
+def clear_errors(scores: Mapping[int, Evaluation], play: PlayedMoves) -> set[int]:
     """Return the plies that lose so much, in a game still open, that any program marks them."""
     return {
         ply
@@ -148,7 +148,7 @@ def clear_errors(scores: Mapping[int, Evaluation], play: Play) -> set[int]:
     }
 
 
-def losses(scores: Mapping[int, Evaluation], play: Play) -> dict[int, tuple[int, int]]:
+def losses(scores: Mapping[int, Evaluation], play: PlayedMoves) -> dict[int, tuple[int, int]]:
     """Return the centipawns before each ply, and those that its mover lost by it."""
     values = {ply: _capped(each.score) for ply, each in scores.items() if each.score}
     return {
@@ -170,7 +170,7 @@ def _depth(digits: str | None) -> int | None:
 
 
 def _in_one_unit(
-    numbers: dict[int, _Number], play: Play, *, in_centipawns: bool
+    numbers: dict[int, _Number], play: PlayedMoves, *, in_centipawns: bool
 ) -> dict[int, Evaluation]:
     values = {ply: each.value for ply, each in numbers.items()}
     tails = [each.tail for each in numbers.values() if each.tail]
@@ -196,7 +196,7 @@ def _in_one_unit(
     }
 
 
-def _are_centipawns(values: dict[int, float], play: Play) -> bool:
+def _are_centipawns(values: dict[int, float], play: PlayedMoves) -> bool:
     if max(map(abs, values.values())) >= SURELY_CENTIPAWNS:
         return True
     early = [abs(values[ply]) for ply in range(3) if ply in values]
@@ -208,7 +208,7 @@ def _are_centipawns(values: dict[int, float], play: Play) -> bool:
     return too_high > len(values) / 2 or (too_high >= ENOUGH and too_high > 0.75 * counted)
 
 
-def _count_too_high(values: dict[int, float], play: Play) -> int:
+def _count_too_high(values: dict[int, float], play: PlayedMoves) -> int:
     return sum(_is_too_high(value, play.leads(ply)) for ply, value in values.items())
 
 
@@ -216,7 +216,7 @@ def _is_too_high(pawns: float, leads: list[int]) -> bool:
     return abs(pawns) > MOST_WHEN_LEVEL + MOST_PER_PAWN * max(map(abs, leads))
 
 
-def _are_pawns(values: dict[int, float], play: Play) -> bool:
+def _are_pawns(values: dict[int, float], play: PlayedMoves) -> bool:
     """Say whether small whole numbers follow the material, as centipawns so small would not."""
     if not any(values.values()):
         return True
@@ -252,7 +252,7 @@ def _are_depths(values: dict[int, float], tails: list[str]) -> bool:
     return sum(map(bool, values.values())) >= ENOUGH and max(depths) <= 2 * min(depths)
 
 
-def _with_mates(scores: dict[int, Evaluation], play: Play) -> dict[int, Evaluation]:
+def _with_mates(scores: dict[int, Evaluation], play: PlayedMoves) -> dict[int, Evaluation]:
     """Return *scores* with the mates that are written as numbers."""
     coded = {
         ply: Mate(MATE_CODE - abs(each.score.cp), each.score.cp > 0)
@@ -272,7 +272,7 @@ def _with_mates(scores: dict[int, Evaluation], play: Play) -> dict[int, Evaluati
     return scores
 
 
-def _counts_plies(mates: dict[int, Mate], play: Play) -> bool:
+def _counts_plies(mates: dict[int, Mate], play: PlayedMoves) -> bool:
     """The distance is in moves, unless it is odd just when one side is to move, as plies are."""
     if len({(ply + mate.moves + mate.winner) % 2 for ply, mate in mates.items()}) != 1:
         return False

@@ -11,6 +11,13 @@ SAMPLED_BLOCKS = 16
 # Room to see what follows a game of the greatest size, and for a match that straddles a refill.
 MARGIN = 1024
 
+#: Those that chess programs write. Each further one would take some names for its own.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1257", "koi8-r", "gb18030"),
+)
+
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 # Byte order marks, zero-width spaces, soft hyphens, direction marks, padding, DOS's end of file.
 _INVISIBLE = "\ufeff\u200b\u2060\u00ad\u200e\u200f\0\x1a"
 
@@ -20,12 +27,10 @@ def encoding_of(data: bytes) -> str:
     import chardet
 
     # Moves and most tags are ASCII, and would only dilute the evidence.
-    lines = data.rstrip(b"\0").splitlines(keepends=True)
-    sample = b"".join(line for line in lines if not _is_ascii(line))
-    found = chardet.detect(
-        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
-    )
-    return found["encoding"] or "utf-8"
+    data = data.rstrip(b"\0")
+    words = (word for word in _WORD.findall(data) if not word.isascii())
+    sample = data if b"\0" in data else b" ".join(words)
+    return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
 
 def decode(blocks: Iterable[bytes]) -> Iterator[str]:

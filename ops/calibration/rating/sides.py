@@ -17,7 +17,7 @@ from plymill.model.game import Game
 from plymill.model.replay import boards_of
 from plymill.model.tags import SIDES
 from plymill.scoring.rating.constants import depth_of
-from plymill.scoring.rating.traits import Play, levels, play_of
+from plymill.scoring.rating.traits import Traits, levels, play_of
 
 Numbers = NDArray[np.intp]
 
@@ -38,7 +38,7 @@ class Kind(NamedTuple):
 
 
 class _Row(NamedTuple):
-    play: Play
+    play: Traits
     rating: int
     player: str
     source: str
@@ -116,7 +116,7 @@ def _rows(games: Iterable[Game]) -> list[_Row]:
     return rows
 
 
-def _typical(plays: list[Play]) -> dict[str, float]:
+def _typical(plays: list[Traits]) -> dict[str, float]:
     return {
         name: round(
             sum(play[name].total for play in plays)

@@ -83,7 +83,9 @@ def test_no_z_is_invented_for_the_unrated_or_for_few_moves(event, baseline):
         ("too_few_moves", (), True),
     ]
     assert len(screening.rows) == PLAYERS - 3
-    assert screening.rows_by_key()[junior.key].marks == ("likely_underrated",)
+    assert [row.marks for row in screening.rows if row.key == junior.key] == [
+        ("likely_underrated",)
+    ]
 
 
 def test_a_match_is_too_small_to_be_its_own_baseline(event):

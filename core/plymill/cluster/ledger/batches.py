@@ -1,4 +1,4 @@
-"""What a sender can see of a batch, and do to it. Another sender's batch is not found."""
+"""What an owner can see of a batch, and do to it. Another owner's batch is not found."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -64,7 +64,7 @@ def page(
 
 
 def _with_eta(connection: Connection, rows: Sequence[AnyRow]) -> list[Batch]:
-    """Describe a sender's consecutive batches, with how long each will take or why it is stuck."""
+    """Describe an owner's consecutive batches, with how long each will take or why it is stuck."""
     state = cluster.state(connection)
     is_moving = state.positions_per_second and not state.stall
     open_rows = [row for row in rows if row.finished_at is None]
@@ -76,7 +76,7 @@ def _with_eta(connection: Connection, rows: Sequence[AnyRow]) -> list[Batch]:
         if row.finished_at is not None:
             batch.eta_seconds = 0
         elif row.is_read and is_moving:
-            # Senders share the cluster equally, so no other gets more done meanwhile than this one.
+            # Owners share the cluster equally, so no other gets more done meanwhile than this one.
             positions = sum(min(each, pending[row.owner]) for each in pending.values())
             batch.eta_seconds = round(positions / state.positions_per_second, 1)
         else:
@@ -86,7 +86,7 @@ def _with_eta(connection: Connection, rows: Sequence[AnyRow]) -> list[Batch]:
 
 
 def _pending_before(connection: Connection, batch: AnyRow) -> Counter[str]:
-    """Return each sender's pending positions, leaving out *batch* and its sender's later ones."""
+    """Return each owner's pending positions, leaving out *batch* and its owner's later ones."""
     pending = connection.execute(
         select(batches.c.owner, func.sum(batches.c.positions_pending))
         .where(
@@ -162,7 +162,7 @@ def retry(database: Database, owner: str, batch_id: str, quota: Quota) -> None:
         if not (again or batch.unread):
             return
         is_read = batch.is_read and not batch.unread
-        # A batch that was accepted can always go on, once its sender has nothing else pending.
+        # A batch that was accepted can always go on, once its owner has nothing else pending.
         require_room(connection, owner, quota, min(again, quota.pending_games), is_read)
         values: dict[str, object] = {"is_read": is_read, "is_cancelled": False}
         values |= dict.fromkeys(("error", "unread", "unread_games"))

@@ -24,7 +24,7 @@ def claim(database: Database, limit: int, lease_seconds: float) -> list[Delivery
     """Take deliveries that are due. One that is not settled in time is due again."""
     now = time.time()
     order = (deliveries.c.attempts, deliveries.c.due_at)
-    # Senders take turns, so that one's dead receiver holds up no other's for long.
+    # Owners take turns, so that one's dead receiver holds up no other's for long.
     turn = func.row_number().over(partition_by=batches.c.owner, order_by=order)
     with database.writing() as connection:
         rows = connection.execute(

@@ -94,14 +94,14 @@ def take(database: Database, room: Mapping[Queue, int]) -> list[Task]:
 def _choose(
     connection: Connection, queue: Queue, room: int, load: Counter[tuple[str, str, str]]
 ) -> list[int]:
-    """Give each place to the sender with the fewest units out."""
+    """Give each place to the owner with the fewest units out."""
     if room <= 0:
         return []
     turns = []
     for state, its_queue, owner in load:
         if (state, its_queue) == (UnitState.READY, queue):
             ready = connection.execute(_NEXT, {"queue": queue, "owner": owner, "room": room})
-            # Where senders tie, the key decides: by age, the same one would always win.
+            # Where owners tie, the key decides: by age, the same one would always win.
             out = load[UnitState.SENT, queue, owner]
             turns.append([(turn, key, id_) for turn, (id_, key) in enumerate(ready, out)])
     distinct: dict[str, int] = {}

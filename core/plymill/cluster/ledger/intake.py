@@ -107,7 +107,7 @@ def take_chunk(source: Iterator[Game], seconds: float) -> Chunk:
 
 
 def check_quota(database: Database, owner: str, quota: Quota) -> None:
-    """Refuse a sender who is at the quota, before their upload is even received."""
+    """Refuse an owner who is at the quota, before their upload is even received."""
     with database.reading() as connection:
         require_room(connection, owner, quota, new_games=1, is_read=True)
 

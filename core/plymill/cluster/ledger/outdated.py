@@ -31,9 +31,8 @@ def add_event_of(connection: Connection, batch: AnyRow) -> None:
 
 
 def add_older(database: Database) -> None:
-    """List the events that another release scored, and give those that failed another try."""
+    """List the events that another release scored."""
     with database.writing() as connection:
-        connection.execute(update(outdated_events).values(fault=None))
         add(connection, ~events.c.report_version.startswith(SCORING_PREFIX))
 
 
@@ -41,9 +40,7 @@ def due(database: Database) -> Sequence[tuple[str, str]]:
     """Return the owner and id of each event to update, the last to be edited first."""
     listed = select(events.c.owner, events.c.id).join(outdated_events)
     with database.reading() as connection:
-        rows = connection.execute(
-            listed.where(outdated_events.c.fault.is_(None)).order_by(events.c.changed_at.desc())
-        )
+        rows = connection.execute(listed.order_by(events.c.changed_at.desc()))
         return [(owner, event_id) for owner, event_id in rows]
 
 
@@ -51,7 +48,7 @@ def remove(connection: Connection, event_id: str) -> None:
     connection.execute(delete(outdated_events).filter_by(event_id=event_id))
 
 
-def set_aside(database: Database, event_id: str, fault: str) -> None:
-    """Leave an event that cannot be updated until it is edited, or an aggregator starts."""
+def note_fault(database: Database, event_id: str, fault: str) -> None:
+    """Keep why an event could not be updated, for whoever waits for it. It stays listed."""
     with database.writing() as connection:
         connection.execute(update(outdated_events).filter_by(event_id=event_id).values(fault=fault))

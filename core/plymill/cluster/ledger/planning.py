@@ -97,7 +97,7 @@ _OLDEST_WAITING = (
 
 
 def admit(database: Database, aggregator: str, games_each: int) -> None:
-    """Make each sender's oldest games active, until it has *games_each* on each queue."""
+    """Make each owner's oldest games active, until it has *games_each* on each queue."""
     with database.reading() as connection:
         active = {(queue, owner): n for queue, owner, n in connection.execute(_ACTIVE_GAMES)}
         keys = [

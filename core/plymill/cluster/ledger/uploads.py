@@ -112,7 +112,7 @@ def discard(connection: Connection, batch_id: str) -> None:
 def claim(database: Database, reading: Collection[str]) -> tuple[str, int] | None:
     """Renew the leases on the batches *reading*, and take one more that nobody reads.
 
-    Return its id, and how many of its games are stored. Each sender's uploads are read one at a
+    Return its id, and how many of its games are stored. Each owner's uploads are read one at a
     time, in the order sent.
     """
     with database.writing() as connection:

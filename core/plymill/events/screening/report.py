@@ -126,7 +126,3 @@ class Screening(Part):
     @property
     def players(self) -> tuple[ScreeningRow | Unmeasured, ...]:
         return *self.rows, *self.unmeasured
-
-    def rows_by_key(self) -> dict[str, ScreeningRow]:
-        """Return the rows of the players who have a z-score."""
-        return {row.key: row for row in self.rows}

@@ -13,7 +13,7 @@ from plymill.model.text import quote
 from plymill.reading.clocks import CENTISECOND, UNREAD_CLOCK, read_clocks
 from plymill.reading.faults import GameError
 from plymill.reading.pgn.spelling import ENGLISH, legal_moves
-from plymill.reading.scores import UNREAD_EVALUATION, Play, read_scores
+from plymill.reading.scores import UNREAD_EVALUATION, PlayedMoves, read_scores
 
 # Lichess adds the clock of the side that did not get to move.
 SPARE_CLOCKS = 1
@@ -37,7 +37,7 @@ def with_clocks(game: Game, clocks: Any) -> Game:
     seconds, unread = read_clocks(
         {ply: _text(clock) for ply, clock in given.items()},
         game.tags.get("TimeControl", ""),
-        Play(game.start(), game.moves),
+        PlayedMoves(game.start(), game.moves),
         CENTISECOND if is_usual else None,
     )
     moves = tuple(
@@ -56,7 +56,7 @@ def with_analysis(game: Game, analysis: Any, line: int) -> Game:
         message = f"There are {len(entries)} evaluations for {len(game.moves)} plies."
         raise GameError("invalid_json", message, line)
     written = {ply: text for ply, entry in enumerate(entries, 1) if (text := _score_text(entry))}
-    scores, unread = read_scores(written, Play(game.start(), game.moves), in_centipawns=True)
+    scores, unread = read_scores(written, PlayedMoves(game.start(), game.moves), in_centipawns=True)
     game = _warned(game, *(warning for _, warning in unread))
     if not scores:
         return game

@@ -22,7 +22,7 @@ from plymill.reading.pgn.comments import (
 from plymill.reading.pgn.main_line import MainLine
 from plymill.reading.pgn.movetext import Line, Movetext, Remarks
 from plymill.reading.pgn.spelling import ENGLISH, NULL_MOVES, Dialect, legal_moves
-from plymill.reading.scores import Play, clear_errors, read_scores
+from plymill.reading.scores import PlayedMoves, clear_errors, read_scores
 
 _OWN_ENDING = f" {{ {OWN_MARK} }}"
 
@@ -93,7 +93,7 @@ def with_annotations(game: Game, start: chess.Board, movetext: Movetext, main: M
     if not remarks:
         return game
     said = {ply: read_comments(each.comments) for ply, each in remarks.items()}
-    play = Play(start, main.plies)
+    play = PlayedMoves(start, main.plies)
     written = {ply: each.clock for ply, each in said.items() if ply and each.clock}
     clocks, unread_clocks = read_clocks(written, game.tags.get("TimeControl", ""), play)
     written = {ply: each.evaluation for ply, each in said.items() if each.evaluation}
@@ -147,7 +147,7 @@ def _are_human_lines(
     best_lines: dict[int, tuple[str, ...]],
     notes: list[Note],
     scores: dict[int, Evaluation],
-    play: Play,
+    play: PlayedMoves,
 ) -> bool:
     """A program gives a line for each error. If one has none, the lines are no engine's choice."""
     if not best_lines or any(without_lichess_verdict(note) != note for note in notes):

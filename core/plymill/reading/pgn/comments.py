@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from plymill.model.evaluation import Evaluation
 from plymill.model.game import Note
-from plymill.reading.scores import Play, clear_errors, losses
+from plymill.reading.scores import PlayedMoves, clear_errors, losses
 
 #: Ends whatever plymill adds to a game, so that annotating it again replaces just that.
 OWN_MARK = "[%plymill]"
@@ -118,7 +118,7 @@ def without_lichess_verdict(note: Note) -> Note:
 
 
 def are_database_glyphs(
-    notes: Sequence[Note], site: str, scores: Mapping[int, Evaluation], play: Play
+    notes: Sequence[Note], site: str, scores: Mapping[int, Evaluation], play: PlayedMoves
 ) -> bool:
     """Say whether *notes* are as in Lichess's database: a bare glyph on each error, and no more."""
     if not _GAME_ADDRESS.fullmatch(site):

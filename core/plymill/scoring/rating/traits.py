@@ -63,10 +63,10 @@ class Tally(NamedTuple):
     weight: float
 
 
-Play = dict[str, Tally]
+Traits = dict[str, Tally]
 
 
-def levels(play: Play, typical: Mapping[str, float]) -> dict[str, float]:
+def levels(play: Traits, typical: Mapping[str, float]) -> dict[str, float]:
     """Return each trait as one number, given its *typical* measure for a move."""
     found = {}
     for name, (total, weight) in play.items():
@@ -82,7 +82,7 @@ def opponents_share(name: str) -> float:
 
 def play_of(
     game: Game, analysis: Analysis, boards: Sequence[chess.Board], color: chess.Color
-) -> Play | None:
+) -> Traits | None:
     """Return *color*'s play, or None where the game is too short or did not begin as usual."""
     if game.chess960 or game.start_fen:
         return None

@@ -24,7 +24,7 @@ class Searching:
 
 
 @dataclass(frozen=True, slots=True)
-class HeldGame:
+class StoredGame:
     entry: Entry
     #: None for a game that is not searched.
     batch_id: str | None = None
@@ -41,7 +41,7 @@ class Content:
 
     rules: Rules
     searching: Searching | None
-    held_games: tuple[HeldGame, ...] = ()
+    held_games: tuple[StoredGame, ...] = ()
     overrides: tuple[Override, ...] = ()
     baseline: Baseline | None = None
 
@@ -51,7 +51,7 @@ class Content:
 
 
 @dataclass(slots=True)
-class Gathered:
+class CollectedFigures:
     """The figures that an event has taken from its batches, and keeps when they are gone."""
 
     #: By game id.
@@ -64,7 +64,9 @@ class Gathered:
     scoring: int = 0
 
 
-def report_from(content: Content, gathered: Gathered, live_batches: Collection[str]) -> EventReport:
+def report_from(
+    content: Content, gathered: CollectedFigures, live_batches: Collection[str]
+) -> EventReport:
     plays, ids = {}, {}
     for index, held in enumerate(content.held_games):
         if held.game_id and held.batch_id in live_batches:
@@ -80,7 +82,9 @@ def report_from(content: Content, gathered: Gathered, live_batches: Collection[s
     return with_known_estimates(report, content, gathered)
 
 
-def with_known_estimates(report: EventReport, content: Content, gathered: Gathered) -> EventReport:
+def with_known_estimates(
+    report: EventReport, content: Content, gathered: CollectedFigures
+) -> EventReport:
     if not gathered.estimates:
         return report
     keys = {player.id: pool_key(player, report, content) for player in report.players}

@@ -12,7 +12,7 @@ from plymill.cluster.ledger import intake, outdated
 from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import stored
-from plymill.cluster.ledger.events.content import Content, Gathered, HeldGame, report_from
+from plymill.cluster.ledger.events.content import CollectedFigures, Content, StoredGame, report_from
 from plymill.cluster.ledger.intake import NO_KEY, Idempotency, new_id
 from plymill.cluster.ledger.schema import events, pack
 from plymill.cluster.ledger.states import NewGame
@@ -51,7 +51,7 @@ def create(
     """Store an event of *games*, queue them, and return its id."""
     event_id, batch = new_id(), _NewBatch(content, {})
     content = replace(content, held_games=tuple(map(batch.hold, games)))
-    report = report_from(content, Gathered(), content.batch_ids)
+    report = report_from(content, CollectedFigures(), content.batch_ids)
     values = _values(content, report, Edit(queued_games=len(batch.games), changes=()))
     with database.writing() as connection:
         if earlier := idempotency.earlier_id(connection, events, owner):
@@ -63,7 +63,7 @@ def create(
                 owner=owner,
                 created_at=values["changed_at"],
                 revision=0,
-                gathered=pack(Gathered()),
+                gathered=pack(CollectedFigures()),
                 **idempotency.columns(),
                 **values,
             )
@@ -82,7 +82,7 @@ def add_games(
 ) -> Edit:
     """Add *games* in place of those that they correct, and queue the ones that are new."""
     head, content, gathered = stored.load(database, owner, event_id)
-    reusable: defaultdict[str, list[HeldGame]] = defaultdict(list)
+    reusable: defaultdict[str, list[StoredGame]] = defaultdict(list)
     retriable = stored.retriable_games(database, head.event)
     for held in content.held_games:
         # A game that failed or was cancelled, or whose batch has gone, is searched again.
@@ -121,19 +121,19 @@ def amend(
 class _NewBatch:
     """The games of an upload that no batch of the event holds yet."""
 
-    def __init__(self, content: Content, reusable: dict[str, list[HeldGame]]) -> None:
+    def __init__(self, content: Content, reusable: dict[str, list[StoredGame]]) -> None:
         self.id = new_id()
         self.games: list[NewGame] = []
         self._searching = content.searching
         self._reusable = reusable
 
-    def hold(self, game: UploadedGame) -> HeldGame:
+    def hold(self, game: UploadedGame) -> StoredGame:
         if not (self._searching and game.packed):
-            return HeldGame(game.entry)
+            return StoredGame(game.entry)
         if known := self._reusable.get(game.entry.digest):
             return replace(known.pop(0), entry=game.entry)
         self.games.append(game.packed)
-        return HeldGame(game.entry, self.id, len(self.games) - 1)
+        return StoredGame(game.entry, self.id, len(self.games) - 1)
 
     def queue(self, connection: Connection, owner: str, quota: Quota, name: str) -> None:
         if (how := self._searching) and self.games:
@@ -146,7 +146,7 @@ class _NewBatch:
 def _store(
     database: Database,
     owner: str,
-    head: stored.Head,
+    head: stored.EventState,
     content: Content,
     report: EventReport,
     queued: int = 0,

@@ -11,7 +11,7 @@ from sqlalchemy import Column, Connection, delete, select
 from plymill.cluster.ledger import batches as batch_ledger
 from plymill.cluster.ledger import cluster
 from plymill.cluster.ledger.database import AnyRow, Database, newest_first
-from plymill.cluster.ledger.events.content import Content, Gathered
+from plymill.cluster.ledger.events.content import CollectedFigures, Content
 from plymill.cluster.ledger.outdated import SCORING_PREFIX
 from plymill.cluster.ledger.schema import batches, events, games, outdated_events, unpack
 from plymill.cluster.ledger.states import RETRIABLE
@@ -26,7 +26,7 @@ _HEADS = select(*_SMALL_COLUMNS, outdated_events.c.fault).outerjoin_from(events,
 
 
 @dataclass(frozen=True, slots=True)
-class Head:
+class EventState:
     """An event without its bulky parts."""
 
     event: Event
@@ -50,12 +50,12 @@ class Head:
         return self.event.status == "done" and not self.needs_screening
 
 
-def head(database: Database, owner: str, event_id: str) -> Head:
+def head(database: Database, owner: str, event_id: str) -> EventState:
     with database.reading() as connection:
         return head_in(connection, owner, event_id)
 
 
-def head_in(connection: Connection, owner: str, event_id: str) -> Head:
+def head_in(connection: Connection, owner: str, event_id: str) -> EventState:
     return _heads(connection, [_find(connection, owner, event_id)])[0]
 
 
@@ -83,11 +83,13 @@ def screening(database: Database, owner: str, event_id: str) -> Screening | None
     return unpack(Screening, packed) if packed else None
 
 
-def load(database: Database, owner: str, event_id: str) -> tuple[Head, Content, Gathered]:
+def load(
+    database: Database, owner: str, event_id: str
+) -> tuple[EventState, Content, CollectedFigures]:
     with database.reading() as connection:
         row = _find(connection, owner, event_id, events.c.content, events.c.gathered)
         found = _heads(connection, [row])[0]
-    return found, unpack(Content, row.content), unpack(Gathered, row.gathered)
+    return found, unpack(Content, row.content), unpack(CollectedFigures, row.gathered)
 
 
 def retriable_games(database: Database, event: Event) -> set[str]:
@@ -127,7 +129,7 @@ def _find(connection: Connection, owner: str, event_id: str, *bulky: Column[Any]
     return row
 
 
-def _heads(connection: Connection, rows: Sequence[AnyRow]) -> list[Head]:
+def _heads(connection: Connection, rows: Sequence[AnyRow]) -> list[EventState]:
     wanted = [batch_id for row in rows for batch_id in row.batch_ids.split()]
     found = connection.execute(
         select(batches).where(batches.c.id.in_(wanted), ~batches.c.is_deleted)
@@ -140,7 +142,7 @@ def _heads(connection: Connection, rows: Sequence[AnyRow]) -> list[Head]:
     ]
 
 
-def _head(row: AnyRow, own: Sequence[AnyRow], state: cluster.ClusterState) -> Head:
+def _head(row: AnyRow, own: Sequence[AnyRow], state: cluster.ClusterState) -> EventState:
     progress = [(batch.id, batch.finishes, batch.pending) for batch in own]
     version = SCORING_PREFIX + digest_of(row.revision, progress)
     pending = sum(batch.pending for batch in own)
@@ -163,6 +165,6 @@ def _head(row: AnyRow, own: Sequence[AnyRow], state: cluster.ClusterState) -> He
         positions=sum(batch.positions for batch in own),
         pending_positions=sum(batch.positions_pending for batch in own),
     )
-    return Head(
+    return EventState(
         event, row.revision, version, row.report_version, row.screening_version, is_stale, row.fault
     )

@@ -9,8 +9,8 @@ from plymill.cluster.ledger import outdated, results
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import stored
 from plymill.cluster.ledger.events.content import (
+    CollectedFigures,
     Content,
-    Gathered,
     pool_key,
     report_from,
     with_known_estimates,
@@ -72,7 +72,7 @@ def _update_screening(database: Database, owner: str, event_id: str) -> None:
         _keep(database, head, screening_version=head.version, screening=screening)
 
 
-def _start_over(head: stored.Head, content: Content, gathered: Gathered) -> None:
+def _start_over(head: stored.EventState, content: Content, gathered: CollectedFigures) -> None:
     """Take in every game again. What came from a batch that is gone has to stay as it is."""
     gathered.scoring, gathered.cursors = SCORING_VERSION, {}
     is_whole = set(content.batch_ids) <= set(head.event.batches)
@@ -81,7 +81,11 @@ def _start_over(head: stored.Head, content: Content, gathered: Gathered) -> None
 
 
 def _gather(
-    database: Database, owner: str, head: stored.Head, content: Content, gathered: Gathered
+    database: Database,
+    owner: str,
+    head: stored.EventState,
+    content: Content,
+    gathered: CollectedFigures,
 ) -> None:
     cursors = {}
     for batch_id in head.event.batches:
@@ -107,7 +111,7 @@ def _records(database: Database, owner: str, content: Content) -> Iterator[tuple
                     yield indexes[report.record.id], report.record
 
 
-def _keep(database: Database, head: stored.Head, **values: object) -> None:
+def _keep(database: Database, head: stored.EventState, **values: object) -> None:
     """Store *values*, unless the event has been edited since they were begun."""
     with database.writing() as connection:
         connection.execute(
