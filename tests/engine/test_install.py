@@ -7,7 +7,8 @@ import pytest
 
 from plymill.engine import install as official
 from plymill.engine.install import Build, install
-from plymill.engine.locate import find_engine, installed_path, unused_instruction_set
+from plymill.engine.locate import find_engine, installed_path
+from plymill.engine.speed import unused_instruction_set
 from plymill.model.errors import SetupError, UnavailableError
 from plymill.settings import Settings
 from tests.engine.mirror import NAME, archive_of, engine_script, serving

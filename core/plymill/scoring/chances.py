@@ -48,7 +48,7 @@ def advantage(centipawns: float, slope: float = LOGIT_PER_CENTIPAWN) -> float:
 def win_percent(score: Score, slope: float = LOGIT_PER_CENTIPAWN) -> float:
     """Return White's winning chance, from 0 to 100.
 
-    >>> from plymill.evaluation import Centipawns
+    >>> from plymill.model.evaluation import Centipawns
     >>> round(win_percent(Centipawns(100)), 1)
     59.1
     """
