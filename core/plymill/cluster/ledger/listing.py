@@ -92,7 +92,9 @@ def of_batch(
     with database.reading() as connection:
         conditions = _conditions(find(connection, owner, batch_id), choice)
         count = connection.scalar(select(func.count(summaries.c.game_id)).where(*conditions)) or 0
-        pages = max(1, -(-count // size))
+        if not count:
+            return Listing([], 0, 1, 1)
+        pages = -(-count // size)
         page = min(page, pages)
         # Only the keys are sorted, and only a page of the wide rows of games is read.
         keys = connection.scalars(
