@@ -24,6 +24,30 @@ Label = Literal[
     "miss",
     "blunder",
 ]
+#: Lichess's theme keys.
+Motif = Literal[
+    "mateIn1",
+    "mateIn2",
+    "mateIn3",
+    "mateIn4",
+    "mateIn5",
+    "backRankMate",
+    "smotheredMate",
+    "hangingPiece",
+    "fork",
+    "skewer",
+    "doubleCheck",
+    "discoveredAttack",
+    "trappedPiece",
+    "pin",
+    "capturingDefender",
+    "deflection",
+    "attraction",
+    "intermezzo",
+    "promotion",
+    "sacrifice",
+]
+PieceName = Literal["pawn", "knight", "bishop", "rook", "queen", "king"]
 
 
 class Part(BaseModel):
@@ -70,6 +94,38 @@ class Alternative(Part):
     line: tuple[str, ...]
 
 
+class PlacedPiece(Part):
+    piece: PieceName
+    square: str
+
+
+class Point(Part):
+    """Where in a line a motif appears."""
+
+    motif: Motif
+    step: int = Field(description="The index in the line of the move that makes it.")
+    targets: tuple[PlacedPiece, ...] = Field((), description="The pieces that it is aimed at.")
+
+
+class Tactic(Part):
+    """A line for the side that moves first in it, cut where its point is made."""
+
+    motifs: tuple[Motif, ...] = Field((), description="Lichess's theme keys. It may be empty.")
+    line: tuple[str, ...]
+    san: tuple[str, ...] = Field(description="The line in SAN.")
+    squares: tuple[str, ...] = Field((), description="The squares to look at.")
+    wins: tuple[PieceName, ...] = Field((), description="What it takes, if it gains by that.")
+    gives: tuple[PieceName, ...] = Field((), description="What it gives for that.")
+    mate: int | None = Field(None, description="Moves to mate.")
+    point: Point | None = Field(None, description="The motif that matters most.")
+
+
+class Explanation(Part):
+    allows: Tactic | None = Field(None, description="The punishment, from after the move.")
+    misses: Tactic | None = Field(None, description="What the better move would have done.")
+    finds: Tactic | None = Field(None, description="What a praised move does.")
+
+
 class MoveRecord(Part):
     ply: int
     san: str
@@ -83,7 +139,8 @@ class MoveRecord(Part):
     loss: float | None = Field(None, description="The mover's, in points of winning chance.")
     accuracy: float | None = None
     label: Label | None = None
-    comment: str | None = Field(None, description="For a key moment, what happened.")
+    explanation: Explanation | None = Field(None, description="For an error or a praised move.")
+    comment: str | None = Field(None, description="The explanation in words.")
     clock: float | None = Field(None, description="Seconds left to the mover.")
 
 
@@ -152,6 +209,7 @@ class Record(Part):
     black: Side | None = None
     moves: tuple[MoveRecord, ...] = ()
     key_moments: tuple[int, ...] | None = Field(None, description="The plies that decided it.")
+    summary: str | None = Field(None, description="The game in two or three sentences.")
     basis: Basis | None = None
 
     @classmethod

@@ -1,0 +1,1 @@
+"""Why a move was wrong or fine, as facts. `plymill.wording` puts them into words."""

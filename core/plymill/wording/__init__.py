@@ -1,0 +1,1 @@
+"""Explanations in words. Each language but English is one catalogue in `locales/`."""
