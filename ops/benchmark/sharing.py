@@ -13,7 +13,7 @@ import typer
 from ops.script import games_in, run
 from plymill.model.errors import InputError
 from plymill.model.game import Game
-from plymill.planning.planner import plan
+from plymill.planning.planner import Plan
 from plymill.planning.presets import PRESETS, Preset
 from plymill.planning.unit import EngineId
 
@@ -30,7 +30,7 @@ class Sharing:
 
 
 def first_pass(games: Iterable[Game], preset: Preset) -> Sharing:
-    units = [assignment.unit for game in games for assignment in plan(game, preset, [])]
+    units = [each.unit for game in games for each in Plan(game, preset).next_pass()]
     return Sharing(
         positions=sum(len(unit.searches) for unit in units),
         searched=sum({unit.key(ANY_ENGINE): len(unit.searches) for unit in units}.values()),

@@ -1,7 +1,7 @@
 """Running a whole plan, with any function in the engine's place."""
 
 from plymill.model.evaluation import Centipawns, Line
-from plymill.planning.planner import Searched, conclude, plan
+from plymill.planning.planner import Plan
 from plymill.planning.unit import EngineId, Found
 from tests.support import game_of
 
@@ -21,13 +21,18 @@ def immortal(plies=None):
     return game_of(" ".join(IMMORTAL.split()[:plies]))
 
 
-def carry_out(game, preset, search_unit):
-    """Return every assignment of the plan, and their results."""
-    assignments, searched = [], []
-    while planned := plan(game, preset, searched):
+def first_pass(game, preset):
+    return Plan(game, preset).next_pass()
+
+
+def carry_out(game, preset, search_unit, openings=None, order=list):
+    """Return every assignment of the plan, and the analysis. A pass's results come in *order*."""
+    assignments, plan = [], Plan(game, preset, openings)
+    while planned := plan.next_pass():
         assignments += planned
-        searched += [Searched(each.pass_number, each.plies, search_unit(each)) for each in planned]
-    return assignments, searched
+        for each, findings in order([(each, search_unit(each)) for each in planned]):
+            plan.take(each, findings)
+    return assignments, plan.conclude(ENGINE)
 
 
 def script(game, score, best=(), runner_up=None):
@@ -52,6 +57,6 @@ def script(game, score, best=(), runner_up=None):
 
 def analyse(game, preset, search_unit):
     """Return the plies of each unit after the first pass, and the evaluations."""
-    assignments, searched = carry_out(game, preset, search_unit)
+    assignments, analysis = carry_out(game, preset, search_unit)
     later = [each.plies for each in assignments if each.pass_number]
-    return later, conclude(game, preset, ENGINE, searched).positions
+    return later, analysis.positions

@@ -7,11 +7,10 @@ from hypothesis import given, settings, strategies
 from plymill.model.choices import ModelName
 from plymill.model.evaluation import Centipawns, Line, Mate
 from plymill.planning.opening_set import OpeningSet, Origin, pack_set
-from plymill.planning.planner import Searched, conclude, plan
 from plymill.planning.presets import PRESETS, choose_preset
 from plymill.planning.unit import Found
 from plymill.scoring.score import score
-from tests.planning.scripted_plans import ENGINE, OTHER_MOVE, immortal, script
+from tests.planning.scripted_plans import ENGINE, OTHER_MOVE, carry_out, immortal, script
 from tests.support import game_of
 
 # No opening's name covers these moves, so no Book label can hide an error.
@@ -37,11 +36,8 @@ def level_set(game, positions, cp):
 
 def analysed(game, preset, engine, openings):
     """Return the plies that were searched, and the analysis."""
-    searched = []
-    while planned := plan(game, preset, searched, openings):
-        searched += [Searched(each.pass_number, each.plies, engine(each)) for each in planned]
-    plies = {ply for each in searched for ply in each.plies}
-    return plies, conclude(game, preset, ENGINE, searched, openings)
+    assignments, analysis = carry_out(game, preset, engine, openings)
+    return {ply for each in assignments for ply in each.plies}, analysis
 
 
 def errors(game, analysis, model):

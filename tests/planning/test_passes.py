@@ -5,10 +5,9 @@ import pytest
 
 from plymill.model.evaluation import Centipawns, Mate
 from plymill.planning.doubt import is_obvious, offers_material
-from plymill.planning.planner import plan
 from plymill.planning.presets import PRESETS, choose_preset
 from plymill.planning.timeline import timeline_of
-from tests.planning.scripted_plans import analyse, carry_out, immortal, script
+from tests.planning.scripted_plans import analyse, carry_out, first_pass, immortal, script
 from tests.support import OPERA, game_of
 
 QUICK, STANDARD = PRESETS["quick"], PRESETS["standard"]
@@ -89,7 +88,7 @@ def test_the_engines_own_move_is_searched_again_if_it_seems_to_lose():
 def test_a_jump_at_a_boundary_is_searched_across_once(preset, before, after):
     units = later_units(preset, lambda ply, _: after if ply > BOUNDARY else before)
 
-    assert any(ply == BOUNDARY for each in plan(GAME, preset, []) for ply in each.plies[:1])
+    assert any(ply == BOUNDARY for each in first_pass(GAME, preset) for ply in each.plies[:1])
     assert units == [(BOUNDARY + 2, BOUNDARY + 1, BOUNDARY)]
 
 

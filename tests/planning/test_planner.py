@@ -11,10 +11,9 @@ from plymill.engine.locate import find_engine
 from plymill.engine.slot import Slot
 from plymill.model.choices import PresetName
 from plymill.model.evaluation import Mate
-from plymill.planning.planner import conclude, plan
 from plymill.planning.presets import PRESETS, adaptive
 from plymill.settings import Settings
-from tests.planning.scripted_plans import ENGINE, analyse, carry_out, immortal, script
+from tests.planning.scripted_plans import analyse, carry_out, first_pass, immortal, script
 from tests.support import OPERA, game_of
 
 SMALL = adaptive(PresetName.STANDARD, first=5, review=9, screen=4, runner_up=7)
@@ -41,8 +40,7 @@ def erratic(game, seed):
 def test_every_plan_ends_with_every_position_evaluated(preset, plies, seed):
     game = immortal(plies)
 
-    assignments, searched = carry_out(game, preset, erratic(game, seed))
-    analysis = conclude(game, preset, ENGINE, searched)
+    assignments, analysis = carry_out(game, preset, erratic(game, seed))
 
     first = sorted(ply for each in assignments if each.pass_number == 0 for ply in each.plies)
     assert first == list(range(plies + 1))
@@ -55,15 +53,13 @@ def test_every_plan_ends_with_every_position_evaluated(preset, plies, seed):
 @given(st.integers())
 def test_the_order_of_results_changes_nothing(seed):
     game, preset = immortal(), PRESETS["standard"]
-    assignments, searched = carry_out(game, preset, erratic(game, seed))
-    shuffled = random.Random(seed).sample(searched, len(searched))
 
-    for number in {each.pass_number for each in assignments}:
-        earlier = [each for each in shuffled if each.pass_number < number]
-        assert plan(game, preset, earlier) == [
-            each for each in assignments if each.pass_number == number
-        ]
-    assert conclude(game, preset, ENGINE, shuffled) == conclude(game, preset, ENGINE, searched)
+    def shuffled(results):
+        return random.Random(seed).sample(results, len(results))
+
+    in_order = carry_out(game, preset, erratic(game, seed))
+
+    assert carry_out(game, preset, erratic(game, seed), order=shuffled) == in_order
 
 
 def test_no_position_of_the_deep_preset_is_under_depth_18():
@@ -97,9 +93,9 @@ def test_a_game_that_has_grown_costs_only_its_tail(stockfish, plies):
 
 def test_games_share_the_units_of_their_common_opening():
     spanish, italian = (game_of(f"e4 e5 Nf3 Nc6 {move} Nf6") for move in ("Bb5", "Bc4"))
-    others = {each.unit for each in plan(italian, PRESETS["quick"], [])}
+    others = {each.unit for each in first_pass(italian, PRESETS["quick"])}
 
-    shared = [each.plies for each in plan(spanish, PRESETS["quick"], []) if each.unit in others]
+    shared = [each.plies for each in first_pass(spanish, PRESETS["quick"]) if each.unit in others]
 
     assert shared == [(1, 0), (3, 2)]
 

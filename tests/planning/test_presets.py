@@ -2,9 +2,8 @@ import pytest
 
 from plymill.model.choices import PresetName
 from plymill.model.errors import InputError
-from plymill.planning.planner import plan
 from plymill.planning.presets import PRESETS, choose_preset, preset_named
-from tests.planning.scripted_plans import carry_out, immortal, script
+from tests.planning.scripted_plans import carry_out, first_pass, immortal, script
 
 
 def efforts(preset):
@@ -24,7 +23,7 @@ def test_lichess_is_a_million_nodes():
 
 def test_units_are_shorter_where_each_search_is_long():
     def longest(name):
-        return max(len(each.plies) for each in plan(immortal(), PRESETS[name], []))
+        return max(len(each.plies) for each in first_pass(immortal(), PRESETS[name]))
 
     assert longest("quick") > longest("deep") >= longest("lichess")
 

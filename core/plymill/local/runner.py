@@ -1,8 +1,8 @@
 """The local runner: games or positions in, results out in the same order, on this machine."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
 from typing import Generic, Protocol, TypeVar
@@ -18,11 +18,10 @@ from plymill.model.errors import EngineError
 from plymill.model.game import Game, position_count
 from plymill.model.record import Record, Report, status_as_read
 from plymill.planning.opening_set import OpeningSet
-from plymill.planning.planner import Assignment, Searched, conclude, plan
-from plymill.planning.position import Answer, assignment_for
+from plymill.planning.planner import Assignment, Plan
+from plymill.planning.position import Answer, answer_of, position_plan
 from plymill.planning.presets import Preset
 from plymill.planning.unit import MAX_TRIES, EngineId, Findings, failure_notice
-from plymill.scoring.score import score
 from plymill.settings import Settings
 
 # Enough units wait that no slot idles while a pass is planned.
@@ -40,8 +39,8 @@ class OpenGame:
     game: Game
     #: The positions that the game counts for in the progress.
     positions: int
-    searched: list[Searched] = field(default_factory=list)
-    units_awaited: int = 0
+    #: None where there is nothing to search.
+    plan: Plan | None
     #: The share of the game's work that is done, and what each unit of this pass adds to it.
     share_done: float = 0.0
     share_per_unit: float = 0.0
@@ -52,12 +51,9 @@ class OpenGame:
 class Job(Protocol[Result_co]):
     """What is searched of each game, and what is made of the findings."""
 
-    preset: Preset
-
     def positions(self, game: Game) -> int: ...
 
-    def plan(self, entry: OpenGame) -> Sequence[Assignment]:
-        """Return the units of the next pass, or none once the game is done."""
+    def plan(self, game: Game) -> Plan | None: ...
 
     def result(self, entry: OpenGame, engine: EngineId) -> Result_co: ...
 
@@ -76,17 +72,14 @@ class WholeGames:
     def positions(self, game: Game) -> int:
         return position_count(game)
 
-    def plan(self, entry: OpenGame) -> Sequence[Assignment]:
-        if status_as_read(entry.game) != "pending":
-            return ()
-        return plan(entry.game, self.preset, entry.searched, self.openings)
+    def plan(self, game: Game) -> Plan | None:
+        return Plan(game, self.preset, self.openings) if status_as_read(game) == "pending" else None
 
     def result(self, entry: OpenGame, engine: EngineId) -> Report:
         game = entry.game
-        if (status := status_as_read(game)) != "pending":
-            return Report(Record.unscored(game, entry.index, status), game.annotations)
-        analysis = conclude(game, self.preset, engine, entry.searched, self.openings)
-        return Report(score(game, analysis, entry.index, self.model), game.annotations)
+        if entry.plan:
+            return Report(entry.plan.record(engine, entry.index, self.model), game.annotations)
+        return Report(Record.unscored(game, entry.index, status_as_read(game)), game.annotations)
 
     def failure(self, entry: OpenGame, assignment: Assignment, cause: EngineError) -> Report:
         notice = failure_notice(assignment.plies, str(cause))
@@ -103,11 +96,12 @@ class LastPositions:
     def positions(self, game: Game) -> int:
         return 1
 
-    def plan(self, entry: OpenGame) -> Sequence[Assignment]:
-        return () if entry.searched else (assignment_for(entry.game, self.preset),)
+    def plan(self, game: Game) -> Plan:
+        return position_plan(game, self.preset)
 
     def result(self, entry: OpenGame, engine: EngineId) -> Answer:
-        return Answer(engine, entry.searched[0].findings[0])
+        assert entry.plan
+        return answer_of(entry.plan, engine)
 
     def failure(self, entry: OpenGame, assignment: Assignment, cause: EngineError) -> Answer:
         raise EngineError(f"The engine failed {MAX_TRIES} times. The last time, {cause}.")
@@ -155,7 +149,8 @@ class _Runner(Generic[Result]):
         with closing(source):
             while self._yielded < self._admitted or not source.is_exhausted():
                 if self._has_room() and (game := source.take()):
-                    self._advance(OpenGame(self._admitted, game, self._job.positions(game)))
+                    positions, plan = self._job.positions(game), self._job.plan(game)
+                    self._advance(OpenGame(self._admitted, game, positions, plan))
                     self._admitted += 1
                 elif event := self._events.get():
                     self._deliver(*event)
@@ -180,13 +175,12 @@ class _Runner(Generic[Result]):
 
     def _advance(self, entry: OpenGame) -> None:
         """Plan passes until one needs the engine, or the game is done."""
-        while assignments := self._job.plan(entry):
-            passes_left = len(self._job.preset.passes) - assignments[0].pass_number
+        while entry.plan and (assignments := entry.plan.next_pass()):
+            passes_left = len(entry.plan.preset.passes) - assignments[0].pass_number
             entry.share_per_unit = (1 - entry.share_done) / passes_left / len(assignments)
-            entry.units_awaited = len(assignments)
             for assignment in assignments:
                 self._request(entry, assignment)
-            if entry.units_awaited:
+            if entry.plan.awaited:
                 return
         self._finish(entry, self._job.result(entry, self._pool.identity))
 
@@ -217,12 +211,12 @@ class _Runner(Generic[Result]):
                 self._finish(entry, self._job.failure(entry, assignment, result))
                 continue
             self._note(entry, assignment, result)
-            if not entry.units_awaited:
+            if entry.plan and not entry.plan.awaited:
                 self._advance(entry)
 
     def _note(self, entry: OpenGame, assignment: Assignment, findings: Findings) -> None:
-        entry.searched.append(Searched(assignment.pass_number, assignment.plies, findings))
-        entry.units_awaited -= 1
+        assert entry.plan
+        entry.plan.take(assignment, findings)
         self._credit(entry, entry.share_per_unit)
 
     def _finish(self, entry: OpenGame, result: Result) -> None:

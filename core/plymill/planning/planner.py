@@ -6,14 +6,17 @@ It is pure. The local runner and the aggregator both call it, and so give the sa
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from plymill.model.choices import ModelName
 from plymill.model.evaluation import Analysis, Evaluation, Provenance
 from plymill.model.game import Game
+from plymill.model.record import Record
 from plymill.planning.knowledge import Knowledge
 from plymill.planning.opening_set import OpeningSet, hand_over, stored_evaluation
-from plymill.planning.passes import Run
+from plymill.planning.passes import Pass, Run
 from plymill.planning.presets import Preset
 from plymill.planning.timeline import Timeline, timeline_of
 from plymill.planning.unit import EngineId, Findings, Found, Unit
+from plymill.scoring.score import score
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,25 +38,80 @@ class Searched:
     findings: Findings
 
 
+class Plan:
+    """One game in flight. Search what `next_pass` gives and `take` it, until it gives nothing."""
+
+    def __init__(self, game: Game, preset: Preset, openings: OpeningSet | None = None) -> None:
+        self.game = game
+        self.preset = preset
+        #: How many of this pass's assignments have not been taken.
+        self.awaited = 0
+        self._known = Knowledge(timeline_of(game))
+        self._digest = openings.digest if openings else None
+        self._opening = openings.opening_of(self._known.timeline) if openings else []
+        self._is_stored = len(self._opening) == len(game.moves) + 1
+        # The last stored position is searched as well, to learn by how much the two disagree.
+        self._first = max(0, len(self._opening) - 1)
+        self._passes = enumerate(() if self._is_stored else preset.passes)
+        self._taken: dict[tuple[int, ...], Findings] = {}
+        self._nodes = 0
+
+    def next_pass(self) -> list[Assignment]:
+        """Return the next pass's units, or none if the game is done. Nothing may be awaited."""
+        assert not self.awaited
+        timeline = self._known.timeline
+        for number, search_pass in self._passes:
+            runs = search_pass.runs(self._known)
+            in_play = (_still_in_play(timeline, run, self._first) for run in runs)
+            if assignments := [_assignment(timeline, number, run) for run in in_play if run]:
+                self.awaited = len(assignments)
+                return assignments
+        return []
+
+    def take(self, assignment: Assignment, findings: Findings) -> None:
+        """Take the result of one of this pass's assignments. Each comes once, in any order."""
+        self._taken[assignment.plies] = findings
+        self._nodes += sum(found.nodes for found in findings)
+        self.awaited -= 1
+        if not self.awaited:
+            self._learn(self.preset.passes[assignment.pass_number])
+
+    def found(self, ply: int) -> Found:
+        """Return the latest search of the position after *ply* plies."""
+        return self._known.found[ply]
+
+    def conclude(self, engine: EngineId) -> Analysis:
+        """Return the evaluations of a game that has no next pass."""
+        preset = self.preset
+        origin = Provenance(
+            engine.name, engine.network, preset.name, preset.version, self._digest, self._nodes
+        )
+        return Analysis(tuple(self._evaluations()), engine=origin)
+
+    def record(self, engine: EngineId, index: int, model: ModelName) -> Record:
+        """Conclude and score a game that has no next pass."""
+        return score(self.game, self.conclude(engine), index, model)
+
+    def _learn(self, search_pass: Pass) -> None:
+        # Where two units of a pass overlap, the later in the game counts: it had the warmer hash.
+        for plies in sorted(self._taken):
+            search_pass.learn(self._known, plies, self._taken.pop(plies))
+        if self._first:
+            self._known.pass_over(self._first)
+
+    def _evaluations(self) -> Iterable[Evaluation]:
+        known, opening = self._known, self._opening
+        if self._is_stored:
+            return map(stored_evaluation, opening)
+        scores = known.reconciled_scores() if self.preset.reconciles else known.scores()
+        evaluations = known.evaluations(scores)
+        return hand_over(known.timeline, opening, list(evaluations)) if opening else evaluations
+
+
 def plan(
     game: Game, preset: Preset, searched: Sequence[Searched], openings: OpeningSet | None = None
 ) -> list[Assignment]:
-    """Return the next pass's units, or none if the game is done.
-
-    *searched* holds the results of all passes so far, in any order.
-    """
-    timeline = timeline_of(game)
-    opening = openings.opening_of(timeline) if openings else []
-    if len(opening) == len(timeline.positions):
-        return []
-    first = _first_searched(opening)
-    known = _known(timeline, preset, searched, first)
-    next_pass = max((result.pass_number + 1 for result in searched), default=0)
-    for number, search_pass in enumerate(preset.passes[next_pass:], next_pass):
-        runs = (_still_in_play(timeline, run, first) for run in search_pass.runs(known))
-        if assignments := [_assignment(timeline, number, run) for run in runs if run]:
-            return assignments
-    return []
+    return _resumed(game, preset, searched, openings)[1]
 
 
 def conclude(
@@ -63,43 +121,18 @@ def conclude(
     searched: Sequence[Searched],
     openings: OpeningSet | None = None,
 ) -> Analysis:
-    """Return the evaluations of a game for which `plan` has nothing more."""
-    nodes = sum(found.nodes for result in searched for found in result.findings)
-    digest = openings.digest if openings else None
-    timeline = timeline_of(game)
-    opening = openings.opening_of(timeline) if openings else []
-    return Analysis(
-        positions=tuple(_evaluations(timeline, preset, searched, opening)),
-        engine=Provenance(engine.name, engine.network, preset.name, preset.version, digest, nodes),
-    )
+    return _resumed(game, preset, searched, openings)[0].conclude(engine)
 
 
-def _evaluations(
-    timeline: Timeline, preset: Preset, searched: Sequence[Searched], opening: Sequence[Found]
-) -> Iterable[Evaluation]:
-    if len(opening) == len(timeline.positions):
-        return map(stored_evaluation, opening)
-    known = _known(timeline, preset, searched, _first_searched(opening))
-    scores = known.reconciled_scores() if preset.reconciles else known.scores()
-    evaluations = known.evaluations(scores)
-    return hand_over(timeline, opening, list(evaluations)) if opening else evaluations
-
-
-def _first_searched(opening: Sequence[Found]) -> int:
-    # The last stored position is searched as well, to learn by how much the two disagree.
-    return max(0, len(opening) - 1)
-
-
-def _known(
-    timeline: Timeline, preset: Preset, searched: Sequence[Searched], first: int
-) -> Knowledge:
-    known = Knowledge(timeline)
-    # Where two units of a pass overlap, the later in the game counts: it had the warmer hash.
-    for result in sorted(searched, key=lambda result: (result.pass_number, result.plies)):
-        preset.passes[result.pass_number].learn(known, result.plies, result.findings)
-    if first and searched:
-        known.pass_over(first)
-    return known
+def _resumed(
+    game: Game, preset: Preset, searched: Sequence[Searched], openings: OpeningSet | None
+) -> tuple[Plan, list[Assignment]]:
+    resumed = Plan(game, preset, openings)
+    results = {(each.pass_number, each.plies): each.findings for each in searched}
+    while (due := resumed.next_pass()) and (due[0].pass_number, due[0].plies) in results:
+        for each in due:
+            resumed.take(each, results[each.pass_number, each.plies])
+    return resumed, due
 
 
 def _still_in_play(timeline: Timeline, run: Run, first: int) -> Run:

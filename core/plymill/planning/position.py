@@ -3,8 +3,8 @@
 So the engine is told the history, and a cluster stores, plans and caches it as it does any game.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 import chess
 
@@ -25,11 +25,11 @@ from plymill.model.position import (
 )
 from plymill.model.record import to_eval
 from plymill.model.replay import final_board
-from plymill.planning.passes import Sweep
-from plymill.planning.planner import Assignment
+from plymill.planning.knowledge import Knowledge
+from plymill.planning.passes import Request, Run, Sweep
+from plymill.planning.planner import Assignment, Plan
 from plymill.planning.presets import Preset, choose_preset
-from plymill.planning.timeline import timeline_of
-from plymill.planning.unit import EngineId, Found, Unit
+from plymill.planning.unit import EngineId, Found
 from plymill.scoring.chances import win_percent
 
 #: Looks a position up in the endgame tables. The notices say why there is no result.
@@ -61,12 +61,26 @@ def game_over(board: chess.Board) -> GameOver | None:
     return None
 
 
-def assignment_for(game: Game, preset: Preset) -> Assignment:
-    """Return the one unit of a position, under a *preset* of a depth or a number of nodes."""
-    sweep, ply = preset.passes[0], len(game.moves)
+@dataclass(frozen=True, slots=True)
+class _LastPosition(Sweep):
+    def runs(self, known: Knowledge) -> Iterator[Run]:
+        yield [Request(len(known.timeline.moves), self.effort)]
+
+
+def position_plan(game: Game, preset: Preset) -> Plan:
+    """Return the plan of a position in play, under a *preset* of a depth or a number of nodes."""
+    sweep = preset.passes[0]
     assert isinstance(sweep, Sweep)
-    search = timeline_of(game).search(ply, sweep.effort)
-    return Assignment(0, (ply,), Unit(game.chess960, (search,)))
+    return Plan(game, replace(preset, passes=(_LastPosition(sweep.effort, unit_plies=1),)))
+
+
+def answer_of(plan: Plan, engine: EngineId) -> Answer:
+    """Conclude a `position_plan` that has no next pass."""
+    return Answer(engine, plan.found(len(plan.game.moves)))
+
+
+def assignment_for(game: Game, preset: Preset) -> Assignment:
+    return position_plan(game, preset).next_pass()[0]
 
 
 def describe(
