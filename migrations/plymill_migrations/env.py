@@ -2,7 +2,10 @@
 
 from alembic import context
 
-from plymill.cluster.ledger.schema import metadata
+from plymill.cluster.ledger.events.schema import events
 
-context.configure(connection=context.config.attributes["connection"], target_metadata=metadata)
+# Importing the events' tables adds them to the ledger's others.
+context.configure(
+    connection=context.config.attributes["connection"], target_metadata=events.metadata
+)
 context.run_migrations()

@@ -7,8 +7,9 @@ from sqlalchemy import Connection, Table, func, select, update
 
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events.content import Content
+from plymill.cluster.ledger.events.schema import events
 from plymill.cluster.ledger.keys import KEYLESS, active_owner
-from plymill.cluster.ledger.schema import batches, events, games, opening_sets, pack, units, unpack
+from plymill.cluster.ledger.schema import batches, games, opening_sets, pack, units, unpack
 from plymill.model.batch import Kind, Queue
 
 # With its suffix, a new name stays within the 64 characters of a set's.

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from plymill.cluster.ledger.database import AnyRow, Database
-from plymill.cluster.ledger.schema import events, outdated_events
+from plymill.cluster.ledger.events.schema import events, outdated_events
 from plymill.model.batch import Kind, Queue
 from plymill.scoring.score import SCORING_VERSION
 

@@ -10,8 +10,9 @@ from sqlalchemy import Connection, delete, exists, func, or_, select, update
 from plymill.cluster.ledger import outdated
 from plymill.cluster.ledger.batches import PURGE_GAMES, purge_some
 from plymill.cluster.ledger.database import AnyRow, Database
+from plymill.cluster.ledger.events.schema import events
 from plymill.cluster.ledger.openings import erase_unused
-from plymill.cluster.ledger.schema import batches, deliveries, events, unit_cache, upload_chunks
+from plymill.cluster.ledger.schema import batches, deliveries, unit_cache, upload_chunks
 from plymill.model.batch import Kind
 
 EVICTED_PER_SWEEP = 5_000

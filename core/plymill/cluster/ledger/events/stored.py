@@ -12,8 +12,9 @@ from plymill.cluster.ledger import batches as batch_ledger
 from plymill.cluster.ledger import cluster
 from plymill.cluster.ledger.database import AnyRow, Database, newest_first
 from plymill.cluster.ledger.events.content import CollectedFigures, Content
+from plymill.cluster.ledger.events.schema import events, outdated_events
 from plymill.cluster.ledger.outdated import SCORING_PREFIX
-from plymill.cluster.ledger.schema import batches, events, games, outdated_events, unpack
+from plymill.cluster.ledger.schema import batches, games, unpack
 from plymill.cluster.ledger.states import RETRIABLE
 from plymill.events.entries import digest_of
 from plymill.events.report import Edit, Event, EventReport, EventStatus

@@ -15,7 +15,8 @@ from plymill.cluster.ledger.events.content import (
     report_from,
     with_known_estimates,
 )
-from plymill.cluster.ledger.schema import events, pack
+from plymill.cluster.ledger.events.schema import events
+from plymill.cluster.ledger.schema import pack
 from plymill.events.play import Play, estimates_of
 from plymill.events.screening.screen import screen_event
 from plymill.model.errors import NotFoundError
