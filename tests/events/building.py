@@ -5,6 +5,7 @@ import io
 from ops.harness.games import random_games
 from plymill.events.build import build_report
 from plymill.events.entries import Entry
+from plymill.events.inputs import Inputs
 from plymill.events.overrides import read_overrides
 from plymill.events.rules import Rules, parse_tiebreaks
 from plymill.reading.limits import Limits
@@ -63,7 +64,7 @@ def entries_of(pgn):
 
 def report_of(pgn, overrides="player,k", tiebreaks="", plays=None, **rules):
     chosen = Rules(tiebreaks=parse_tiebreaks(tiebreaks), **rules)
-    return build_report(entries_of(pgn), chosen, read_overrides(overrides.encode()), plays)
+    return build_report(Inputs(entries_of(pgn), chosen, read_overrides(overrides.encode())), plays)
 
 
 def by_name(report):

@@ -1,33 +1,34 @@
 """From an event's entries to its report. It is pure, and quick: the engine's part is optional."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import get_args
 
 from plymill.events import play
 from plymill.events.assumptions import assumptions
 from plymill.events.entries import Entry, checksum, usual_tag
 from plymill.events.faults.collect import all_faults
-from plymill.events.overrides import Override, in_force
-from plymill.events.pairings import Pairing, bare_results, round_dates
+from plymill.events.inputs import Inputs
+from plymill.events.overrides import in_force
+from plymill.events.pairings import Pairing, round_dates
 from plymill.events.play import Play
 from plymill.events.report import EventGame, EventReport, Figure, Player, Team
-from plymill.events.rules import Rules
+from plymill.events.sources.pgn import bare_results
 from plymill.events.tournament import Tournament
 from plymill.model.record import Status
 
 
 def build_report(
-    entries: Sequence[Entry],
-    rules: Rules,
-    overrides: Sequence[Override] = (),
+    inputs: Inputs,
     plays: Mapping[int, Play] | None = None,
     game_ids: Mapping[int, str] | None = None,
 ) -> EventReport:
     """Return the report. *plays* are those searched so far, by index, or None with no engine."""
-    event = Tournament(entries, rules, overrides)
+    entries, rules = inputs.entries, inputs.rules
+    event = Tournament(inputs)
     players, teams = event.players(), event.teams()
-    if in_force(overrides):
-        as_filed = Tournament(entries, rules, ())
+    if in_force(inputs.overrides):
+        as_filed = Tournament(replace(inputs, overrides=()))
         players = list(_marked_players(players, as_filed.players()))
         teams = list(_marked_teams(teams, as_filed.teams()))
     pairings = event.corrected.pairings

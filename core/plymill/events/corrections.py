@@ -10,6 +10,7 @@ from itertools import islice
 
 from plymill.events.choices import System
 from plymill.events.entries import Entry
+from plymill.events.inputs import Inputs
 from plymill.events.overrides import (
     BY_COLOR,
     COLUMNS,
@@ -19,9 +20,10 @@ from plymill.events.overrides import (
     Ruling,
     in_force,
 )
-from plymill.events.pairings import Pairing, Points, pair
+from plymill.events.pairings import Pairing, Person, Points
 from plymill.events.report import EventReport, Fault, Kind, Player
-from plymill.events.roster import Person, Roster
+from plymill.events.roster import Roster
+from plymill.events.sources.pair import pair
 from plymill.events.tiebreaks import absences
 from plymill.model.errors import InputError, LimitError
 from plymill.model.text import printable, quote
@@ -116,8 +118,8 @@ class Corrected:
     faults: list[Fault] = field(default_factory=list)
 
 
-def correct(entries: Sequence[Entry], overrides: Sequence[Override]) -> Corrected:
-    roster = Roster(entries)
+def correct(inputs: Inputs) -> Corrected:
+    roster, overrides = Roster(inputs), inputs.overrides
     event = Corrected(roster, Hints(roster))
     # Names come first, since they decide who met whom.
     for override in sorted(overrides, key=lambda each: not each.new_name):
@@ -126,7 +128,8 @@ def correct(entries: Sequence[Entry], overrides: Sequence[Override]) -> Correcte
         except _UnusedOverrideError as error:
             event.faults.append(_unused(override, error))
     event.faults += edited_names(roster, overrides, event.hints)
-    event.pairings = pair(entries, roster)
+    event.pairings, disagreements = pair(inputs, roster)
+    event.faults += disagreements
     if rulings := [(each, each.result) for each in overrides if each.result]:
         referee = _Referee(event)
         for override, ruling in rulings:
@@ -309,7 +312,8 @@ def _most_bytes(row: Override) -> int:
 
 
 def _errors(entries: Sequence[Entry], overrides: Sequence[Override]) -> list[Fault]:
-    return [each for each in correct(entries, overrides).faults if each.severity == "error"]
+    faults = correct(Inputs(entries, overrides=overrides)).faults
+    return [each for each in faults if each.severity == "error"]
 
 
 def starter(report: EventReport, overrides: Sequence[Override] = ()) -> list[Override]:

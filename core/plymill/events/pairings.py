@@ -1,33 +1,58 @@
-"""What each entry of the file counts as: a game, a forfeit, a bye, or nothing."""
+"""A tournament as an arbiter keeps it: players, and their pairings round by round.
+
+It is the same whichever files it came from. A game's moves are only attached to its pairing.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from plymill.events.entries import Entry
-from plymill.events.report import Fault, Kind, Severity
-from plymill.events.roster import SIDES, Person, Roster, is_bye_seat
+from plymill.events.report import Bye, Fault, Figure, Kind, Severity, Sex
 
+#: White's and Black's, where a win is 1 and a draw a half, whatever the event's scoring.
 Points = tuple[float, float]
 
 AT_THE_BOARD: dict[str, Points] = {"1-0": (1, 0), "0-1": (0, 1), "1/2-1/2": (0.5, 0.5)}
-_AWARDED: dict[str, Points] = {
-    "1/2-0": (0.5, 0),
-    "0-1/2": (0, 0.5),
-    **dict.fromkeys(("+-", "+/-", "+:-", "+--", "1F-0F"), (1, 0)),
-    **dict.fromkeys(("-+", "-/+", "-:+", "--+", "0F-1F"), (0, 1)),
-    **dict.fromkeys(("0-0", "--", "-/-", "-:-", "---", "0F-0F"), (0, 0)),
-}
-
-# One player's forfeits can be half of a small round robin, and no more.
-MOST_SHARE_FORFEITED = 0.5
-LEAST_LISTED_RESULTS = 4
+#: The kinds that have no result.
+OPEN: tuple[Kind, ...] = ("running", "unfinished")
 
 _SPELT = {1: "1", 0.5: "1/2", 0: "0"}
+_BYES: dict[float, Bye] = {1: "pairing", 0.5: "half", 0: "zero"}
 
 # Players do repeat a known trap, and a known draw at far greater length.
 LEAST_PLIES_OF_A_COPY = 24
 LEAST_PLIES_OF_A_COPIED_DRAW = 70
+
+
+@dataclass(eq=False, slots=True)
+class Person:
+    id: str
+    fide_id: int | None
+    #: Each value that the games give for a tag of this player, and how often.
+    tags: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    #: The ratings that the games give, each with its game's month.
+    listed: Counter[tuple[str, int]] = field(default_factory=Counter)
+    name: str = ""
+    rating: int | None = None
+    #: Only where an override gives it.
+    k: int | None = None
+    start_number: int | None = None
+    title: str | None = None
+    federation: str | None = None
+    sex: Sex | None = None
+    birth_year: int | None = None
+    team: str | None = None
+    overridden: set[Figure] = field(default_factory=set)
+
+    def usual(self, tag: str) -> str | None:
+        """Return the commonest value of a tag, and of equally common ones the first."""
+        return next((value for value, _ in self.tags[tag].most_common(1)), None)
+
+    def ratings(self) -> list[int]:
+        """Return them by month and then the commonest first, as the list at the start counts."""
+        in_order = sorted(self.listed, key=lambda each: (each[0], -self.listed[each]))
+        return list(dict.fromkeys(rating for _, rating in in_order))
 
 
 @dataclass(eq=False, slots=True)
@@ -38,19 +63,38 @@ class Pairing:
     black: Person | None
     kind: Kind
     points: Points = (0, 0)
-    #: None for one that an override adds.
+    #: Its game in a PGN, if it has one.
     entry: Entry | None = None
     overridden: bool = False
     #: The pairing that stands in place of this one.
     replaced_by: "Pairing | None" = None
+    #: In a team event, match.board.
+    board: str | None = None
+    #: False for a game that was played, and that the arbiter has marked as not to be rated.
+    is_rated: bool = True
+    #: Where a file tells a full-point bye that was asked for from the pairing's own.
+    is_full_bye: bool = False
+    #: White's and Black's, as this pairing's own file has them.
+    named_teams: tuple[str | None, str | None] = (None, None)
 
     @property
-    def board(self) -> str | None:
-        return self.entry.board if self.entry else None
+    def bye(self) -> Bye | None:
+        if self.kind != "bye":
+            return None
+        kind = _BYES[self.points[not self.white]]
+        return "full" if kind == "pairing" and self.is_full_bye else kind
+
+    @property
+    def teams(self) -> tuple[str | None, str | None]:
+        """The teams that White and Black score for."""
+        white, black = self.white and self.white.team, self.black and self.black.team
+        named = self.named_teams[0] or white, self.named_teams[1] or black
+        # Two players do not trade teams for their game: the tags are swapped.
+        return (white, black) if white and black and named == (black, white) else named
 
     @property
     def result(self) -> str:
-        if self.kind in ("unfinished", "void"):
+        if self.kind in OPEN or self.kind == "void":
             return self.entry.tags.get("Result", "*") if self.entry else "*"
         return "-".join(_SPELT[points] for points in self.points)
 
@@ -74,92 +118,6 @@ class Pairing:
             game=self.index,
             message=message,
         )
-
-
-def pair(entries: Sequence[Entry], roster: Roster) -> list[Pairing]:
-    pairings = []
-    for index, entry in enumerate(entries):
-        white, black = (roster.seated(entry, side) for side in SIDES)
-        result = entry.tags.get("Result", "*")
-        points = AT_THE_BOARD.get(result) or _AWARDED.get(result)
-        kind = _kind(entry, white, black)
-        if kind == "played" and result not in AT_THE_BOARD:
-            kind = "forfeit"
-        if points is None and kind != "void":
-            kind = "unfinished"
-        pairings.append(Pairing(index, entry.round, white, black, kind, points or (0, 0), entry))
-    _void_bare_copies(pairings)
-    _void_duplicates(pairings)
-    bare, share = bare_results(pairings)
-    are_too_many = len(bare) >= LEAST_LISTED_RESULTS and share > MOST_SHARE_FORFEITED
-    if are_too_many or not any(entry.plies for entry in entries):
-        for pairing in bare:
-            pairing.kind = "played"
-    return pairings
-
-
-def bare_results(pairings: Sequence[Pairing]) -> tuple[list[Pairing], float]:
-    """Return the games that may be forfeits or have only lost their moves, and their share."""
-    games = [each for each in pairings if each.white and each.black and each.kind != "void"]
-    bare = [
-        each
-        for each in games
-        if each.entry and each.entry.is_bare and not each.overridden
-        if each.entry.tags.get("Result") in AT_THE_BOARD
-    ]
-    return bare, len(bare) / max(len(games), 1)
-
-
-def _kind(entry: Entry, white: Person | None, black: Person | None) -> Kind:
-    if white is black:
-        return "void"
-    if not (white and black):
-        names_a_bye = any(is_bye_seat(entry, side) for side in SIDES)
-        return "bye" if names_a_bye or not (entry.has_play or entry.error) else "void"
-    # A game whose moves cannot be read was played all the same.
-    return "played" if entry.has_play or entry.error else "forfeit"
-
-
-def _void_bare_copies(pairings: list[Pairing]) -> None:
-    """Keep the moves of a game that is in a list of results too, whichever comes first."""
-    with_moves = {
-        (each.white, each.black, each.round): each
-        for each in pairings
-        if each.round and each.entry and each.entry.has_play and each.kind != "void"
-    }
-    for pairing in pairings:
-        game = with_moves.get((pairing.white, pairing.black, pairing.round or 0))
-        if game and game.entry and pairing.entry and pairing.entry.is_result_of(game.entry):
-            if game.kind == "unfinished" and pairing.kind != "unfinished":
-                game.kind, game.points = "played", pairing.points
-            pairing.kind, pairing.replaced_by = "void", game
-
-
-def _void_duplicates(pairings: list[Pairing]) -> None:
-    """Let the last of several entries of one game stand, since corrections come later."""
-    later: dict[object, Pairing] = {}
-    for pairing in reversed(pairings):
-        if pairing.kind == "void" or not (entry := pairing.entry):
-            continue
-        keys = list(_marks_of_one_game(pairing, entry))
-        others = (later[key] for key in keys if key in later)
-        same = (each for each in others if not (each.entry or entry).is_next_game_after(entry))
-        if other := next(same, None):
-            pairing.kind, pairing.replaced_by = "void", other
-        else:
-            later |= dict.fromkeys(keys, pairing)
-
-
-def _marks_of_one_game(pairing: Pairing, entry: Entry) -> Iterator[object]:
-    seats = (pairing.white, pairing.black)
-    # Two may meet again within a round, as in a knock-out, but then under another number.
-    if pairing.round:
-        yield seats, entry.tags["Round"]
-    if entry.has_play:
-        yield seats, pairing.round or entry.tags.get("Date"), entry.moves_digest
-        # A known draw may well be played again, on another day or with the other colours.
-        if pairing.points != AT_THE_BOARD["1/2-1/2"]:
-            yield frozenset(seats), pairing.round, entry.moves_digest
 
 
 def round_dates(pairings: Sequence[Pairing]) -> dict[int, str]:

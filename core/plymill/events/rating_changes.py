@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from plymill.events.pairings import Pairing
+from plymill.events.pairings import Pairing, Person
 from plymill.events.report import Color, Outing
-from plymill.events.roster import Person
 from plymill.ratings import fide
 from plymill.ratings.fide import TimeControl, round_half_away
 
@@ -59,7 +58,7 @@ def card_of(
         new_rating = fide.first_rating(list(listed.values()), _points(person, list(listed)))
     return Card(
         rounds=tuple(
-            _outing(person, each, expected.get(each), changes.get(each)) for each in pairings
+            outing_of(person, each, expected.get(each), changes.get(each)) for each in pairings
         ),
         performance=fide.performance(list(opponents.values()), _points(person, list(opponents))),
         k=k,
@@ -74,8 +73,8 @@ def _points(person: Person, pairings: Sequence[Pairing]) -> float:
     return sum(pairing.points_of(person) for pairing in pairings)
 
 
-def _outing(
-    person: Person, pairing: Pairing, expected: Decimal | None, change: Decimal | None
+def outing_of(
+    person: Person, pairing: Pairing, expected: Decimal | None = None, change: Decimal | None = None
 ) -> Outing:
     opponent = pairing.opponent_of(person)
     return Outing(
@@ -85,6 +84,8 @@ def _outing(
         color=COLORS[pairing.black is person] if opponent else None,
         opponent_id=opponent.id if opponent else None,
         points=pairing.points_of(person),
+        bye=pairing.bye,
+        is_rated=pairing.is_rated,
         overridden=pairing.overridden,
         expected=None if expected is None else float(expected),
         rating_change=None if change is None else float(change),

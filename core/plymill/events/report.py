@@ -10,7 +10,11 @@ from plymill.model.record import Label, Opening, Part, Phases, RatingEstimate, S
 from plymill.ratings.fide import TimeControl
 
 #: A `forfeit` is any result given without play. A `void` game counts for nothing.
-Kind = Literal["played", "forfeit", "bye", "unfinished", "void"]
+#: A `running` game is still being played, and an `unfinished` one lacks its result.
+Kind = Literal["played", "forfeit", "bye", "running", "unfinished", "void"]
+#: The `pairing` bye falls to the odd player out. The others are asked for, or are absences.
+Bye = Literal["pairing", "full", "half", "zero"]
+Sex = Literal["male", "female"]
 #: An `error` leaves the standings in doubt, a `warning` some other figure, and a `note` nothing.
 Severity = Literal["error", "warning", "note"]
 Color = Literal["white", "black"]
@@ -77,7 +81,10 @@ class Outing(Part):
     kind: Kind
     color: Color | None
     opponent_id: str | None
-    points: float
+    points: float = Field(description="A win is 1 and a draw 0.5, whatever the event's scoring.")
+    bye: Bye | None = None
+    is_rated: bool = Field(True, description="False where the arbiter marked a game as unrated.")
+    counts: bool = Field(True, description="False where the standings leave it out.")
     overridden: bool = False
     expected: float | None = Field(None, description="Null unless the game changes the rating.")
     rating_change: float | None = None
@@ -91,6 +98,11 @@ class Player(Part):
     title: str | None
     team: str | None = Field(description="In an individual event, often the federation.")
     rating: int | None
+    section: str | None = Field(None, description="Null where the event has only one.")
+    start_number: int | None = Field(None, description="From the TRF, or else by rating and name.")
+    federation: str | None = None
+    sex: Sex | None = None
+    birth_year: int | None = None
     rank: int = Field(description="Players who are level on every tie-break share one.")
     games: int = Field(description="Those played at the board, to a result.")
     points: float
@@ -113,6 +125,7 @@ class Player(Part):
 
 class Team(Part):
     name: str
+    section: str | None = None
     rank: int
     matches: int
     won: int

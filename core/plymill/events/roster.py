@@ -2,13 +2,13 @@
 
 import hashlib
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator
 
 from plymill.events.entries import Entry
+from plymill.events.inputs import Inputs
 from plymill.events.overrides import Override
-from plymill.events.report import Figure
+from plymill.events.pairings import Person
 from plymill.model.tags import read_rating
 
 SIDES = ("White", "Black")
@@ -21,36 +21,12 @@ _UNNAMED = re.compile(r"N\W{0,2}N\W*")
 _NUMBER = re.compile(r"[0-9]{1,12}")
 
 
-@dataclass(eq=False, slots=True)
-class Person:
-    id: str
-    fide_id: int | None
-    #: Each value that the games give for a tag of this player, and how often.
-    tags: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    #: The ratings that the games give, each with its game's month.
-    listed: Counter[tuple[str, int]] = field(default_factory=Counter)
-    name: str = ""
-    rating: int | None = None
-    #: Only where an override gives it.
-    k: int | None = None
-    overridden: set[Figure] = field(default_factory=set)
-
-    def usual(self, tag: str) -> str | None:
-        """Return the commonest value of a tag, and of equally common ones the first."""
-        return next((value for value, _ in self.tags[tag].most_common(1)), None)
-
-    def ratings(self) -> list[int]:
-        """Return them by month and then the commonest first, as the list at the start counts."""
-        in_order = sorted(self.listed, key=lambda each: (each[0], -self.listed[each]))
-        return list(dict.fromkeys(rating for _, rating in in_order))
-
-
 class Roster:
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, inputs: Inputs) -> None:
         self._people: dict[str, Person] = {}
         self._merged_into: dict[Person, Person] = {}
         self._named: defaultdict[str, dict[Person, None]] = defaultdict(dict)
-        seats = [(entry, side) for entry in entries for side in SIDES]
+        seats = [(entry, side) for entry in inputs.entries for side in SIDES]
         self._ids_of_name: defaultdict[str, set[int]] = defaultdict(set)
         for name, fide_id in (_seat(entry, side) for entry, side in seats):
             if name and fide_id:
@@ -65,6 +41,7 @@ class Roster:
         for person in self:
             person.name = person.usual("Name") or f"FIDE id {person.fide_id}"
             person.rating = next(iter(person.ratings()), None)
+            person.title, person.team = person.usual("Title"), person.usual("Team")
             for name in person.tags["Name"]:
                 self._named[_plain(name)][person] = None
 
@@ -113,6 +90,7 @@ class Roster:
             namesake.listed.update(person.listed)
             namesake.rating = namesake.rating or person.rating
             namesake.fide_id = namesake.fide_id or person.fide_id
+            namesake.title, namesake.team = namesake.usual("Title"), namesake.usual("Team")
             namesake.k = namesake.k or person.k
             person = namesake
         person.name = name

@@ -8,7 +8,6 @@ from statistics import fmean
 from plymill.events.choices import Tiebreak
 from plymill.events.pairings import Pairing
 from plymill.events.report import Team
-from plymill.events.roster import SIDES
 from plymill.events.tiebreaks import ranks, split
 
 # Of the games, so that a few wrong tags do not undo a team event.
@@ -24,9 +23,7 @@ class Match:
     boards: list[Pairing]
 
     def points_of(self, team: str) -> float:
-        seats = (
-            seat for each in self.boards for seat in zip(_teams(each), each.points, strict=True)
-        )
+        seats = (seat for each in self.boards for seat in zip(each.teams, each.points, strict=True))
         return sum(points for whose, points in seats if whose == team)
 
 
@@ -49,7 +46,7 @@ def matches_of(pairings: Sequence[Pairing]) -> list[Match]:
     games = [each for each in pairings if each.white and each.black and each.kind != "void"]
     matches: dict[tuple[int, frozenset[str]], Match] = {}
     for game in games:
-        white, black = _teams(game)
+        white, black = game.teams
         if game.round and white and black and white != black:
             key = (game.round, frozenset((white, black)))
             matches.setdefault(key, Match(game.round, (white, black), [])).boards.append(game)
@@ -87,7 +84,7 @@ def entered_byes(
 def _byes_by_team(pairings: Sequence[Pairing]) -> dict[tuple[str, int], list[Pairing]]:
     byes = defaultdict(list)
     for bye in (each for each in pairings if each.kind == "bye"):
-        if bye.round and (team := _teams(bye)[0 if bye.white else 1]):
+        if bye.round and (team := bye.teams[0 if bye.white else 1]):
             byes[team, bye.round].append(bye)
     return byes
 
@@ -142,11 +139,3 @@ def _olympiad(own: list[_Round], points: Mapping[str, int], rounds: int) -> floa
     if len(terms) >= rounds:
         del terms[0]
     return sum(theirs * scored for theirs, scored in terms)
-
-
-def _teams(pairing: Pairing) -> list[str | None]:
-    tags = pairing.entry.tags if pairing.entry else {}
-    usual = [person.usual("Team") if person else None for person in (pairing.white, pairing.black)]
-    tagged = [tags.get(f"{side}Team") or team for side, team in zip(SIDES, usual, strict=True)]
-    # Two players do not trade teams for their game: the tags are swapped.
-    return usual if all(usual) and tagged == usual[::-1] else tagged

@@ -1,28 +1,24 @@
 """An event once it is understood: who met whom, in what system, and how they stand."""
 
-from collections.abc import Sequence
-
-from plymill.events.choices import System
 from plymill.events.corrections import correct
-from plymill.events.entries import Entry, usual_tag
-from plymill.events.overrides import Override
-from plymill.events.pairings import Pairing, copies
+from plymill.events.entries import usual_tag
+from plymill.events.inputs import Inputs
+from plymill.events.pairings import Pairing, Person, copies, round_dates
 from plymill.events.rating_changes import card_of
 from plymill.events.report import Player, Team
-from plymill.events.roster import Person
-from plymill.events.rules import Rules, infer_system
-from plymill.events.teams import entered_byes, matches_of, team_standings
-from plymill.events.tiebreaks import places
+from plymill.events.rules import infer_system
+from plymill.events.section import Section
+from plymill.events.standings import player_places, team_places
+from plymill.events.teams import entered_byes, matches_of
 from plymill.events.time_control import infer_time_control
 
 UNNAMED = "Unnamed event"
 
 
 class Tournament:
-    def __init__(
-        self, entries: Sequence[Entry], rules: Rules, overrides: Sequence[Override]
-    ) -> None:
-        self.corrected = correct(entries, overrides)
+    def __init__(self, inputs: Inputs) -> None:
+        entries, rules = inputs.entries, inputs.rules
+        self.corrected = correct(inputs)
         counted = [each for each in self.corrected.pairings if each.kind != "void"]
         self.rounds = sorted({each.round for each in counted if each.round})
         self.games_of: dict[Person, list[Pairing]] = {}
@@ -42,37 +38,39 @@ class Tournament:
         )
         known = [each for each in entries if each.plies] or entries
         self.is_chess960 = 2 * sum(each.chess960 for each in known) > len(known)
-        self.tiebreaks = rules.player_tiebreaks(self.system)
-        self.team_tiebreaks = rules.team_tiebreaks(self.system) if self.matches else ()
+        first_date = min(round_dates(counted).values(), default=None)
+        section = Section(
+            None,
+            self.system,
+            counted,
+            self.games_of,
+            self.rounds,
+            None,
+            first_date,
+            self.matches,
+            self.team_byes,
+        )
+        self.tiebreaks, self._places = player_places(section, rules)
+        self.team_tiebreaks, self._teams = team_places(section, rules)
 
     def teams(self) -> list[Team]:
-        return team_standings(self.matches, self.team_byes, self.team_tiebreaks)
+        return self._teams
 
     def players(self) -> list[Player]:
-        """Return the standings. Those who share a place are listed by name."""
-        people = {each.id: each for each in sorted(self.games_of, key=lambda each: each.name)}
-        cards = {
-            key: card_of(person, self.games_of[person], self.time_control, self.is_chess960)
-            for key, person in people.items()
-        }
-        # A team's reserve who sits out a round has not missed it.
-        is_swiss = self.system == System.SWISS and not self.matches
-        outings = {key: card.rounds for key, card in cards.items()}
-        standings = places(outings, self.tiebreaks, self.rounds if is_swiss else None)
         return [
             Player(
-                id=key,
-                name=(person := people[key]).name,
+                id=person.id,
+                name=person.name,
                 fide_id=person.fide_id,
-                title=person.usual("Title"),
-                team=person.usual("Team"),
+                title=person.title,
+                team=person.team,
                 rating=person.rating,
                 rank=place.rank,
-                games=sum(outing.kind == "played" for outing in outings[key]),
+                games=sum(each.kind == "played" for each in self.games_of[person]),
                 points=place.points,
                 tiebreaks=place.tiebreaks,
                 overridden=tuple(sorted(person.overridden)),
-                **vars(cards[key]),
+                **vars(card_of(person, self.games_of[person], self.time_control, self.is_chess960)),
             )
-            for key, place in standings.items()
+            for person, place in self._places.items()
         ]

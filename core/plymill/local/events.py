@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from plymill.events.build import build_report
 from plymill.events.entries import Entry, within_limit
+from plymill.events.inputs import Inputs
 from plymill.events.overrides import Override
 from plymill.events.play import Play, estimates_of, with_estimates
 from plymill.events.report import EventReport
@@ -34,8 +35,9 @@ class LocalEvent:
             self._entries.append(Entry.of(game))
             if request.order and self._entries[-1].has_play:
                 self._to_search[index] = replace(game, analysis=None, annotations=None)
+        self._inputs = Inputs(self._entries, request.rules, self.overrides())
         plays: dict[int, Play] | None = {} if request.order else None
-        self._report = build_report(self._entries, request.rules, self.overrides(), plays)
+        self._report = build_report(self._inputs, plays)
 
     def report(self) -> EventReport:
         return self._report
@@ -48,7 +50,7 @@ class LocalEvent:
             records = self._search(self._to_search.values(), self._request.order)
             self._records = dict(zip(self._to_search, records, strict=True))
         plays = {index: Play.of(record) for index, record in self._records.items()}
-        report = build_report(self._entries, self._request.rules, self.overrides(), plays)
+        report = build_report(self._inputs, plays)
         estimates = estimates_of(report, report.players, self._records.items())
         self._report = with_estimates(report, estimates)
 

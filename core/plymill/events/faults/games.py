@@ -3,15 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from plymill.events.entries import Entry
-from plymill.events.pairings import (
-    AT_THE_BOARD,
-    LEAST_LISTED_RESULTS,
-    Pairing,
-    bare_results,
-    dates_by_round,
-)
+from plymill.events.pairings import AT_THE_BOARD, Pairing, dates_by_round
 from plymill.events.play import Play
 from plymill.events.report import Fault, Severity
+from plymill.events.sources.pgn import LEAST_LISTED_RESULTS, bare_results
 from plymill.model.notices import notice_text
 from plymill.model.text import quote
 

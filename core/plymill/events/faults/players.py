@@ -5,9 +5,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from plymill.events.pairings import Pairing
+from plymill.events.pairings import Pairing, Person
 from plymill.events.report import Fault, Severity
-from plymill.events.roster import SIDES, Person
+from plymill.events.roster import SIDES
 from plymill.model.text import quote
 
 # Shorter names that differ by a letter are usually different people's.

@@ -7,9 +7,8 @@ from math import inf
 from typing import TypeVar
 
 from plymill.events.choices import System
-from plymill.events.pairings import Pairing
+from plymill.events.pairings import Pairing, Person
 from plymill.events.report import Fault
-from plymill.events.roster import Person
 from plymill.events.teams import Match, usual_boards
 from plymill.events.tiebreaks import absences
 from plymill.model.text import counted

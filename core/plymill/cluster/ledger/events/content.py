@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from plymill.events.build import build_report
 from plymill.events.entries import Entry, digest_of
+from plymill.events.inputs import Inputs
 from plymill.events.overrides import Override
 from plymill.events.play import Play, counted_games, with_estimates
 from plymill.events.report import EventReport, Player
@@ -77,7 +78,7 @@ def report_from(
             plays[index] = Play("cancelled")
     entries = [held.entry for held in content.held_games]
     report = build_report(
-        entries, content.rules, content.overrides, plays if content.searching else None, ids
+        Inputs(entries, content.rules, content.overrides), plays if content.searching else None, ids
     )
     return with_known_estimates(report, content, gathered)
 

@@ -1,0 +1,1 @@
+"""From an event's files to its pairings."""
