@@ -28,7 +28,7 @@ _IN_WORDS = re.compile(r"(?i)\bG/?([0-9]{1,3})|([0-9]{1,3}) ?(?:min|m\b|')")
 
 
 @dataclass(frozen=True, slots=True)
-class _TimeControl:
+class TimeControl:
     base: int
     increment: int = 0
     #: Whether the tag's number was taken for minutes.
@@ -73,8 +73,8 @@ def read_clocks(
             kind = bare if not minutes else full if hours or fraction else pairs
             kind[ply] = value + float(f"{seconds}.{fraction or 0}")
     if pairs:
-        full |= _read_pairs(pairs, full, _time_control(time_control))
-    if bare and (unit := _unit_of_numbers(bare, _time_control(time_control), usual_unit)):
+        full |= _read_pairs(pairs, full, read_time_control(time_control))
+    if bare and (unit := _unit_of_numbers(bare, read_time_control(time_control), usual_unit)):
         full |= {ply: value * unit for ply, value in bare.items()}
     clocks = {ply: round(value, 3) for ply, value in full.items() if value <= MAX_CLOCK_SECONDS}
     cause = "its form or its unit is not clear. Write h:mm:ss, or give the time control"
@@ -82,7 +82,7 @@ def read_clocks(
 
 
 def _read_pairs(
-    pairs: dict[int, float], full: dict[int, float], control: _TimeControl | None
+    pairs: dict[int, float], full: dict[int, float], control: TimeControl | None
 ) -> dict[int, float]:
     """Return the seconds of clocks such as "1:30", which may be minutes or hours."""
     first, in_hours = min(pairs), {ply: 60 * value for ply, value in pairs.items()}
@@ -105,7 +105,7 @@ def _read_pairs(
     return _hours_then_minutes(pairs, control) if first <= OPENING_PLIES else {}
 
 
-def _hours_then_minutes(pairs: dict[int, float], control: _TimeControl) -> dict[int, float]:
+def _hours_then_minutes(pairs: dict[int, float], control: TimeControl) -> dict[int, float]:
     """A digital clock goes over to minutes and seconds as time runs low, and back with more."""
     seconds: dict[int, float] = {}
     #: For each side that is down to minutes and seconds, its last clock.
@@ -122,26 +122,26 @@ def _hours_then_minutes(pairs: dict[int, float], control: _TimeControl) -> dict[
 
 
 def _unit_of_numbers(
-    numbers: dict[int, float], control: _TimeControl | None, usual: float | None
+    numbers: dict[int, float], control: TimeControl | None, usual: float | None
 ) -> float | None:
     first = min(numbers)
     if control is None or first > OPENING_PLIES:
         return usual
     # Programs, which have a usual unit, write their time controls in seconds.
-    as_written = _TimeControl(control.base // 60, control.increment)
+    as_written = TimeControl(control.base // 60, control.increment)
     if usual and control.is_in_minutes and as_written.fits(first, numbers[first] * usual):
         return usual
     fitting = [unit for unit in _UNITS if control.fits(first, numbers[first] * unit)]
     return fitting[0] if len(fitting) == 1 and not control.may_be_seconds else usual
 
 
-def _time_control(tag: str) -> _TimeControl | None:
+def read_time_control(tag: str) -> TimeControl | None:
     if period := _PERIOD.match(tag.replace(" ", "")):
         base, increment = int(period[2]), int(period[3] or 0)
         if base < LEAST_PLAIN_SECONDS and (period[1] or increment >= LONG_INCREMENT):
-            return _TimeControl(60 * base, increment, is_in_minutes=True) if base else None
+            return TimeControl(60 * base, increment, is_in_minutes=True) if base else None
         # "90" is a minute and a half online, and an hour and a half at a club.
         is_plain = base >= LEAST_PLAIN_SECONDS or (base and base % 60 == 0)
-        return _TimeControl(base, increment) if is_plain else None
+        return TimeControl(base, increment) if is_plain else None
     words = _IN_WORDS.search(tag)
-    return _TimeControl(60 * int(words[1] or words[2])) if words else None
+    return TimeControl(60 * int(words[1] or words[2])) if words else None
