@@ -22,6 +22,10 @@ _SIGNATURES = {
     rb"Rar!|7z\xbc\xaf|\xfd7zXZ|(?s:.{257})ustar[\0 ]": "a rar, 7z, xz or tar archive. Unpack it",
     rb"Scid\.s": "a Scid database. Export it as PGN",
 }
+TRF_SIGNATURE = re.compile(r"^ *001 [ 0-9]{3}[0-9] |\A\s*012 ", re.M)
+RATING_LIST_SIGNATURE = re.compile(
+    r"\A\s*(?:ID ?Number +Name |(?:<\?xml[^>]*>\s*)?<playerslist)", re.I
+)
 _MARKUP = re.compile(
     r"\s*<(?:!doctype|!--|\?xml|html|head|body|meta|title|script|div|h1|pre|p)\b", re.I
 )
@@ -80,6 +84,17 @@ def refuse_binary(head: bytes) -> None:
             f"This is binary data, not a {FORMAT_NAMES} file. "
             "If it is a ChessBase database, export it as PGN."
         )
+
+
+def is_trf(head: str) -> bool:
+    found, game = TRF_SIGNATURE.search(head), re.search(r'^\[\w+ "', head, re.M)
+    return bool(found and (not game or found.start() < game.start()))
+
+
+def refuse_event_file(head: str) -> None:
+    if is_trf(head) or RATING_LIST_SIGNATURE.match(head):
+        what = "a tournament report (TRF)" if is_trf(head) else "FIDE's rating list"
+        raise InputError(f"This is {what}, which has no moves. Give it to `plymill event`.")
 
 
 def refuse_markup(head: str) -> None:

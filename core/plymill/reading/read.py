@@ -1,5 +1,6 @@
 """The one way in: from files of any kind that plymill reads to games, lazily and in order."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from plymill.reading.limits import Limits
 from plymill.reading.text import Window, decode
 from plymill.reading.unpack import (
     BLOCK_BYTES,
+    GAME_NAMES,
     ZIP_SIGNATURES,
     Budget,
     Content,
@@ -51,7 +53,7 @@ def read_games(stream: BinaryIO, limits: Limits) -> Iterator[Game]:
     Raises InputError, before the first game, for input that is no game file; and LimitError,
     perhaps later, for input past a limit on the whole.
     """
-    yield from _Unpacker(limits, Budget(limits), _read_text).games(Content(stream.read), None)
+    yield from _Unpacker(limits, Budget(limits), read_text).games(Content(stream.read), None)
 
 
 def read_sources(
@@ -62,12 +64,12 @@ def read_sources(
     Raises InputError, before the first game, if every file is refused. The files of an *upload*
     share its limits, and passing one raises LimitError.
     """
-    return _from_sources(sources, limits, _read_text, upload=upload)
+    return read_with(sources, limits, read_text, upload=upload)
 
 
 def refuse_oversized(sources: Iterable[Source], limits: Limits) -> None:
     """Raise LimitError for an upload that is sure to pass a limit, without reading any game."""
-    for _ in _from_sources(sources, limits, _count_text, upload=True):
+    for _ in read_with(sources, limits, _count_text, upload=True):
         pass
 
 
@@ -76,23 +78,31 @@ def skim(sources: Iterable[Source], limits: Limits) -> Iterator[Game]:
 
     def skim_text(content: Content, limits: Limits, file: str | None) -> Iterator[Game]:
         has_event_tags = b"\n" + PGN.game_start in content.head
-        return (_count_text if has_event_tags else _read_text)(content, limits, file)
+        return (_count_text if has_event_tags else read_text)(content, limits, file)
 
     # Each game is refused at its second ply, and none for being one too many.
     skimming = limits.model_copy(update={"max_game_plies": 1, "max_upload_games": 1 << 30})
-    return _from_sources(sources, skimming, skim_text, upload=True)
+    return read_with(sources, skimming, skim_text, upload=True)
 
 
-def _from_sources(
-    sources: Iterable[Source], limits: Limits, read_text: TextReader, *, upload: bool
+def read_with(
+    sources: Iterable[Source],
+    limits: Limits,
+    reader: TextReader,
+    *,
+    upload: bool,
+    names: re.Pattern[str] = GAME_NAMES,
 ) -> Iterator[Game]:
+    """Yield what *reader* finds in each unpacked file. Of a zip, those with *names* are read."""
     shared_budget = Budget(limits)
 
     def games_of(open_file: Opener, file: str | None) -> Iterator[Game]:
         try:
             with open_file() as stream:
                 budget = shared_budget if upload else Budget(limits)
-                yield from _Unpacker(limits, budget, read_text).games(Content(stream.read), file)
+                yield from _Unpacker(limits, budget, reader, names).games(
+                    Content(stream.read), file
+                )
         except OSError as error:
             # An upload's storage failing is no fault of the input, and may pass.
             if upload:
@@ -100,10 +110,10 @@ def _from_sources(
             raise InputError(f"{error.strerror or error}.") from error
 
     listed = list(sources)
-    names = short_names([name for name, _ in listed])
+    shown = short_names([name for name, _ in listed])
     files = (
         (name, file, games_of(open_file, file if listed[1:] else None))
-        for (name, open_file), file in zip(listed, names, strict=True)
+        for (name, open_file), file in zip(listed, shown, strict=True)
     )
     games = _each_file(files, shares_limits=upload)
     yield from _counted(games, limits) if upload else games
@@ -157,6 +167,7 @@ class _Unpacker:
     limits: Limits
     budget: Budget
     read_text: TextReader
+    names: re.Pattern[str] = GAME_NAMES
 
     def games(self, content: Content, file: str | None, packings: int = 0) -> Iterator[Game]:
         if packings > MAX_PACKINGS:
@@ -179,7 +190,7 @@ class _Unpacker:
             path = shown_name(f"{file}/{name}" if file else name)
             return name, path, games_of(member, path)
 
-        with open_archive(content, self.budget) as archive:
+        with open_archive(content, self.budget, self.names) as archive:
             games = _each_file(map(named, archive.members), shares_limits=True)
             if skipped := archive.passed_over():
                 more = f", like {len(skipped) - 1} more" if skipped[1:] else ""
@@ -225,12 +236,13 @@ def _count_text(content: Content, _limits: Limits, _file: str | None) -> Iterato
         yield blank
 
 
-def _read_text(content: Content, limits: Limits, file: str | None) -> Iterator[Game]:
+def read_text(content: Content, limits: Limits, file: str | None) -> Iterator[Game]:
     formats.refuse_binary(content.head)
     window = Window(decode(iter(content.read, b"")), limits.max_game_bytes)
     head = window.text[:BLOCK_BYTES]
     if not window.text.strip() and len(window.text) <= limits.max_game_bytes:
         raise InputError("The file is empty.")
+    formats.refuse_event_file(head)
     formats.refuse_markup(head)
     games = format_of(head).read(window, limits, file)
     non_games: list[Game] = []

@@ -17,7 +17,7 @@ from plymill.model.text import quote
 from plymill.reading.faults import NAME_CHARACTERS
 from plymill.reading.read import Source
 from plymill.reading.sites.address import Address, parse_address
-from plymill.reading.unpack import GAME_SUFFIXES, game_files, is_hidden
+from plymill.reading.unpack import GAME_NAMES, GAME_SUFFIXES, game_files, is_hidden
 
 NAMED_SKIPS = 3
 SCREENING_MARK = ".screening"
@@ -30,11 +30,16 @@ Games = Input | Iterable[Input]
 
 
 def sources_of(
-    games: Games, tell: Tell, warn: Tell | None = None, *, str_is_text: bool = False
+    games: Games,
+    tell: Tell,
+    warn: Tell | None = None,
+    *,
+    str_is_text: bool = False,
+    names: re.Pattern[str] = GAME_NAMES,
 ) -> list[Source]:
     """Return each file's name and how to open it. Remarks for the user go to *tell*.
 
-    That files in a folder are skipped goes to *warn*, if it is given.
+    Of a folder, the files with *names* are taken. That others are skipped goes to *warn*, if given.
     A `str` is a path or an address. With *str_is_text* it is the games' text, and never those.
     """
     match games:
@@ -43,7 +48,7 @@ def sources_of(
         case str() if _names_nothing(games):
             raise _no_such_name(games)
         case str() | os.PathLike():
-            return _named(_path(games), tell, warn or tell)
+            return _named(_path(games), tell, warn or tell, names)
         case bytes() | bytearray() | memoryview():
             return [_in_memory("bytes", bytes(games))]
         case (str(name), opener) if callable(opener):
@@ -55,7 +60,7 @@ def sources_of(
         case _ if hasattr(games, "read"):
             return [_already_open(cast(IO[Any], games))]
         case Iterable():
-            each = partial(sources_of, tell=tell, warn=warn, str_is_text=str_is_text)
+            each = partial(sources_of, tell=tell, warn=warn, str_is_text=str_is_text, names=names)
             return list(_several(cast(Iterable[Input], games), each))
     raise TypeError(f"Games are paths, bytes, files, records or dicts, not {type(games).__name__}.")
 
@@ -65,7 +70,7 @@ def address_of(name: Path) -> Address | None:
     return None if os.path.lexists(name) else parse_address(name.as_posix())
 
 
-def files_under(file: Path) -> tuple[list[Path], list[Path]]:
+def files_under(file: Path, names: re.Pattern[str] = GAME_NAMES) -> tuple[list[Path], list[Path]]:
     """Return the files that *file* stands for, and those in it that are passed over."""
     try:
         # A mistyped name stops the command at once, not after hours on the files before it.
@@ -83,7 +88,7 @@ def files_under(file: Path) -> tuple[list[Path], list[Path]]:
         raise InputError(f"{file}: The folder is empty.")
     # An event's screening may lie among its games, and must be neither quoted nor sent on.
     public = [path for path in found if not path.stem.endswith(SCREENING_MARK)]
-    chosen = game_files(public, lambda path: path.relative_to(file))
+    chosen = game_files(public, lambda path: path.relative_to(file), names)
     return chosen, sorted(set(found) - set(chosen))
 
 
@@ -96,16 +101,16 @@ def _several(parts: Iterable[Input], each: Callable[[Input], list[Source]]) -> I
             yield from (source for part in run for source in each(part))
 
 
-def _named(name: Path, tell: Tell, warn: Tell) -> list[Source]:
+def _named(name: Path, tell: Tell, warn: Tell, names: re.Pattern[str]) -> list[Source]:
     if address := address_of(name):
         from plymill.reading.sites.fetch import fetched
 
         return [(str(address), partial(fetched, address, tell))]
-    paths, skipped = files_under(name)
+    paths, skipped = files_under(name, names)
     if skipped:
-        names = ", ".join(path.name for path in skipped[:NAMED_SKIPS])
+        shown = ", ".join(path.name for path in skipped[:NAMED_SKIPS])
         more = f" and {len(skipped) - NAMED_SKIPS} more" if len(skipped) > NAMED_SKIPS else ""
-        warn(f"Skipped in {name}, as not named like game files: {names}{more}.")
+        warn(f"Skipped in {name}, as not named like game files: {shown}{more}.")
     return [(str(path), partial(_open, path)) for path in paths]
 
 

@@ -4,6 +4,7 @@ import bz2
 import copy
 import gzip
 import io
+import re
 import shutil
 import sys
 import tempfile
@@ -34,6 +35,9 @@ ZIP_ENCRYPTED = 0x1
 # So much of so many files that are not named as games is looked at.
 PEEKED_BYTES, MAX_PEEKS = 1024, 1000
 GAME_SUFFIXES = {".gz", ".bz2", ".zst", ".zip"}.union(*(each.suffixes for each in FORMATS))
+GAME_NAMES = re.compile(f"(?:{'|'.join(map(re.escape, sorted(GAME_SUFFIXES)))})$", re.I)
+#: An event has its TRF too, and FIDE's lists: players_list_xml.xml, standard_oct26frl_xml.xml.
+EVENT_NAMES = re.compile(rf"{GAME_NAMES.pattern}|\.trf(?:x|16|2[56])?$|(?:list|frl).*\.xml$", re.I)
 #: The comment of a zip whose sender has chosen its files, so that all are read, however named.
 BUNDLE_COMMENT = b"plymill bundle"
 
@@ -127,13 +131,15 @@ def is_hidden(path: PurePath) -> bool:
     return any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
 
 
-def game_files(files: Iterable[Named], path: Callable[[Named], PurePath]) -> list[Named]:
-    """Return the files of a folder or archive that are named as games, or else all in sight."""
+def game_files(
+    files: Iterable[Named], path: Callable[[Named], PurePath], names: re.Pattern[str]
+) -> list[Named]:
+    """Return the files of a folder or archive that have such *names*, or else all in sight."""
     visible = [file for file in files if not is_hidden(path(file))]
     named = [
         file
         for file in visible
-        if path(file).suffix.lower() in GAME_SUFFIXES and path(file).stem.lower() != "readme"
+        if names.search(path(file).name) and path(file).stem.lower() != "readme"
     ]
     return named or visible
 
@@ -150,7 +156,7 @@ class _ZipCopy(tempfile.SpooledTemporaryFile[bytes]):
 
 
 class Archive:
-    def __init__(self, file: IO[bytes], budget: Budget) -> None:
+    def __init__(self, file: IO[bytes], budget: Budget, names: re.Pattern[str]) -> None:
         try:
             self._zip = zipfile.ZipFile(file)
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
@@ -161,7 +167,9 @@ class Archive:
         files = (member for member in self._zip.infolist() if not member.filename.endswith("/"))
         self._is_bundle = self._zip.comment == BUNDLE_COMMENT
         self.members = (
-            list(files) if self._is_bundle else game_files(files, lambda m: PurePath(m.filename))
+            list(files)
+            if self._is_bundle
+            else game_files(files, lambda m: PurePath(m.filename), names)
         )
         budget.require(sum(member.file_size for member in self.members))
 
@@ -199,7 +207,7 @@ class Archive:
 
 
 @contextmanager
-def open_archive(content: Content, budget: Budget) -> Iterator[Archive]:
+def open_archive(content: Content, budget: Budget, names: re.Pattern[str]) -> Iterator[Archive]:
     with _ZipCopy(max_size=MIB) as file:
         shutil.copyfileobj(content, file)
-        yield Archive(file, budget)
+        yield Archive(file, budget, names)
