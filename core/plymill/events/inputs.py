@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from plymill.events.entries import Entry
 from plymill.events.overrides import Override
 from plymill.events.rules import Rules
+from plymill.reading.rating_list import RatingList
+from plymill.reading.trf.types import Trf
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,3 +16,7 @@ class Inputs:
     entries: Sequence[Entry] = ()
     rules: Rules = field(default_factory=Rules)
     overrides: Sequence[Override] = ()
+    #: Each is a section, and gives its pairings.
+    trfs: Sequence[Trf] = ()
+    #: FIDE's rating lists, cut to the event's players.
+    listed: Sequence[RatingList] = ()
