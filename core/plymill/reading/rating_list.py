@@ -25,7 +25,7 @@ _COLUMNS = {
     "tit": "title", "wtit": "w_title", "born": "birthday",
     "srtng": "rating", "sk": "k", "k": "k",
     "rrtng": "rapid_rating", "rk": "rapid_k", "brtng": "blitz_rating", "bk": "blitz_k",
-}
+}  # fmt: skip
 _PREFIXES = {TimeControl.STANDARD: "", TimeControl.RAPID: "rapid_", TimeControl.BLITZ: "blitz_"}
 _SEXES: dict[str, Literal["m", "f"]] = {"M": "m", "F": "f"}
 _ELEMENT = re.compile(r"<(\w+)>([^<]*)</")

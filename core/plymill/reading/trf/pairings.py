@@ -14,7 +14,7 @@ _DUMMY = re.compile(r"\W*(?:bye|spielfrei|freilos|dummy|exempt|descansa|libre|ri
 _OPPOSITES: dict[Code, Code] = {
     "1": "0", "=": "=", "0": "1", "W": "L", "D": "D", "L": "W", "+": "-", "-": "+", "*": "*",
     "U": "-", "F": "-", "H": "H", "Z": "+",
-}
+}  # fmt: skip
 _UNPLAYED = "+-UFHZ"
 
 

@@ -16,7 +16,7 @@ _TITLES = {
     **{title: title for title in ("GM", "IM", "FM", "CM", "WGM", "WIM", "WFM", "WCM")},
     "G": "GM", "M": "IM", "I": "IM", "F": "FM", "C": "CM",
     "WG": "WGM", "WM": "WIM", "WI": "WIM", "WF": "WFM", "WC": "WCM",
-}
+}  # fmt: skip
 _SEXES: dict[str, Literal["m", "f"]] = {"m": "m", "w": "f", "f": "f"}
 _FIGURES = re.compile(
     r" (?P<rating>[ 0-9]{4}) (?P<federation>[^0-9]{3}) (?P<id>.{11}) (?P<born>.{10})"
