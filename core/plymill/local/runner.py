@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from plymill.engine.cpus import Placement
 from plymill.engine.locate import find_engine
@@ -22,6 +22,7 @@ from plymill.planning.planner import Assignment, Plan
 from plymill.planning.position import Answer, answer_of, position_plan
 from plymill.planning.presets import Preset
 from plymill.planning.unit import MAX_TRIES, EngineId, Findings, failure_notice
+from plymill.puzzles.solving import Inquiry, InquiryPlan
 from plymill.settings import Settings
 
 # Enough units wait that no slot idles while a pass is planned.
@@ -31,6 +32,7 @@ OPEN_GAMES_PER_SLOT = 64
 
 Result = TypeVar("Result")
 Result_co = TypeVar("Result_co", covariant=True)
+AnyPlan = Plan | InquiryPlan[Any]
 
 
 @dataclass(slots=True)
@@ -40,7 +42,7 @@ class OpenGame:
     #: The positions that the game counts for in the progress.
     positions: int
     #: None where there is nothing to search.
-    plan: Plan | None
+    plan: AnyPlan | None
     #: The share of the game's work that is done, and what each unit of this pass adds to it.
     share_done: float = 0.0
     share_per_unit: float = 0.0
@@ -53,7 +55,7 @@ class Job(Protocol[Result_co]):
 
     def positions(self, game: Game) -> int: ...
 
-    def plan(self, game: Game) -> Plan | None: ...
+    def plan(self, game: Game) -> AnyPlan | None: ...
 
     def result(self, entry: OpenGame, engine: EngineId) -> Result_co: ...
 
@@ -77,7 +79,7 @@ class WholeGames:
 
     def result(self, entry: OpenGame, engine: EngineId) -> Report:
         game = entry.game
-        if entry.plan:
+        if isinstance(entry.plan, Plan):
             return Report(entry.plan.record(engine, entry.index, self.model), game.annotations)
         return Report(Record.unscored(game, entry.index, status_as_read(game)), game.annotations)
 
@@ -100,11 +102,36 @@ class LastPositions:
         return position_plan(game, self.preset)
 
     def result(self, entry: OpenGame, engine: EngineId) -> Answer:
-        assert entry.plan
+        assert isinstance(entry.plan, Plan)
         return answer_of(entry.plan, engine)
 
     def failure(self, entry: OpenGame, assignment: Assignment, cause: EngineError) -> Answer:
-        raise EngineError(f"The engine failed {MAX_TRIES} times. The last time, {cause}.")
+        raise _gave_up(cause)
+
+
+@dataclass(slots=True)
+class Inquiries(Generic[Result]):
+    """Follows an inquiry into each position, such as for a puzzle. One that fails ends the run."""
+
+    inquire: Callable[[Game], Inquiry[Result]]
+
+    def positions(self, game: Game) -> int:
+        return 1
+
+    def plan(self, game: Game) -> InquiryPlan[Result]:
+        return InquiryPlan(self.inquire(game))
+
+    def result(self, entry: OpenGame, engine: EngineId) -> Result:
+        assert isinstance(entry.plan, InquiryPlan)
+        outcome: Result = entry.plan.outcome
+        return outcome
+
+    def failure(self, entry: OpenGame, assignment: Assignment, cause: EngineError) -> Result:
+        raise _gave_up(cause)
+
+
+def _gave_up(cause: EngineError) -> EngineError:
+    return EngineError(f"The engine failed {MAX_TRIES} times. The last time, {cause}.")
 
 
 def run(
@@ -176,7 +203,7 @@ class _Runner(Generic[Result]):
     def _advance(self, entry: OpenGame) -> None:
         """Plan passes until one needs the engine, or the game is done."""
         while entry.plan and (assignments := entry.plan.next_pass()):
-            passes_left = len(entry.plan.preset.passes) - assignments[0].pass_number
+            passes_left = entry.plan.most_passes - assignments[0].pass_number
             entry.share_per_unit = (1 - entry.share_done) / passes_left / len(assignments)
             for assignment in assignments:
                 self._request(entry, assignment)

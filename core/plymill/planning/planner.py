@@ -44,6 +44,7 @@ class Plan:
     def __init__(self, game: Game, preset: Preset, openings: OpeningSet | None = None) -> None:
         self.game = game
         self.preset = preset
+        self.most_passes = len(preset.passes)
         #: How many of this pass's assignments have not been taken.
         self.awaited = 0
         self._known = Knowledge(timeline_of(game))
