@@ -58,7 +58,7 @@ def main(files: list[Path], puzzles: int = 200, every: int = 1, jobs: int = 1) -
     positions = [each.position() for each in candidates]
     with closing(runner.run(Inquiries(solving), positions, settings, placement)) as solutions:
         made = list(islice(puzzles_from(zip(candidates, solutions, strict=True)), puzzles))
-    kinds = Counter((each.kind, each.goal, min(len(each.solution) // 2 + 1, 3)) for each in made)
+    kinds = Counter((each.kind, each.goal, min(each.solver_moves, 3)) for each in made)
     rows = ((*kind, count) for kind, count in sorted(kinds.items()))
     show("Puzzles", ("Kind", "Goal", "Moves (3: or more)", "Puzzles"), rows)
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
@@ -18,7 +19,10 @@ from plymill.model.openings import BuildRequest, SetList, SetSummary, checked_na
 from plymill.model.position import PositionReport, PositionRequest
 from plymill.model.record import Record, Report, status_as_read
 from plymill.planning.order import Order
+from plymill.puzzles.solving import Solution, found_in, solving
 from plymill.reading.read import Source
+
+POSITIONS_AT_ONCE = 8
 
 
 class ServerBackend(Client):
@@ -62,6 +66,28 @@ class ServerBackend(Client):
         if report.error:
             raise EngineError(report.error.message)
         return report
+
+    def solve(self, positions: Sequence[Game], observer: Observer) -> Iterator[Solution]:
+        pool, total = ThreadPoolExecutor(POSITIONS_AT_ONCE), len(positions)
+        try:
+            solutions = pool.map(partial(self._solution, observer=observer), positions)
+            for done, solution in enumerate(solutions, 1):
+                observer.on_progress(Progress(done, done, total, total))
+                yield solution
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _solution(self, start: Game, observer: Observer) -> Solution:
+        inquiry = solving(start)
+        try:
+            question = next(inquiry)
+            while True:
+                report = self.position(question.request(), observer)
+                self._try_briefly("DELETE", f"/v1/positions/{report.id}")
+                question = inquiry.send(found_in(report))
+        except StopIteration as end:
+            solution: Solution = end.value
+            return solution
 
     def open_event(self, request: EventRequest, observer: Observer) -> OpenEvent:
         # Events are slow to import, and nothing else here needs them.

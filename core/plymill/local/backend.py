@@ -9,7 +9,7 @@ from plymill.engine.cpus import Placement
 from plymill.engine.tablebase import open_tables, probe
 from plymill.local import openings
 from plymill.local.protocol import EventRequest, Observer, OpenEvent, Run
-from plymill.local.runner import Job, LastPositions, Result, WholeGames, run
+from plymill.local.runner import Inquiries, Job, LastPositions, Result, WholeGames, run
 from plymill.model.errors import DeadlineError, InputError
 from plymill.model.game import Game
 from plymill.model.openings import BuildRequest, SetSummary
@@ -21,6 +21,7 @@ from plymill.planning.opening_set import Origin, pack_set
 from plymill.planning.order import Order
 from plymill.planning.position import describe, game_over, preset_for
 from plymill.planning.presets import choose_preset
+from plymill.puzzles.solving import Solution, solving
 from plymill.reading.limits import Limits
 from plymill.reading.position import game_asked_for
 from plymill.reading.read import Source, read_sources
@@ -56,6 +57,10 @@ class LocalBackend:
             with self._turn(observer):
                 [answer] = run(LastPositions(preset), [game], self._settings, ONE_ENGINE)
         return describe(game, preset, answer, partial(probe, folders=folders))
+
+    def solve(self, positions: Sequence[Game], observer: Observer) -> Iterator[Solution]:
+        with self._running(Inquiries(solving), positions, observer) as solutions:
+            yield from solutions
 
     def open_event(self, request: EventRequest, observer: Observer) -> OpenEvent:
         # Events are slow to import, and nothing else here needs them.

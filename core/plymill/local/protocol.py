@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from plymill.model.position import PositionReport, PositionRequest
     from plymill.model.record import Record, Report
     from plymill.planning.order import Order
+    from plymill.puzzles.solving import Solution
     from plymill.reading.read import Source
 
 
@@ -98,6 +99,9 @@ class Backend(Protocol):
 
     def position(self, request: PositionRequest, observer: Observer) -> PositionReport:
         """Raise `InputError` for a bad position, and `EngineError` if the engine fails."""
+
+    def solve(self, positions: Sequence[Game], observer: Observer) -> Iterator[Solution]:
+        """Yield for each game without moves the solution that makes it a puzzle, if any does."""
 
     def open_event(self, request: EventRequest, observer: Observer) -> OpenEvent: ...
 

@@ -45,6 +45,10 @@ class Puzzle(Part):
     index: int = Field(description="The game's place in its input, from 0.")
     tags: dict[str, str] = Field(description="The game's tags.")
 
+    @property
+    def solver_moves(self) -> int:
+        return (len(self.solution) + 1) // 2
+
     def board(self) -> chess.Board:
         return chess.Board(self.fen, chess960=self.chess960)
 

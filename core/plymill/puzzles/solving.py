@@ -11,7 +11,9 @@ import chess
 
 from plymill.model.evaluation import Line, Mate, Score
 from plymill.model.game import Game, Ply
+from plymill.model.position import PositionReport, PositionRequest
 from plymill.model.puzzle import Goal
+from plymill.model.record import to_score
 from plymill.planning.planner import Assignment
 from plymill.planning.position import position_plan
 from plymill.planning.presets import choose_preset
@@ -43,6 +45,23 @@ class Question:
     game: Game
     depth: int | None = None
     nodes: int | None = None
+
+    def request(self) -> PositionRequest:
+        """Return how to ask a server for the same search."""
+        return PositionRequest(
+            fen=self.game.start_fen,
+            moves=tuple(move.uci for move in self.game.moves),
+            chess960=self.game.chess960,
+            depth=self.depth,
+            nodes=self.nodes,
+            lines=LINES,
+        )
+
+
+def found_in(report: PositionReport) -> Found:
+    assert report.engine, "the position was searched"
+    lines = tuple(Line(to_score(line.eval), line.uci) for line in report.lines)
+    return Found(lines, report.depth or 0, report.engine.nodes)
 
 
 #: Yields each search that it needs, is sent the result, and returns what they have shown.

@@ -1,0 +1,97 @@
+"""`plymill puzzles`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plymill.model.choices import DEFAULT_MODEL, Format
+from plymill.model.text import counted
+from plymill_cli import options
+from plymill_cli.inputs import read_inputs, with_bounds
+from plymill_cli.messages import Outcome, say
+from plymill_cli.output import check_output, choose_format, write_text
+from plymill_cli.resources import open_backend
+
+if TYPE_CHECKING:
+    from plymill.local.protocol import Backend
+    from plymill.model.record import Record
+    from plymill.planning.order import Order
+    from plymill_cli.player_games import Games
+
+
+def puzzles(
+    context: typer.Context,
+    files: options.Files,
+    player: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Only this player's errors. By default, everyone's."),
+    ] = None,
+    since: options.Since = None,
+    most: options.Most = None,
+    preset: options.Preset = None,
+    format: options.OutputFormat = None,
+    output: options.Output = None,
+    jobs: options.Jobs = None,
+    cpus: options.Cpus = None,
+    server: options.Server = None,
+    api_key: options.ApiKey = None,
+    engine: options.EnginePath = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Make puzzles from the errors in games. Games without evaluations are analysed first."""
+    import chess
+
+    from plymill.local.puzzles import find_puzzles
+    from plymill.planning.order import Order
+    from plymill.players.names import color_of
+    from plymill.render.puzzles import fits_csv, render_puzzles
+    from plymill_cli.player_games import account_in, games_of_player
+    from plymill_cli.progress import Meter
+
+    files, chosen = with_bounds(files, since, most), choose_format(format, output)
+    check_output(output, files)
+    if (wanted := account_in(files) if player is None else player) is None:
+        name, games = None, dict(enumerate(read_inputs(files)))
+    else:
+        name, games = games_of_player(files, wanted)
+
+    def sides(record: "Record") -> list[chess.Color]:
+        return [each for each in chess.COLORS if not name or each == color_of(name, record.tags)]
+
+    outcome, meter = Outcome(names_faults=True), Meter("candidates")
+    with open_backend(context) as backend:
+        records = sorted(_records(games, backend, Order(preset=preset)), key=lambda r: r.index)
+        for record in records:
+            outcome.add(record)
+        with meter.shown():
+            found = list(find_puzzles(backend, ((each, sides(each)) for each in records), meter))
+    if outcome.faults < outcome.games:
+        write_text(render_puzzles(found, chosen), output)
+        say(f"{counted(len(found), 'puzzle')} from {counted(len(records), 'game')}.")
+    if chosen == Format.CSV and (unfit := sum(not fits_csv(each) for each in found)):
+        say(f"Left out {unfit}: Lichess's columns cannot hold a first move or Chess960's castling.")
+    # Puzzles do not repeat their games' warnings.
+    outcome.warned = 0
+    raise typer.Exit(outcome.finish())
+
+
+def _records(games: "Games", backend: "Backend", order: "Order") -> "Iterator[Record]":
+    """A game's own evaluations will do to find its errors, unless a preset is asked for."""
+    from plymill.scoring.score import score_as_read
+    from plymill_cli.player_games import records_of
+    from plymill_cli.progress import Meter
+
+    unsearched: Games = {}
+    for index, game in games.items():
+        scores = [each.score for each in game.analysis.positions] if game.analysis else []
+        # Files leave out the first position and a checkmate.
+        is_evaluated = len(scores) >= len(game.moves) and all(scores[1:-1])
+        if not game.moves or (is_evaluated and order.preset is None):
+            yield score_as_read(game, index, DEFAULT_MODEL)
+        else:
+            unsearched[index] = game
+    if unsearched:
+        meter = Meter()
+        with meter.shown():
+            yield from records_of(unsearched, backend, order, meter)
