@@ -24,6 +24,14 @@ def divide(boards: Sequence[chess.Board]) -> Division:
     return Division(middlegame=middlegame, endgame=None)
 
 
+def phase_of(ply: int, division: Division) -> str:
+    """A move belongs to the phase that it brings about."""
+    if division.endgame is not None and ply >= division.endgame:
+        return "endgame"
+    has_developed = division.middlegame is not None and ply >= division.middlegame
+    return "middlegame" if has_developed else "opening"
+
+
 def piece_count(board: chess.Board) -> int:
     return (board.occupied & ~board.pawns & ~board.kings).bit_count()
 

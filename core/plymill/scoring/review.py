@@ -14,6 +14,7 @@ from plymill.model.record import Division, Label, Phases, RatingEstimate, Side
 from plymill.model.tags import rating_of
 from plymill.scoring import accuracy, chances
 from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, lead_of, win_percent, win_percent_lost
+from plymill.scoring.division import phase_of
 from plymill.scoring.endings import with_outcome
 from plymill.scoring.labels import Bands, label_of
 from plymill.scoring.model import Assessment, Judgement, Model
@@ -69,7 +70,7 @@ def _side(
     constants = accuracy.fitted()
     by_phase: dict[str, list[float]] = {phase: [] for phase in Phases.model_fields}
     for turn, move in judged:
-        by_phase[_phase(turn.ply, division)].append(move.accuracy or 0.0)
+        by_phase[phase_of(turn.ply, division)].append(move.accuracy or 0.0)
     losses = [_centipawns_lost(turn) for turn, _ in judged]
     counts = Counter(move.label for _, move in judged)
     return Side(
@@ -80,14 +81,6 @@ def _side(
         estimated_rating=None if isinstance(rating, Notice) else rating,
         rating_notice=rating if isinstance(rating, Notice) else None,
     )
-
-
-def _phase(ply: int, division: Division) -> str:
-    """A move belongs to the phase that it brings about."""
-    if division.endgame is not None and ply >= division.endgame:
-        return "endgame"
-    has_developed = division.middlegame is not None and ply >= division.middlegame
-    return "middlegame" if has_developed else "opening"
 
 
 def _centipawns_lost(turn: Turn) -> int:
