@@ -34,8 +34,7 @@ def test_what_the_engine_is_told_leads_to_the_games_position(seed, chess960):
             told.push_uci(uci)
         assert (told.epd(), told.halfmove_clock) == (board.epd(), board.halfmove_clock)
         assert timeline.positions[ply].turn == board.turn
-        assert timeline.positions[ply].pieces().board_fen() == board.board_fen()
-        assert timeline.board(ply).epd() == board.epd()
+        assert timeline.boards[ply] == board
         board.push_uci(move.uci)
 
 
@@ -57,9 +56,10 @@ def test_transposed_games_tell_the_engine_the_same():
         (game_of(OPERA), Mate(0, chess.WHITE)),
         (game_of("Qf7", "7k/8/8/8/8/8/5Q2/K7 w - - 0 1"), Centipawns(0)),
         (game_of("Kxb2 Kg7", "7k/8/8/8/8/8/1r6/K7 w - - 0 1"), Centipawns(0)),
+        (game_of("Nf3 Nf6 Ng1 Ng8 " * 4), Centipawns(0)),
         (game_of("e4 e5"), None),
     ],
-    ids=["checkmate", "stalemate", "bare kings", "resigned"],
+    ids=["checkmate", "stalemate", "bare kings", "fivefold repetition", "resigned"],
 )
 def test_a_finished_position_needs_no_engine(game, outcome):
     assert timeline_of(game).positions[-1].outcome == outcome

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import chess
 
+from plymill.model.boards import after_move, move_of
 from plymill.model.evaluation import Analysis, Evaluation, Line, Mate, Score
 from plymill.model.game import Game, Ply, mover_of
 from plymill.model.record import Basis, Eval, MoveRecord, Record, to_score
@@ -15,9 +16,7 @@ def boards_of(game: Game) -> list[chess.Board]:
     """Return the position after each number of plies, from none. The boards keep no history."""
     boards = [game.start()]
     for move in game.moves:
-        board = boards[-1].copy(stack=False)
-        board.push(chess.Move.from_uci(move.uci))
-        boards.append(board)
+        boards.append(after_move(boards[-1], move_of(move.uci)))
     return boards
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import chess
 
+from plymill.model.boards import move_of
 from plymill.model.evaluation import Mate, Score
 from plymill.planning.knowledge import Knowledge
 from plymill.planning.timeline import Timeline
 from plymill.scoring.chances import chance_of, win_percent_lost
 from plymill.scoring.material import may_offer, recaptures, takes_loose_material
-from plymill.scoring.sacrifice import sacrificed
 
 # All in points of winning chance. Verdicts change at losses of 5, 10 and 15, and a cheap search
 # misjudges a loss by 2 or 3. So it gets half the verdicts in this range wrong, and few outside it.
@@ -30,7 +30,7 @@ def doubtful_moves(known: Knowledge) -> Iterator[int]:
     """Yield the plies at which a deeper search may well give the move another verdict."""
     found, reconciled = known.scores(), known.reconciled_scores()
     for ply, position in enumerate(known.timeline.positions[:-1]):
-        if known.is_best(ply):
+        if ply in known.best:
             if abs(win_percent_lost(found[ply], found[ply + 1], position.turn)) > CONTRADICTION:
                 yield ply
         else:
@@ -44,9 +44,9 @@ def sound_sacrifices(known: Knowledge, plies: Iterable[int]) -> Iterator[int]:
     scores = known.reconciled_scores()
     for ply in plies:
         mover = known.timeline.positions[ply].turn
-        before, after = chance_of(mover, scores[ply]), chance_of(mover, scores[ply + 1])
-        is_sound = known.is_best(ply) or before - after <= LEAST_DOUBTFUL
-        if is_sound and LOSING < before < EASY_WIN and is_sacrifice(known.timeline, ply):
+        before = chance_of(mover, scores[ply])
+        is_sound = ply in known.best or before - chance_of(mover, scores[ply + 1]) <= LEAST_DOUBTFUL
+        if is_sound and LOSING < before < EASY_WIN and known.is_sacrifice(ply):
             yield ply
 
 
@@ -81,22 +81,13 @@ def _mating_side(score: Score) -> chess.Color | None:
 
 def is_obvious(timeline: Timeline, ply: int) -> bool:
     """Say whether the move at *ply* recaptures, or takes loose material."""
-    position, move = timeline.positions[ply], chess.Move.from_uci(timeline.moves[ply])
-    board = position.pieces()
-    return takes_loose_material(board, position.turn, move) or (
-        ply > 0 and recaptures(timeline.positions[ply - 1].pieces(), board, move.to_square)
+    board, move = timeline.boards[ply], move_of(timeline.moves[ply])
+    return takes_loose_material(board, board.turn, move) or (
+        ply > 0 and recaptures(timeline.boards[ply - 1], board, move.to_square)
     )
 
 
 def offers_material(timeline: Timeline, ply: int) -> bool:
-    """Say, at a screening_effort, whether the move may be a sacrifice."""
-    before, after = timeline.positions[ply : ply + 2]
-    target = chess.parse_square(timeline.moves[ply][2:4])
-    return may_offer(before.pieces(), after.pieces(), before.turn, target)
-
-
-def is_sacrifice(timeline: Timeline, ply: int) -> bool:
-    if not offers_material(timeline, ply):
-        return False
-    earlier = timeline.positions[ply - 1].pieces() if ply else None
-    return sacrificed(timeline.board(ply), chess.Move.from_uci(timeline.moves[ply]), earlier) > 0
+    """Say, at a glance, whether the move may be a sacrifice."""
+    before, after = timeline.boards[ply : ply + 2]
+    return may_offer(before, after, before.turn, move_of(timeline.moves[ply]).to_square)

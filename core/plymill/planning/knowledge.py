@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from plymill.model.boards import move_of
 from plymill.model.evaluation import Centipawns, Evaluation, Line, Score
 from plymill.planning.timeline import Timeline
 from plymill.planning.unit import Effort, Findings, Found
+from plymill.scoring.sacrifice import sacrificed
 
 # How far a score moves toward the next, after the engine's own move. On 5,000 plies with deep
 # references, the error of a move's loss was least from 0.7 to 0.8.
@@ -25,24 +27,35 @@ class Knowledge:
         #: A cheap search's best two lines, which only say where a second line is worth its cost.
         self.screened: dict[int, tuple[Line, ...]] = {}
         self.alternatives: dict[int, tuple[Line, ...]] = {}
+        #: The plies at which the move played is the engine's choice.
+        self.best: set[int] = set()
+        self._reconciled: list[Score] | None = None
+        self._sacrifices: dict[int, bool] = {}
 
     def learn(self, plies: Sequence[int], findings: Findings, effort: Effort) -> None:
         """Take one unit's results as the evaluations of their positions."""
-        later = None
+        later, self._reconciled = None, None
         for ply, found in zip(plies, findings, strict=True):
             if ply + 1 == later:
                 self.witnessed[ply] = found.lines[0].score, self.found[ply + 1].lines[0].score
             self.found[ply], self.asked_depth[ply], later = found, effort.depth or 0, ply
+            if found.lines[0].moves[:1] == self.timeline.moves[ply : ply + 1]:
+                self.best.add(ply)
+            else:
+                self.best.discard(ply)
 
     def pass_over(self, first: int) -> None:
         """Fill in the plies before *first* as level with it, so that they raise no doubt."""
         level = Found((Line(self.found[first].lines[0].score, ()),), depth=0, nodes=0)
         self.found |= dict.fromkeys(range(first), level)
 
-    def is_best(self, ply: int) -> bool:
-        """Say whether the move played is the engine's choice."""
-        found = self.found.get(ply)
-        return found is not None and found.lines[0].moves[:1] == self.timeline.moves[ply : ply + 1]
+    def is_sacrifice(self, ply: int) -> bool:
+        """Say whether the move gives up a piece. Several passes ask, and it is slow to tell."""
+        if ply not in self._sacrifices:
+            boards, move = self.timeline.boards, move_of(self.timeline.moves[ply])
+            earlier = boards[ply - 1] if ply else None
+            self._sacrifices[ply] = sacrificed(boards[ply], move, earlier) > 0
+        return self._sacrifices[ply]
 
     def scores(self) -> list[Score]:
         """Return each score as the engine gave it."""
@@ -51,18 +64,20 @@ class Knowledge:
             for ply, position in enumerate(self.timeline.positions)
         ]
 
-    def reconciled_scores(self) -> list[Score]:
+    def reconciled_scores(self) -> Sequence[Score]:
         """Return the scores, made to agree across the engine's own moves.
 
         Such a move changes nothing, so the searches on both sides of it estimate one number, and
         the one that saw further corrects the other. Mates are left as found.
         """
+        self._reconciled = self._reconciled or self._reconcile()
+        return self._reconciled
+
+    def _reconcile(self) -> list[Score]:
         scores = self.scores()
         cps = {ply: each.cp for ply, each in enumerate(scores) if isinstance(each, Centipawns)}
         depths = {ply: found.depth for ply, found in self.found.items()}
-        links = [
-            ply for ply in sorted(depths) if ply in cps and ply + 1 in cps and self.is_best(ply)
-        ]
+        links = [ply for ply in sorted(self.best) if ply in cps and ply + 1 in cps]
         for ply in reversed(links):
             # A finished position has no depth, and its score is certain.
             if depths.get(ply + 1, depths[ply]) + 1 >= depths[ply]:

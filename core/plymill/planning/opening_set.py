@@ -8,9 +8,9 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import chess
 from pydantic import TypeAdapter
 
+from plymill.model.boards import epd_of
 from plymill.model.evaluation import Centipawns, Evaluation, Line, Mate, Score
 from plymill.model.openings import Contents
 from plymill.planning.timeline import Timeline
@@ -63,11 +63,9 @@ class OpeningSet:
         """
         if timeline.chess960:
             return []
-        board, opening, seen = timeline.board(0), [], set()
-        for ply, position in enumerate(timeline.positions):
-            if ply:
-                board.push(chess.Move.from_uci(timeline.moves[ply - 1]))
-            epd = board.epd().encode()
+        opening, seen = [], set()
+        for board, position in zip(timeline.boards, timeline.positions, strict=True):
+            epd = epd_of(board).encode()
             if epd in seen or epd not in self._entries or position.outcome:
                 break
             found = _FOUND_JSON.validate_json(self._entries[epd])

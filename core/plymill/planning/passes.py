@@ -3,15 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from plymill.planning.doubt import doubtful_moves, sound_sacrifices, suspect_boundaries
 from plymill.planning.knowledge import Knowledge
 from plymill.planning.unit import Effort, Findings
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(NamedTuple):
     ply: int
     effort: Effort
     among: tuple[str, ...] = ()

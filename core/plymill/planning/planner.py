@@ -91,7 +91,7 @@ class Plan:
 
     def record(self, engine: EngineId, index: int, model: ModelName) -> Record:
         """Conclude and score a game that has no next pass."""
-        return score(self.game, self.conclude(engine), index, model)
+        return score(self.game, self.conclude(engine), index, model, self._known.timeline.boards)
 
     def _learn(self, search_pass: Pass) -> None:
         # Where two units of a pass overlap, the later in the game counts: it had the warmer hash.

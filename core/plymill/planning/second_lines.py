@@ -12,7 +12,6 @@ from plymill.planning.doubt import (
     EASY_WIN,
     LOSING,
     is_obvious,
-    is_sacrifice,
     offers_material,
     sound_sacrifices,
 )
@@ -37,9 +36,8 @@ class Screen:
         timeline, scores = known.timeline, known.reconciled_scores()
         plies = [
             ply
-            for ply in range(len(timeline.moves))
-            if known.is_best(ply)
-            and chance_of(timeline.positions[ply].turn, scores[ply]) > LOSING
+            for ply in known.best
+            if chance_of(timeline.positions[ply].turn, scores[ply]) > LOSING
             and not isinstance(timeline.positions[ply + 1].outcome, Mate)
             and (not is_obvious(timeline, ply) or offers_material(timeline, ply))
         ]
@@ -65,14 +63,14 @@ class RunnerUp:
         among = {
             ply: _other_moves(timeline, ply)
             for ply, lead in _leads(known)
-            if lead >= LEAST_LEAD or is_sacrifice(timeline, ply)
+            if lead >= LEAST_LEAD or known.is_sacrifice(ply)
         }
         # The first review has searched every sound sacrifice again.
         swept = min(known.asked_depth.values(), default=0)
         not_best = [
             ply
             for ply in range(len(timeline.moves))
-            if known.asked_depth.get(ply, swept) > swept and not known.is_best(ply)
+            if known.asked_depth.get(ply, swept) > swept and ply not in known.best
         ]
         among |= {ply: (timeline.moves[ply],) for ply in sound_sacrifices(known, not_best)}
         for block in in_blocks(among, self.block_plies):
@@ -83,7 +81,7 @@ class RunnerUp:
 
 
 def _other_moves(timeline: Timeline, ply: int) -> tuple[str, ...]:
-    moves = {move.uci() for move in timeline.board(ply).legal_moves}
+    moves = {move.uci() for move in timeline.boards[ply].legal_moves}
     return tuple(sorted(moves - {timeline.moves[ply]}))
 
 

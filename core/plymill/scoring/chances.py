@@ -31,12 +31,14 @@ def sign(player: chess.Color) -> int:
 def capped_centipawns(score: Score, cap: int = CENTIPAWN_CAP) -> int:
     if isinstance(score, Mate):
         return sign(score.winner) * cap
-    return max(-cap, min(cap, score.cp))
+    cp = score.cp
+    return cap if cp > cap else -cap if cp < -cap else cp
 
 
 def lead_of(player: chess.Color, score: Score, cap: int = CENTIPAWN_CAP) -> int:
     """Return the capped centipawns by which *player* is ahead."""
-    return sign(player) * capped_centipawns(score, cap)
+    whites = capped_centipawns(score, cap)
+    return whites if player else -whites
 
 
 def advantage(centipawns: float, slope: float = LOGIT_PER_CENTIPAWN) -> float:

@@ -48,22 +48,22 @@ def drops_rook(turn: Turn) -> bool:
     # A pawn in return changes nothing, unless the winning side means to take the last one so.
     simplifies = after > 0 and turn.board.is_capture(turn.move)
     least = WORTH[chess.ROOK] - (0 if simplifies else WORTH[chess.PAWN])
-    if _lost_along_lines(turn) >= least:
-        return is_costly or _hangs(turn) >= least
-    return is_costly and _hangs(turn) >= least
+    if is_costly:
+        return _hangs(turn) >= least or _loses_along_lines(turn, least)
+    return _hangs(turn) >= least and _loses_along_lines(turn, least)
 
 
 def _hangs(turn: Turn) -> int:
     return sacrificed(turn.board, turn.move, None)
 
 
-def _lost_along_lines(turn: Turn) -> int:
-    """Return how much more the engine's reply soon wins than its own line ever loses."""
-    kept = _standings(turn.board, turn.found.line)
+def _loses_along_lines(turn: Turn, least: int) -> bool:
+    """Say whether the engine's reply soon wins *least* more than its own line ever loses."""
     theirs = _standings(turn.next_board, turn.next_found.line[: DROP_PLIES + 1])
-    if not kept or not theirs:
-        return 0
-    return min(balance(turn.board, turn.mover), *kept) + theirs[-1]
+    if not theirs or balance(turn.board, turn.mover) + theirs[-1] < least:
+        return False
+    kept = _standings(turn.board, turn.found.line)
+    return bool(kept) and min(kept) + theirs[-1] >= least
 
 
 def _standings(board: chess.Board, line: Sequence[str]) -> list[int]:

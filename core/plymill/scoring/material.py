@@ -2,6 +2,8 @@
 
 import chess
 
+from plymill.model.boards import after_move
+
 WORTH = {
     chess.PAWN: 1,
     chess.KNIGHT: 3,
@@ -10,16 +12,23 @@ WORTH = {
     chess.QUEEN: 9,
     chess.KING: 0,
 }
+_MINOR, _ROOK, _QUEEN = WORTH[chess.KNIGHT], WORTH[chess.ROOK], WORTH[chess.QUEEN]
 
 
 def balance(board: chess.BaseBoard, side: chess.Color, pawn: int = WORTH[chess.PAWN]) -> int:
     """Return by how much *side* is ahead."""
     own, others = board.occupied_co[side], board.occupied_co[not side]
-    kinds = board.pawns, board.knights | board.bishops, board.rooks, board.queens
-    worths = pawn, WORTH[chess.KNIGHT], WORTH[chess.ROOK], WORTH[chess.QUEEN]
-    return sum(
-        worth * ((kind & own).bit_count() - (kind & others).bit_count())
-        for kind, worth in zip(kinds, worths, strict=True)
+    pawns, minors, rooks, queens = (
+        board.pawns,
+        board.knights | board.bishops,
+        board.rooks,
+        board.queens,
+    )
+    return (
+        pawn * ((pawns & own).bit_count() - (pawns & others).bit_count())
+        + _MINOR * ((minors & own).bit_count() - (minors & others).bit_count())
+        + _ROOK * ((rooks & own).bit_count() - (rooks & others).bit_count())
+        + _QUEEN * ((queens & own).bit_count() - (queens & others).bit_count())
     )
 
 
@@ -47,13 +56,24 @@ def pieces_of(board: chess.BaseBoard, owner: chess.Color) -> chess.Bitboard:
     return board.occupied_co[owner] & ~board.pawns & ~board.kings
 
 
+def worth_over(board: chess.BaseBoard, worth: int) -> chess.Bitboard:
+    """Return the men of both sides, but for the kings, that are worth more than *worth*."""
+    if worth >= _ROOK:
+        return board.queens if worth < _QUEEN else chess.BB_EMPTY
+    if worth >= _MINOR:
+        return board.queens | board.rooks
+    return board.occupied ^ board.kings ^ (board.pawns if worth >= WORTH[chess.PAWN] else 0)
+
+
 def may_offer(
     before: chess.BaseBoard, after: chess.BaseBoard, mover: chess.Color, target: chess.Square
 ) -> bool:
     """Say whether the opponent seems able to take a piece worth more than the move took."""
     gained = taken(before, mover, target)
-    squares = chess.scan_forward(pieces_of(after, mover))
-    return any(at_stake(after, square, mover) > gained for square in squares)
+    for square in chess.scan_forward(pieces_of(after, mover) & worth_over(after, gained)):
+        if at_stake(after, square, mover) > gained:
+            return True
+    return False
 
 
 def takes_loose_material(board: chess.BaseBoard, mover: chess.Color, move: chess.Move) -> bool:
@@ -68,8 +88,7 @@ def takes_loose_material(board: chess.BaseBoard, mover: chess.Color, move: chess
 def won_on_square(board: chess.Board, move: chess.Move) -> int:
     """Return what *move* wins if both sides go on taking on its square for as long as that pays."""
     gained = taken(board, board.turn, move.to_square)
-    board = board.copy(stack=False)
-    board.push(move)
+    board = after_move(board, move)
     replies = board.generate_legal_captures(to_mask=chess.BB_SQUARES[move.to_square])
     reply = min(replies, key=lambda each: worth_at(board, each.from_square), default=None)
     return gained - (max(0, won_on_square(board, reply)) if reply else 0)

@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 
 import chess
 
-from plymill.scoring.material import WORTH, at_stake, balance, may_offer, pieces_of, worth_at
+from plymill.model.boards import after_legal_move, after_move, is_in_check, move_of
+from plymill.scoring.material import (
+    WORTH,
+    at_stake,
+    balance,
+    may_offer,
+    pieces_of,
+    worth_at,
+    worth_over,
+)
 
 # Exchanges that are any longer, or any more tangled, are taken as they then stand.
 CAPTURE_PLIES = 8
@@ -26,13 +35,14 @@ def sacrificed(
     *earlier* is the position after the mover's last move: a piece on offer there is no new offer.
     Nor is one that the engine's *reply* takes, only to give as much back straight away.
     """
-    mover, after = before.turn, before.copy(stack=False)
-    after.push(move)
+    mover, after = before.turn, after_move(before, move)
     if move.promotion or not may_offer(before, after, mover, move.to_square):
         return 0
     had = balance(before, mover)
     takings = list(after.generate_legal_captures(to_mask=_offered(before, after, move, earlier)))
-    if any(-theirs >= had for _, theirs in balances_along(after, reply[: LOAN_PLIES + 1])):
+    if takings and any(
+        -theirs >= had for _, theirs in balances_along(after, reply[: LOAN_PLIES + 1])
+    ):
         takings = [capture for capture in takings if capture.uci()[2:4] != reply[0][2:4]]
     # A trade of pieces is no sacrifice, even if it costs a pawn or two as well.
     pieces, pieces_had = _Exchanges(pawn=0), balance(before, mover, pawn=0)
@@ -46,14 +56,16 @@ def sacrificed(
 
 def balances_along(board: chess.Board, line: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Yield plies into *line*, and its first mover's balance, wherever no exchange is under way."""
-    side, board = board.turn, board.copy(stack=False)
+    side = board.turn
     for plies, uci in enumerate(line):
-        move = chess.Move.from_uci(uci)
-        if not board.is_legal(move):
+        move = move_of(uci)
+        if (after := after_legal_move(board, move)) is None:
             return
-        if plies and not (board.is_capture(move) or move.promotion or board.is_check()):
+        if plies and not (
+            board.is_capture(move) or move.promotion or is_in_check(board, board.turn)
+        ):
             yield plies, balance(board, side)
-        board.push(move)
+        board = after
 
 
 def _offered(
@@ -82,15 +94,13 @@ class _Exchanges:
 
     def after_taking(self, board: chess.Board, capture: chess.Move, enough: int) -> int:
         """Return what is left to the side that *capture* hits, after its best capture or check."""
-        board = board.copy(stack=False)
-        board.push(capture)
+        board = after_move(board, capture)
         left = self._settled(board, -_BEYOND_ALL, enough)
         for check in _checks(board) if left < enough else ():
-            board.push(check)
-            escapes = [self._after(board, move, left, enough) for move in list(board.legal_moves)]
+            checked = after_move(board, check)
+            escapes = [self._after(checked, move, left, enough) for move in checked.legal_moves]
             # A mate wins no material back: it is what a sacrifice is for.
             left = max(left, min(escapes, default=left))
-            board.pop()
             if left >= enough:
                 break
         return left
@@ -100,9 +110,8 @@ class _Exchanges:
 
         A check only puts off the loss of a piece that is trapped.
         """
-        board = board.copy(stack=False)
         checks = _checks(board)
-        for move in list(board.legal_moves):
+        for move in board.legal_moves:
             if move not in checks or board.is_capture(move):
                 least = max(least, -self._after(board, move, -enough, -least))
                 if least >= enough:
@@ -112,17 +121,14 @@ class _Exchanges:
     def _after(
         self, board: chess.Board, move: chess.Move, low: int, high: int, plies: int = CAPTURE_PLIES
     ) -> int:
-        board.push(move)
-        settled = self._settled(board, low, high, plies)
-        board.pop()
-        return settled
+        return self._settled(after_move(board, move), low, high, plies)
 
     def _settled(self, board: chess.Board, low: int, high: int, plies: int = CAPTURE_PLIES) -> int:
         best = standing = balance(board, board.turn, self._pawn)
         self._positions_left -= 1
         if best >= high or not plies or self._positions_left < 0:
             return best
-        for gain, move in _gains(board):
+        for gain, move in _gains(board, max(low, best) - standing):
             floor = max(low, best)
             if floor >= high or standing + gain <= floor:
                 break
@@ -145,16 +151,30 @@ def _checks(board: chess.Board) -> list[chess.Move]:
         *board.generate_legal_moves(from_mask=in_sight),
         *board.generate_legal_moves(from_mask=chess.BB_ALL & ~in_sight, to_mask=targets),
     ]
-    return [move for move in near if board.gives_check(move)]
+    return [move for move in near if is_in_check(after_move(board, move), not board.turn)]
 
 
-def _gains(board: chess.Board) -> list[tuple[int, chess.Move]]:
-    """Return captures and queenings with what each wins: most first, then the cheapest taker."""
-    free_back_rank = chess.BB_BACKRANKS & ~board.occupied
-    moves = [
-        *board.generate_legal_captures(),
-        *board.generate_legal_moves(board.pawns, free_back_rank),
-    ]
+def _gains(board: chess.Board, least: int) -> list[tuple[int, chess.Move]]:
+    """Return captures and queenings with what each wins: most first, then the cheapest taker.
+
+    Those that win no more than *least* may be left out.
+    """
+    own = board.occupied_co[board.turn]
+    if board.pawns & own & (chess.BB_RANK_7 if board.turn else chess.BB_RANK_2):
+        free_back_rank = chess.BB_BACKRANKS & ~board.occupied
+        moves = [
+            *board.generate_legal_captures(),
+            *board.generate_legal_moves(board.pawns, free_back_rank),
+        ]
+    elif least < WORTH[chess.PAWN]:
+        moves = list(board.generate_legal_captures())
+    else:
+        victims, takers = worth_over(board, least) & ~own, chess.BB_EMPTY
+        for victim in chess.scan_forward(victims):
+            takers |= board.attackers_mask(board.turn, victim)
+        if not takers:
+            return []
+        moves = list(board.generate_legal_moves(takers, victims))
     queening = WORTH[chess.QUEEN] - WORTH[chess.PAWN]
     gains = [
         (

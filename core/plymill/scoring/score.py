@@ -1,5 +1,6 @@
 """From a game and its evaluations to its record."""
 
+from collections.abc import Sequence
 from itertools import dropwhile, zip_longest
 
 import chess
@@ -64,8 +65,11 @@ def rescored(record: Record, model: ModelName | None = None) -> Record:
     return score_as_read(game_of_record(record), record.index, model)
 
 
-def score(game: Game, analysis: Analysis, index: int, model: ModelName) -> Record:
-    boards = boards_of(game)
+def score(
+    game: Game, analysis: Analysis, index: int, model: ModelName, boards: Sequence[chess.Board] = ()
+) -> Record:
+    """Return the game's record. A caller who has its *boards* spares a replay."""
+    boards = boards or boards_of(game)
     division = divide(boards)
     assessment = MODELS[model].assess(game, analysis, boards, division)
     moments = assessment.key_moments

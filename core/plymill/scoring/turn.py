@@ -6,6 +6,7 @@ from itertools import islice
 
 import chess
 
+from plymill.model.boards import move_of
 from plymill.model.evaluation import Analysis, Evaluation, Line, Mate, Score
 from plymill.model.game import Game
 from plymill.scoring.book import is_book
@@ -13,7 +14,7 @@ from plymill.scoring.chances import lead_of
 from plymill.scoring.endings import claimable_draws, ends_in_signal
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Turn:
     ply: int
     move: chess.Move
@@ -80,7 +81,7 @@ def _turn(
     is_blameless = is_best or is_forced or secures_draw
     return Turn(
         ply=ply,
-        move=chess.Move.from_uci(uci),
+        move=move_of(uci),
         board=board,
         next_board=boards[ply],
         earlier_board=boards[ply - 2] if ply > 1 else None,

@@ -12,7 +12,7 @@ from plymill.model.replay import boards_of
 from plymill.planning.knowledge import Knowledge
 from plymill.planning.presets import PRESETS
 from plymill.planning.timeline import timeline_of
-from plymill.planning.unit import Found
+from plymill.planning.unit import Effort, Found
 from plymill.scoring.rating.constants import Constants, Reconciling
 from plymill.scoring.rating.traits import levels, play_of
 
@@ -36,11 +36,10 @@ def reconciling(games: Iterable[Game], fit: Constants) -> Reconciling | None:
 
 def _agreed(game: Game, analysis: Analysis) -> Analysis:
     known = Knowledge(timeline_of(game))
-    known.found = {
-        ply: Found((Line(each.score, each.line),), depth=each.depth or 0, nodes=0)
-        for ply, each in enumerate(analysis.positions)
-        if each.score
-    }
+    for ply, each in enumerate(analysis.positions):
+        if each.score:
+            found = Found((Line(each.score, each.line),), depth=each.depth or 0, nodes=0)
+            known.learn([ply], (found,), Effort(nodes=0))
     return replace(analysis, positions=tuple(known.evaluations(known.reconciled_scores())))
 
 
