@@ -7,6 +7,7 @@ time, for a board that has one king a side.
 import re
 import struct
 from functools import lru_cache
+from itertools import islice
 
 import chess
 
@@ -31,7 +32,7 @@ def after_move(board: chess.Board, move: chess.Move) -> chess.Board:
     after.halfmove_clock += 1
     after.fullmove_number += not mover
     if target & board.occupied:
-        after.remove_piece_at(move.to_square)
+        _remove(after, target)
         after.halfmove_clock = 0
     after.occupied ^= path
     after.occupied_co[mover] ^= path
@@ -53,6 +54,19 @@ def after_move(board: chess.Board, move: chess.Move) -> chess.Board:
     return after
 
 
+def _remove(board: chess.Board, square: chess.Bitboard) -> None:
+    """Take off a man of the side to move."""
+    board.occupied ^= square
+    board.occupied_co[board.turn] ^= square
+    if square & board.pawns:
+        board.pawns ^= square
+    else:
+        board.knights &= ~square
+        board.bishops &= ~square
+        board.rooks &= ~square
+        board.queens &= ~square
+
+
 def after_legal_move(board: chess.Board, move: chess.Move) -> chess.Board | None:
     """Return the position after *move*, or None if it is not legal."""
     if not board.is_pseudo_legal(move):
@@ -64,6 +78,11 @@ def after_legal_move(board: chess.Board, move: chess.Move) -> chess.Board | None
 def is_in_check(board: chess.BaseBoard, side: chess.Color) -> bool:
     king = (board.kings & board.occupied_co[side]).bit_length() - 1
     return bool(board.attackers_mask(not side, king))
+
+
+def has_moves(board: chess.Board, least: int) -> bool:
+    """Say whether the side to move has at least so many legal moves."""
+    return any(islice(board.generate_legal_moves(), least - 1, least))
 
 
 def epd_of(board: chess.Board) -> str:

@@ -8,7 +8,7 @@ from plymill.model.evaluation import Mate
 from plymill.model.record import Label
 from plymill.scoring.chances import lead_of
 from plymill.scoring.lichess import mate_error
-from plymill.scoring.material import WORTH, balance
+from plymill.scoring.material import WORTH, at_stake, balance, may_promote
 from plymill.scoring.sacrifice import balances_along, sacrificed
 from plymill.scoring.turn import Turn
 
@@ -31,14 +31,13 @@ def quick_mate_error(turn: Turn) -> Label | None:
     # Where mate is forced in any case, a move or two sooner is nothing to learn from.
     if isinstance(before, Mate) and before.winner != turn.mover:
         return "inaccuracy" if before.moves - after.moves >= QUICK_MATE else None
-    return mate_error(-lead_of(turn.mover, before))
+    return mate_error(-turn.lead)
 
 
 def drops_rook(turn: Turn) -> bool:
     """Say whether the move gives away a rook or more for nothing, which another move keeps."""
-    before, after = (
-        lead_of(turn.mover, score, _BEYOND_ANY_SCORE) for score in (turn.before, turn.after)
-    )
+    before = lead_of(turn.mover, turn.before, _BEYOND_ANY_SCORE)
+    after = lead_of(turn.mover, turn.after, _BEYOND_ANY_SCORE)
     # Material is nothing to a player who mates, or who is mated whatever they play.
     if turn.is_blameless or after == _BEYOND_ANY_SCORE or before == -_BEYOND_ANY_SCORE:
         return False
@@ -49,12 +48,18 @@ def drops_rook(turn: Turn) -> bool:
     simplifies = after > 0 and turn.board.is_capture(turn.move)
     least = WORTH[chess.ROOK] - (0 if simplifies else WORTH[chess.PAWN])
     if is_costly:
-        return _hangs(turn) >= least or _loses_along_lines(turn, least)
-    return _hangs(turn) >= least and _loses_along_lines(turn, least)
+        return _hangs(turn, least) or _loses_along_lines(turn, least)
+    return _hangs(turn, least) and _loses_along_lines(turn, least)
 
 
-def _hangs(turn: Turn) -> int:
-    return sacrificed(turn.board, turn.move, None)
+def _hangs(turn: Turn, least: int) -> bool:
+    after, mover = turn.next_board, turn.mover
+    # Without a promotion, only the capture of a rook or a queen can win so much.
+    heavy = (after.rooks | after.queens) & after.occupied_co[mover]
+    is_possible = may_promote(after) or any(
+        at_stake(after, square, mover) for square in chess.scan_forward(heavy)
+    )
+    return is_possible and sacrificed(turn.board, turn.move, None) >= least
 
 
 def _loses_along_lines(turn: Turn, least: int) -> bool:

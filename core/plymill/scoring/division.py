@@ -1,6 +1,7 @@
 """Where a game's middlegame and endgame begin, by Lichess's rules."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import chess
 
@@ -48,9 +49,16 @@ def _is_developed(board: chess.Board) -> bool:
 def _mixedness(white: chess.Bitboard, black: chess.Bitboard) -> int:
     """Return how far the armies have advanced and mingled, summed over all 2x2 blocks."""
     return sum(
-        values[(white & block).bit_count()][(black & block).bit_count()]
-        for block, values in _BLOCKS
+        _mixedness_of_ranks(rank, white >> 8 * rank & _TWO_RANKS, black >> 8 * rank & _TWO_RANKS)
+        for rank in range(7)
     )
+
+
+@lru_cache(8192)
+def _mixedness_of_ranks(rank: int, white: chess.Bitboard, black: chess.Bitboard) -> int:
+    """Sum the blocks of two ranks, which are shifted down to the first two."""
+    values = _BLOCK_VALUES[rank]
+    return sum(values[(white & each).bit_count()][(black & each).bit_count()] for each in _BLOCKS)
 
 
 def _block_values(rank: int) -> list[list[int]]:
@@ -67,8 +75,6 @@ def _block_values(rank: int) -> list[list[int]]:
 
 
 _CORNER = chess.BB_A1 | chess.BB_B1 | chess.BB_A2 | chess.BB_B2
-_BLOCKS = [
-    (_CORNER << chess.square(file, rank), _block_values(rank + 1))
-    for rank in range(7)
-    for file in range(7)
-]
+_BLOCKS = [_CORNER << file for file in range(7)]
+_BLOCK_VALUES = [_block_values(rank + 1) for rank in range(7)]
+_TWO_RANKS = chess.BB_RANK_1 | chess.BB_RANK_2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from plymill.model.evaluation import Mate
 from plymill.model.record import Label
-from plymill.scoring.chances import CENTIPAWN_CAP, lead_of
+from plymill.scoring.chances import CENTIPAWN_CAP
 from plymill.scoring.decided import drops_rook, quick_mate_error
 from plymill.scoring.model import GRADED_ERRORS, Judgement
 from plymill.scoring.praise import is_brilliant, is_great
@@ -19,6 +19,8 @@ WON_BY_AN_ERROR = 140
 LOSING = -150
 # A mate this short is missed even if the game stays won, unless it stays won beyond counting.
 SHORT_MATE = 2
+
+_NOT_PLAYED = Judgement(), Judgement()
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,15 +40,16 @@ class Bands:
 
 def label_of(turn: Turn, loss: float, bands: Bands, earlier: Sequence[Judgement]) -> Label:
     """Return the label of a move that loses *loss*, given the judgements of those before it."""
-    own, opponents = [Judgement(), Judgement(), *earlier[-2:]][-2:]
+    own, opponents = (*_NOT_PLAYED, *earlier[-2:])[-2:]
     if turn.is_checkmate:
         return "best"
     if turn.is_forced:
         return "forced"
     if _is_miss(turn, loss, bands, follows_error=(opponents.loss or 0) >= bands.mistake):
         return "miss"
-    errors = [each for each in (bands.error(loss), quick_mate_error(turn)) if each]
-    error = max(errors, key=GRADED_ERRORS.index, default=None)
+    error = bands.error(loss)
+    if by_mate := quick_mate_error(turn):
+        error = max(by_mate, error or by_mate, key=GRADED_ERRORS.index)
     # The catalogue lists what has a name, sound or not, so Book must not hide a mistake.
     if turn.is_book and error in (None, "inaccuracy"):
         return "book"
@@ -65,7 +68,7 @@ def label_of(turn: Turn, loss: float, bands: Bands, earlier: Sequence[Judgement]
 
 
 def _is_miss(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> bool:
-    before, after = lead_of(turn.mover, turn.before), lead_of(turn.mover, turn.after)
+    before, after = turn.lead, turn.lead_after
     if turn.is_blameless or after < LOSING or after >= CENTIPAWN_CAP:
         return False
     if isinstance(turn.before, Mate):

@@ -65,6 +65,12 @@ def worth_over(board: chess.BaseBoard, worth: int) -> chess.Bitboard:
     return board.occupied ^ board.kings ^ (board.pawns if worth >= WORTH[chess.PAWN] else 0)
 
 
+def may_promote(board: chess.Board) -> bool:
+    """Say whether the side to move has a pawn on its seventh rank."""
+    seventh = chess.BB_RANK_7 if board.turn == chess.WHITE else chess.BB_RANK_2
+    return bool(board.pawns & board.occupied_co[board.turn] & seventh)
+
+
 def may_offer(
     before: chess.BaseBoard, after: chess.BaseBoard, mover: chess.Color, target: chess.Square
 ) -> bool:

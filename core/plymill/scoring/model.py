@@ -13,7 +13,7 @@ from plymill.model.record import Division, Label, Side
 GRADED_ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "blunder")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Judgement:
     """A model's view of one move."""
 

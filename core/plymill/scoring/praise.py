@@ -2,6 +2,7 @@
 
 import chess
 
+from plymill.model.boards import has_moves
 from plymill.scoring.chances import chance_of, lead_of
 from plymill.scoring.division import ENDGAME_PIECES, piece_count
 from plymill.scoring.material import WORTH, at_stake, recaptures, won_on_square
@@ -53,7 +54,7 @@ def _margin(turn: Turn) -> float | None:
     other = turn.runner_up
     if other is None or lead_of(turn.mover, other.score) >= EASY_WIN:
         return None
-    if min(lead_of(turn.mover, turn.before), lead_of(turn.mover, turn.after)) < STILL_LOSES:
+    if min(turn.lead, turn.lead_after) < STILL_LOSES:
         return None
     # Both searches must bear the move out.
     chance = min(chance_of(turn.mover, turn.before), chance_of(turn.mover, turn.after))
@@ -70,7 +71,7 @@ def _runner_up_gives_too(turn: Turn) -> bool:
 
 def _is_obvious(turn: Turn) -> bool:
     board, move = turn.board, turn.move
-    if board.is_check() or move.promotion or board.legal_moves.count() < LEAST_CHOICE:
+    if board.is_check() or move.promotion or not has_moves(board, LEAST_CHOICE):
         return True
     if won_on_square(board, move) > 0:
         return True

@@ -13,7 +13,7 @@ from plymill.model.game import Game, Notice
 from plymill.model.record import Division, Label, Phases, RatingEstimate, Side
 from plymill.model.tags import rating_of
 from plymill.scoring import accuracy, chances
-from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, lead_of, win_percent, win_percent_lost
+from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, win_percent, win_percent_lost
 from plymill.scoring.division import phase_of
 from plymill.scoring.endings import with_outcome
 from plymill.scoring.labels import Bands, label_of
@@ -57,8 +57,9 @@ class Grading:
     def _judge(
         self, turn: Turn, slope: float, win: float | None, earlier: Sequence[Judgement]
     ) -> Judgement:
-        drop = win_percent_lost(turn.before, turn.after, turn.mover, slope)
-        loss = 0.0 if turn.is_blameless else max(0.0, drop)
+        loss = 0.0
+        if not turn.is_blameless:
+            loss = max(0.0, win_percent_lost(turn.before, turn.after, turn.mover, slope))
         label = label_of(turn, loss, self.bands, earlier)
         exactness = accuracy.PERFECT if label == "book" else accuracy.fitted().of_move(turn)
         return Judgement(win, loss, exactness, label)
@@ -84,8 +85,7 @@ def _side(
 
 
 def _centipawns_lost(turn: Turn) -> int:
-    lost = lead_of(turn.mover, turn.before) - lead_of(turn.mover, turn.after)
-    return 0 if turn.is_blameless else max(0, lost)
+    return 0 if turn.is_blameless else max(0, turn.lead - turn.lead_after)
 
 
 def _slope_by_rating(game: Game, side: chess.Color) -> float:

@@ -10,6 +10,7 @@ from plymill.scoring.material import (
     at_stake,
     balance,
     may_offer,
+    may_promote,
     pieces_of,
     worth_at,
     worth_over,
@@ -40,9 +41,9 @@ def sacrificed(
         return 0
     had = balance(before, mover)
     takings = list(after.generate_legal_captures(to_mask=_offered(before, after, move, earlier)))
-    if takings and any(
-        -theirs >= had for _, theirs in balances_along(after, reply[: LOAN_PLIES + 1])
-    ):
+    if not takings:
+        return 0
+    if any(-theirs >= had for _, theirs in balances_along(after, reply[: LOAN_PLIES + 1])):
         takings = [capture for capture in takings if capture.uci()[2:4] != reply[0][2:4]]
     # A trade of pieces is no sacrifice, even if it costs a pawn or two as well.
     pieces, pieces_had = _Exchanges(pawn=0), balance(before, mover, pawn=0)
@@ -159,8 +160,7 @@ def _gains(board: chess.Board, least: int) -> list[tuple[int, chess.Move]]:
 
     Those that win no more than *least* may be left out.
     """
-    own = board.occupied_co[board.turn]
-    if board.pawns & own & (chess.BB_RANK_7 if board.turn else chess.BB_RANK_2):
+    if may_promote(board):
         free_back_rank = chess.BB_BACKRANKS & ~board.occupied
         moves = [
             *board.generate_legal_captures(),
@@ -169,7 +169,7 @@ def _gains(board: chess.Board, least: int) -> list[tuple[int, chess.Move]]:
     elif least < WORTH[chess.PAWN]:
         moves = list(board.generate_legal_captures())
     else:
-        victims, takers = worth_over(board, least) & ~own, chess.BB_EMPTY
+        victims, takers = worth_over(board, least) & board.occupied_co[not board.turn], 0
         for victim in chess.scan_forward(victims):
             takers |= board.attackers_mask(board.turn, victim)
         if not takers:

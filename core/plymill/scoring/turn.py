@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import chess
 
-from plymill.model.boards import move_of
+from plymill.model.boards import has_moves, move_of
 from plymill.model.evaluation import Analysis, Evaluation, Line, Mate, Score
 from plymill.model.game import Game
 from plymill.scoring.book import is_book
@@ -17,6 +16,7 @@ from plymill.scoring.endings import claimable_draws, ends_in_signal
 @dataclass(slots=True)
 class Turn:
     ply: int
+    mover: chess.Color
     move: chess.Move
     board: chess.Board
     next_board: chess.Board
@@ -27,6 +27,9 @@ class Turn:
     next_found: Evaluation
     before: Score
     after: Score
+    #: The mover's lead before and after the move, in capped centipawns.
+    lead: int
+    lead_after: int
     is_best: bool
     is_forced: bool
     is_book: bool
@@ -36,12 +39,8 @@ class Turn:
     is_blameless: bool
 
     @property
-    def mover(self) -> chess.Color:
-        return self.board.turn
-
-    @property
     def is_checkmate(self) -> bool:
-        return self.after == Mate(0, self.mover)
+        return _is_mate_by(self.mover, self.after)
 
     @property
     def runner_up(self) -> Line | None:
@@ -73,14 +72,18 @@ def _turn(
     if before is None or after is None:
         return None
     board, uci = boards[ply - 1], game.moves[ply - 1].uci
-    is_best = found.best == uci or after == Mate(0, board.turn)
+    is_best = found.best == uci or _is_mate_by(board.turn, after)
     # Where the engine names another move, there are two.
-    is_forced = found.best in (None, uci) and not any(islice(board.legal_moves, 1, 2))
+    is_forced = found.best in (None, uci) and not has_moves(board, 2)
     # The engine plays on from a draw that could be claimed, as a player may. The move did its part.
-    secures_draw = claim is not None and lead_of(board.turn, before) <= 0
+    lead = lead_of(board.turn, before)
+    secures_draw = claim is not None and lead <= 0
     is_blameless = is_best or is_forced or secures_draw
+    if isinstance(before, Mate) != isinstance(after, Mate):
+        is_blameless = is_blameless or _is_unseen_mate(game, analysis, ply, board.turn)
     return Turn(
         ply=ply,
+        mover=board.turn,
         move=move_of(uci),
         board=board,
         next_board=boards[ply],
@@ -89,12 +92,18 @@ def _turn(
         next_found=next_found,
         before=before,
         after=after,
+        lead=lead,
+        lead_after=lead_of(board.turn, after),
         is_best=is_best,
         is_forced=is_forced,
         is_book=is_book(boards[ply]),
         draw_claim=claim,
-        is_blameless=is_blameless or _is_unseen_mate(game, analysis, ply, board.turn),
+        is_blameless=is_blameless,
     )
+
+
+def _is_mate_by(player: chess.Color, score: Score) -> bool:
+    return isinstance(score, Mate) and score == Mate(0, player)
 
 
 def _is_unseen_mate(game: Game, analysis: Analysis, ply: int, mover: chess.Color) -> bool:

@@ -54,6 +54,9 @@ def _only_move(board: chess.Board, simple: _Simple) -> chess.Move | None:
         return None
     origins &= board.pieces_mask(piece, turn)
     if piece == chess.PAWN and not is_capture:
+        step = -8 if turn == chess.WHITE else 8
+        if origins & chess.BB_SQUARES[target + step]:
+            return chess.Move(target + step, target)
         return next(board.generate_pseudo_legal_moves(origins, square), None)
     origins &= board.attackers_mask(turn, target)
     return chess.Move(origins.bit_length() - 1, target) if origins.bit_count() == 1 else None
