@@ -48,6 +48,25 @@ Motif = Literal[
     "sacrifice",
 ]
 PieceName = Literal["pawn", "knight", "bishop", "rook", "queen", "king"]
+#: How the mover stands.
+Standing = Literal["lost", "worse", "level", "better", "winning"]
+Cause = Literal["ignores_threat", "moves_into_attack", "removes_guard", "opens_line"]
+ChangeKind = Literal[
+    "stalemate",
+    "repetition",
+    "fifty_moves",
+    "perpetual_check",
+    "pawn_ending",
+    "queen_trade",
+    "castling",
+    "king_shelter",
+    "passed_pawn",
+    "doubled_pawns",
+    "isolated_pawn",
+    "bishop_pair",
+    "mobility",
+    "tempo",
+]
 
 
 class Part(BaseModel):
@@ -100,11 +119,12 @@ class PlacedPiece(Part):
 
 
 class Point(Part):
-    """Where in a line a motif appears."""
+    """Where in a line a motif appears, and between which pieces."""
 
     motif: Motif
     step: int = Field(description="The index in the line of the move that makes it.")
-    targets: tuple[PlacedPiece, ...] = Field((), description="The pieces that it is aimed at.")
+    by: PlacedPiece
+    targets: tuple[PlacedPiece, ...] = ()
 
 
 class Tactic(Part):
@@ -116,14 +136,41 @@ class Tactic(Part):
     squares: tuple[str, ...] = Field((), description="The squares to look at.")
     wins: tuple[PieceName, ...] = Field((), description="What it takes, if it gains by that.")
     gives: tuple[PieceName, ...] = Field((), description="What it gives for that.")
+    gain: int = Field(0, description="The difference in pawns, with any promotion.")
     mate: int | None = Field(None, description="Moves to mate.")
     point: Point | None = Field(None, description="The motif that matters most.")
+    takes: PlacedPiece | None = Field(None, description="What its first move takes.")
+    takes_back: bool = Field(False, description="Whether it only regains what was just lost.")
+
+
+class Change(Part):
+    """What an error changes for the worse, where it loses no material."""
+
+    kind: ChangeKind
+    piece: PlacedPiece | None = None
+
+
+class RunnerUp(Part):
+    """The best move other than a praised one."""
+
+    san: str
+    standing: Standing
+    allows: Tactic | None = None
 
 
 class Explanation(Part):
     allows: Tactic | None = Field(None, description="The punishment, from after the move.")
     misses: Tactic | None = Field(None, description="What the better move would have done.")
     finds: Tactic | None = Field(None, description="What a praised move does.")
+    side: Literal["white", "black"] = Field(description="The mover.")
+    number: int = Field(description="The move's number.")
+    before: Standing
+    after: Standing
+    better: str | None = Field(None, description="For an error, the engine's choice in SAN.")
+    cause: Cause | None = Field(None, description="How the move brings about what it allows.")
+    change: Change | None = None
+    offers: PlacedPiece | None = Field(None, description="What a brilliant move sacrifices.")
+    runner_up: RunnerUp | None = None
 
 
 class MoveRecord(Part):

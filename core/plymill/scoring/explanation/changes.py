@@ -1,0 +1,213 @@
+"""What an error changes where it loses no material: a draw let in, or a feature of the position.
+
+A feature counts only if the move and its reply bring it about, and the better move does not.
+"""
+
+from collections.abc import Callable, Sequence
+
+import chess
+
+from plymill.model.evaluation import Score
+from plymill.model.record import Change, ChangeKind, Standing
+from plymill.scoring.chances import lead_of
+from plymill.scoring.endings import LEVEL, claimable_draws
+from plymill.scoring.explanation.context import Course
+from plymill.scoring.explanation.steps import Step, move_of, placed, play, rank_at
+
+# Checks in a row that make a perpetual, if one of them comes twice.
+PERPETUAL_CHECKS = 3
+# A bishop or rook is shut in if it had the first number of moves, and is left with the second.
+FREE_MOVES, SHUT_IN_MOVES = 4, 1
+# The opponent goes for a king if one of this many plies ends within that distance of it.
+ATTACK_PLIES, ATTACK_DISTANCE = 5, 2
+
+#: A change, and how many plies of the reply show it.
+Found = tuple[Change | None, int]
+#: Gives the square of a feature that a side has on the second board and not on the first.
+Feature = Callable[[chess.Board, chess.Board, chess.Color], chess.Square | None]
+
+
+def draw_of(course: Course, ply: int, reply: Sequence[str], before: Score, after: Score) -> Found:
+    """Return the draw that the move after *ply* plies lets in."""
+    board = course.boards[ply + 1]
+    if after != LEVEL or lead_of(not board.turn, before) <= 0:
+        return None, 1
+    if board.is_stalemate():
+        return Change(kind="stalemate"), 1
+    # No position from before the last capture or pawn move can come again.
+    since = course.boards[max(0, ply + 1 - board.halfmove_clock) : ply + 2]
+    if claim := claimable_draws(since).get(len(since) - 1):
+        return Change(kind="repetition" if claim == "repetition" else "fifty_moves"), 1
+    own = reply[::2]
+    if len(own) >= PERPETUAL_CHECKS and len(set(own)) < len(own):
+        steps = play(board, reply)
+        if len(steps) == len(reply) and all(step.is_check for step in steps[::2]):
+            return Change(kind="perpetual_check"), 2 * PERPETUAL_CHECKS - 1
+    return None, 1
+
+
+def change_of(played: Step, reply: Sequence[str], better: Sequence[str], left: Standing) -> Found:
+    """Return the weightiest feature that *played* spoils. *left* is how its player then stands."""
+    if not reply or not better:
+        return None, 1
+    start, side = played.before, played.side
+    exchange = _exchange(played.after, reply, is_open=bool(played.captured))
+    end = exchange[-1].after if exchange else played.after
+    for kind, feature in _FEATURES:
+        square = feature(start, end, side)
+        if square is None or not _matters(kind, played, reply, left):
+            continue
+        others = play(start, better[:1])
+        others += _exchange(others[0].after, better[1:], is_open=True) if others else []
+        if others and feature(start, others[-1].after, side) is None:
+            piece = placed(end, square) if end.occupied >> square & 1 else None
+            return Change(kind=kind, piece=piece), max(1, len(exchange))
+    if _is_chased(played, reply):
+        return Change(kind="tempo", piece=placed(played.after, played.target)), 1
+    return None, 1
+
+
+def _exchange(board: chess.Board, line: Sequence[str], *, is_open: bool) -> list[Step]:
+    """Return the captures that *line* starts with, if they leave no capture unanswered."""
+    steps: list[Step] = []
+    for uci in line:
+        if not board.occupied_co[not board.turn] >> move_of(uci).to_square & 1:
+            break
+        if not (more := play(board, (uci,))):
+            break
+        steps += more
+        board = more[0].after
+    return steps if is_open or len(steps) > 1 else []
+
+
+def _matters(kind: ChangeKind, played: Step, reply: Sequence[str], left: Standing) -> bool:
+    if kind == "queen_trade":
+        return left != "winning"
+    if kind != "king_shelter":
+        return True
+    king = played.after.king(played.side)
+    targets = (move_of(uci).to_square for uci in reply[:ATTACK_PLIES:2])
+    return king is not None and any(
+        chess.square_distance(king, each) <= ATTACK_DISTANCE for each in targets
+    )
+
+
+def _is_chased(played: Step, reply: Sequence[str]) -> bool:
+    """Say whether a lesser man attacks the piece that has just moved, and it moves again."""
+    if len(reply) < 2 or played.piece in (chess.PAWN, chess.KING) or played.captured:
+        return False
+    attack, retreat, board = move_of(reply[0]), move_of(reply[1]), played.after
+    if retreat.from_square != played.target or board.occupied >> retreat.to_square & 1:
+        return False
+    if rank_at(board, attack.from_square) >= rank_at(board, played.target):
+        return False
+    return any(
+        step.after.attacks_mask(step.target) >> played.target & 1 for step in play(board, reply[:1])
+    )
+
+
+def _first(squares: chess.Bitboard) -> chess.Square | None:
+    return chess.lsb(squares) if squares else None
+
+
+def _pawn_ending(start: chess.Board, end: chess.Board, side: chess.Color) -> chess.Square | None:
+    had, has = (board.occupied & ~board.pawns & ~board.kings for board in (start, end))
+    return end.king(side) if had and not has and end.pawns else None
+
+
+def _queen_trade(start: chess.Board, end: chess.Board, side: chess.Color) -> chess.Square | None:
+    had_both = all(start.queens & each for each in start.occupied_co)
+    return end.king(side) if had_both and not end.queens else None
+
+
+def _castling(start: chess.Board, end: chess.Board, side: chess.Color) -> chess.Square | None:
+    own, rooks = end.occupied_co[side], start.rooks & start.occupied_co[side]
+    if not start.castling_rights & rooks or end.castling_rights & own:
+        return None
+    has_castled = end.kings & own & (chess.BB_FILE_C | chess.BB_FILE_G) and rooks != end.rooks & own
+    return end.king(side) if end.queens & ~own and not has_castled else None
+
+
+def _king_shelter(start: chess.Board, end: chess.Board, side: chess.Color) -> chess.Square | None:
+    king, own = start.king(side), start.occupied_co[side]
+    if king is None or not end.queens & end.occupied_co[not side] or not end.kings >> king & 1:
+        return None
+    if chess.square_file(king) in (3, 4) or chess.square_rank(king) != (0 if side else 7):
+        return None
+    near = chess.BB_KING_ATTACKS[king]
+    # A step of the rook's pawn only makes room for the king.
+    cover = near | (near << 8 if side else near >> 8) & (chess.BB_FILE_A | chess.BB_FILE_H)
+    had, has = start.pawns & own & cover, end.pawns & end.occupied_co[side] & cover
+    return king if has.bit_count() < had.bit_count() else None
+
+
+def _files(pawns: chess.Bitboard) -> chess.Bitboard:
+    """Return the whole of each file that has one of *pawns*."""
+    pawns |= pawns >> 32
+    pawns |= pawns >> 16
+    return ((pawns | pawns >> 8) & chess.BB_RANK_1) * chess.BB_FILE_A
+
+
+def _beside(squares: chess.Bitboard) -> chess.Bitboard:
+    return chess.shift_left(squares) | chess.shift_right(squares)
+
+
+def _passed(board: chess.Board, owner: chess.Color) -> chess.Bitboard:
+    ahead = board.pawns & board.occupied_co[not owner]
+    stopped = 0
+    for ranks in (8, 16, 24, 32, 40):
+        stopped |= ahead >> ranks if owner == chess.WHITE else ahead << ranks & chess.BB_ALL
+    return board.pawns & board.occupied_co[owner] & ~(stopped | _beside(stopped))
+
+
+def _isolated(board: chess.Board, owner: chess.Color) -> chess.Bitboard:
+    pawns = board.pawns & board.occupied_co[owner]
+    return pawns & ~_beside(_files(pawns))
+
+
+def _doubled(board: chess.Board, owner: chess.Color) -> chess.Bitboard:
+    pawns = board.pawns & board.occupied_co[owner]
+    return pawns & (pawns << 8 | pawns << 16 | pawns << 24)
+
+
+def _more(pawns: Callable[[chess.Board, chess.Color], chess.Bitboard], *, own: bool) -> Feature:
+    def feature(start: chess.Board, end: chess.Board, side: chess.Color) -> chess.Square | None:
+        if start.pawns == end.pawns:
+            return None
+        had, has = pawns(start, side == own), pawns(end, side == own)
+        return _first(has & ~_files(had)) if has.bit_count() > had.bit_count() else None
+
+    return feature
+
+
+def _bishop_pair(start: chess.Board, end: chess.Board, side: chess.Color) -> chess.Square | None:
+    had, has, theirs = (
+        (board.bishops & board.occupied_co[owner]).bit_count()
+        for board, owner in ((start, side), (end, side), (end, not side))
+    )
+    is_for_knight = end.knights.bit_count() < start.knights.bit_count()
+    return end.king(side) if (had, has, theirs) == (2, 1, 2) and is_for_knight else None
+
+
+def _mobility(start: chess.Board, end: chess.Board, side: chess.Color) -> chess.Square | None:
+    had, has = start.occupied_co[side], end.occupied_co[side]
+    if not has & ~had & end.pawns:
+        return None
+    for square in chess.scan_forward(start.bishops & end.bishops & had & has):
+        is_shut_in = (end.attacks_mask(square) & ~has).bit_count() <= SHUT_IN_MOVES
+        if is_shut_in and (start.attacks_mask(square) & ~had).bit_count() >= FREE_MOVES:
+            return square
+    return None
+
+
+_FEATURES: tuple[tuple[ChangeKind, Feature], ...] = (
+    ("pawn_ending", _pawn_ending),
+    ("queen_trade", _queen_trade),
+    ("castling", _castling),
+    ("king_shelter", _king_shelter),
+    ("passed_pawn", _more(_passed, own=False)),
+    ("doubled_pawns", _more(_doubled, own=True)),
+    ("isolated_pawn", _more(_isolated, own=True)),
+    ("bishop_pair", _bishop_pair),
+    ("mobility", _mobility),
+)

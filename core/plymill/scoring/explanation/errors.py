@@ -1,0 +1,160 @@
+"""Why a move is an error: what it allows, what it misses, or else what it changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import chess
+
+from plymill.model.evaluation import Score
+from plymill.model.record import Cause, Explanation, Tactic
+from plymill.scoring.chances import lead_of
+from plymill.scoring.explanation.changes import change_of, draw_of
+from plymill.scoring.explanation.context import Course, mate_for, standing_of
+from plymill.scoring.explanation.gains import Gain, balances, gain_of, settled
+from plymill.scoring.explanation.motifs import sightings
+from plymill.scoring.explanation.steps import Step, is_defended, is_en_prise, move_of, play
+from plymill.scoring.explanation.tactics import mating, plain, winning
+from plymill.scoring.material import balance, won_on_square
+
+# Material explains an error only if the evaluation falls by this much for each pawn of it.
+CENTIPAWNS_PER_PAWN = 30
+_BEYOND_ANY_SCORE = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Error:
+    played: Step
+    earlier: chess.Board | None
+    #: Best play in place of the move, and after it, each with its `balances`.
+    better: Sequence[str]
+    better_counts: Sequence[int]
+    reply: Sequence[str]
+    reply_counts: Sequence[int]
+    #: In pawns: what the move itself gained, and what its player was down by in an exchange.
+    took: int
+    owed: int
+    #: In centipawns.
+    fall: int
+
+    def is_told_by(self, pawns: int) -> bool:
+        return pawns > 0 and self.fall >= CENTIPAWNS_PER_PAWN * pawns
+
+
+def explain_error(course: Course, ply: int, before: Score, after: Score) -> Explanation:
+    """Explain the move that was played after *ply* plies."""
+    played = course.step(ply)
+    side, board = played.side, played.before
+    better = course.best_play(ply) if course.positions[ply].line else ()
+    better = () if better[:1] == (course.game.moves[ply].uci,) else better
+    reply = course.best_play(ply + 1)
+    error = _Error(
+        played=played,
+        earlier=course.earlier(ply),
+        better=better,
+        better_counts=balances(board, better),
+        reply=reply,
+        reply_counts=balances(played.after, reply),
+        took=balance(played.after, side) - balance(board, side),
+        owed=course.owed(ply),
+        fall=lead_of(side, before, _BEYOND_ANY_SCORE) - lead_of(side, after, _BEYOND_ANY_SCORE),
+    )
+    if moves := mate_for(side, before):
+        misses: Tactic | None = mating(board, better, moves, error.earlier)
+    else:
+        misses = _missed_material(error)
+    change, plies = draw_of(course, ply, reply, before, after)
+    if moves := mate_for(not side, after):
+        allows: Tactic | None = mating(played.after, reply, moves, board)
+    else:
+        allows = None if change else _lost_material(error)
+    if not (allows or misses or change):
+        change, plies = change_of(played, reply, better, standing_of(side, after))
+    first = misses.san[:1] if misses else [step.san for step in play(board, better[:1])]
+    return Explanation(
+        allows=allows or _reply(played.after, reply[:plies]),
+        misses=misses,
+        side="white" if side == chess.WHITE else "black",
+        number=board.fullmove_number,
+        before=standing_of(side, before),
+        after=standing_of(side, after),
+        better=next(iter(first), None),
+        cause=_cause(played, allows) if allows and allows.line else None,
+        change=change,
+    )
+
+
+def _reply(board: chess.Board, line: Sequence[str]) -> Tactic | None:
+    steps = play(board, line)
+    return plain(steps, line) if steps else None
+
+
+def _lost_material(error: _Error) -> Tactic | None:
+    played, counts = error.played, error.reply_counts
+    # What the move took is set against the loss, unless it only ended an exchange.
+    credit = error.took if error.took > error.owed else 0
+    gain = gain_of([each - credit for each in counts], -credit)
+    if gain is None and credit and error.reply and not _takes_back(error):
+        gain, credit = gain_of(counts), 0
+    if gain is None or not _is_avoidable(error, gain, error.took - credit - gain.worth):
+        return None
+    paid = played.captured if credit else None
+    return winning(played.after, error.reply, gain, played.before, paid=paid)
+
+
+def _takes_back(error: _Error) -> bool:
+    return move_of(error.reply[0]).to_square == error.played.target
+
+
+def _is_avoidable(error: _Error, gain: Gain, left: int) -> bool:
+    """Say whether the better move keeps more than is *left*, and the evaluations bear that out."""
+    if not error.better:
+        return error.is_told_by(gain.worth)
+    return error.is_told_by(min(gain.worth, settled(error.better_counts, gain.plies + 1) - left))
+
+
+def _missed_material(error: _Error) -> Tactic | None:
+    gain = gain_of(error.better_counts)
+    if gain is None:
+        return None
+    # Nothing is missed if the move played wins as much, now or later.
+    counts = error.reply_counts
+    got = error.took - min(settled(counts, gain.plies), settled(counts, len(counts)))
+    if not error.is_told_by(gain.worth - max(0, got)):
+        return None
+    return winning(error.played.before, error.better, gain, error.earlier, owed=error.owed)
+
+
+def _cause(played: Step, allows: Tactic) -> Cause | None:
+    reply, before = move_of(allows.line[0]), played.before
+    square, side = reply.to_square, played.side
+    if square == played.target:
+        return "moves_into_attack" if allows.takes and not played.captured else None
+    if _was_threatened(played, allows):
+        return "ignores_threat"
+    if not allows.takes or not is_en_prise(played.after, square, side):
+        return None
+    if chess.between(reply.from_square, square) >> played.origin & 1:
+        return "opens_line"
+    was_guard = before.attacks_mask(played.origin) >> square & 1
+    return "removes_guard" if was_guard and not is_defended(played.after, square, side) else None
+
+
+def _was_threatened(played: Step, allows: Tactic) -> bool:
+    """Say whether the same blow would have followed a pass, where that is sure without a search."""
+    reply, point = move_of(allows.line[0]), allows.point
+    is_fork = point is not None and (point.motif, point.step) == ("fork", 0)
+    is_capture = allows.takes is not None and len(allows.line) <= 2
+    if not (allows.mate == 1 or is_fork or is_capture) or played.before.is_check():
+        return False
+    passed = played.before.copy(stack=False)
+    passed.push(chess.Move.null())
+    if is_capture:
+        return passed.is_legal(reply) and won_on_square(passed, reply) >= allows.gain
+    steps = play(passed, allows.line[:3])
+    if point is None or not is_fork:
+        return bool(steps) and steps[0].is_mate
+    targets = {chess.parse_square(each.square) for each in point.targets}
+    return any(
+        (each.motif, each.step) == ("fork", 0) and set(each.targets) == targets
+        for each in sightings(steps, None)
+    )

@@ -1,0 +1,95 @@
+"""Why a move is great or brilliant: what it does, and what the next best move would not."""
+
+from collections.abc import Sequence
+
+import chess
+
+from plymill.model.evaluation import Line, Score
+from plymill.model.record import Explanation, PlacedPiece, RunnerUp, Tactic
+from plymill.scoring.explanation.context import Course, mate_for, standing_of
+from plymill.scoring.explanation.gains import balances, gain_of
+from plymill.scoring.explanation.steps import Step, is_en_prise, move_of, placed, play, rank_at
+from plymill.scoring.explanation.tactics import mating, plain, winning
+from plymill.scoring.material import balance, pieces_of
+
+# A line that wins nothing is shown this far: the move, its answer and the follow-up.
+PLAIN_PLIES = 3
+
+
+def explain_praise(
+    course: Course, ply: int, before: Score, after: Score, *, is_sacrifice: bool
+) -> Explanation:
+    """Explain the move that was played after *ply* plies."""
+    played, uci = course.step(ply), course.game.moves[ply].uci
+    side, line = played.side, (uci, *course.best_play(ply + 1))
+    finds = _tactic(course, ply, line, mate_for(side, after))
+    offered = _offered(played, line) if is_sacrifice else None
+    if offered is not None and finds is None:
+        finds = _if_taken(course, ply, offered)
+    found = course.positions[ply]
+    lines = (Line(before, found.line), *found.alternatives)
+    other = next((each for each in lines if each.moves[:1] not in ((uci,), ())), None)
+    offers: PlacedPiece | None = None if offered is None else placed(played.after, offered)
+    return Explanation(
+        finds=finds or plain(play(played.before, line[:PLAIN_PLIES]), line),
+        side="white" if side == chess.WHITE else "black",
+        number=played.before.fullmove_number,
+        before=standing_of(side, before),
+        after=standing_of(side, after),
+        offers=offers,
+        runner_up=_runner_up(played.before, other, course.owed(ply)) if other else None,
+    )
+
+
+def _tactic(course: Course, ply: int, line: Sequence[str], mate: int | None) -> Tactic | None:
+    """*mate* counts the moves that follow the first of *line*."""
+    board, earlier = course.boards[ply], course.earlier(ply)
+    if mate:
+        return mating(board, line, mate + 1, earlier)
+    gain = gain_of(balances(board, line))
+    return winning(board, line, gain, earlier, owed=course.owed(ply)) if gain else None
+
+
+def _offered(played: Step, line: Sequence[str]) -> chess.Square | None:
+    """Return the piece that the best reply takes, or else the dearest that could be taken."""
+    board, side = played.after, played.side
+    squares = {each.to_square for each in board.generate_legal_captures(to_mask=pieces_of(board, side))}
+    loose = sorted(each for each in squares if is_en_prise(board, each, side))
+    taken = move_of(line[1]).to_square if len(line) > 1 else None
+    return max(
+        loose or sorted(squares),
+        key=lambda each: (each == taken, each == played.target, rank_at(board, each)),
+        default=None,
+    )
+
+
+def _if_taken(course: Course, ply: int, square: chess.Square) -> Tactic | None:
+    """Return what taking the piece on *square* runs into: as in the game, or a mate at once."""
+    moves, board = course.game.moves, course.boards[ply + 1]
+    uci = moves[ply].uci
+    if ply + 2 < len(course.positions) and move_of(moves[ply + 1].uci).to_square == square:
+        line = (uci, moves[ply + 1].uci, *course.best_play(ply + 2))
+        return _tactic(course, ply, line, mate_for(not board.turn, course.positions[ply + 2].score))
+    for capture in board.generate_legal_captures(to_mask=chess.BB_SQUARES[square]):
+        taken = board.copy(stack=False)
+        taken.push(capture)
+        for answer in taken.legal_moves:
+            if taken.gives_checkmate(answer):
+                return _tactic(course, ply, (uci, capture.uci(), answer.uci()), 1)
+    return None
+
+
+def _runner_up(board: chess.Board, line: Line, owed: int) -> RunnerUp | None:
+    steps = play(board, line.moves[:1])
+    if not steps:
+        return None
+    step, reply, side = steps[0], line.moves[1:], board.turn
+    allows = None
+    if moves := mate_for(not side, line.score):
+        allows = mating(step.after, reply, moves, board)
+    else:
+        took = balance(step.after, side) - balance(board, side)
+        credit = took if took > owed else 0
+        if gain := gain_of(balances(step.after, reply, -credit), -credit):
+            allows = winning(step.after, reply, gain, board, paid=step.captured if credit else None)
+    return RunnerUp(san=step.san, standing=standing_of(side, line.score), allows=allows)

@@ -1,0 +1,110 @@
+"""A line played out on boards, and what is safe on them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import get_args
+
+import chess
+
+from plymill.model.record import PieceName, PlacedPiece
+from plymill.scoring.material import WORTH
+
+#: As a target, the king outranks every piece.
+RANK = WORTH | {chess.KING: 100}
+NAMES: dict[chess.PieceType, PieceName] = dict(enumerate(get_args(PieceName), chess.PAWN))
+
+#: There are under 2,000 moves in UCI, and a game's lines name each many times.
+move_of = cache(chess.Move.from_uci)
+
+
+@dataclass(slots=True)
+class Step:
+    """One move of a line."""
+
+    before: chess.Board
+    after: chess.Board
+    san: str
+    origin: chess.Square
+    target: chess.Square
+    piece: chess.PieceType
+    captured: chess.PieceType | None
+    promotion: chess.PieceType | None
+
+    @property
+    def side(self) -> chess.Color:
+        return self.before.turn
+
+    @property
+    def is_check(self) -> bool:
+        return self.san[-1] in "+#"
+
+    @property
+    def is_mate(self) -> bool:
+        return self.san[-1] == "#"
+
+    @property
+    def is_castling(self) -> bool:
+        return self.san[0] == "O"
+
+
+def step_between(before: chess.Board, after: chess.Board, uci: str, san: str) -> Step:
+    move = move_of(uci)
+    origin, target = move.from_square, move.to_square
+    captured = (before.piece_type_at(target) or chess.PAWN) if "x" in san else None
+    piece = before.piece_type_at(origin) or chess.KING
+    return Step(before, after, san, origin, target, piece, captured, move.promotion)
+
+
+def play(board: chess.Board, line: Sequence[str]) -> list[Step]:
+    """Return the steps of *line*, as far as it is legal."""
+    steps = []
+    for uci in line:
+        move = move_of(uci)
+        if not board.is_legal(move):
+            break
+        after = board.copy(stack=False)
+        steps.append(step_between(board, after, uci, after.san_and_push(move)))
+        board = after
+    return steps
+
+
+def rank_at(board: chess.BaseBoard, square: chess.Square) -> int:
+    return RANK[board.piece_type_at(square) or chess.KING]
+
+
+def is_defended(board: chess.BaseBoard, square: chess.Square, owner: chess.Color) -> bool:
+    """Say whether *owner* could take back on *square*, if need be through the piece that took."""
+    sliders = board.attackers_mask(not owner, square) & ~(board.pawns | board.knights | board.kings)
+    return bool(board.attackers_mask(owner, square, board.occupied & ~sliders))
+
+
+def is_en_prise(board: chess.BaseBoard, square: chess.Square, owner: chess.Color) -> bool:
+    """Say whether a piece is attacked, and either undefended or worth more than an attacker."""
+    attackers = board.attackers_mask(not owner, square)
+    if not attackers:
+        return False
+    cheapest = min(rank_at(board, each) for each in chess.scan_forward(attackers))
+    return cheapest < rank_at(board, square) or not is_defended(board, square, owner)
+
+
+def pins_to(
+    board: chess.BaseBoard, anchor: chess.Square, owner: chess.Color
+) -> Iterator[tuple[chess.Square, chess.Square]]:
+    """Yield each of *owner*'s pieces that alone shields *anchor*, with the piece that pins it."""
+    straight = chess.BB_RANK_ATTACKS[anchor][0] | chess.BB_FILE_ATTACKS[anchor][0]
+    pinners = straight & (board.rooks | board.queens)
+    pinners |= chess.BB_DIAG_ATTACKS[anchor][0] & (board.bishops | board.queens)
+    for pinner in chess.scan_forward(pinners & board.occupied_co[not owner]):
+        shield = chess.between(anchor, pinner) & board.occupied
+        if shield.bit_count() == 1 and shield & board.occupied_co[owner]:
+            yield chess.lsb(shield), pinner
+
+
+def placed(board: chess.BaseBoard, square: chess.Square) -> PlacedPiece:
+    return _placed(board.piece_type_at(square) or chess.PAWN, square)
+
+
+@cache
+def _placed(piece: chess.PieceType, square: chess.Square) -> PlacedPiece:
+    return PlacedPiece(piece=NAMES[piece], square=chess.SQUARE_NAMES[square])

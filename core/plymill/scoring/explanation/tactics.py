@@ -1,0 +1,117 @@
+"""From an engine's line to a `Tactic`: the line cut at its point, with what it shows."""
+
+from collections.abc import Sequence
+
+import chess
+
+from plymill.model.record import PieceName, Point, Tactic
+from plymill.scoring.explanation.gains import Gain
+from plymill.scoring.explanation.motifs import MATES, MOTIFS, Sighting, named, sightings
+from plymill.scoring.explanation.steps import NAMES, Step, placed, play
+
+# A motif that comes later in a line than this is not what the move overlooked.
+LATEST_POINT = 4
+
+
+def plain(steps: Sequence[Step], line: Sequence[str], mate: int | None = None) -> Tactic:
+    """Return a line in which nothing is seen to be won."""
+    return Tactic(
+        motifs=MATES[mate - 1 : mate] if mate else (),
+        line=tuple(line[: len(steps)]),
+        san=tuple(step.san for step in steps),
+        squares=tuple(chess.SQUARE_NAMES[step.target] for step in steps[:1]),
+        mate=mate,
+    )
+
+
+def mating(
+    board: chess.Board, line: Sequence[str], moves: int, earlier: chess.Board | None
+) -> Tactic:
+    """Return the mate that a search has proved: played out, or else by its first move alone."""
+    plies = 2 * moves - 1
+    is_shown = moves <= len(MATES) and len(line) >= plies
+    steps = play(board, line[: plies if is_shown else 1])
+    if len(steps) < plies or not steps[-1].is_mate:
+        return plain(steps[:1], line, moves)
+    seen = sightings(steps, earlier)
+    # The pattern, where it has a name, says more than the number of moves.
+    mates = [each for each in seen if each.motif in MOTIFS[: MOTIFS.index("hangingPiece")]]
+    point = _point(steps, mates[-1])
+    return Tactic(
+        motifs=named(seen),
+        line=tuple(line[:plies]),
+        san=tuple(step.san for step in steps),
+        squares=_squares(point),
+        mate=moves,
+        point=point,
+    )
+
+
+def winning(
+    board: chess.Board,
+    line: Sequence[str],
+    gain: Gain,
+    earlier: chess.Board | None,
+    *,
+    paid: chess.PieceType | None = None,
+    owed: int = 0,
+) -> Tactic | None:
+    """Return the line up to *gain*, if it is legal.
+
+    Its side has just lost the piece *paid*, which counts against the gain, or else *owed* pawns'
+    worth, which the gain may do no more than restore.
+    """
+    steps = play(board, line[: gain.plies])
+    if len(steps) < gain.plies:
+        return None
+    seen = sightings(steps[: gain.last + 1], earlier)
+    paying = [
+        each
+        for each in seen
+        if each.pays and (each.step <= LATEST_POINT or each.motif == "promotion")
+    ]
+    main = min(paying, key=lambda each: (MOTIFS.index(each.motif), each.step), default=None)
+    point = _point(steps, main) if main else None
+    captures = (chess.SQUARE_NAMES[step.target] for step in steps[::2] if step.captured)
+    return Tactic(
+        motifs=named(seen),
+        line=tuple(line[: gain.plies]),
+        san=tuple(step.san for step in steps),
+        squares=_squares(point) if point else tuple(dict.fromkeys(captures)),
+        wins=_taken(steps, 0),
+        gives=((NAMES[paid],) if paid else ()) + _taken(steps, 1),
+        gain=gain.worth,
+        point=point,
+        takes=placed(board, _victim_square(steps[0])) if steps[0].captured else None,
+        takes_back=gain.worth <= owed,
+    )
+
+
+def _victim_square(step: Step) -> chess.Square:
+    is_en_passant = not step.before.occupied >> step.target & 1
+    return step.origin & 56 | step.target & 7 if is_en_passant else step.target
+
+
+def _taken(steps: Sequence[Step], first: int) -> tuple[PieceName, ...]:
+    """Return what one side takes. A piece that is taken as it promotes was a pawn."""
+    return tuple(
+        "pawn"
+        if index and steps[index - 1].promotion and steps[index - 1].target == step.target
+        else NAMES[step.captured]
+        for index, step in enumerate(steps)
+        if index % 2 == first and step.captured
+    )
+
+
+def _point(steps: Sequence[Step], seen: Sighting) -> Point:
+    step = steps[seen.step]
+    return Point(
+        motif=seen.motif,
+        step=seen.step,
+        by=placed(step.after, seen.by),
+        targets=tuple(placed(step.before, each) for each in seen.targets),
+    )
+
+
+def _squares(point: Point) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.square for each in (point.by, *point.targets)))
