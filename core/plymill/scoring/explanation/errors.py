@@ -10,14 +10,16 @@ from plymill.model.record import Cause, Explanation, Tactic
 from plymill.scoring.chances import lead_of
 from plymill.scoring.explanation.changes import change_of, draw_of
 from plymill.scoring.explanation.context import Course, mate_for, standing_of
-from plymill.scoring.explanation.gains import Gain, balances, gain_of, settled
+from plymill.scoring.explanation.gains import Gain, balances, forcing_plies, gain_of, settled
 from plymill.scoring.explanation.motifs import sightings
 from plymill.scoring.explanation.steps import Step, is_defended, is_en_prise, move_of, play
-from plymill.scoring.explanation.tactics import mating, plain, winning
+from plymill.scoring.explanation.tactics import combination, mating, plain, winning
 from plymill.scoring.material import balance, won_on_square
 
 # Material explains an error only if the evaluation falls by this much for each pawn of it.
 CENTIPAWNS_PER_PAWN = 30
+# In centipawns. After such a fall a motif in the reply is the point, even if no gain is seen.
+GRAVE_FALL = 200
 _BEYOND_ANY_SCORE = 100_000
 
 
@@ -67,6 +69,8 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
         allows: Tactic | None = mating(played.after, reply, moves, board)
     else:
         allows = None if change else _lost_material(error)
+    if not (allows or misses or change) and error.fall >= GRAVE_FALL:
+        allows = combination(played.after, reply, forcing_plies(error.reply_counts), board)
     if not (allows or misses or change):
         change, plies = change_of(played, reply, better, standing_of(side, after))
     first = misses.san[:1] if misses else [step.san for step in play(board, better[:1])]
@@ -92,9 +96,9 @@ def _lost_material(error: _Error) -> Tactic | None:
     played, counts = error.played, error.reply_counts
     # What the move took is set against the loss, unless it only ended an exchange.
     credit = error.took if error.took > error.owed else 0
-    gain = gain_of([each - credit for each in counts], -credit)
+    gain = gain_of(error.reply, [each - credit for each in counts], -credit)
     if gain is None and credit and error.reply and not _takes_back(error):
-        gain, credit = gain_of(counts), 0
+        gain, credit = gain_of(error.reply, counts), 0
     if gain is None or not _is_avoidable(error, gain, error.took - credit - gain.worth):
         return None
     paid = played.captured if credit else None
@@ -113,7 +117,7 @@ def _is_avoidable(error: _Error, gain: Gain, left: int) -> bool:
 
 
 def _missed_material(error: _Error) -> Tactic | None:
-    gain = gain_of(error.better_counts)
+    gain = gain_of(error.better, error.better_counts)
     if gain is None:
         return None
     # Nothing is missed if the move played wins as much, now or later.

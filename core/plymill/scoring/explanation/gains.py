@@ -76,7 +76,7 @@ def _castles(
     return True
 
 
-def gain_of(counts: Sequence[int], start: int = 0) -> Gain | None:
+def gain_of(line: Sequence[str], counts: Sequence[int], start: int = 0) -> Gain | None:
     """Return the gain that is the point of a line with these `balances`, if it has one.
 
     A line that ends with the first mover's capture shows nothing of what is taken back.
@@ -85,13 +85,38 @@ def gain_of(counts: Sequence[int], start: int = 0) -> Gain | None:
         return None
     point = None
     for gain in _lasting_gains(counts, start):
+        is_run = _is_pawn_run(line, point.last + 2 if point else 0, gain.last)
         if point is None:
+            if gain.last > LATEST_GAIN[gain.worth > 1] and not is_run:
+                return None
             point = gain
-        elif gain.last - point.last > PLIES_TO_MORE[point.worth > 1]:
-            break
-        elif gain.worth >= point.worth + FURTHER_GAIN:
+        elif gain.worth >= point.worth + FURTHER_GAIN and (
+            is_run or gain.last <= min(LATEST_GAIN[1], point.last + PLIES_TO_MORE[point.worth > 1])
+        ):
             point = gain
-    return point if point and point.last <= LATEST_GAIN[point.worth > 1] else None
+    return point
+
+
+def _is_pawn_run(line: Sequence[str], first: int, last: int) -> bool:
+    """Say whether a pawn promotes at *last*, and has made nearly all its side's moves since."""
+    if last < first or not move_of(line[last]).promotion:
+        return False
+    square, others = line[last][:2], 0
+    for uci in line[first:last:2][::-1]:
+        if uci[2:4] == square:
+            square = uci[:2]
+        else:
+            others += 1
+    return others <= 1
+
+
+def forcing_plies(counts: Sequence[int]) -> int:
+    """Return how far a line goes until its first mover's last capture in an even exchange."""
+    plies = 0
+    for own in range(2, min(len(counts), LATEST_GAIN[0] + 1), 2):
+        if counts[own] - counts[own - 1] > 1:
+            plies = own + 1
+    return plies
 
 
 def _lasting_gains(counts: Sequence[int], start: int) -> Iterator[Gain]:

@@ -165,7 +165,7 @@ def _pin(steps: Solution, index: int) -> Iterator[Sighting]:
                 for each in chess.scan_forward(spared & ~board.kings)
             )
             is_won = _is_won_in_pin(steps, index, pinned, pinner)
-            if is_disarmed or is_won or rank_at(board, pinned) > rank_at(board, pinner):
+            if is_disarmed or is_won or _is_held(board, pinned, king, pinner):
                 pays = is_won or bool(is_disarmed and spared >> step.target & 1)
                 yield Sighting("pin", index, pinner, (pinned, king), pays)
     for queen in chess.scan_forward(board.queens & board.occupied_co[loser]):
@@ -173,6 +173,21 @@ def _pin(steps: Solution, index: int) -> Iterator[Sighting]:
             is_pin = rank_at(board, pinner) < WORTH[chess.QUEEN] > rank_at(board, pinned)
             if is_pin and _is_won_in_pin(steps, index, pinned, pinner):
                 yield Sighting("pin", index, pinner, (pinned, queen))
+
+
+def _is_held(
+    board: chess.Board, pinned: chess.Square, king: chess.Square, pinner: chess.Square
+) -> bool:
+    """Say whether a pinned piece is in danger along the pin, and could otherwise run."""
+    owner, line = board.turn, chess.ray(king, pinner)
+    if rank_at(board, pinned) > rank_at(board, pinner):
+        return True
+    can_take = board.attacks_mask(pinned) >> pinner & 1
+    return (
+        not can_take
+        and not is_defended(board, pinned, owner)
+        and any(board.generate_pseudo_legal_moves(chess.BB_SQUARES[pinned], chess.BB_ALL & ~line))
+    )
 
 
 def _is_won_in_pin(steps: Solution, index: int, pinned: chess.Square, pinner: chess.Square) -> bool:

@@ -46,7 +46,7 @@ def _tactic(course: Course, ply: int, line: Sequence[str], mate: int | None) -> 
     board, earlier = course.boards[ply], course.earlier(ply)
     if mate:
         return mating(board, line, mate + 1, earlier)
-    gain = gain_of(balances(board, line))
+    gain = gain_of(line, balances(board, line))
     return winning(board, line, gain, earlier, owed=course.owed(ply)) if gain else None
 
 
@@ -90,6 +90,6 @@ def _runner_up(board: chess.Board, line: Line, owed: int) -> RunnerUp | None:
     else:
         took = balance(step.after, side) - balance(board, side)
         credit = took if took > owed else 0
-        if gain := gain_of(balances(step.after, reply, -credit), -credit):
+        if gain := gain_of(reply, balances(step.after, reply, -credit), -credit):
             allows = winning(step.after, reply, gain, board, paid=step.captured if credit else None)
     return RunnerUp(san=step.san, standing=standing_of(side, line.score), allows=allows)

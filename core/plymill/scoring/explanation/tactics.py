@@ -65,13 +65,7 @@ def winning(
     if len(steps) < gain.plies:
         return None
     seen = sightings(steps[: gain.last + 1], earlier)
-    paying = [
-        each
-        for each in seen
-        if each.pays and (each.step <= LATEST_POINT or each.motif == "promotion")
-    ]
-    main = min(paying, key=lambda each: (MOTIFS.index(each.motif), each.step), default=None)
-    point = _point(steps, main) if main else None
+    point = _main_point(steps, seen)
     captures = (chess.SQUARE_NAMES[step.target] for step in steps[::2] if step.captured)
     return Tactic(
         motifs=named(seen),
@@ -85,6 +79,28 @@ def winning(
         takes=placed(board, _victim_square(steps[0])) if steps[0].captured else None,
         takes_back=gain.worth <= owed,
     )
+
+
+def combination(
+    board: chess.Board, line: Sequence[str], plies: int, earlier: chess.Board | None
+) -> Tactic | None:
+    """Return the first *plies* of a line that wins nothing, if a motif is carried out in them."""
+    steps = play(board, line[:plies])
+    seen = [each for each in sightings(steps, earlier) if each.motif != "hangingPiece"]
+    if (point := _main_point(steps, seen)) is None:
+        return None
+    found = {"motifs": named(seen), "squares": _squares(point), "point": point}
+    return plain(steps, line).model_copy(update=found)
+
+
+def _main_point(steps: Sequence[Step], seen: Sequence[Sighting]) -> Point | None:
+    paying = [
+        each
+        for each in seen
+        if each.pays and (each.step <= LATEST_POINT or each.motif == "promotion")
+    ]
+    main = min(paying, key=lambda each: (MOTIFS.index(each.motif), each.step), default=None)
+    return _point(steps, main) if main else None
 
 
 def _victim_square(step: Step) -> chess.Square:
