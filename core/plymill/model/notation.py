@@ -83,8 +83,12 @@ def as_drawn(board: chess.Board, uci: str) -> chess.Move:
 
 def numbered_line(start: chess.Board, sans: Iterable[str]) -> str:
     """Return moves from *start* with their numbers, as in "12... Nf6 13. e5"."""
+    return numbered_from(start.ply(), sans)
+
+
+def numbered_from(plies_before: int, sans: Iterable[str]) -> str:
     words: list[str] = []
-    for ply, san in enumerate(sans, start.ply()):
+    for ply, san in enumerate(sans, plies_before):
         if ply % 2 == 0 or not words:
             words.append(f"{ply // 2 + 1}{'...' if ply % 2 else '.'}")
         words.append(san)

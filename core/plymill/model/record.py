@@ -140,6 +140,7 @@ class Tactic(Part):
     mate: int | None = Field(None, description="Moves to mate.")
     point: Point | None = Field(None, description="The motif that matters most.")
     takes: PlacedPiece | None = Field(None, description="What its first move takes.")
+    attacks: tuple[PlacedPiece, ...] = Field((), description="What a mere reply puts in danger.")
     takes_back: bool = Field(False, description="Whether it only regains what was just lost.")
 
 
@@ -166,11 +167,17 @@ class Explanation(Part):
     number: int = Field(description="The move's number.")
     before: Standing
     after: Standing
+    was_mated: bool = Field(False, description="Whether the mover was being mated in any case.")
     better: str | None = Field(None, description="For an error, the engine's choice in SAN.")
     cause: Cause | None = Field(None, description="How the move brings about what it allows.")
     change: Change | None = None
     offers: PlacedPiece | None = Field(None, description="What a brilliant move sacrifices.")
     runner_up: RunnerUp | None = None
+
+    @property
+    def plies_before(self) -> int:
+        """As move numbers count them, which in a game from a position is not from its start."""
+        return 2 * (self.number - 1) + (self.side == "black")
 
 
 class MoveRecord(Part):

@@ -175,4 +175,4 @@ def _clamp(value: float, low: float, high: float) -> float:
     return max(low, min(high, value))
 
 
-MODEL = Model(version=2, assess=assess)
+MODEL = Model(version=3, assess=assess)

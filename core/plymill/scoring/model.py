@@ -33,8 +33,8 @@ class Assessment:
     black: Side
     #: White's winning chance before the first move.
     start_win: float | None
-    #: What happened at each ply that decided the game. None where the model picks none.
-    key_moments: dict[int, str] | None = None
+    #: The plies that decided the game. None where the model picks none.
+    key_moments: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)

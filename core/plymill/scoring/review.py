@@ -97,5 +97,5 @@ REVIEW_GRADING = Grading(Bands(2, 5, 10, 15), lambda *_: LOGIT_PER_CENTIPAWN)
 #: Chess.com's published bands.
 EXPECTED_POINTS_GRADING = Grading(Bands(2, 5, 10, 20), _slope_by_rating)
 
-REVIEW = Model(version=2, assess=REVIEW_GRADING.assess)
-EXPECTED_POINTS = Model(version=2, assess=EXPECTED_POINTS_GRADING.assess)
+REVIEW = Model(version=3, assess=REVIEW_GRADING.assess)
+EXPECTED_POINTS = Model(version=3, assess=EXPECTED_POINTS_GRADING.assess)

@@ -12,6 +12,7 @@ from plymill.model.record import (
     Alternative,
     Basis,
     Eval,
+    Explanation,
     MoveRecord,
     Phases,
     Record,
@@ -25,7 +26,12 @@ from plymill.scoring import lichess, review
 from plymill.scoring.book import opening_of
 from plymill.scoring.division import divide
 from plymill.scoring.endings import with_checkmate
+from plymill.scoring.explanation.explain import explanations
 from plymill.scoring.model import Judgement, Model
+from plymill.wording.language import DEFAULT_LANGUAGE
+from plymill.wording.names import Names
+from plymill.wording.sentences import explained
+from plymill.wording.summaries import summarised
 
 MODELS: dict[ModelName, Model] = {
     ModelName.REVIEW: review.REVIEW,
@@ -39,6 +45,8 @@ SCORING_VERSION = sum(model.version for model in MODELS.values())
 # Maths libraries differ in a float's last bits. Rounding keeps those out of the record.
 SIDE_DECIMALS = 6
 MOVE_DECIMALS = 4
+
+_ENGLISH = Names(DEFAULT_LANGUAGE)
 
 NO_EVALUATIONS = Notice(
     "no_evaluations", "The game carries no evaluations to score. Analyse it instead."
@@ -72,9 +80,13 @@ def score(
     boards = boards or boards_of(game)
     division = divide(boards)
     assessment = MODELS[model].assess(game, analysis, boards, division)
-    moments = assessment.key_moments
     shown = with_checkmate(assessment.analysis, boards)
     positions = [*shown.positions, *[Evaluation()] * len(game.moves)]
+    facts = explanations(game, assessment, boards)
+    moves = tuple(
+        _move(ply, move, positions, judgement or Judgement(), facts.get(ply))
+        for ply, (move, judgement) in enumerate(zip_longest(game.moves, assessment.moves), 1)
+    )
     return Record(
         index=index,
         status="done",
@@ -90,11 +102,9 @@ def score(
         start_win=_rounded(assessment.start_win, MOVE_DECIMALS),
         white=_rounded_side(assessment.white),
         black=_rounded_side(assessment.black),
-        moves=tuple(
-            _move(ply, move, positions, judgement or Judgement(), (moments or {}).get(ply))
-            for ply, (move, judgement) in enumerate(zip_longest(game.moves, assessment.moves), 1)
-        ),
-        key_moments=None if moments is None else tuple(moments),
+        moves=moves,
+        key_moments=assessment.key_moments,
+        summary=summarised(moves, game.tags.get("Result"), _ENGLISH),
         basis=Basis(
             start_eval=to_eval(positions[0].score),
             start_depth=positions[0].depth,
@@ -119,7 +129,11 @@ def _overruled(found: Analysis, shown: Analysis) -> tuple[Eval | None, ...]:
 
 
 def _move(
-    ply: int, move: Ply, positions: list[Evaluation], judgement: Judgement, comment: str | None
+    ply: int,
+    move: Ply,
+    positions: list[Evaluation],
+    judgement: Judgement,
+    facts: Explanation | None,
 ) -> MoveRecord:
     before, after = positions[ply - 1 : ply + 1]
     return MoveRecord(
@@ -139,7 +153,8 @@ def _move(
         loss=_rounded(judgement.loss, MOVE_DECIMALS),
         accuracy=_rounded(judgement.accuracy, MOVE_DECIMALS),
         label=judgement.label,
-        comment=comment,
+        explanation=facts,
+        comment=explained(move.san, facts, _ENGLISH) if facts else None,
         clock=move.clock,
     )
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import chess
 
 from plymill.model.evaluation import Score
-from plymill.model.record import Cause, Explanation, Tactic
+from plymill.model.record import Cause, Explanation, PlacedPiece, Tactic
 from plymill.scoring.chances import lead_of
 from plymill.scoring.explanation.changes import change_of, draw_of
 from plymill.scoring.explanation.context import Course, mate_for, standing_of
 from plymill.scoring.explanation.gains import Gain, balances, forcing_plies, gain_of, settled
 from plymill.scoring.explanation.motifs import sightings
-from plymill.scoring.explanation.steps import Step, is_defended, is_en_prise, move_of, play
+from plymill.scoring.explanation.steps import Step, is_defended, is_en_prise, move_of, placed, play
 from plymill.scoring.explanation.tactics import combination, mating, plain, winning
-from plymill.scoring.material import balance, won_on_square
+from plymill.scoring.material import balance, pieces_of, won_on_square
 
 # Material explains an error only if the evaluation falls by this much for each pawn of it.
 CENTIPAWNS_PER_PAWN = 30
@@ -81,6 +81,7 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
         number=board.fullmove_number,
         before=standing_of(side, before),
         after=standing_of(side, after),
+        was_mated=mate_for(not side, before) is not None,
         better=next(iter(first), None),
         cause=_cause(played, allows) if allows and allows.line else None,
         change=change,
@@ -89,7 +90,20 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
 
 def _reply(board: chess.Board, line: Sequence[str]) -> Tactic | None:
     steps = play(board, line)
-    return plain(steps, line) if steps else None
+    return plain(steps, line, attacks=_attacked(steps[0])) if steps else None
+
+
+def _attacked(step: Step) -> tuple[PlacedPiece, ...]:
+    """Return the pieces that a move puts in danger, if the piece that moved is safe itself."""
+    board, owner = step.after, not step.side
+    targets = [
+        each
+        for each in chess.scan_forward(board.attacks_mask(step.target) & pieces_of(board, owner))
+        if is_en_prise(board, each, owner) and not is_en_prise(step.before, each, owner)
+    ]
+    if not targets or is_en_prise(board, step.target, step.side):
+        return ()
+    return tuple(placed(board, each) for each in targets)
 
 
 def _lost_material(error: _Error) -> Tactic | None:

@@ -7,28 +7,40 @@ import chess
 from plymill.model.game import Game
 from plymill.model.notation import ERRORS, MARKS
 from plymill.model.record import Explanation
-from plymill.scoring.explanation.context import Course
+from plymill.scoring.explanation.context import Course, mate_for
 from plymill.scoring.explanation.errors import explain_error
 from plymill.scoring.explanation.praise import explain_praise
 from plymill.scoring.lichess import ASSUMED_START
 from plymill.scoring.model import Assessment
 
+SHORT_MATE = 3
+
 
 def explanations(
     game: Game, assessment: Assessment, boards: Sequence[chess.Board]
 ) -> dict[int, Explanation]:
-    """Return the explanation of each error and each praised move, by its ply."""
+    """Return the explanation of each error, each praised move and the mate at the end, by ply."""
     positions = assessment.analysis.positions
     course = Course(game, boards, positions, assessment.moves)
     found = {}
+    is_mate_told = False
     for ply, judgement in enumerate(assessment.moves):
-        label = judgement.label
-        if label not in MARKS or not (after := positions[ply + 1].score):
+        label, after = judgement.label, positions[ply + 1].score
+        if label is None or after is None:
             continue
+        mate = mate_for(boards[ply + 1].turn, after)
+        is_short_mate = mate is not None and mate <= SHORT_MATE
         before = positions[ply].score or ASSUMED_START
-        found[ply + 1] = (
-            explain_error(course, ply, before, after)
-            if label in ERRORS
-            else explain_praise(course, ply, before, after, is_sacrifice=label == "brilliant")
-        )
+        if label in ERRORS:
+            found[ply + 1] = explain_error(course, ply, before, after)
+        elif label in MARKS:
+            is_sacrifice = label == "brilliant"
+            found[ply + 1] = explain_praise(course, ply, before, after, is_sacrifice=is_sacrifice)
+        elif is_short_mate and not is_mate_told:
+            # A mate that came from afar is nobody's error, and would otherwise never be shown.
+            facts = explain_error(course, ply, before, after)
+            found[ply + 1] = facts.model_copy(
+                update={"better": None, "misses": None, "was_mated": True}
+            )
+        is_mate_told |= is_short_mate
     return found

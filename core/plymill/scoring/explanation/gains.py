@@ -18,9 +18,9 @@ LOAN_PLIES = 8
 # In pawns. A line that goes on to win this much more has not yet made its point.
 FURTHER_GAIN = 2
 # The most plies that may pass before that further gain: after a pawn, and after more.
-PLIES_TO_MORE = (6, 2)
+PLIES_TO_MORE = (8, 4)
 # The latest ply of a line at which a pawn, and more than a pawn, is won by force of its first move.
-LATEST_GAIN = (4, 8)
+LATEST_GAIN = (6, 10)
 
 
 @dataclass(frozen=True, slots=True)

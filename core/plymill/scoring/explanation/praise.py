@@ -53,7 +53,9 @@ def _tactic(course: Course, ply: int, line: Sequence[str], mate: int | None) -> 
 def _offered(played: Step, line: Sequence[str]) -> chess.Square | None:
     """Return the piece that the best reply takes, or else the dearest that could be taken."""
     board, side = played.after, played.side
-    squares = {each.to_square for each in board.generate_legal_captures(to_mask=pieces_of(board, side))}
+    squares = {
+        each.to_square for each in board.generate_legal_captures(to_mask=pieces_of(board, side))
+    }
     loose = sorted(each for each in squares if is_en_prise(board, each, side))
     taken = move_of(line[1]).to_square if len(line) > 1 else None
     return max(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import chess
 
-from plymill.model.record import PieceName, Point, Tactic
+from plymill.model.record import PieceName, PlacedPiece, Point, Tactic
 from plymill.scoring.explanation.gains import Gain
 from plymill.scoring.explanation.motifs import MATES, MOTIFS, Sighting, named, sightings
 from plymill.scoring.explanation.steps import NAMES, Step, placed, play
@@ -13,14 +13,20 @@ from plymill.scoring.explanation.steps import NAMES, Step, placed, play
 LATEST_POINT = 4
 
 
-def plain(steps: Sequence[Step], line: Sequence[str], mate: int | None = None) -> Tactic:
+def plain(
+    steps: Sequence[Step],
+    line: Sequence[str],
+    mate: int | None = None,
+    attacks: tuple[PlacedPiece, ...] = (),
+) -> Tactic:
     """Return a line in which nothing is seen to be won."""
     return Tactic(
         motifs=MATES[mate - 1 : mate] if mate else (),
         line=tuple(line[: len(steps)]),
         san=tuple(step.san for step in steps),
-        squares=tuple(chess.SQUARE_NAMES[step.target] for step in steps[:1]),
+        squares=(*(uci[2:4] for uci in line[: bool(steps)]), *(each.square for each in attacks)),
         mate=mate,
+        attacks=attacks,
     )
 
 

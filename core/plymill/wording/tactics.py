@@ -1,0 +1,107 @@
+"""A tactic in words: the mate that it gives, what its point does, and what it wins."""
+
+from plymill.model.record import Motif, Point, Tactic
+from plymill.wording.language import N_
+from plymill.wording.names import Names
+
+# A longer mate is named by its first move alone.
+SHOWN_MATE_PLIES = 5
+
+_PATTERNS: dict[Motif | None, str] = {
+    "backRankMate": N_("a back-rank mate"),
+    "smotheredMate": N_("a smothered mate"),
+}
+# Translators: each of these follows a move, or "which".
+_DEEDS: dict[Motif, str] = {
+    "fork": N_("forks {all}"),
+    "skewer": N_("skewers {all}"),
+    "doubleCheck": N_("gives double check"),
+    "discoveredAttack": N_("uncovers an attack on {first}"),
+    "trappedPiece": N_("traps {first}"),
+    "pin": N_("pins {first} to {last}"),
+    "capturingDefender": N_("takes the defender of {first}"),
+    "deflection": N_("draws {first} away from {last}"),
+    "attraction": N_("lures {first} to {square}"),
+    "intermezzo": N_("comes before the recapture"),
+}
+
+
+def mate_phrase(tactic: Tactic, ply: int, names: Names) -> str:
+    """Return a noun phrase such as "mate in 2 with 26. Qe8+ Rxe8 27. Rxe8#"."""
+    _ = names.gettext
+    pattern = _PATTERNS.get(tactic.point.motif if tactic.point else None)
+    mate = _(pattern) if pattern else _("mate")
+    if tactic.mate != 1 or not tactic.san:
+        mate = _("{mate} in {moves}").format(mate=mate, moves=tactic.mate)
+    if not tactic.san:
+        return mate
+    if tactic.point and len(tactic.san) <= SHOWN_MATE_PLIES:
+        return _("{mate} with {line}").format(mate=mate, line=names.line(tactic.san, ply))
+    first = names.line(tactic.san[:1], ply)
+    return _("{mate}, starting with {line}").format(mate=mate, line=first)
+
+
+def deed(tactic: Tactic, names: Names) -> str | None:
+    """Return what the move that makes the point does, such as "forks the king and the rook"."""
+    point, _ = tactic.point, names.gettext
+    if point is None or point.motif not in _DEEDS:
+        return None
+    targets = [names.piece(each) for each in point.targets]
+    return _(_variant(point, tactic.line[point.step]) or _DEEDS[point.motif]).format(
+        all=names.listed(targets),
+        first=next(iter(targets), ""),
+        last=next(reversed(targets), ""),
+        square=point.by.square,
+    )
+
+
+def _variant(point: Point, uci: str) -> str | None:
+    if point.motif == "pin" and uci[2:4] != point.by.square:
+        return N_("exploits the pin on {first}")
+    if point.motif == "discoveredAttack" and point.targets[0].piece == "king":
+        return N_("gives discovered check")
+    if point.motif == "deflection" and len(point.targets) == 1:
+        return N_("draws {first} away from the queening square")
+    return None
+
+
+def prize(tactic: Tactic, names: Names) -> str:
+    """Return what the whole line does, such as "wins a rook for a knight"."""
+    _ = names.gettext
+    if any("=" in san for san in tactic.san[::2]) and not _is_told_by_captures(tactic):
+        return _("promotes a pawn")
+    won = winnings(tactic, names)
+    return (_("wins back {material}") if tactic.takes_back else _("wins {material}")).format(
+        material=won
+    )
+
+
+def winnings(tactic: Tactic, names: Names) -> str:
+    if not _is_told_by_captures(tactic):
+        return names.gettext("material")
+    return names.material(tactic.wins, tactic.gives)
+
+
+def _is_told_by_captures(tactic: Tactic) -> bool:
+    """A promotion changes the balance too, unless the new piece is taken at once."""
+    line = tactic.line
+    return bool(tactic.wins) and all(
+        index + 1 < len(line) and line[index + 1][2:4] == uci[2:4]
+        for index, uci in enumerate(line)
+        if "=" in tactic.san[index]
+    )
+
+
+def told(tactic: Tactic, ply: int, names: Names) -> tuple[str, str, str]:
+    """Return the moves up to the point, what the last of them does, and a sentence on the rest."""
+    _, sans = names.gettext, tactic.san
+    does = deed(tactic, names)
+    if does is None or tactic.point is None:
+        return names.line(sans, ply), prize(tactic, names), ""
+    cut = tactic.point.step + 1
+    first, rest = names.line(sans[:cut], ply), names.line(sans[cut:], ply + cut)
+    if not tactic.gain:
+        return first, does, _("Then comes {line}.").format(line=rest) if rest else ""
+    if not rest:
+        return first, names.listed([does, prize(tactic, names)]), ""
+    return first, does, _("Then {line} {does}.").format(line=rest, does=prize(tactic, names))
