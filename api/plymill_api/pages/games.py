@@ -24,6 +24,8 @@ from plymill_api.service import Service, TheService
 PAGE_GAMES = 50
 SHOWN_FAULTS = 5
 RECENT = 15
+# A move that the reader tries is answered within a second or so.
+TRIAL_DEPTH = 16
 PRESET_WORDS = {
     PresetName.QUICK: "A first look. It finds no great or brilliant moves.",
     PresetName.STANDARD: "Searches deeper wherever a verdict is in doubt.",
@@ -130,6 +132,7 @@ def game_page(
         batch=batch,
         query=query,
         models=list(ModelName),
+        trial_depth=min(TRIAL_DEPTH, service.policy.max_depth),
         overridden=query.event and _as_overridden(service, owner, query.event, game_id),
     )
 

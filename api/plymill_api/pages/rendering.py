@@ -16,7 +16,7 @@ from pydantic import BaseModel, model_validator
 from plymill.model.notation import LABELS
 from plymill.model.text import printable
 from plymill.render.event import screening_words
-from plymill.render.html.templating import NO_FIGURE, asset, environment, stylesheet
+from plymill.render.html.templating import NO_FIGURE, asset, environment, script, stylesheet
 from plymill.render.text import halves
 
 PACKAGE = "plymill_api.pages"
@@ -87,7 +87,8 @@ def assets() -> dict[str, tuple[str, str]]:
     )
     return {
         "plymill.css": ("text/css", "".join(styles)),
-        "game.js": ("text/javascript", asset("game.js")),
+        "game.js": ("text/javascript", script("game.js")),
+        "puzzles.js": ("text/javascript", script("puzzles.js")),
         "pages.js": ("text/javascript", asset("pages.js", PACKAGE)),
         "icon.svg": ("image/svg+xml", asset("icon.svg", PACKAGE)),
     }

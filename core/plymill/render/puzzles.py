@@ -1,4 +1,4 @@
-"""Puzzles as a table, as JSON, as CSV in Lichess's columns, and as PGN for a Lichess study."""
+"""Puzzles as a table, a page or JSON, as CSV in Lichess's columns, and as PGN for a Lichess study."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,16 +9,18 @@ import chess
 from plymill.model.choices import Format
 from plymill.model.evaluation import Mate
 from plymill.model.game import Annotations, Game, Note, Ply
-from plymill.model.notation import line_in_san, numbered_line
+from plymill.model.notation import numbered_line
 from plymill.model.notices import game_title
 from plymill.model.puzzle import Puzzle
 from plymill.model.record import Record, Report, to_score
-from plymill.model.tags import ROSTER, SIDES
+from plymill.model.tags import ROSTER
 from plymill.puzzles.solving import mates_in_one
+from plymill.render.html.offline import render_puzzle_file
+from plymill.render.html.puzzle_view import PuzzleView
 from plymill.render.pgn import render_pgn
+from plymill.render.puzzle_words import motif_words, numbered, story, task
 from plymill.render.table import Column, Row, Table
 from plymill.render.text import as_array, as_lines
-from plymill.wording.names import motif_name
 
 LICHESS_COLUMNS = (
     *("PuzzleId", "FEN", "Moves", "Rating", "RatingDeviation", "Popularity", "NbPlays"),
@@ -29,32 +31,6 @@ LENGTHS = ("oneMove", "short", "long", "veryLong")
 # From this lead, Lichess calls a win crushing.
 CRUSHING_CENTIPAWNS = 600
 _GAME_URL = re.compile(r"https://(?:lichess\.org/\w{8}|www\.chess\.com/game/\w+/[0-9]+)")
-
-
-def task(puzzle: Puzzle) -> str:
-    """Say what the solver is to do, without giving it away."""
-    side = SIDES[puzzle.board().turn]
-    if puzzle.goal == "mate":
-        return f"{side} mates in {puzzle.solver_moves}."
-    return f"{side} wins." if puzzle.goal == "win" else f"{side} has only one good move."
-
-
-def story(puzzle: Puzzle) -> str:
-    """Say what happened in the game."""
-    side, board = puzzle.player.capitalize(), puzzle.board()
-    if puzzle.kind == "missed":
-        return f"Find what {side} missed by playing {_numbered(board, puzzle.played)}."
-    assert puzzle.setup, "the error that is punished led to the position"
-    before = chess.Board(puzzle.setup.fen, chess960=puzzle.chess960)
-    return f"Punish {side}'s {_numbered(before, puzzle.played)}."
-
-
-def _numbered(board: chess.Board, uci: str) -> str:
-    return numbered_line(board, line_in_san(board, [uci]))
-
-
-def motif_words(puzzle: Puzzle) -> str:
-    return ", ".join(map(motif_name, puzzle.motifs))
 
 
 def puzzle_table(puzzles: Iterable[Puzzle]) -> Table:
@@ -84,8 +60,8 @@ def render_puzzles(puzzles: Iterable[Puzzle], format: Format) -> Iterator[str]:
             return Table(list(map(Column, LICHESS_COLUMNS)), rows).csv(header=False)
         case Format.PGN:
             return render_pgn(map(_chapter, puzzles))
-        case _:
-            raise NotImplementedError
+        case Format.HTML:
+            return render_puzzle_file(list(map(PuzzleView, puzzles)))
 
 
 def fits_csv(puzzle: Puzzle) -> bool:
@@ -130,7 +106,7 @@ def _chapter(puzzle: Puzzle) -> Report:
         Note(
             len(puzzle.solution),
             comments=(f"Motifs: {motif_words(puzzle)}.",) * bool(puzzle.motifs),
-            variations=tuple(_numbered(board, uci) for uci in others),
+            variations=tuple(numbered(board, uci) for uci in others),
         ),
     )
     moves = tuple(map(Ply, puzzle.san, puzzle.solution))

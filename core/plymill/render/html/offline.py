@@ -1,17 +1,18 @@
-"""Games as one file that needs nothing else. Several games get a list to choose from."""
+"""Games, or puzzles, as one file that needs nothing else. Several games get a list to choose from."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import chain, islice
 
 from markupsafe import Markup
 
 from plymill.model.record import Record
-from plymill.render.html.templating import asset, macros, stylesheet
+from plymill.render.html.puzzle_view import PuzzleView
+from plymill.render.html.templating import macros, script, stylesheet
 from plymill.render.html.view import GameView, Heading
 
-# A view takes about 40 kB. Later games are listed with their figures alone.
+# A view takes about 60 kB. Later games are listed with their figures alone.
 MAX_VIEWS = 500
 
 
@@ -19,13 +20,8 @@ def render_html(records: Iterable[Record]) -> Iterator[str]:
     records = iter(records)
     first = list(islice(records, 2))
     parts = macros("offline.html")
-    style, script = stylesheet(), asset("game.js")
-    policy = (
-        f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
-        "base-uri 'none'; form-action 'none'"
-    )
-    title = Heading(first[0]).title if len(first) == 1 else "Games"
-    yield str(parts.top(title, policy, Markup(style)))
+    code = script("game.js")
+    yield _top(Heading(first[0]).title if len(first) == 1 else "Games", code)
     if len(first) == 1:
         yield str(parts.only_game(GameView(first[0])))
     else:
@@ -35,7 +31,23 @@ def render_html(records: Iterable[Record]) -> Iterator[str]:
             view = GameView(record) if count <= MAX_VIEWS else None
             yield str(parts.list_row(count, Heading(record), view))
         yield str(parts.list_bottom(count, MAX_VIEWS))
-    yield str(parts.bottom(Markup(script)))
+    yield str(parts.bottom(Markup(code)))
+
+
+def render_puzzle_file(views: Sequence[PuzzleView]) -> Iterator[str]:
+    parts, code = macros("offline.html"), script("puzzles.js")
+    yield _top("Puzzles", code)
+    yield str(parts.puzzles(views))
+    yield str(parts.bottom(Markup(code)))
+
+
+def _top(title: str, code: str) -> str:
+    style = stylesheet()
+    policy = (
+        f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(code)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    return str(macros("offline.html").top(title, policy, Markup(style)))
 
 
 def _hash(text: str) -> str:

@@ -1,5 +1,6 @@
 """Jinja, set up so that users' text stays text, and the styles and scripts that go with it."""
 
+import re
 from base64 import b64encode
 from functools import cache
 from importlib.resources import files
@@ -14,10 +15,12 @@ from plymill.model.notation import SIGNS, clock_time, pawns
 from plymill.model.notices import located
 from plymill.model.record import Status
 from plymill.model.text import counted, printable
+from plymill.render.html.view import cells_of
 from plymill.render.text import figure
 
 PACKAGE = "plymill.render.html"
 NO_FIGURE = "\N{EN DASH}"
+SCRIPT_PARTS = {"game.js": ("board.js", "trial.js"), "puzzles.js": ("board.js",)}
 STATUS_WORDS: dict[Status, str] = {
     "done": "Analysed",
     "pending": "Waiting",
@@ -41,8 +44,10 @@ def environment(*packages: str) -> Environment:
     )
     made.globals |= {"SIGNS": SIGNS, "STATUS_WORDS": STATUS_WORDS}
     made.filters |= {
-        "clock": clock_time,
+        "cells": cells_of,
         "counted": counted,
+        "dial": _dial,
+        "lasting": _lasting,
         "figure": lambda value, decimals=0: NO_FIGURE if value is None else figure(value, decimals),
         "located": located,
         "pawns": pawns,
@@ -51,6 +56,24 @@ def environment(*packages: str) -> Environment:
         "tied": lambda moves: moves.replace(". ", ".\N{NO-BREAK SPACE}"),
     }
     return made
+
+
+def _dial(seconds: float | None) -> str:
+    """Return the time left as a clock shows it.
+
+    >>> _dial(5398), _dial(179.5), _dial(9.4)
+    ('1:29:58', '2:59', '0:09')
+    """
+    return NO_FIGURE if seconds is None else re.sub("^0:0?", "", clock_time(int(seconds)))
+
+
+def _lasting(seconds: float) -> str:
+    """
+    >>> _lasting(0.4), _lasting(12), _lasting(754)
+    ('0.4 s', '12 s', '12 min 34 s')
+    """
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{round(seconds, 1):g} s"
 
 
 @cache
@@ -68,6 +91,11 @@ def _harmless(value: object) -> object:
 
 def asset(name: str, package: str = PACKAGE) -> str:
     return (files(package) / "assets" / name).read_text(encoding="utf-8")
+
+
+def script(name: str) -> str:
+    """Return a page's script, after those that it uses."""
+    return "".join(map(asset, (*SCRIPT_PARTS[name], name)))
 
 
 @cache

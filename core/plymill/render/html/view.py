@@ -1,7 +1,7 @@
-"""A record laid out for the game view: its steps, its boards with their arrows, and its graph."""
+"""A record laid out for the game view: its steps, and its boards with their arrows."""
 
 import cmath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, Self
@@ -11,25 +11,22 @@ import chess
 from plymill.model.notation import (
     ERRORS,
     LABELS,
-    MARKS,
     as_drawn,
     key_plies,
-    line_in_san,
     numbered_line,
     start_of,
 )
 from plymill.model.notices import player
-from plymill.model.record import Eval, MoveRecord, Record, Side
+from plymill.model.record import Eval, Explanation, MoveRecord, Record, Side, Tactic
+from plymill.players.speed import time_spent
+from plymill.render.html.graph import Graph, TimeGraph
+from plymill.render.html.variations import Trial, Variation, trial_of
 from plymill.scoring.model import GRADED_ERRORS
 
 SHOWN_LINE_PLIES = 8
-# The graph's measures are in percent, from the left and from the top.
-EVEN = 50.0
-# Keeps a mark whole at the graph's edge.
-MARGIN = 9.0
-# A phase with less of the game than this has no room for its name.
-NAMED_PHASE_WIDTH = 16.0
+DRAWN_THREAT_PLIES = 3
 
+ArrowKind = Literal["played", "best", "threat"]
 EMPTY = "."
 # In squares.
 HEAD_LENGTH = 0.42
@@ -39,13 +36,13 @@ TAIL_GAP = 0.2
 
 @dataclass(frozen=True, slots=True)
 class Arrow:
-    kind: Literal["played", "best"]
+    kind: ArrowKind
     #: The points of an SVG polyline, and of a polygon.
     shaft: str
     head: str
 
     @classmethod
-    def of(cls, kind: Literal["played", "best"], move: chess.Move) -> Self:
+    def of(cls, kind: ArrowKind, move: chess.Move) -> Self:
         start, tip = _centre(move.from_square), _centre(move.to_square)
         along = cmath.rect(1, cmath.phase(tip - start))
         neck, wing = tip - along * HEAD_LENGTH, along * 1j * HEAD_WIDTH / 2
@@ -61,16 +58,26 @@ class Diagram:
     #: The cells that the last move left and reached.
     marks: tuple[int, ...] = ()
     arrows: tuple[Arrow, ...] = ()
+    #: The cells that an explanation points at.
+    framed: tuple[int, ...] = ()
 
     @classmethod
     def of(
-        cls, board: chess.Board, last: chess.Move | None = None, arrows: Iterable[Arrow] = ()
+        cls,
+        board: chess.Board,
+        last: chess.Move | None = None,
+        arrows: Iterable[Arrow] = (),
+        squares: Iterable[str] = (),
     ) -> Self:
         cells = [EMPTY] * len(chess.SQUARES)
         for square, piece in board.piece_map().items():
             cells[_cell(square)] = piece.symbol()
         marks = (_cell(last.from_square), _cell(last.to_square)) if last else ()
-        return cls("".join(cells), marks, tuple(arrows))
+        return cls("".join(cells), marks, tuple(arrows), cells_of(squares))
+
+
+def cells_of(squares: Iterable[str]) -> tuple[int, ...]:
+    return tuple(_cell(chess.parse_square(name)) for name in squares)
 
 
 def _cell(square: chess.Square) -> int:
@@ -104,10 +111,16 @@ class Step:
     title: str
     after: Diagram
     #: The engine's choice where it differs; after an error or at a key moment, its whole line.
-    better: str
+    better: Variation | None
+    #: The punishment of an error, or what follows a praised move.
+    sequel: Variation | None
     eval_before: Eval | None
     #: For a key moment alone: the board before the move.
     before: Diagram | None
+    trial: Trial | None
+    #: White's clock and Black's after the move, and the seconds that it took.
+    clocks: tuple[float | None, float | None]
+    spent: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,7 +163,10 @@ class GameView:
         self.graph = Graph.of(record)
         board = start_of(record)
         self.start = Diagram.of(board)
-        self.steps = list(_steps(record, board))
+        spent = time_spent([move.clock for move in record.moves], record.tags)
+        self.times = TimeGraph.of(spent, board.turn == chess.WHITE)
+        self.has_clocks = any(move.clock is not None for move in record.moves)
+        self.steps = list(_steps(record, board, spent))
         self.moments = [step for step in self.steps if step.before]
         #: The score sheet: each move number with its one or two plies.
         self.rows = [(n, list(row)) for n, row in groupby(self.steps, lambda step: step.number)]
@@ -158,77 +174,65 @@ class GameView:
         self.labels = [label for label in LABELS if label in given]
 
 
-def _steps(record: Record, board: chess.Board) -> Iterator[Step]:
+def _steps(record: Record, board: chess.Board, spent: Sequence[float | None]) -> Iterator[Step]:
     moments = key_plies(record)
     eval_before = record.basis.start_eval if record.basis else None
-    for move in record.moves:
-        is_key = move.ply in moments
+    clocks: dict[chess.Color, float | None] = dict.fromkeys(chess.COLORS)
+    for move, seconds in zip(record.moves, spent, strict=True):
+        is_key, told = move.ply in moments, move.explanation or Explanation()
         is_told = is_key or move.label in ERRORS
-        line = move.line[: SHOWN_LINE_PLIES if is_told else 1] if move.best != move.uci else ()
-        sans = line_in_san(board, line)
-        played, best = as_drawn(board, move.uci), as_drawn(board, line[0]) if sans else None
-        arrows = _arrows(move, played, best) if is_told else []
+        played, better = as_drawn(board, move.uci), _better(board, move, told.misses, is_told)
+        arrows = _arrows(board, move, better) if is_told else []
         before = Diagram.of(board, arrows=arrows) if is_key else None
+        trial = trial_of(record, move, board, eval_before) if is_key else None
         number, is_whites = board.fullmove_number, board.turn == chess.WHITE
-        title, better = numbered_line(board, [move.san]), numbered_line(board, sans)
+        title = numbered_line(board, [move.san])
+        sequel = told.finds and Variation.of("finds", board, told.finds.line, told.finds)
+        clocks[board.turn] = move.clock
         board.push(chess.Move.from_uci(move.uci))
-        after = Diagram.of(board, played, arrows)
-        yield Step(move, number, is_whites, title, after, better, eval_before, before)
+        if told.allows and (sequel := Variation.of("allows", board, told.allows.line, told.allows)):
+            # The marked squares show the move played well enough.
+            arrows = [
+                *(each for each in arrows if each.kind == "best"),
+                *_threats(board, told.allows),
+            ]
+        tactics = (told.allows, told.misses, told.finds)
+        squares = next((each.squares for each in tactics if each and each.squares), ())
+        yield Step(
+            move=move,
+            number=number,
+            is_whites=is_whites,
+            title=title,
+            after=Diagram.of(board, played, arrows, squares),
+            better=better,
+            sequel=sequel,
+            eval_before=eval_before,
+            before=before,
+            trial=trial,
+            clocks=(clocks[chess.WHITE], clocks[chess.BLACK]),
+            spent=seconds,
+        )
         eval_before = move.eval
 
 
-def _arrows(move: MoveRecord, played: chess.Move, better: chess.Move | None) -> list[Arrow]:
+def _better(
+    board: chess.Board, move: MoveRecord, missed: Tactic | None, is_told: bool
+) -> Variation | None:
+    if missed:
+        return Variation.of("best", board, missed.line, missed)
+    line = move.line[: SHOWN_LINE_PLIES if is_told else 1]
+    return Variation.of("best", board, line) if line and move.best != move.uci else None
+
+
+def _arrows(board: chess.Board, move: MoveRecord, better: Variation | None) -> list[Arrow]:
+    played = as_drawn(board, move.uci)
     if better:
-        return [Arrow.of("best", better), Arrow.of("played", played)]
+        return [Arrow.of("best", as_drawn(board, better.moves[0].uci)), Arrow.of("played", played)]
     return [Arrow.of("played" if move.label in ERRORS else "best", played)]
 
 
-@dataclass(frozen=True, slots=True)
-class Dot:
-    x: float
-    y: float
-    move: MoveRecord
-
-
-@dataclass(frozen=True, slots=True)
-class Graph:
-    """The evaluation graph."""
-
-    #: The points of White's winning chance, for an SVG polyline.
-    curve: str
-    dots: tuple[Dot, ...]
-    #: Where each phase begins, and its name if there is room.
-    phases: tuple[tuple[float, str], ...]
-
-    @classmethod
-    def of(cls, record: Record) -> Self | None:
-        known = [move.win for move in record.moves if move.win is not None]
-        if not known:
-            return None
-        plies, moments = len(record.moves), key_plies(record)
-        win = record.start_win
-        if win is None:
-            win = known[0] if record.start_fen else EVEN
-        points, dots = [f"0,{100 - win:.1f}"], []
-        for move in record.moves:
-            win = win if move.win is None else move.win
-            x = round(100 * move.ply / plies, 2)
-            points.append(f"{x},{100 - win:.1f}")
-            if move.label in MARKS and (move.ply in moments or move.label != "inaccuracy"):
-                dots.append(Dot(x, round(min(max(100 - win, MARGIN), 100 - MARGIN), 1), move))
-        return cls(" ".join(points), tuple(dots), _phases(record))
-
-
-def _phases(record: Record) -> tuple[tuple[float, str], ...]:
-    if record.division is None:
-        return ()
-    starts = [
-        (round(100 * ply / len(record.moves), 2), name.capitalize())
-        for name, ply in (("opening", 0), *record.division)
-        if ply is not None
-    ]
-    ends = [x for x, _ in starts[1:]] + [100]
-    return tuple(
-        (x, name if end - x >= NAMED_PHASE_WIDTH else "")
-        for (x, name), end in zip(starts, ends, strict=True)
-    )
+def _threats(board: chess.Board, allowed: Tactic) -> list[Arrow]:
+    """Return arrows for the punishing side's first moves. More would hide the pieces."""
+    first, *later = allowed.line[:DRAWN_THREAT_PLIES:2]
+    moves = (as_drawn(board, first), *map(chess.Move.from_uci, later))
+    return [Arrow.of("threat", move) for move in moves]
