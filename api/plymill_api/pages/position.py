@@ -8,9 +8,12 @@ from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
+from plymill.cluster.ledger import results
 from plymill.model.choices import MAX_LINES
+from plymill.model.errors import NotFoundError
 from plymill.model.notation import as_drawn, numbered_line
-from plymill.model.position import DEFAULT_DEPTH, DEFAULT_LINES
+from plymill.model.position import DEFAULT_DEPTH, DEFAULT_LINES, PositionReport
+from plymill.render.html.place import Place
 from plymill.render.html.view import Arrow, Diagram
 from plymill.render.position import outcome_text, state_text
 from plymill_api.access import Owner
@@ -42,6 +45,14 @@ def new_position_page(request: Request, service: TheService, _owner: Owner) -> H
     return page(request, "new_position.html", limits=limits)
 
 
+def _place(service: Service, owner: str, origin: Origin, report: PositionReport) -> Place | None:
+    try:
+        game = origin.game and results.of_game(service.database, owner, origin.game)
+    except NotFoundError:
+        return None
+    return Place.of(game.record, origin.ply, report) if game else None
+
+
 @router.get("/positions/{position_id}")
 def position_page(
     request: Request,
@@ -52,9 +63,12 @@ def position_page(
 ) -> HTMLResponse:
     report = position_report(service, owner, position_id)
     board = chess.Board(report.fen, chess960=report.chess960)
-    best = [
+    arrows = [
         Arrow.of("best", as_drawn(board, uci)) for line in report.lines[:1] for uci in line.uci[:1]
     ]
+    place = _place(service, owner, origin, report)
+    if place and place.played and report.lines and place.rank != 1:
+        arrows.append(Arrow.of("played", as_drawn(board, place.played.uci)))
     verdicts = groupby(report.tablebase.moves if report.tablebase else (), outcome_text)
     depth = report.depth + DEEPER_BY if report.depth else DEFAULT_DEPTH
     return page(
@@ -62,8 +76,9 @@ def position_page(
         "position.html",
         report=report,
         origin=origin,
+        place=place,
         state=state_text(report, board),
-        diagram=Diagram.of(board, arrows=best),
+        diagram=Diagram.of(board, arrows=arrows),
         lines=[(line, numbered_line(board, line.san)) for line in report.lines],
         outcome=report.tablebase and outcome_text(report.tablebase),
         verdicts=[(outcome, list(moves)) for outcome, moves in verdicts],

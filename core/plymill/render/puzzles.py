@@ -1,4 +1,4 @@
-"""Puzzles as a table, a page or JSON, as CSV in Lichess's columns, and as PGN for a Lichess study."""
+"""Puzzles as a table, a page, JSON, CSV in Lichess's columns, or PGN for a Lichess study."""
 
 import re
 from collections.abc import Iterable, Iterator

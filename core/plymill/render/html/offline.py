@@ -1,4 +1,4 @@
-"""Games, or puzzles, as one file that needs nothing else. Several games get a list to choose from."""
+"""Games, or puzzles, as one file that needs nothing else. Several games get a list."""
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence

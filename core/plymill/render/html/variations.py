@@ -1,6 +1,6 @@
 """What a reader can play on the board: lines to step through, and moves of their own to try.
 
-The pages know no rules of chess. They are told each line's moves, and the legal ones to choose from.
+The pages know no rules of chess. They are told each line's moves, and which moves are legal.
 """
 
 from collections.abc import Sequence
