@@ -32,6 +32,8 @@ from plymill.scoring.score import score_as_read
 from plymill.settings import Settings, load
 
 TIMES = 10
+# The games are taken in strides, so that a few puzzles come from all of a sorted file.
+STRIDE = 5
 # A second move that loses this many points of winning chance is still a blunder.
 BLUNDER = 20
 
@@ -49,11 +51,12 @@ def decisions(puzzle: Puzzle) -> Iterator[Game]:
         yield Game(start_fen=puzzle.fen, chess960=puzzle.chess960, moves=moves[:ply])
 
 
-def main(files: list[Path], puzzles: int = 200, every: int = 1, jobs: int = 1) -> None:
-    """Make puzzles from one in *every* of the games, and search each of their moves again."""
+def main(files: list[Path], puzzles: int = 200, jobs: int = 1) -> None:
+    """Make puzzles from the games, and search each of their moves again."""
     settings = load(Settings)
     placement = place(jobs, settings.cpus)
-    games = islice((game for game in games_in(files) if game.analysis), 0, None, every)
+    evaluated = [game for game in games_in(files) if game.analysis]
+    games = (game for first in range(STRIDE) for game in evaluated[first::STRIDE])
     candidates = [each for g in games for each in candidates_of(score_as_read(g, 0, DEFAULT_MODEL))]
     positions = [each.position() for each in candidates]
     with closing(runner.run(Inquiries(solving), positions, settings, placement)) as solutions:

@@ -7,6 +7,7 @@ import pytest
 from plymill.model.choices import Format, ModelName
 from plymill.model.record import Report
 from plymill.model.replay import game_of_record
+from plymill.players.speed import time_spent
 from plymill.render.html import offline
 from plymill.render.html.view import Arrow, GameView
 from plymill.scoring.score import rescored, score_as_read
@@ -43,7 +44,7 @@ def test_a_key_moment_shows_the_board_before_it_with_the_move_played_and_the_bes
 
     moment = GameView(report.record).moments[-1]
 
-    assert (moment.title, moment.better) == ("2. g4", "2. Nc3 Nf6")
+    assert (moment.title, moment.better.text) == ("2. g4", "2. Nc3 Nf6")
     assert rows_of(moment.before)[4:7] == ["........", ".....P..", "PPPPP.PP"]
     assert rows_of(moment.after)[4:7] == ["......P.", ".....P..", "PPPPP..P"]
     assert moment.before.arrows == (arrow("best", "b1c3"), arrow("played", "g2g4"))
@@ -163,3 +164,16 @@ def test_check_writes_no_html_and_leaves_the_output_alone(tmp_path):
 
     assert (refused.returncode, "cannot be a .html" in refused.stderr) == (2, True)
     assert not (tmp_path / "games.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("clocks", "tags", "spent"),
+    [
+        ([90, 180, 85, 175], {"TimeControl": "180+2", "Site": "https://lichess.org/a"}, [5, 7]),
+        ([60, 60, 1850, 50], {"TimeControl": "5400+30"}, [None, 40]),
+        ([180, 180, 170, 175], {}, [None, None]),
+    ],
+    ids=["berserk", "time is added", "no time control"],
+)
+def test_time_spent_is_told_only_where_the_clocks_show_it(clocks, tags, spent):
+    assert time_spent(clocks, tags) == [None, None, *spent]

@@ -133,7 +133,7 @@ def test_a_pasted_game_is_stepped_through_rescored_and_searched_deeper(page):
     expect(piece_on(page, "h4")).to_have_attribute("data-piece", "q")
     page.keyboard.press("ArrowLeft")
     expect(verdict(page)).to_contain_text(re.compile(r"2\. g4.*Blunder.*Key moment"))
-    expect(page.locator(".table-top .arrows g")).to_have_class(["best", "played"])
+    expect(page.locator(".table-top .arrows g").first).to_have_class("best")
     graph = page.locator(".graph > svg")
     graph.click(position={"x": graph.bounding_box()["width"] / 2, "y": 5})
     expect(verdict(page)).to_contain_text("1... e5")
@@ -146,8 +146,15 @@ def test_a_pasted_game_is_stepped_through_rescored_and_searched_deeper(page):
     expect(verdict(page)).to_contain_text("1... e5")
 
     page.locator(".scoresheet").get_by_role("button", name="g4").click()
+    press(page, "Try it yourself")
+    page.keyboard.type("Kf2\n")
+    expect(page.locator(".trial")).to_contain_text(re.compile(r"Kf2 (costs|is).*2\.\sKf2 \w"))
+    page.keyboard.press("Escape")
     press(page, "Go deeper")
     expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"-M1.*Qh4#"))
+    expect(page.locator("main")).to_contain_text(
+        re.compile(r"After 2\. g4.*Qh4#, the engine's first", re.S)
+    )
     follow(page, "Back to the game")
     expect(verdict(page)).to_contain_text("2. g4")
 

@@ -39,6 +39,12 @@
       gauge.firstElementChild.style.height = `${win === "" ? 50 : win}%`;
     }
 
+    function showFigures({ dataset }) {
+      measure(dataset.win);
+      const clocks = dataset.clocks?.split(" ") ?? [];
+      game.querySelectorAll(".clock").forEach((clock, side) => (clock.textContent = clocks[side] ?? ""));
+    }
+
     function setMode(mode) {
       for (const tools of game.querySelectorAll("[data-while]")) tools.hidden = tools.dataset.while !== mode;
       panel.hidden = mode !== "trial";
@@ -61,9 +67,7 @@
         sign: step.querySelector(".sign"),
         label: step.querySelector("strong").textContent,
       });
-      measure(step.dataset.win);
-      const clocks = step.dataset.clocks?.split(" ") ?? [];
-      game.querySelectorAll(".clock").forEach((clock, side) => (clock.textContent = clocks[side] ?? ""));
+      showFigures(step);
       const offer = game.querySelector("[data-while=game] [data-do=try]");
       offer.hidden = !momentToTry();
       offer.textContent = momentToTry() === ply ? "Try it yourself" : "Try the next move";
@@ -95,7 +99,7 @@
       branch = { line, count };
       if (trial) return;
       setMode("line");
-      measure(from.dataset.win);
+      showFigures(from);
     }
 
     function pose() {
@@ -109,7 +113,7 @@
       setMode("trial");
       game.querySelector("[data-do=reveal]").hidden = !trial.best;
       board.draw(positionOf(steps[ply - 1]), { label: "your move" });
-      measure(steps[ply - 1].dataset.win);
+      showFigures(steps[ply - 1]);
       board.offer(trial.legal, attempt);
       if (matchMedia("(pointer: fine)").matches) board.entry.focus({ preventScroll: true });
     }
