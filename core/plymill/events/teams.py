@@ -1,19 +1,23 @@
-"""Team standings, where teams met in matches. In an open, a Team tag only names a federation."""
+"""Teams' matches, byes and scores. In an open, a Team tag only names a federation."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from plymill.events.choices import Tiebreak
-from plymill.events.pairings import Pairing
-from plymill.events.report import Team
-from plymill.events.tiebreaks import ranks, split
+from plymill.events.pairings import OPEN, Pairing
+from plymill.events.report import Bye, Kind, Ranking, TeamRound
+from plymill.reading.trf.types import Trf
 
 # Of the games, so that a few wrong tags do not undo a team event.
 LEAST_SHARE_IN_MATCHES = 0.8
 LEAST_BOARDS = 2
-MATCH_WIN, MATCH_DRAW = 2, 1
+
+#: For a team and a round.
+Byes = dict[tuple[str, int], Bye]
+
+BYES_BY_CODE: dict[str, Bye] = {"U": "pairing", "F": "full", "H": "half", "Z": "zero"}
+_SHARES: dict[Bye, float] = {"full": 1, "half": 0.5, "zero": 0}
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,27 +25,11 @@ class Match:
     round: int
     teams: tuple[str, str]
     boards: list[Pairing]
-
-    def points_of(self, team: str) -> float:
-        seats = (seat for each in self.boards for seat in zip(each.teams, each.points, strict=True))
-        return sum(points for whose, points in seats if whose == team)
+    #: Whether each team won, where a TRF says that the whole match was forfeited.
+    forfeit: tuple[bool, bool] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Round:
-    #: None for a bye.
-    opponent: str | None
-    scored: float
-    conceded: float
-
-    @property
-    def match_points(self) -> int:
-        if self.scored > self.conceded:
-            return MATCH_WIN
-        return MATCH_DRAW if self.scored == self.conceded != 0 else 0
-
-
-def matches_of(pairings: Sequence[Pairing]) -> list[Match]:
+def matches_of(pairings: Sequence[Pairing], trf: Trf | None = None) -> list[Match]:
     """Return the matches of a team event, and none for any other."""
     games = [each for each in pairings if each.white and each.black and each.kind != "void"]
     matches: dict[tuple[int, frozenset[str]], Match] = {}
@@ -58,27 +46,79 @@ def matches_of(pairings: Sequence[Pairing]) -> list[Match]:
         if len({frozenset(each.players) for each in match.boards}) >= LEAST_BOARDS
         and all(opponents[match.round, team] == 1 for team in match.teams)
     )
-    if in_matches < LEAST_SHARE_IN_MATCHES * len(games):
+    if not matches or in_matches < LEAST_SHARE_IN_MATCHES * len(games):
         return []
+    for match in _forfeited(trf) if trf else ():
+        key = (match.round, frozenset(match.teams))
+        match.boards.extend(matches[key].boards if key in matches else ())
+        if all(each.kind == "forfeit" and not each.overridden for each in match.boards):
+            matches[key] = match
     # A board that the other team left empty is entered as a bye.
     of_team = {(team, match.round): match for match in matches.values() for team in match.teams}
     for place, byes in _byes_by_team(pairings).items():
-        if match := of_team.get(place):
-            match.boards.extend(byes)
+        if found := of_team.get(place):
+            found.boards.extend(each for each in byes if each.bye != "zero")
     return list(matches.values())
 
 
-def entered_byes(
-    pairings: Sequence[Pairing], matches: Sequence[Match]
-) -> dict[tuple[str, int], float]:
-    """Return the share of a match's points for each team whose players all had a bye."""
-    in_matches = {(team, match.round) for match in matches for team in match.teams}
-    teams = {team for team, _ in in_matches}
-    return {
-        (team, round): fmean(bye.points_of(bye.players[0]) for bye in byes)
-        for (team, round), byes in _byes_by_team(pairings).items()
-        if team in teams and (team, round) not in in_matches
+def _forfeited(trf: Trf) -> Iterator[Match]:
+    names = {team.number: team.name for team in trf.teams}
+    for each in trf.forfeited_matches:
+        first, second = map(names.get, each.teams)
+        if first and second and first != second and 0 < each.round <= trf.paired_rounds:
+            yield Match(each.round, (first, second), [], each.won)
+
+
+def team_byes(
+    pairings: Sequence[Pairing],
+    matches: Sequence[Match],
+    trf: Trf | None,
+    ruled: Mapping[tuple[str, int], float],
+    *,
+    is_swiss: bool,
+) -> Byes:
+    """Return the teams' byes. Those *ruled* by overrides, as shares of a win, come first."""
+    if not matches:
+        return {}
+    busy = {(team, match.round) for match in matches for team in match.teams}
+    teams = {team for team, _ in busy} | {team.name for team in (trf.teams if trf else ())}
+    byes = {
+        place: _as_bye(fmean(bye.points_of(bye.players[0]) for bye in own))
+        for place, own in _byes_by_team(pairings).items()
+        if any(bye.bye != "zero" for bye in own)
     }
+    byes |= _stated_byes(trf) if trf else {}
+    byes |= {place: _as_bye(share) for place, share in ruled.items()}
+    byes = {place: bye for place, bye in byes.items() if place[0] in teams and place not in busy}
+    if is_swiss and "pairing" not in byes.values():
+        byes |= dict.fromkeys(_left_over(busy, byes), "pairing")
+    return byes
+
+
+def _as_bye(share: float) -> Bye:
+    return "full" if share > 0.5 else "half" if share == 0.5 else "zero"
+
+
+def _stated_byes(trf: Trf) -> Byes:
+    names = {team.number: team.name for team in trf.teams}
+    team_of = {player.number: player.team or "" for player in trf.players}
+    left_over = (each for each in trf.pairings if each.white_result == "U" and not each.black)
+    byes: Byes = {(team_of[each.white], each.round): "pairing" for each in left_over}
+    stated = (each for each in trf.team_byes if each.round <= trf.paired_rounds)
+    return byes | {(names.get(each.team, ""), each.round): BYES_BY_CODE[each.result] for each in stated}
+
+
+def _left_over(busy: set[tuple[str, int]], byes: Byes) -> Iterator[tuple[str, int]]:
+    """Yield the one team that a round lacks. Neither PGN nor TRF16 has a team's bye."""
+    rounds = sorted({round for _, round in busy})
+    candidates = defaultdict(list)
+    for team in {team for team, _ in busy}:
+        missed = [each for each in rounds if (team, each) not in busy and (team, each) not in byes]
+        # A team has this bye only once, and misses rounds in a row by coming late or leaving.
+        single = [each for each in missed if not {each - 1, each + 1} & set(missed)]
+        if single:
+            candidates[single[0]].append(team)
+    return ((teams[0], round) for round, teams in candidates.items() if len(teams) == 1)
 
 
 def _byes_by_team(pairings: Sequence[Pairing]) -> dict[tuple[str, int], list[Pairing]]:
@@ -90,52 +130,88 @@ def _byes_by_team(pairings: Sequence[Pairing]) -> dict[tuple[str, int], list[Pai
 
 
 def usual_boards(matches: Sequence[Match]) -> int:
-    return Counter(len(match.boards) for match in matches).most_common(1)[0][0]
+    sizes = Counter(len(match.boards) for match in matches if not match.forfeit)
+    return sizes.most_common(1)[0][0] if sizes else LEAST_BOARDS
 
 
-def team_standings(
-    matches: Sequence[Match], byes: Mapping[tuple[str, int], float], order: Sequence[Tiebreak]
-) -> list[Team]:
-    if not matches:
-        return []
-    played: defaultdict[str, list[_Round]] = defaultdict(list)
+def numbered_boards(match: Match, most: int) -> dict[Pairing, int]:
+    """Return each game's board within its match, though a PGN may number them through the hall."""
+    written = {each: (each.board or "").rpartition(".")[2] for each in match.boards}
+    numbers = {each: int(text) for each, text in written.items() if text.isdecimal()}
+    distinct = set(numbers.values())
+    if len(distinct) == len(match.boards) and all(0 < each <= most for each in distinct):
+        return numbers
+    in_order = sorted(match.boards, key=lambda each: numbers.get(each, 1 << 30))
+    return {each: number for number, each in enumerate(in_order, 1)}
+
+
+def team_rounds(
+    matches: Sequence[Match], byes: Byes, ranking: Ranking
+) -> dict[str, list[TeamRound]]:
+    rounds = defaultdict(list)
     for match in matches:
-        for team, other in (match.teams, match.teams[::-1]):
-            played[team].append(_Round(other, match.points_of(team), match.points_of(other)))
-    boards, rounds = usual_boards(matches), len({match.round for match in matches})
-    for (team, _), share in byes.items():
-        played[team].append(_Round(None, share * boards, (1 - share) * boards))
-    points = {team: sum(each.match_points for each in own) for team, own in played.items()}
-    values = {
-        team: {
-            Tiebreak.GAME_POINTS: sum(each.scored for each in own),
-            Tiebreak.OLYMPIAD: _olympiad(own, points, rounds),
-        }
-        for team, own in played.items()
-    }
-    groups = split(sorted(played), lambda team: (points[team], *(values[team][by] for by in order)))
-    standings = []
-    for team, rank in ranks(list(groups)):
-        outcomes = Counter(each.match_points for each in played[team] if each.opponent)
-        standings.append(
-            Team(
-                name=team,
-                rank=rank,
-                matches=outcomes.total(),
-                won=outcomes[MATCH_WIN],
-                drawn=outcomes[MATCH_DRAW],
-                lost=outcomes[0],
-                match_points=points[team],
-                game_points=values[team][Tiebreak.GAME_POINTS],
-                tiebreaks={tiebreak: values[team][tiebreak] for tiebreak in order},
-            )
+        for team, own in zip(match.teams, _scored(match, ranking), strict=True):
+            rounds[team].append(own)
+    for (team, round), bye in byes.items():
+        rounds[team].append(_bye(round, bye, ranking))
+    return {team: sorted(own, key=lambda each: each.round) for team, own in rounds.items()}
+
+
+def _scored(match: Match, ranking: Ranking) -> Iterator[TeamRound]:
+    """Yield the match for each of its teams."""
+    scoring, numbers = ranking.scoring, numbered_boards(match, ranking.boards)
+    boards = {team: [0.0] * max(ranking.boards, len(numbers)) for team in match.teams}
+    for game, number in numbers.items():
+        for person, team, share in zip((game.white, game.black), game.teams, game.points, strict=True):
+            if person and team and game.kind not in OPEN:
+                boards[team][number - 1] = scoring.of(share, is_played=game.kind == "played")
+    if match.forfeit and not match.boards:
+        for team, won in zip(match.teams, match.forfeit, strict=True):
+            boards[team] = [scoring.of(won, is_played=False)] * ranking.boards
+    kinds = [each.kind for each in match.boards]
+    kind: Kind = "played" if {"played", *OPEN} & set(kinds) else "forfeit"
+    ours, theirs = (sum(boards[team]) for team in match.teams)
+    if (still_open := [each for each in kinds if each in OPEN]) and (
+        abs(ours - theirs) <= len(still_open) * scoring.win
+    ):
+        kind = still_open[0]
+    first = min(numbers, key=numbers.__getitem__, default=None)
+    sides = zip(match.teams, match.teams[::-1], (ours - theirs, theirs - ours), strict=True)
+    for side, (team, other, lead) in enumerate(sides):
+        share = 1 if lead > 0 else 0.5 if lead == 0 and ours else 0
+        share = match.forfeit[side] if match.forfeit else share
+        is_white = first.teams[0] == team if first and first.black and first.white else side == 0
+        points = ranking.match_scoring.of(share, is_played=kind == "played")
+        yield TeamRound(
+            round=match.round,
+            opponent=other,
+            kind=kind,
+            color="white" if is_white else "black",
+            points=0 if kind in OPEN else share,
+            match_points=0 if kind in OPEN else points,
+            game_points=sum(boards[team]),
+            boards=tuple(boards[team]),
         )
-    return standings
 
 
-def _olympiad(own: list[_Round], points: Mapping[str, int], rounds: int) -> float:
-    """Return the Olympiad's Sonneborn-Berger, less the weakest opponent or an unplayed round."""
-    terms = sorted((points[each.opponent], each.scored) for each in own if each.opponent)
-    if len(terms) >= rounds:
-        del terms[0]
-    return sum(theirs * scored for theirs, scored in terms)
+def _bye(round: int, bye: Bye, ranking: Ranking) -> TeamRound:
+    share = _SHARES.get(bye, 0.5)
+    on_a_board = ranking.scoring.of(share, is_played=False)
+    match_points = ranking.match_scoring.of(share, is_played=False)
+    game_points = on_a_board * ranking.boards
+    if bye == "pairing":
+        stated = (ranking.match_scoring.pairing_bye, ranking.bye_game_points)
+        match_points = match_points if stated[0] is None else stated[0]
+        game_points = game_points if stated[1] is None else stated[1]
+        # For the tie-breaks by boards (C.07 12), whatever game points it gives.
+        on_a_board = ranking.scoring.win
+    return TeamRound(
+        round=round,
+        opponent=None,
+        kind="bye",
+        bye=bye,
+        points=share,
+        match_points=match_points,
+        game_points=game_points,
+        boards=(on_a_board,) * ranking.boards,
+    )

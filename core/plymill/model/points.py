@@ -13,6 +13,12 @@ class PointSystem:
     #: For whoever the pairing leaves over. None is the usual: a win, and for a team a draw.
     pairing_bye: float | None = None
 
+    def of(self, share: float, *, is_played: bool = True) -> float:
+        """Return the points for a win, a draw or a loss, given as 1, 0.5 or 0."""
+        if share:
+            return self.win if share == 1 else self.draw
+        return self.loss if is_played else self.absence
+
     def __str__(self) -> str:
         """Return the points as regulations write them.
 

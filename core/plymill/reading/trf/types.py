@@ -139,6 +139,4 @@ class Trf:
 def points_for(result: Code, scoring: PointSystem) -> float:
     if result == "U" and scoring.pairing_bye is not None:
         return scoring.pairing_bye
-    if result in "-Z*":
-        return 0.0 if result == "*" else scoring.absence
-    return {1.0: scoring.win, 0.5: scoring.draw, 0.0: scoring.loss}[SHARES[result]]
+    return 0.0 if result == "*" else scoring.of(SHARES[result], is_played=result not in "-Z")
