@@ -63,7 +63,7 @@ def test_a_forfeit_is_a_dummy_in_a_swiss_and_a_game_in_a_round_robin():
 def test_wins_count_byes_and_forfeits_where_games_won_do_not():
     pgn = games("1 Ann Bob 1-0F\n2 Ann bye 1-0\n3 Ann Cat 1-0")
 
-    assert tiebreaks(report_of(pgn, tiebreaks="wins, games-won"), "Ann") == [3, 1]
+    assert tiebreaks(report_of(pgn, tiebreaks="wins, games-won", system="swiss"), "Ann") == [3, 1]
 
 
 def test_direct_encounter_is_applied_again_to_those_who_stay_level():

@@ -12,10 +12,11 @@ from pydantic import Field
 from plymill.cluster.ledger import batches
 from plymill.cluster.ledger.events import stored
 from plymill.cluster.ledger.summaries import folded, search_words
-from plymill.events.choices import System, TableName, Tiebreak
+from plymill.events.choices import System, TableName
 from plymill.events.overrides import BY_COLOR, Ruling
 from plymill.events.report import Event, EventReport
 from plymill.events.screening.report import ScreeningRow, Unmeasured
+from plymill.events.tiebreaks.codes import BASES
 from plymill.model.batch import Batch, PositionCounts
 from plymill.model.choices import PresetName
 from plymill.model.errors import NotFoundError
@@ -219,7 +220,7 @@ def corrections_page(
         pages=pages,
         results=[each for each in Ruling if each not in BY_COLOR],
         systems=list(System),
-        tiebreaks=list(Tiebreak),
+        tiebreaks=list(BASES),
         time_controls=list(TimeControl),
     )
 

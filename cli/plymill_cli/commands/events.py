@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from plymill.events.choices import EventFormat, Replace, System, TableName, Tiebreak
+from plymill.events.choices import EventFormat, Replace, System, TableName
 from plymill.model.choices import Format, PresetName
 from plymill.model.errors import InputError
 from plymill.model.text import printable
@@ -42,7 +42,7 @@ def event(
         str | None, _option(RULES, "By default, the commonest Event tag.", "TEXT")
     ] = None,
     tiebreaks: Annotated[
-        str | None, _option(RULES, f"In order, with commas: {', '.join(Tiebreak)}.", "LIST")
+        str | None, _option(RULES, "FIDE's codes in order, as in DE,BH-C1,SB.", "LIST")
     ] = None,
     system: Annotated[
         System | None, choice(System, "By default, as the pairings suggest.", panel=RULES)

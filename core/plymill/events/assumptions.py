@@ -2,25 +2,14 @@
 
 from collections.abc import Iterator
 
-from plymill.events.choices import System, Tiebreak
+from plymill.events.choices import System
 from plymill.events.report import EventReport
-from plymill.events.rules import CODES, Rules
+from plymill.events.rules import Rules
 from plymill.ratings import fide
 from plymill.ratings.fide import TimeControl
 
 # The newest of the rules applied, those on unplayed rounds, date from then.
 RULES_SINCE = "2026.03.01"
-
-TIEBREAK_NAMES = {
-    Tiebreak.BUCHHOLZ_CUT_1: "Buchholz cut 1",
-    Tiebreak.BUCHHOLZ: "Buchholz",
-    Tiebreak.SONNEBORN_BERGER: "Sonneborn-Berger",
-    Tiebreak.DIRECT_ENCOUNTER: "direct encounter",
-    Tiebreak.WINS: "wins, played or not",
-    Tiebreak.GAMES_WON: "games won at the board",
-    Tiebreak.OLYMPIAD: "the Olympiad's Sonneborn-Berger",
-    Tiebreak.GAME_POINTS: "game points",
-}
 
 
 def system_in_words(report: EventReport) -> str:
@@ -28,14 +17,18 @@ def system_in_words(report: EventReport) -> str:
     return f"team {name}" if report.teams else name
 
 
-def order_in_words(tiebreaks: tuple[Tiebreak, ...]) -> str:
-    return ", then ".join(f"{TIEBREAK_NAMES[each]} ({CODES[each]})" for each in tiebreaks)
-
-
 def assumptions(
-    report: EventReport, rules: Rules, clock_source: str, *, chess960: bool, is_list: bool
+    report: EventReport,
+    rules: Rules,
+    clock_source: str,
+    on_order: list[str],
+    *,
+    chess960: bool,
+    is_list: bool,
 ) -> Iterator[str]:
-    yield from _on_standings(report, rules)
+    told = "as given" if rules.system else "going by its pairings"
+    yield f"The event is a {system_in_words(report)}, {told}."
+    yield from on_order
     if is_list:
         yield (
             "Too many games lack moves to be forfeits, so such a game is taken as played unless "
@@ -54,34 +47,6 @@ def assumptions(
     yield "A performance is the rated opponents' mean rating, plus FIDE's figure for the score."
     if report.first_date and report.first_date < RULES_SINCE:
         yield "The event began before March 2026, so its official figures may follow older rules."
-
-
-def _on_standings(report: EventReport, rules: Rules) -> Iterator[str]:
-    told = "as given" if rules.system else "going by its pairings"
-    yield f"The event is a {system_in_words(report)}, {told}."
-    yield f"Players are ordered by points, then {_order(report.tiebreaks, rules)}"
-    if report.teams:
-        yield (
-            "Teams are ordered by match points (2 for a win, 1 for a draw), then "
-            f"{_order(report.team_tiebreaks, rules)}"
-        )
-    if report.teams or report.system == System.ROUND_ROBIN:
-        yield "In tie-breaks, a forfeit counts as a game, and a round with no opponent as nothing."
-    else:
-        yield (
-            "In a player's own tie-breaks, an unplayed round is a game against their own score, "
-            "held to half the rounds and, for a forfeit, to the opponent's score. For opponents, "
-            "each round after a withdrawal is a draw. A round with no entry is a bye for no points."
-        )
-
-
-def _order(tiebreaks: tuple[Tiebreak, ...], rules: Rules) -> str:
-    words = f"{order_in_words(tiebreaks)}."
-    if not rules.tiebreaks:
-        return f"{words} This is the default; the event's regulations decide."
-    if tiebreaks[0] not in rules.tiebreaks:
-        return f"{words} This is the default, as none of the given tie-breaks applies to them."
-    return words
 
 
 def _on_ratings(report: EventReport) -> Iterator[str]:

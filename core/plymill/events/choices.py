@@ -44,13 +44,26 @@ class System(StrEnum):
     ROUND_ROBIN = "round-robin"
 
 
-class Tiebreak(StrEnum):
-    BUCHHOLZ_CUT_1 = "buchholz-cut-1"
-    BUCHHOLZ = "buchholz"
-    SONNEBORN_BERGER = "sonneborn-berger"
-    DIRECT_ENCOUNTER = "direct-encounter"
-    WINS = "wins"
-    GAMES_WON = "games-won"
-    #: These two order teams, and the others players.
-    OLYMPIAD = "olympiad"
-    GAME_POINTS = "game-points"
+class Edition(StrEnum):
+    """Of FIDE's tie-break rules."""
+
+    #: An unplayed round is a game against a virtual opponent.
+    BEFORE_2023 = "from before September 2023"
+    #: It is one against a dummy who has the player's own score.
+    OF_2023 = "of September 2023 to February 2026"
+    #: The dummy's score is capped.
+    OF_2026 = "of March 2026"
+
+
+class NormEvent(StrEnum):
+    """The kinds of event for which FIDE eases the rules on norms."""
+
+    USUAL = "usual"
+    #: A final or a team championship: home players need no foreign opponents.
+    NATIONAL = "national"
+    #: Nobody does.
+    ZONAL = "zonal"
+    #: Of the world or a continent: seven games are enough, in up to nine rounds.
+    TEAM_CHAMPIONSHIP = "team-championship"
+    #: Eight games are enough.
+    WORLD_CUP = "world-cup"

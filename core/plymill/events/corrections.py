@@ -20,11 +20,10 @@ from plymill.events.overrides import (
     Ruling,
     in_force,
 )
-from plymill.events.pairings import Pairing, Person, Points
+from plymill.events.pairings import Pairing, Person, Points, absences
 from plymill.events.report import EventReport, Fault, Kind, Player
 from plymill.events.roster import Roster
 from plymill.events.sources.pair import pair
-from plymill.events.tiebreaks import absences
 from plymill.model.errors import InputError, LimitError
 from plymill.model.text import printable, quote
 

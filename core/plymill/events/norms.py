@@ -158,7 +158,9 @@ class _Judge:
         holders = sum(each.opponent.title in _HOLDERS[title] for each in (*games, *lost))
         if self._has_titles and holders < LEAST_HOLDERS:
             return None
-        choices = chain(self._choices(games, least), self._choices([*games, *lost], least) if lost else ())
+        choices = chain(
+            self._choices(games, least), self._choices([*games, *lost], least) if lost else ()
+        )
         fitting = (
             each
             for each in islice(choices, MOST_CHOICES)
@@ -195,7 +197,9 @@ class _Judge:
         ratings = self._ratings(games, title)
         if (fide.performance(ratings, points) or 0) < bar.performance:
             scores = (half / 2 for half in range(int(2 * points), 2 * count + 1))
-            enough = (each for each in scores if (fide.performance(ratings, each) or 0) >= bar.performance)
+            enough = (
+                each for each in scores if (fide.performance(ratings, each) or 0) >= bar.performance
+            )
             needed = f" ({score:g} points)" if (score := next(enough, None)) else ""
             yield f"a performance of {bar.performance}{needed}"
         if fide.mean_rating(ratings) < bar.mean:
@@ -245,7 +249,12 @@ class _Judge:
         if self._ranking.is_round_robin or self._ranking.boards or not rounds:
             return False
         present = {
-            each.id: {own.round for own in each.rounds if own.bye == "pairing" or (own.opponent_id and (own.kind != "forfeit" or own.points))}
+            each.id: {
+                own.round
+                for own in each.rounds
+                if own.bye == "pairing"
+                or (own.opponent_id and (own.kind != "forfeit" or own.points))
+            }
             for each in self._players.values()
             if each.rating and each.federation not in (*_NO_FEDERATION, self._host)
         }

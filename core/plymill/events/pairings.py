@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from plymill.events.entries import Entry
-from plymill.events.report import Bye, Fault, Figure, Kind, Severity, Sex
+from plymill.events.report import Bye, Fault, Figure, Kind, Outing, Severity, Sex
 
 #: White's and Black's, where a win is 1 and a draw a half, whatever the event's scoring.
 Points = tuple[float, float]
@@ -118,6 +118,12 @@ class Pairing:
             game=self.index,
             message=message,
         )
+
+
+def absences(entries: Sequence[Outing | Pairing], rounds: Sequence[int]) -> list[int]:
+    """Return the rounds in which a player has no entry, unless a game of no round may be one."""
+    present = {each.round for each in entries}
+    return [] if None in present else [round for round in rounds if round not in present]
 
 
 def round_dates(pairings: Sequence[Pairing]) -> dict[int, str]:

@@ -68,7 +68,10 @@ def parse_prizes(text: str) -> PrizeList | None:
     """
     entries = [each.partition(":") for each in re.split(r"[;\r\n]", text) if each.strip()]
     if len(text) > MAX_CHARACTERS or len(entries) > MAX_CATEGORIES:
-        raise InputError(f"The prizes are past the limit of {MAX_CATEGORIES} categories or {MAX_CHARACTERS:,} characters.")
+        raise InputError(
+            f"The prizes are past the limit of {MAX_CATEGORIES} categories or "
+            f"{MAX_CHARACTERS:,} characters."
+        )
     categories, sharing = [], Sharing.EQUAL
     for name, _, value in entries:
         if name.strip().lower() != "sharing":
@@ -76,7 +79,9 @@ def parse_prizes(text: str) -> PrizeList | None:
         elif (word := value.strip().lower()) in list(Sharing):
             sharing = Sharing(word)
         else:
-            raise InputError(f"{quote(value)} is no way of sharing. Choose among {', '.join(Sharing)}.")
+            raise InputError(
+                f"{quote(value)} is no way of sharing. Choose among {', '.join(Sharing)}."
+            )
     return PrizeList(tuple(categories), sharing) if categories else None
 
 
@@ -98,7 +103,11 @@ def _narrowed(category: Category, word: str) -> Category:
         return replace(category, ratings=(0, 0))
     if found := re.fullmatch("u([0-9]{1,4})", lower):
         limit = int(found[1])
-        return replace(category, ages=(0, limit)) if limit <= OLDEST else replace(category, ratings=(0, limit - 1))
+        return (
+            replace(category, ages=(0, limit))
+            if limit <= OLDEST
+            else replace(category, ratings=(0, limit - 1))
+        )
     if found := re.fullmatch(r"[so]([0-9]{2,4})|([0-9]{2,4})\+|([0-9]{1,4})-([0-9]{1,4})", lower):
         span = (int(found[1] or found[2] or found[3]), int(found[4] or 9999))
         is_age = int(found[4] or span[0]) <= OLDEST
@@ -111,7 +120,9 @@ def _narrowed(category: Category, word: str) -> Category:
 
 def _amounts(name: str, text: str) -> tuple[Decimal, ...]:
     if re.search(r"[0-9],0", text):
-        raise InputError(f"The prizes of {quote(name)} have a comma within an amount. Write 1000 or 7.50.")
+        raise InputError(
+            f"The prizes of {quote(name)} have a comma within an amount. Write 1000 or 7.50."
+        )
     words = re.split(r"[,\s]+", text.strip(", \t")) if text.strip(", \t") else []
     amounts = []
     for word in words[: MAX_PRIZES + 1]:
@@ -122,5 +133,7 @@ def _amounts(name: str, text: str) -> tuple[Decimal, ...]:
         raise InputError(f"{quote(name)} is past the limit of {MAX_PRIZES} prizes.")
     # "1 500" and "1,500" would be two prizes, and the second the greater.
     if amounts != sorted(amounts, reverse=True):
-        raise InputError(f"The prizes of {quote(name)} must fall from first to last. Write 1500 without a separator.")
+        raise InputError(
+            f"The prizes of {quote(name)} must fall from first to last. Write 1500, not 1 500."
+        )
     return tuple(amounts)

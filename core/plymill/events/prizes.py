@@ -1,17 +1,14 @@
 """Who takes which prize. Nobody takes two, and those who are level share theirs."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import ROUND_DOWN, Decimal
 from itertools import groupby
 
 from plymill.events.prize_list import USUAL_PLACES, Category, PrizeList, Sharing
-from plymill.events.report import BoardPrize, Fault, Player, Prize
+from plymill.events.report import Fault, Player, Prize
 from plymill.model.text import counted
 
 CENT = Decimal("0.01")
-#: Of their team's matches, as at the Olympiad, where it is 8 games in 11 rounds.
-LEAST_SHARE_PLAYED = 2 / 3
 
 
 def prizes_of(players: Sequence[Player], offered: PrizeList, year: int | None) -> list[Prize]:
@@ -41,7 +38,10 @@ def prizes_of(players: Sequence[Player], offered: PrizeList, year: int | None) -
 
 
 def _offers(
-    waiting: Sequence[Player], categories: Sequence[Category], taken: Sequence[int], year: int | None
+    waiting: Sequence[Player],
+    categories: Sequence[Category],
+    taken: Sequence[int],
+    year: int | None,
 ) -> dict[int, tuple[list[Player], list[Decimal]]]:
     """Return, for each category with prizes left, who may have them and one amount for each."""
     offers = {}
@@ -52,7 +52,9 @@ def _offers(
     return offers
 
 
-def _shares(winners: Sequence[Player], amounts: Sequence[Decimal], sharing: Sharing) -> list[Decimal]:
+def _shares(
+    winners: Sequence[Player], amounts: Sequence[Decimal], sharing: Sharing
+) -> list[Decimal]:
     equal = sum(amounts, Decimal(0)) / len(winners)
     if sharing != Sharing.HORT:
         return [equal] * len(winners)
@@ -72,7 +74,9 @@ def _places(category: Category, players: Sequence[Player]) -> Iterator[Prize]:
             ahead += len(level)
 
 
-def _prize(category: Category, player: Player, place: int, among: int, amount: Decimal | None) -> Prize:
+def _prize(
+    category: Category, player: Player, place: int, among: int, amount: Decimal | None
+) -> Prize:
     return Prize(
         category=category.name,
         section=player.section,
@@ -99,12 +103,20 @@ def _sex(player: Player) -> str | None:
     return player.sex or ("female" if (player.title or "").startswith("W") else None)
 
 
-def prize_faults(players: Sequence[Player], offered: PrizeList, year: int | None) -> Iterator[Fault]:
+def prize_faults(
+    players: Sequence[Player], offered: PrizeList, year: int | None
+) -> Iterator[Fault]:
     """Yield a fault where a category asks what is not known of some players."""
     needs = {
         "sex": ([each for each in offered.categories if each.sex], _sex),
-        "federation": ([each for each in offered.categories if each.federation], lambda each: each.federation),
-        "age": ([each for each in offered.categories if each.ages], lambda each: year and each.birth_year),
+        "federation": (
+            [each for each in offered.categories if each.federation],
+            lambda each: each.federation,
+        ),
+        "age": (
+            [each for each in offered.categories if each.ages],
+            lambda each: year and each.birth_year,
+        ),
     }
     for what, (categories, known) in needs.items():
         unknown = [each.name for each in players if each.games and not known(each)]
@@ -114,44 +126,8 @@ def prize_faults(players: Sequence[Player], offered: PrizeList, year: int | None
                 severity="warning",
                 players=tuple(unknown[:USUAL_PLACES]),
                 message=(
-                    f"The {what} of {counted(len(unknown), 'player')} is not known, so they are left "
-                    f"out of the prizes for {', '.join(each.name for each in categories)}. A TRF or "
-                    "FIDE's rating list would give it."
+                    f"The {what} of {counted(len(unknown), 'player')} is not known, so they are "
+                    f"left out of the prizes for {', '.join(each.name for each in categories)}. "
+                    "A TRF or FIDE's rating list would give it."
                 ),
-            )
-
-
-def board_prizes(
-    players: Sequence[Player], boards: Mapping[int, int], rounds: int
-) -> Iterator[BoardPrize]:
-    """Yield the best on each board. *boards* has each game's board, by its index."""
-    seats: dict[int, list[Player]] = {}
-    for player in players:
-        own = Counter(boards[each.game] for each in player.rounds if each.game in boards)
-        if own and player.games >= LEAST_SHARE_PLAYED * rounds:
-            # A player moves up when a team-mate rests, and never down.
-            seats.setdefault(max(own), []).append(player)
-    by_performance = all(each.performance for seated in seats.values() for each in seated)
-
-    def points(player: Player) -> float:
-        return sum(each.points for each in player.rounds if each.kind == "played")
-
-    def merit(player: Player) -> tuple[float, int]:
-        return (player.performance or 0) if by_performance else points(player) / player.games, player.games
-
-    for board, seated in sorted(seats.items()):
-        merits = sorted(map(merit, seated), reverse=True)
-        for player in sorted(seated, key=merit, reverse=True):
-            if (place := merits.index(merit(player)) + 1) > USUAL_PLACES:
-                break
-            yield BoardPrize(
-                board=board,
-                section=player.section,
-                place=place,
-                player_id=player.id,
-                name=player.name,
-                team=player.team,
-                games=player.games,
-                points=points(player),
-                performance=player.performance if by_performance else None,
             )

@@ -5,9 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from plymill.events.choices import System, Tiebreak
+from plymill.events.choices import Edition, System
+from plymill.model.points import GAME_POINTS, MATCH_POINTS, PointSystem
 from plymill.model.record import Label, Opening, Part, Phases, RatingEstimate, Status
 from plymill.ratings.fide import TimeControl
+from plymill.reading.trf.types import OddPoints
 
 #: A `forfeit` is any result given without play. A `void` game counts for nothing.
 #: A `running` game is still being played, and an `unfinished` one lacks its result.
@@ -31,6 +33,10 @@ Figure = Literal[
     "rating_change",
     "new_rating",
 ]
+
+NormTitle = Literal["GM", "IM", "WGM", "WIM"]
+#: An `open` norm waits for games, and an `unconfirmed` one for facts that the files lack.
+NormStatus = Literal["made", "unconfirmed", "open", "missed"]
 
 #: `updating` lasts from the search's end until the report holds its figures.
 EventStatus = Literal["searching", "updating", "done"]
@@ -106,7 +112,7 @@ class Player(Part):
     rank: int = Field(description="Players who are level on every tie-break share one.")
     games: int = Field(description="Those played at the board, to a result.")
     points: float
-    tiebreaks: dict[Tiebreak, float]
+    tiebreaks: dict[str, float | None]
     performance: int | None
     k: int | None
     rated_games: int
@@ -123,17 +129,48 @@ class Player(Part):
     rounds: tuple[Outing, ...]
 
 
+class TeamRound(Part):
+    round: int
+    opponent: str | None
+    kind: Kind
+    color: Color | None = Field(None, description="On board 1.")
+    bye: Bye | None = None
+    points: float = Field(description="A win is 1 and a draw 0.5.")
+    match_points: float
+    game_points: float
+    boards: tuple[float, ...] = Field(description="The points on each, as tie-breaks count them.")
+
+
+class Ranking(Part):
+    """The rules that standings are made by."""
+
+    tiebreaks: tuple[str, ...] = ()
+    team_tiebreaks: tuple[str, ...] = ()
+    edition: Edition = Edition.OF_2026
+    is_round_robin: bool = False
+    rounds: tuple[int, ...] = Field((), description="Those that have begun.")
+    final_round: int | None = None
+    scoring: PointSystem = GAME_POINTS
+    odd_points: tuple[OddPoints, ...] = Field((), description="A TRF's, outside the scoring.")
+    boards: int = Field(0, description="Of a match. 0 unless teams meet.")
+    match_scoring: PointSystem = MATCH_POINTS
+    is_by_game_points: bool = Field(False, description="Game points rank the teams first.")
+    bye_game_points: float | None = Field(None, description="Null for a draw on every board.")
+
+
 class Team(Part):
     name: str
     section: str | None = None
+    start_number: int | None = None
+    rounds: tuple[TeamRound, ...] = ()
     rank: int
     matches: int
     won: int
     drawn: int
     lost: int
-    match_points: int
+    match_points: int | float
     game_points: float
-    tiebreaks: dict[Tiebreak, float]
+    tiebreaks: dict[str, float | None]
     overridden: tuple[str, ...] = Field((), description="The figures that overrides affect.")
 
 
@@ -166,8 +203,9 @@ class EventReport(Part):
     system: System
     rounds: tuple[int, ...]
     time_control: TimeControl
-    tiebreaks: tuple[Tiebreak, ...]
-    team_tiebreaks: tuple[Tiebreak, ...]
+    tiebreaks: tuple[str, ...]
+    team_tiebreaks: tuple[str, ...]
+    ranking: Ranking = Ranking()
     checksum: str = Field(description="Of the games as read, in their order.")
     search: Search | None = Field(description="Null where the engine was left out.")
     faults: tuple[Fault, ...]
@@ -177,6 +215,30 @@ class EventReport(Part):
     games: tuple[EventGame, ...]
     best_games: tuple[int, ...] = Field(description="Each an `index`, the best first.")
     brilliant_moves: tuple[BrilliantMove, ...]
+
+
+class Norm(Part):
+    player_id: str
+    name: str
+    section: str | None
+    title: NormTitle
+    status: NormStatus
+    games: int
+    points: float
+    mean_rating: int = Field(description="Of the opponents, with the lowest raised to the floor.")
+    performance: int
+    left_out: tuple[int, ...] = Field(description="The rounds that the norm does without.")
+    missing: tuple[str, ...]
+
+
+class Prize(Part):
+    category: str
+    section: str | None
+    place: int = Field(description="The highest of the places that are shared.")
+    shared_by: int
+    player_id: str
+    name: str
+    amount: float | None
 
 
 class Change(Part):

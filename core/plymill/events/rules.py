@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_low
 
-from plymill.events.choices import System, Tiebreak
+from plymill.events.choices import NormEvent, System
 from plymill.events.pairings import Pairing
+from plymill.events.prize_list import PrizeList
 from plymill.events.teams import Match
+from plymill.events.tiebreaks.codes import Tiebreak, names_of
 from plymill.model.errors import InputError
+from plymill.model.points import PointSystem
 from plymill.model.text import quote
 from plymill.ratings.fide import TimeControl
 
@@ -18,23 +21,10 @@ LEAST_SHARE_MET = 0.9
 # Where there are rounds enough for all to meet, a withdrawal may leave this share.
 LEAST_SHARE_MET_IN_FULL_ROUNDS = 2 / 3
 
-TEAM_TIEBREAKS = (Tiebreak.OLYMPIAD, Tiebreak.GAME_POINTS)
-_DEFAULTS = {
-    System.SWISS: (Tiebreak.BUCHHOLZ_CUT_1, Tiebreak.BUCHHOLZ, Tiebreak.SONNEBORN_BERGER),
-    System.ROUND_ROBIN: (Tiebreak.SONNEBORN_BERGER,),
-}
-_TEAM_DEFAULTS = {System.SWISS: TEAM_TIEBREAKS, System.ROUND_ROBIN: TEAM_TIEBREAKS[::-1]}
-#: FIDE's codes, which head the columns and serve as names too.
-CODES = {
-    Tiebreak.BUCHHOLZ_CUT_1: "BH-C1",
-    Tiebreak.BUCHHOLZ: "BH",
-    Tiebreak.SONNEBORN_BERGER: "SB",
-    Tiebreak.DIRECT_ENCOUNTER: "DE",
-    Tiebreak.WINS: "WIN",
-    Tiebreak.GAMES_WON: "WON",
-    Tiebreak.OLYMPIAD: "OSB",
-    Tiebreak.GAME_POINTS: "GP",
-}
+_POINTS = r"([0-9]{1,2}(?:[.,][0-9]{1,2})?|½|1/2)"
+_SCORING = re.compile(
+    rf"{_POINTS}[-:/]{_POINTS}[-:/]{_POINTS}(?:[-:/]{_POINTS})?(?:[,;]?bye[=:]?{_POINTS})?"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,35 +32,58 @@ class Rules:
     """As the organiser gives them."""
 
     name: str | None = None
-    tiebreaks: tuple[Tiebreak, ...] = ()
+    #: By their names. Those for teams alone order the teams, unless these have a list.
+    tiebreaks: tuple[str, ...] = ()
     system: System | None = None
     time_control: TimeControl | None = None
-
-    def player_tiebreaks(self, system: System) -> tuple[Tiebreak, ...]:
-        chosen = tuple(each for each in self.tiebreaks if each not in TEAM_TIEBREAKS)
-        return chosen or _DEFAULTS[system]
-
-    def team_tiebreaks(self, system: System) -> tuple[Tiebreak, ...]:
-        chosen = tuple(each for each in self.tiebreaks if each in TEAM_TIEBREAKS)
-        return chosen or _TEAM_DEFAULTS[system]
+    team_tiebreaks: tuple[str, ...] = ()
+    scoring: PointSystem | None = None
+    match_scoring: PointSystem | None = None
+    prizes: PrizeList | None = None
+    norm_event: NormEvent | None = None
 
 
-def parse_tiebreaks(text: str) -> tuple[Tiebreak, ...]:
-    """Return the tie-breaks in a list of their names or codes.
+def parse_tiebreaks(text: str) -> tuple[str, ...]:
+    """Return the names of the tie-breaks in a list of FIDE's codes or of names.
 
-    >>> [str(each) for each in parse_tiebreaks("DE, Buchholz cut 1")]
-    ['direct-encounter', 'buchholz-cut-1']
+    >>> parse_tiebreaks("DE, Buchholz cut 1, ARO/C1")
+    ('direct-encounter', 'buchholz-cut-1', 'average-rating-cut-1')
     """
-    known = {_letters(name): each for each, code in CODES.items() for name in (each, code)}
-    names = [name for name in re.split("[,;]", text) if name.strip()]
-    for name in names:
-        if _letters(name) not in known:
-            raise InputError(f"{quote(name)} is no tie-break. Choose among {', '.join(Tiebreak)}.")
-    return tuple(dict.fromkeys(known[_letters(name)] for name in names))
+    return names_of(re.split("[,;]", text))
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
+def parse_team_tiebreaks(text: str) -> tuple[str, ...]:
+    names = parse_tiebreaks(text)
+    for tiebreak in map(Tiebreak.of, names):
+        if tiebreak.whom == "players":
+            raise InputError(f"{tiebreak.code} goes by ratings, and orders players, not teams.")
+    return names
+
+
+def parse_scoring(text: str) -> PointSystem | None:
+    """Return the points for a win, a draw and a loss, and perhaps for an absence and a bye.
+
+    >>> parse_scoring("3-1-0, bye 1")
+    PointSystem(win=3.0, draw=1.0, loss=0.0, absence=0.0, pairing_bye=1.0)
+    """
+    if not text.strip():
+        return None
+    if found := _SCORING.fullmatch(re.sub(r"\s", "", text.lower()).replace("\u2013", "-")):
+        win, draw, loss, absence, bye = (
+            0.5 if each in ("½", "1/2") else float(each.replace(",", "."))
+            for each in found.groups("0")
+        )
+        if win > draw >= loss >= absence:
+            return PointSystem(win, draw, loss, absence, bye if found[5] else None)
+    raise InputError(
+        f"{quote(text)} is no scoring. Give the points for a win, a draw and a loss, as in 3-1-0."
+    )
+
+
+def scoring_text(scoring: PointSystem) -> str:
+    """Return *scoring* as `parse_scoring` reads it."""
+    bye = "" if scoring.pairing_bye is None else f", bye {scoring.pairing_bye:g}"
+    return f"{scoring}{f'-{scoring.absence:g}' if scoring.absence else ''}{bye}"
 
 
 def infer_system(pairings: Sequence[Pairing], matches: Sequence[Match]) -> System:

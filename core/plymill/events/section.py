@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from plymill.events.choices import System
 from plymill.events.pairings import Pairing, Person
-from plymill.events.teams import Match
+from plymill.events.teams import Byes, Match
+from plymill.reading.trf.types import Trf
 
 
 @dataclass(eq=False, slots=True)
@@ -24,5 +25,5 @@ class Section:
     first_date: str | None = None
     #: Empty unless teams meet.
     matches: list[Match] = field(default_factory=list)
-    #: For a team and a round, the share of a match's points that its bye gives.
-    team_byes: dict[tuple[str, int], float] = field(default_factory=dict)
+    team_byes: Byes = field(default_factory=dict)
+    trf: Trf | None = None

@@ -45,7 +45,9 @@ def rank(section: Section, rules: Rules, outings: Mapping[Person, Sequence[Outin
     standings = Standings(_ranking(section, rules, order, team_order), faults=faults)
     ranking = standings.ranking
     people = {each.id: each for each in sorted(section.games_of, key=lambda each: each.name)}
-    entrants = {key: Entrant(outings[each], each.start_number, each.rating) for key, each in people.items()}
+    entrants = {
+        key: Entrant(outings[each], each.start_number, each.rating) for key, each in people.items()
+    }
     scores = player_scores(entrants, ranking)
     standings.places = {people[key]: place for key, place in Order(scores, order).places().items()}
     standings.faults += _dropped(scores, order)
@@ -53,19 +55,26 @@ def rank(section: Section, rules: Rules, outings: Mapping[Person, Sequence[Outin
     standings.assumptions.append(f"Players are ordered by points{scoring}{_then(order)}{source}")
     if section.matches:
         _rank_teams(section, standings)
-        score = "game points" if ranking.is_by_game_points else f"match points ({ranking.match_scoring})"
+        score = (
+            "game points"
+            if ranking.is_by_game_points
+            else f"match points ({ranking.match_scoring})"
+        )
         words = f"Teams are ordered by {score}{_then(ranking.team_tiebreaks)}{team_source}"
         standings.assumptions.append(words)
     standings.assumptions += _on_unplayed_rounds(section, ranking)
     return standings
 
 
-def workings_of(report: EventReport, entrant: Player | Team) -> dict[str, Working]:
+def workings_of(
+    report: EventReport, ranking: Ranking, entrant: Player | Team
+) -> dict[str, Working]:
     """Return how each of a player's or a team's tie-breaks was made."""
-    ranking = report.ranking_of(entrant.section)
     if isinstance(entrant, Team):
         teams = (each for each in report.teams if each.section == entrant.section)
-        scores = team_scores({each.name: (each.rounds, each.start_number) for each in teams}, ranking)
+        scores = team_scores(
+            {each.name: (each.rounds, each.start_number) for each in teams}, ranking
+        )
         return Order(scores, ranking.team_tiebreaks).workings(entrant.name)
     entrants = {
         each.id: Entrant(each.rounds, each.start_number, each.rating)
@@ -119,7 +128,9 @@ def _without(whom: str, names: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name in names if Tiebreak.of(name).whom != whom)
 
 
-def _player_order(section: Section, rules: Rules, filed: Sequence[str]) -> tuple[tuple[str, ...], str]:
+def _player_order(
+    section: Section, rules: Rules, filed: Sequence[str]
+) -> tuple[tuple[str, ...], str]:
     if given := _without("teams", rules.tiebreaks):
         return given, _GIVEN
     if not section.matches and (own := _without("teams", filed)):
@@ -128,7 +139,9 @@ def _player_order(section: Section, rules: Rules, filed: Sequence[str]) -> tuple
     return default, _UNFIT if rules.tiebreaks else _DEFAULT
 
 
-def _team_order(section: Section, rules: Rules, filed: Sequence[str]) -> tuple[tuple[str, ...], str]:
+def _team_order(
+    section: Section, rules: Rules, filed: Sequence[str]
+) -> tuple[tuple[str, ...], str]:
     if not section.matches:
         return (), _GIVEN
     among_players = [name for name in rules.tiebreaks if Tiebreak.of(name).whom == "teams"]
@@ -195,7 +208,9 @@ def _against_stated(section: Section, teams: Sequence[Team]) -> Iterator[Fault]:
                 f"The TRF gives {team.name} {points:g} match points, but its rounds add up to "
                 f"{team.match_points:g}."
             )
-            yield Fault(code="trf_points", severity="warning", players=(team.name,), message=message)
+            yield Fault(
+                code="trf_points", severity="warning", players=(team.name,), message=message
+            )
 
 
 def _dropped(scores: Scores, order: Sequence[str]) -> Iterator[Fault]:
@@ -214,10 +229,12 @@ def _on_unplayed_rounds(section: Section, ranking: Ranking) -> Iterator[str]:
     if ranking.is_round_robin:
         yield f"{edition} A forfeit counts as a game, except in tie-breaks by rating."
     elif not section.matches:
-        yield f"{edition} {UNPLAYED_IN_WORDS[ranking.edition]} A round with no entry scores nothing."
+        yield f"{edition} {UNPLAYED_IN_WORDS[ranking.edition]} A missed round scores nothing."
     else:
         unplayed = UNPLAYED_IN_WORDS[ranking.edition]
-        is_general = any(Tiebreak.of(each).base not in ("OSB", "OMP", "GP") for each in ranking.team_tiebreaks)
+        is_general = any(
+            Tiebreak.of(each).base not in ("OSB", "OMP", "GP") for each in ranking.team_tiebreaks
+        )
         yield f"{edition} {unplayed}" if is_general else edition
         yield "In a team's players' tie-breaks, a round with no opponent counts for nothing."
     if "pairing" in section.team_byes.values() and ranking.match_scoring.pairing_bye is None:

@@ -105,7 +105,9 @@ def _stated_byes(trf: Trf) -> Byes:
     left_over = (each for each in trf.pairings if each.white_result == "U" and not each.black)
     byes: Byes = {(team_of[each.white], each.round): "pairing" for each in left_over}
     stated = (each for each in trf.team_byes if each.round <= trf.paired_rounds)
-    return byes | {(names.get(each.team, ""), each.round): BYES_BY_CODE[each.result] for each in stated}
+    return byes | {
+        (names.get(each.team, ""), each.round): BYES_BY_CODE[each.result] for each in stated
+    }
 
 
 def _left_over(busy: set[tuple[str, int]], byes: Byes) -> Iterator[tuple[str, int]]:
@@ -162,7 +164,9 @@ def _scored(match: Match, ranking: Ranking) -> Iterator[TeamRound]:
     scoring, numbers = ranking.scoring, numbered_boards(match, ranking.boards)
     boards = {team: [0.0] * max(ranking.boards, len(numbers)) for team in match.teams}
     for game, number in numbers.items():
-        for person, team, share in zip((game.white, game.black), game.teams, game.points, strict=True):
+        for person, team, share in zip(
+            (game.white, game.black), game.teams, game.points, strict=True
+        ):
             if person and team and game.kind not in OPEN:
                 boards[team][number - 1] = scoring.of(share, is_played=game.kind == "played")
     if match.forfeit and not match.boards:

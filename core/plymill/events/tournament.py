@@ -1,5 +1,6 @@
 """An event once it is understood: who met whom, in what system, and how they stand."""
 
+from plymill.events.choices import System
 from plymill.events.corrections import correct
 from plymill.events.entries import usual_tag
 from plymill.events.inputs import Inputs
@@ -8,8 +9,8 @@ from plymill.events.rating_changes import card_of
 from plymill.events.report import Player, Team
 from plymill.events.rules import infer_system
 from plymill.events.section import Section
-from plymill.events.standings import player_places, team_places
-from plymill.events.teams import entered_byes, matches_of
+from plymill.events.standings import rank
+from plymill.events.teams import matches_of, team_byes
 from plymill.events.time_control import infer_time_control
 
 UNNAMED = "Unnamed event"
@@ -27,8 +28,14 @@ class Tournament:
                 self.games_of.setdefault(person, []).append(pairing)
         self.copies = copies(counted)
         self.matches = matches_of(counted)
-        self.team_byes = entered_byes(counted, self.matches) | self.corrected.team_byes
         self.system = rules.system or infer_system(counted, self.matches)
+        self.team_byes = team_byes(
+            counted,
+            self.matches,
+            None,
+            self.corrected.team_byes,
+            is_swiss=self.system == System.SWISS,
+        )
         tagged = usual_tag(entries, "Event")
         self.name = rules.name or tagged or UNNAMED
         self.time_control, self.clock_source = (
@@ -50,11 +57,16 @@ class Tournament:
             self.matches,
             self.team_byes,
         )
-        self.tiebreaks, self._places = player_places(section, rules)
-        self.team_tiebreaks, self._teams = team_places(section, rules)
+        self._cards = {
+            person: card_of(person, own, self.time_control, self.is_chess960)
+            for person, own in self.games_of.items()
+        }
+        self.standings = rank(
+            section, rules, {person: card.rounds for person, card in self._cards.items()}
+        )
 
     def teams(self) -> list[Team]:
-        return self._teams
+        return self.standings.teams
 
     def players(self) -> list[Player]:
         return [
@@ -70,7 +82,7 @@ class Tournament:
                 points=place.points,
                 tiebreaks=place.tiebreaks,
                 overridden=tuple(sorted(person.overridden)),
-                **vars(card_of(person, self.games_of[person], self.time_control, self.is_chess960)),
+                **vars(self._cards[person]),
             )
-            for person, place in self._places.items()
+            for person, place in self.standings.places.items()
         ]

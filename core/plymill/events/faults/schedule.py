@@ -7,10 +7,9 @@ from math import inf
 from typing import TypeVar
 
 from plymill.events.choices import System
-from plymill.events.pairings import Pairing, Person
+from plymill.events.pairings import Pairing, Person, absences
 from plymill.events.report import Fault
 from plymill.events.teams import Match, usual_boards
-from plymill.events.tiebreaks import absences
 from plymill.model.text import counted
 
 # A higher number is a label, not a count of boards.

@@ -116,7 +116,9 @@ class Tiebreak:
             rest = letters.removeprefix(spelling)
             found = list(_MODIFIER.finditer(rest))
             if rest != letters and "".join(each[0] for each in found) == rest:
-                return _modified(base, {str(each.lastgroup): each[each.lastindex or 0] for each in found}, text)
+                return _modified(
+                    base, {str(each.lastgroup): each[each.lastindex or 0] for each in found}, text
+                )
         raise InputError(
             f"{quote(text)} is no tie-break. Choose among {', '.join(BASES)}, with modifiers as in "
             "BH-C1, or names such as buchholz-cut-1."
@@ -172,7 +174,11 @@ class Tiebreak:
             yield f"/K{self.divisor}", f"k-{self.divisor}"
         if self.unrated is not None:
             yield f"/U{self.unrated}", f"unrated-{self.unrated}"
-        flags = {"fore": self.is_fore, "played": self.forfeits_as_played, "reversed": self.is_reversed}
+        flags = {
+            "fore": self.is_fore,
+            "played": self.forfeits_as_played,
+            "reversed": self.is_reversed,
+        }
         yield from ((f"/{name[0].upper()}", name) for name, is_set in flags.items() if is_set)
         if self.is_again:
             yield "", "again"

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from plymill.events.choices import Edition
 from plymill.events.tiebreaks.codes import Tiebreak
-from plymill.events.tiebreaks.editions import Edition
 from plymill.events.tiebreaks.field import Field, Result, Term, Working
 from plymill.events.tiebreaks.sums import Method, total
 
@@ -16,7 +16,11 @@ def count(field: Field, tiebreak: Tiebreak) -> Method:
 
     def standard_points(result: Result) -> float:
         draw = field.scoring.draw
-        return result.share if result.opponent else (result.points > draw) + (result.points == draw) / 2
+        return (
+            result.share
+            if result.opponent
+            else (result.points > draw) + (result.points == draw) / 2
+        )
 
     worths: dict[str, Callable[[Result], float]] = {
         "WIN": lambda each: each.points >= field.scoring.win,

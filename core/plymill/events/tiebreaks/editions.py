@@ -1,22 +1,13 @@
 """The editions of FIDE's tie-break rules. They differ in how unplayed rounds count."""
 
-from enum import StrEnum
-
-
-class Edition(StrEnum):
-    #: An unplayed round is a game against a virtual opponent.
-    BEFORE_2023 = "before September 2023"
-    #: It is one against a dummy who has the player's own score.
-    OF_2023 = "September 2023 to February 2026"
-    #: The dummy's score is capped.
-    OF_2026 = "from March 2026"
+from plymill.events.choices import Edition
 
 
 def edition_on(date: str | None) -> Edition:
     """Return the edition for an event that begins on a PGN's *date*, or else the newest.
 
     >>> str(edition_on("2026.02.28"))
-    'September 2023 to February 2026'
+    'of September 2023 to February 2026'
     """
     if date and date < "2023.09.01":
         return Edition.BEFORE_2023

@@ -35,7 +35,9 @@ class Encounters:
         if key not in self._values:
             why = "The games among the tied decide nothing." if key in self._terms else "No tie."
             return Working(0, self._terms.get(key, ()), why)
-        method = "The score among the tied. Any who stay level are compared again, among themselves."
+        method = (
+            "The score among the tied. Any who stay level are compared again, among themselves."
+        )
         return Working(self._values[key], self._terms[key], method)
 
     def part(self, group: Group) -> list[Group]:

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
+from plymill.events.choices import Edition
 from plymill.events.report import Bye, Kind
-from plymill.events.tiebreaks.editions import Edition
 from plymill.model.points import PointSystem
 
 
@@ -149,7 +149,9 @@ class Field:
         if self.edition == Edition.BEFORE_2023:
             as_draws = [each for each in schedule if each.is_unplayed]
         else:
-            last = max((at for at, each in enumerate(schedule) if not each.is_voluntary), default=-1)
+            last = max(
+                (at for at, each in enumerate(schedule) if not each.is_voluntary), default=-1
+            )
             as_draws = [each for each in schedule[last + 1 :] if each.kind == "bye"]
         return self.points[key] + sum(self.drawn_round - each.points for each in as_draws)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
+from plymill.events.choices import Edition
 from plymill.events.tiebreaks import counts, ratings, sums, teams
 from plymill.events.tiebreaks.codes import BY_BUCHHOLZ, BY_ENCOUNTER, BY_RATING, Tiebreak
-from plymill.events.tiebreaks.editions import Edition
 from plymill.events.tiebreaks.encounters import Encounters, Group, split
 from plymill.events.tiebreaks.field import Field, Working
 from plymill.events.tiebreaks.sums import Method

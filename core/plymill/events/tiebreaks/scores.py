@@ -25,14 +25,20 @@ def player_scores(players: Mapping[str, Entrant], ranking: Ranking) -> Scores:
     odd = () if ranking.boards else ranking.odd_points
 
     def result(outing: Outing, number: int | None) -> Result:
-        points = 0 if outing.kind in OPEN else scoring.of(outing.points, is_played=outing.kind == "played")
+        points = (
+            0
+            if outing.kind in OPEN
+            else scoring.of(outing.points, is_played=outing.kind == "played")
+        )
         if outing.bye == "pairing" and scoring.pairing_bye is not None and not ranking.boards:
             points = scoring.pairing_bye
         if odd and (stated := _odd_points(odd, outing, number)):
             points = stated.points
         opponent = outing.opponent_id if outing.opponent_id in players else None
         is_black = outing.color == "black"
-        return Result(outing.round, opponent, outing.kind, points, outing.points, is_black, outing.bye)
+        return Result(
+            outing.round, opponent, outing.kind, points, outing.points, is_black, outing.bye
+        )
 
     competitors = {
         key: Competitor(
@@ -69,7 +75,9 @@ def team_scores(
             name: Competitor(
                 [_match(each, getattr(each, score)) for each in rounds],
                 number,
-                bonus=sum(getattr(each, bonus) or 0 for each in _bonuses(ranking.odd_points, number)),
+                bonus=sum(
+                    getattr(each, bonus) or 0 for each in _bonuses(ranking.odd_points, number)
+                ),
             )
             for name, (rounds, number) in teams.items()
         }
@@ -85,7 +93,9 @@ def team_scores(
 
 def _match(own: TeamRound, points: float) -> Result:
     is_black = own.color == "black"
-    return Result(own.round, own.opponent, own.kind, points, own.points, is_black, own.bye, own.boards)
+    return Result(
+        own.round, own.opponent, own.kind, points, own.points, is_black, own.bye, own.boards
+    )
 
 
 def _field(competitors: Mapping[str, Competitor], ranking: Ranking) -> Field:

@@ -1,13 +1,12 @@
 """Tie-breaks that sum over the opponents' scores: Buchholz, Sonneborn-Berger and Koya."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from statistics import fmean
-from collections.abc import Callable
 from typing import NamedTuple
 
+from plymill.events.choices import Edition
 from plymill.events.tiebreaks.codes import Tiebreak
-from plymill.events.tiebreaks.editions import Edition
 from plymill.events.tiebreaks.field import Field, Result, Term, Working
 
 Method = Callable[[str], Working]

@@ -68,7 +68,7 @@ def by_boards(base: str, boards: list[float]) -> tuple[float, ...]:
 
 def board_results(games: Field, tiebreak: Tiebreak) -> Method:
     method = {
-        "BC": "The sum of each board's number times its points. Lower wins, if game points are level.",
+        "BC": "The sum of each board's number times its points. Lower wins, on level game points.",
         "TBR": "The points on board 1. If they are level, those on board 2, and so on.",
         "BBE": "The points without the last board. If they are level, without two, and so on.",
     }[tiebreak.base]

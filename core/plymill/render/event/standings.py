@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from plymill.events.assumptions import order_in_words
-from plymill.events.choices import System, Tiebreak
+from plymill.events.choices import System
 from plymill.events.report import EventReport, Outing, Player, Team
-from plymill.events.rules import CODES
+from plymill.events.tiebreaks.codes import Tiebreak, order_in_words
 from plymill.model.record import Label
 from plymill.render.table import (
     CSV_ONLY,
@@ -27,7 +26,6 @@ from plymill.render.text import halves
 MOST_ROUND_COLUMNS = 15
 MOST_GRID_PLAYERS = 24
 
-_DECIMALS = {Tiebreak.SONNEBORN_BERGER: 2, Tiebreak.WINS: 0, Tiebreak.GAMES_WON: 0}
 _LEGENDS = {"forfeit": "+ and - are forfeits.", "unfinished": "* is a game with no result."}
 _FORFEIT_SIGNS = {1: "+", 0: "-", 0.5: "="}
 _PHASES = {"opening": "Open.", "middlegame": "Middle", "endgame": "End"}
@@ -63,12 +61,14 @@ _POINTS = _own("points", "Points", partial(decimal, decimals=1), "main")
 _PERFORMANCE = _own("performance", "Perf.")
 
 
-def _tiebreak(tiebreak: Tiebreak) -> Field[Player | Team]:
-    decimals = _DECIMALS.get(tiebreak, 1)
+def _tiebreak(name: str) -> Field[Player | Team]:
+    tiebreak = Tiebreak.of(name)
     return Field(
-        tiebreak.replace("-", "_"),
-        CODES[tiebreak],
-        lambda each: decimal(each.tiebreaks[tiebreak], decimals, "tiebreaks" in each.overridden),
+        name.replace("-", "_"),
+        tiebreak.code,
+        lambda each: decimal(
+            each.tiebreaks[name], tiebreak.decimals, "tiebreaks" in each.overridden
+        ),
     )
 
 
@@ -91,7 +91,7 @@ def standings(report: EventReport) -> Table:
 
 
 def teams(report: EventReport) -> Table:
-    others = [each for each in report.team_tiebreaks if each != Tiebreak.GAME_POINTS]
+    others = [each for each in report.team_tiebreaks if each != "game-points"]
     fields: list[Field[Team]] = [
         _RANK,
         _own("name", "Team", style="name"),
