@@ -51,7 +51,7 @@ PieceName = Literal["pawn", "knight", "bishop", "rook", "queen", "king"]
 #: How the mover stands.
 Standing = Literal["lost", "worse", "level", "better", "winning"]
 Cause = Literal["ignores_threat", "moves_into_attack", "removes_guard", "opens_line"]
-ChangeKind = Literal[
+ConcessionKind = Literal[
     "stalemate",
     "repetition",
     "fifty_moves",
@@ -144,10 +144,10 @@ class Tactic(Part):
     takes_back: bool = Field(False, description="Whether it only regains what was just lost.")
 
 
-class Change(Part):
+class Concession(Part):
     """What an error changes for the worse, where it loses no material."""
 
-    kind: ChangeKind
+    kind: ConcessionKind
     piece: PlacedPiece | None = None
 
 
@@ -170,7 +170,7 @@ class Explanation(Part):
     was_mated: bool = Field(False, description="Whether the mover was being mated in any case.")
     better: str | None = Field(None, description="For an error, the engine's choice in SAN.")
     cause: Cause | None = Field(None, description="How the move brings about what it allows.")
-    change: Change | None = None
+    concedes: Concession | None = None
     offers: PlacedPiece | None = Field(None, description="What a brilliant move sacrifices.")
     runner_up: RunnerUp | None = None
 

@@ -1,6 +1,6 @@
 """An explanation in words, as a coach would say it. Nothing is said that the facts do not hold."""
 
-from plymill.model.record import Cause, ChangeKind, Explanation, RunnerUp, Standing, Tactic
+from plymill.model.record import Cause, ConcessionKind, Explanation, RunnerUp, Standing, Tactic
 from plymill.wording.language import N_
 from plymill.wording.names import Names
 from plymill.wording.tactics import deed, mate_phrase, told, winnings
@@ -15,7 +15,7 @@ _LEFT_TO_BE_TAKEN: dict[Cause | None, str] = {
     "opens_line": N_("{move} opens a line to {piece}, and {line} {does}."),
     None: N_("{move} leaves {piece} to be taken, and {line} {does}."),
 }
-_CHANGES: dict[ChangeKind, str] = {
+_CHANGES: dict[ConcessionKind, str] = {
     "stalemate": N_("{move} gives stalemate."),
     "repetition": N_("{move} allows a draw by repetition."),
     "fifty_moves": N_("{move} allows a draw by the fifty-move rule."),
@@ -69,7 +69,7 @@ class _Telling:
         allows, misses = facts.allows, facts.misses
         if allows and allows.mate:
             return [self._allowed_mate(allows), self._instead()]
-        if facts.change:
+        if facts.concedes:
             return [self._change(), self._swing(), self._instead()]
         if misses and weight(misses) > weight(allows):
             return [*self._missed(misses), self._swing(misses)]
@@ -112,7 +112,7 @@ class _Telling:
         return message.format(move=self.move, line=line, does=does), rest
 
     def _change(self) -> str:
-        change, allows, names = self.facts.change, self.facts.allows, self.names
+        change, allows, names = self.facts.concedes, self.facts.allows, self.names
         assert change
         parts = {"move": self.move, "line": names.line(allows.san if allows else (), self.ply + 1)}
         if piece := change.piece:

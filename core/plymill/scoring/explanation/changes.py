@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import chess
 
 from plymill.model.evaluation import Score
-from plymill.model.record import Change, ChangeKind, Standing
+from plymill.model.record import Concession, ConcessionKind, Standing
 from plymill.scoring.chances import lead_of
 from plymill.scoring.endings import LEVEL, claimable_draws
 from plymill.scoring.explanation.context import Course
@@ -22,7 +22,7 @@ FREE_MOVES, SHUT_IN_MOVES = 4, 1
 ATTACK_PLIES, ATTACK_DISTANCE = 5, 2
 
 #: A change, and how many plies of the reply show it.
-Found = tuple[Change | None, int]
+Found = tuple[Concession | None, int]
 #: Gives the square of a feature that a side has on the second board and not on the first.
 Feature = Callable[[chess.Board, chess.Board, chess.Color], chess.Square | None]
 
@@ -33,16 +33,16 @@ def draw_of(course: Course, ply: int, reply: Sequence[str], before: Score, after
     if after != LEVEL or lead_of(not board.turn, before) <= 0:
         return None, 1
     if board.is_stalemate():
-        return Change(kind="stalemate"), 1
+        return Concession(kind="stalemate"), 1
     # No position from before the last capture or pawn move can come again.
     since = course.boards[max(0, ply + 1 - board.halfmove_clock) : ply + 2]
     if claim := claimable_draws(since).get(len(since) - 1):
-        return Change(kind="repetition" if claim == "repetition" else "fifty_moves"), 1
+        return Concession(kind="repetition" if claim == "repetition" else "fifty_moves"), 1
     own = reply[::2]
     if len(own) >= PERPETUAL_CHECKS and len(set(own)) < len(own):
         steps = play(board, reply)
         if len(steps) == len(reply) and all(step.is_check for step in steps[::2]):
-            return Change(kind="perpetual_check"), 2 * PERPETUAL_CHECKS - 1
+            return Concession(kind="perpetual_check"), 2 * PERPETUAL_CHECKS - 1
     return None, 1
 
 
@@ -61,9 +61,9 @@ def change_of(played: Step, reply: Sequence[str], better: Sequence[str], left: S
         others += _exchange(others[0].after, better[1:], is_open=True) if others else []
         if others and feature(start, others[-1].after, side) is None:
             piece = placed(end, square) if end.occupied >> square & 1 else None
-            return Change(kind=kind, piece=piece), max(1, len(exchange))
+            return Concession(kind=kind, piece=piece), max(1, len(exchange))
     if _is_chased(played, reply):
-        return Change(kind="tempo", piece=placed(played.after, played.target)), 1
+        return Concession(kind="tempo", piece=placed(played.after, played.target)), 1
     return None, 1
 
 
@@ -80,7 +80,7 @@ def _exchange(board: chess.Board, line: Sequence[str], *, is_open: bool) -> list
     return steps if is_open or len(steps) > 1 else []
 
 
-def _matters(kind: ChangeKind, played: Step, reply: Sequence[str], left: Standing) -> bool:
+def _matters(kind: ConcessionKind, played: Step, reply: Sequence[str], left: Standing) -> bool:
     if kind == "queen_trade":
         return left != "winning"
     if kind != "king_shelter":
@@ -200,7 +200,7 @@ def _mobility(start: chess.Board, end: chess.Board, side: chess.Color) -> chess.
     return None
 
 
-_FEATURES: tuple[tuple[ChangeKind, Feature], ...] = (
+_FEATURES: tuple[tuple[ConcessionKind, Feature], ...] = (
     ("pawn_ending", _pawn_ending),
     ("queen_trade", _queen_trade),
     ("castling", _castling),

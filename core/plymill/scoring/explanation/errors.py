@@ -84,7 +84,7 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
         was_mated=mate_for(not side, before) is not None,
         better=next(iter(first), None),
         cause=_cause(played, allows) if allows and allows.line else None,
-        change=change,
+        concedes=change,
     )
 
 
