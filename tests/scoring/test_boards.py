@@ -3,7 +3,7 @@ import random
 import chess
 import pytest
 
-from plymill.model.boards import after_legal_move, epd_of
+from plymill.model.boards import after_legal_move, epd_of, has_moves
 
 STARTS = {
     "the usual start": chess.Board(),
@@ -22,6 +22,8 @@ def test_every_move_gives_the_board_that_python_chess_gives(start):
 
     while len(theirs.move_stack) < 50 and not theirs.is_game_over():
         assert epd_of(ours) == theirs.epd(shredder=start.chess960)
+        assert has_moves(ours, theirs.legal_moves.count())
+        assert not has_moves(ours, theirs.legal_moves.count() + 1)
         following = {move: after_legal_move(ours, move) for move in theirs.pseudo_legal_moves}
         for move, after in following.items():
             is_legal = theirs.is_legal(move)
@@ -36,3 +38,10 @@ def test_every_move_gives_the_board_that_python_chess_gives(start):
 @pytest.mark.parametrize("uci", ["e7e5", "e2e5", "e4e5", "e1g1", "0000"])
 def test_a_move_that_cannot_be_made_gives_no_board(uci):
     assert after_legal_move(chess.Board(), chess.Move.from_uci(uci)) is None
+
+
+def test_pinned_pawns_give_no_choice():
+    board = chess.Board("7k/8/8/b7/7b/4n3/3P1P2/4K3 w - - 0 1")
+
+    assert has_moves(board, 1)
+    assert not has_moves(board, 2)

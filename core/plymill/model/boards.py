@@ -82,6 +82,13 @@ def is_in_check(board: chess.BaseBoard, side: chess.Color) -> bool:
 
 def has_moves(board: chess.Board, least: int) -> bool:
     """Say whether the side to move has at least so many legal moves."""
+    own = board.occupied_co[board.turn]
+    king = (board.kings & own).bit_length() - 1
+    # Mostly the pawns tell. One that shares no rank or diagonal with its king may step forward.
+    pawns = board.pawns & own & ~(chess.BB_RANK_ATTACKS[king][0] | chess.BB_DIAG_ATTACKS[king][0])
+    steps = (pawns << 8 if board.turn == chess.WHITE else pawns >> 8) & ~board.occupied
+    if steps.bit_count() >= least and not board.attackers_mask(not board.turn, king):
+        return True
     return any(islice(board.generate_legal_moves(), least - 1, least))
 
 

@@ -71,5 +71,5 @@ def _score(value: Eval | None) -> Score | None:
 def final_board(game: Game) -> chess.Board:
     board = game.start()
     for move in game.moves:
-        board.push(chess.Move.from_uci(move.uci))
+        board.push(move_of(move.uci))
     return board

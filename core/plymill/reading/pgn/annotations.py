@@ -5,6 +5,7 @@ from itertools import takewhile
 
 import chess
 
+from plymill.model.boards import move_of
 from plymill.model.evaluation import Analysis, Evaluation
 from plymill.model.game import Annotations, Game, Note, Notice, Ply
 from plymill.model.notation import numbered_line
@@ -112,12 +113,12 @@ def with_annotations(game: Game, start: chess.Board, movetext: Movetext, main: M
         texts: list[str] = []
         if remarks[ply].side_lines or commentary.best:
             for played in plies[len(board.move_stack) : max(0, ply - 1)]:
-                board.push(chess.Move.from_uci(played.uci))
+                board.push(move_of(played.uci))
             lines, texts = reader.read(remarks[ply], board if ply else None)
             if ply and (commentary.best or not is_own):
                 best_lines[ply - 1] = _best_line(board, commentary.best, lines)
         comments = (*commentary.without(clock=ply in clocks, evaluation=ply in scores), *texts)
-        nags = tuple(dict.fromkeys(remarks[ply].nags)) if ply else ()
+        nags = tuple(dict.fromkeys(remarks[ply].nags)) if ply and remarks[ply].nags else ()
         if nags or comments or lines or commentary.own_text:
             note = Note(ply, nags, comments, tuple(line.pgn for line in lines))
             users, own = _split_note(note, commentary)
