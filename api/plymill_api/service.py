@@ -7,10 +7,9 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from plymill.cluster.broker import Broker
-from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.messages import Arrival
-from plymill.model.errors import UnavailableError
+from plymill.cluster.ledger.shares import Quota
+from plymill.model.errors import SetupError, UnavailableError
 from plymill.reading.limits import Limits
 from plymill.settings import Policy
 
@@ -32,10 +31,10 @@ class Service:
     def quota(self) -> Quota:
         return Quota(self.policy.max_pending_games, self.policy.max_unread_uploads)
 
-    def wake_dispatcher(self, batch_id: str) -> None:
-        # The batch is safe in the ledger, where the dispatcher also looks every second.
-        with suppress(UnavailableError):
-            self.broker.post(Arrival(batch_id))
+    def wake_aggregator(self) -> None:
+        # The batch is safe in the ledger, where the aggregators also look every second.
+        with suppress(UnavailableError, SetupError):
+            self.broker.note_arrival()
 
 
 async def _service(request: Request) -> Service:

@@ -12,7 +12,6 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
-from plymill.cluster.ledger import states
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.private_files import OWNER_ONLY
 from plymill.model.errors import SetupError
@@ -29,7 +28,7 @@ def upgrade(
     There is no way back, so a SQLite ledger is copied first. Any other that has a schema is
     migrated only if that *is_asked* for.
     """
-    with database.writing() as connection:
+    with database.migrating() as connection:
         is_behind = not _is_current(connection)
         if is_behind and (revision := _revision(connection)):
             if database.file:
@@ -41,8 +40,6 @@ def upgrade(
                 )
         if is_behind:
             command.upgrade(alembic_config(connection), "head")
-        # Another release may have made their units, under keys that no worker would now give.
-        states.restart_active(connection)
         return is_behind
 
 

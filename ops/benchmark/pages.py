@@ -24,13 +24,13 @@ from ops.harness.cluster import Cluster
 from ops.harness.games import calm_records
 from ops.harness.waiting import wait_for
 from plymill.cluster.ledger import intake, listing, states
-from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import edits, stored
 from plymill.cluster.ledger.events.content import Content, Searching
 from plymill.cluster.ledger.keys import KEYLESS
 from plymill.cluster.ledger.schema import games as games_table
 from plymill.cluster.ledger.schema import pack
+from plymill.cluster.ledger.shares import Quota
 from plymill.cluster.ledger.states import NewGame, Outcome
 from plymill.cluster.ledger.summaries import summary_as_read, summary_as_scored
 from plymill.events.rules import Rules

@@ -18,7 +18,6 @@ from ops.harness.waiting import wait_for
 from plymill.cluster.broker import Broker
 from plymill.cluster.listening import LOOPBACK, free_port
 from plymill.engine.launcher import bound_command
-from plymill.model.batch import Queue
 from plymill.model.errors import SetupError
 from tests.support import parse_ndjson, run
 
@@ -104,18 +103,6 @@ def test_up_takes_a_unix_socket_with_the_login_in_its_query(tmp_path, scripted, 
     assert [record["status"] for record in parse_ndjson(done.stdout)] == ["done"], done.stderr
 
 
-def test_later_passes_go_to_the_end_that_workers_take_from(socket_url):
-    with redis.Redis.from_url(socket_url) as server, closing(Broker(socket_url)) as broker:
-        server.lpush("bulk", "a", "b", "c", "d")
-        server.lpush("live", "x")
-
-        broker.move_newest_to_front(Queue.BULK, 2)
-        broker.promote_oldest_bulk()
-
-        assert server.rpop("bulk", 9) == [b"d", b"a", b"b"]
-        assert server.rpop("live", 9) == [b"x", b"c"]
-
-
 @pytest.mark.parametrize(
     "url",
     [
@@ -161,7 +148,7 @@ def test_a_redis_from_6_2_on_is_taken(version):
         Broker(url).close()
 
 
-@pytest.mark.parametrize("call", [Broker.pin, lambda broker: broker.receive(1, 0)])
+@pytest.mark.parametrize("call", [Broker.pin, lambda broker: broker.receive("me", 1, 0)])
 def test_an_old_redis_that_was_away_at_the_start_is_refused_when_it_comes(call):
     port = free_port(0, "")
 

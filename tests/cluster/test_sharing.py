@@ -38,7 +38,7 @@ def test_games_finish_roughly_in_order_and_redis_holds_only_a_window(cluster, ba
     finished = cluster.http.get(f"/v1/batches/{backlog}/results", params={"after": 0, "limit": 4})
 
     assert max(json.loads(line)["index"] for line in finished.iter_lines()) <= 5
-    assert cluster.redis.llen("bulk") < 30
+    assert 0 < max(map(cluster.redis.llen, cluster.redis.keys("bulk.*")), default=1) < 30
     assert wait_for(lambda: cluster.batch(backlog)["eta_seconds"], "an estimate") > 0
 
 

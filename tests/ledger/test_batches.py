@@ -7,6 +7,7 @@ from sqlalchemy import func, select, update
 from plymill.cluster.ledger import batches, cluster, results, retention, schema, uploads
 from plymill.cluster.ledger.intake import Idempotency
 from plymill.model.errors import NotFoundError
+from plymill.planning.presets import position_cost, preset_named
 
 DAY = 86_400
 
@@ -22,9 +23,9 @@ def finished_since(ledger, batch_id, cursor, limit=None):
 
 
 def finish_one_game(ledger):
-    ledger.plan(games_each=1)
+    ledger.plan(games=1)
     ledger.report(*map(ledger.result, ledger.take()))
-    ledger.plan(games_each=1)
+    ledger.plan(games=1)
 
 
 def sweep(ledger, keep_seconds=None, max_cached_units=1000):
@@ -56,7 +57,8 @@ def test_cancelling_keeps_what_is_done_and_empties_the_queue(ledger):
 
     batch = ledger.batch(batch_id)
     assert (batch.status, batch.games.done, batch.games.cancelled) == ("cancelled", 1, 2)
-    assert sum(cluster.backlog(ledger.database).positions.values()) == 0
+    assert sum(cluster.figures(ledger.database).pending_positions.values()) == 0
+    ledger.renew()
     assert ledger.take() == []
 
 
@@ -71,7 +73,7 @@ def test_cancelling_a_finished_batch_changes_nothing(ledger):
 
 
 def test_deleting_erases_the_batch_and_frees_its_idempotency_key(ledger, monkeypatch):
-    monkeypatch.setattr(batches, "PURGE_GAMES", 2)
+    monkeypatch.setattr(batches, "STEP_ROWS", 2)
     batch_id = ledger.submit(5, idempotency=Idempotency("k"))
     ledger.plan()
     late = ledger.take()
@@ -81,25 +83,34 @@ def test_deleting_erases_the_batch_and_frees_its_idempotency_key(ledger, monkeyp
 
     with pytest.raises(NotFoundError):
         ledger.batch(batch_id)
-    assert [rows_in(ledger, t) for t in (schema.batches, schema.games, schema.units)] == [0, 0, 0]
+    assert [rows_in(ledger, t) for t in (schema.batches, schema.games, schema.shares)] == [0, 0, 0]
     assert ledger.submit(idempotency=Idempotency("k")) != batch_id
 
 
 def test_the_estimate_counts_own_earlier_batches_and_a_fair_share_of_others(ledger):
     first, second = ledger.submit(1), ledger.submit(1)
     ledger.submit(10, "bob")
-    cluster.hold_dispatch(ledger.database, "me", slots=1, positions_per_second=31)
+    ledger.renew(cost_per_second={str(ledger.engine): 31 * position_cost(preset_named("depth-4"))})
 
     assert [ledger.batch(first).eta_seconds, ledger.batch(second).eta_seconds] == [2, 4]
     listed, _ = batches.page(ledger.database, "ann", None, 10)
     assert [batch.eta_seconds for batch in listed] == [4, 2]
 
 
+def test_the_estimate_goes_by_cost_and_not_by_positions(ledger):
+    cheap = ledger.submit(1, preset="nodes-100000")
+    dear = ledger.submit(1, preset="nodes-1000000")
+    ledger.renew(cost_per_second={str(ledger.engine): 3_100_000})
+
+    assert ledger.batch(cheap).eta_seconds == 1
+    assert ledger.batch(dear).eta_seconds == 11
+
+
 def test_a_waiting_batch_says_which_role_is_missing(ledger):
     batch_id = ledger.submit()
     assert "No aggregator" in ledger.batch(batch_id).stalled
 
-    cluster.hold_dispatch(ledger.database, "me", slots=0, positions_per_second=0)
+    ledger.renew(slots={})
 
     assert "No worker with Stockfish 15.1" in ledger.batch(batch_id).stalled
 

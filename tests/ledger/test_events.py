@@ -7,13 +7,13 @@ from sqlalchemy import update
 
 from plymill.cluster.ledger import batches, outdated, retention
 from plymill.cluster.ledger.batches import retry
-from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.events import edits, stored, updates
 from plymill.cluster.ledger.events.content import Content, Searching
 from plymill.cluster.ledger.events.edits import UploadedGame
 from plymill.cluster.ledger.events.schema import events
 from plymill.cluster.ledger.intake import Idempotency
 from plymill.cluster.ledger.schema import pack
+from plymill.cluster.ledger.shares import Quota
 from plymill.events.choices import Replace
 from plymill.events.overrides import Override
 from plymill.events.rules import Rules

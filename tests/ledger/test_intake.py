@@ -8,9 +8,9 @@ from sqlalchemy import event, func, select
 
 from ops.harness.games import random_games
 from plymill.cluster.ledger import batches, intake, results, uploads
-from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.intake import Idempotency
 from plymill.cluster.ledger.schema import upload_chunks
+from plymill.cluster.ledger.shares import Quota
 from plymill.model.errors import ConflictError, LimitError, QuotaError, StorageFullError
 from plymill.reading.limits import Limits
 from plymill_workers.reader import Reading
@@ -100,12 +100,14 @@ def test_an_upload_that_is_now_split_into_other_games_fails_and_skips_none(ledge
     assert "Send it again" in ledger.batch(batch_id).error
 
 
-def test_each_sender_has_one_upload_read_at_a_time(ledger):
+def test_a_reader_takes_one_upload_of_each_owner_and_leaves_the_next_to_another(ledger):
     first, _, other = (submit_file(ledger, BIG.encode(), owner=o) for o in ("ann", "ann", "bob"))
 
-    claims = [uploads.claim(ledger.database, []) for _ in range(3)]
+    claims = [uploads.claim(ledger.database, own) for own in ([], [first], [first, other])]
 
     assert [claim and claim[0] for claim in claims] == [first, other, None]
+    assert uploads.claim(ledger.database, [])[0] not in (first, other)
+    assert not uploads.any_unclaimed(ledger.database)
 
 
 def test_an_idempotency_key_gives_one_batch_to_each_sender(ledger):

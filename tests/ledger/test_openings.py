@@ -3,8 +3,8 @@ import pytest
 from sqlalchemy import func, select
 
 from plymill.cluster.ledger import batches, cluster, openings, positions, results, retention
-from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.schema import games, opening_contents
+from plymill.cluster.ledger.shares import Quota
 from plymill.cluster.messages import Failure
 from plymill.model.errors import ConflictError, InputError, NotFoundError, QuotaError
 from plymill.planning.unit import MAX_TRIES, EngineId
@@ -106,7 +106,8 @@ def test_a_set_never_mixes_two_engines(ledger):
     ledger.plan()
     ledger.report(ledger.result(ledger.take()[0]))
     ledger.plan()
-    cluster.move_pin(ledger.database, EngineId("Stockfish 19", None))
+    ledger.engine = EngineId("Stockfish 19", None)
+    cluster.move_unfinished(ledger.database, ledger.engine)
 
     assert "engine changed" in finish(ledger).error
 
@@ -128,7 +129,7 @@ def test_builds_and_positions_use_up_the_quota_but_are_no_batches_or_games(ledge
     ledger.work_off()
 
     assert batches.page(database, "ann", None, 10)[0] == []
-    assert not any(cluster.read_state(database).games.values())
+    assert not any(cluster.figures(database).games.values())
     for each in ids:
         with pytest.raises(NotFoundError):
             ledger.batch(each)
@@ -142,5 +143,5 @@ def test_a_position_goes_out_live_and_keeps_the_cause_of_its_failure(ledger):
     [task] = ledger.take()
     fail(ledger, task)
 
-    assert task.queue == "live"
+    assert ledger.coordinator.lanes[ledger.engine, "live"].out == 1
     assert "it died" in positions.get(ledger.database, "ann", position_id).result.message

@@ -84,7 +84,7 @@ def test_a_batch_cancelled_while_it_is_read_counts_the_games_left(ledger, conten
     assert (batch.status, batch.games.total) == ("cancelled", 3)
     assert batch.unread == Unread(games=9, is_kept=True)
     assert "9 more games" in unread_reports(batch)[0].record.error.message
-    assert cluster.backlog(ledger.database).unread_uploads == 0
+    assert cluster.figures(ledger.database).unread_uploads == 0
 
 
 def test_a_batch_that_was_read_whole_has_nothing_unread_and_goes_on(ledger):

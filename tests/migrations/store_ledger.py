@@ -1,6 +1,6 @@
 """Keeps a small ledger of this release, with the API's answers, for later releases to read.
 
-Run it once for each new revision: `python -m tests.migrations.store_ledger`.
+Run it once for each release with a new revision: `python -m tests.migrations.store_ledger`.
 """
 
 import io
@@ -16,13 +16,13 @@ from pathlib import Path
 import chess
 
 from ops.harness.cluster import Cluster
-from plymill.cluster.ledger import dispatch, intake, keys, openings, outdated, planning
+from plymill.cluster.ledger import intake, keys, openings, outdated, schema
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.messages import Failure
+from plymill.engine.locate import find_engine
 from plymill.events.screening.baseline import shipped_baseline
-from plymill.model.batch import Queue
 from plymill.planning.unit import MAX_TRIES
-from plymill_workers.passes import advance_ready_games
+from plymill.settings import Settings
 from tests.ledger.by_hand import Ledger, finish_games, update_events
 from tests.support import OPERA
 
@@ -78,11 +78,14 @@ def fill(cluster, database, owner):
     cancelled = batch("1. c4 *")
     send("POST", f"{cancelled}/cancel")
     failed = batch("1. b3 *")
+    ledger = Ledger(database, find_engine(Settings()).identity)
+    ledger.plan()
     for _ in range(MAX_TRIES):
-        failures = [Failure(task.task_id, "it hung", is_try=True) for task in _lease(database)]
-        dispatch.store_messages(database, "test", failures)
+        ledger.report(*(Failure(task.task_id, "it hung", is_try=True) for task in ledger.take()))
     running = batch("1. g3 g6 *")
-    _lease(database)
+    ledger.plan()
+    with database.writing() as connection:
+        connection.execute(schema.aggregators.update().values(lease_until=0))
     unread = f"/v1/batches/{_half_read_upload(database, owner)}"
 
     batches = (done, from_set, cancelled, failed, running)
@@ -105,12 +108,6 @@ def _half_read_upload(database, owner):
     return intake.submit(
         database, ledger.submission(owner), ledger.roomy, first, [("two.pgn", upload)]
     )
-
-
-def _lease(database):
-    planning.admit(database, "test", 10)
-    advance_ready_games(database, "test")
-    return dispatch.take(database, dict.fromkeys(Queue, 100))
 
 
 def answers(cluster, paths):

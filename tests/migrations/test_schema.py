@@ -6,8 +6,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, update
 
-from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.schema import cluster, metadata
+from plymill.cluster.ledger.database import Database, lock
+from plymill.cluster.ledger.schema import metadata, totals
 from plymill.cluster.listening import free_port
 from plymill.model.errors import SetupError, UnavailableError
 from plymill_migrations.schema import require_current, upgrade
@@ -35,17 +35,18 @@ def test_a_newer_releases_database_is_left_alone(database):
         upgrade(database)
 
 
-def test_writers_that_read_first_lose_no_update(database):
+def test_writers_that_lock_a_name_lose_no_update(database):
     def add_one(_):
         with database.writing() as connection:
-            nodes = connection.scalar(select(cluster.c.nodes))
-            connection.execute(update(cluster).values(nodes=nodes + 1))
+            lock(connection, "nodes")
+            nodes = connection.scalar(select(totals.c.nodes))
+            connection.execute(update(totals).values(nodes=nodes + 1))
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(add_one, range(60)))
 
     with database.reading() as connection:
-        assert connection.scalar(select(cluster.c.nodes)) == 60
+        assert connection.scalar(select(totals.c.nodes)) == 60
 
 
 @pytest.mark.parametrize("url", ["", "mysql://host/db", "sqlite://", "postgresql://u:secret@h:x/d"])

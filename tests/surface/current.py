@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import json
 import sys
+from collections import Counter
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import get_args, get_type_hints
@@ -13,7 +14,7 @@ import typer.main
 from pydantic import BaseModel
 
 import plymill
-from plymill.cluster.ledger.cluster import Backlog, ClusterState
+from plymill.cluster.ledger.cluster import Figures
 from plymill.model.batch import Queue
 from plymill.settings import PREFIX
 from plymill_api.app import Metering, create_app
@@ -124,8 +125,7 @@ def _without_prose(value, are_names=False):
 
 def operations():
     metrics = Metrics()
-    state = ClusterState(None, True, 1, 0, 0, 0, 0, 0, games={"done": 0})
-    metrics.update(state, Backlog(dict.fromkeys(Queue, 0), 0, 0))
+    metrics.update(Figures(Counter(), 0, 0), slots=1)
     metrics.game_seconds.labels(Queue.LIVE)
     asyncio.run(Metering(AsyncMock(), metrics.registry)({}, None, None))
     ours = (each for each in metrics.registry.collect() if each.name.startswith("plymill"))

@@ -90,7 +90,7 @@ def test_a_failing_receiver_gets_the_same_message_ever_more_rarely_and_then_no_m
     assert len(receiver.requests) == len(RETRY_SECONDS) + 1
     assert len({headers["webhook-id"] for _, headers, _ in receiver.requests}) == 1
     assert due[-2] - due[0] > 80_000
-    assert cluster.backlog(ledger.database).webhooks == 0
+    assert cluster.figures(ledger.database).webhooks == 0
 
 
 @pytest.mark.usefixtures("ended_batch")
@@ -100,7 +100,7 @@ def test_a_redirect_is_a_failure_and_is_not_followed(ledger, receiver):
     send(ledger)
 
     assert [path for path, _, _ in receiver.requests] == ["/chess"]
-    assert cluster.backlog(ledger.database).webhooks == 1
+    assert cluster.figures(ledger.database).webhooks == 1
 
 
 @pytest.mark.usefixtures("ended_batch")

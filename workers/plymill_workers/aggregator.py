@@ -1,39 +1,42 @@
-"""The aggregator role: one loop that stores results, plans, scores and dispatches.
+"""The aggregator role: one loop that claims games, plans them, sends their units and scores them.
 
-Its children read big uploads and update events, and a thread delivers webhooks. It keeps nothing
-that the ledger lacks, so any number may run, and any may be killed.
+A thread does the upkeep, and another delivers webhooks. Aggregators are equals, and none keeps
+anything that cannot be made again. So any number may run, and any may be killed.
 """
 
 import gc
 import logging
-import math
 import secrets
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import Future
+from contextlib import suppress
 
-from prometheus_client import start_http_server
-
-from plymill.cluster.broker import Broker, Received
-from plymill.cluster.ledger import cluster, dispatch, openings, outdated, rescoring, retention
+from plymill.cluster.broker import Broker
+from plymill.cluster.ledger import aggregators, cluster
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.listening import listening_errors
-from plymill.cluster.messages import Arrival
+from plymill.model.batch import Queue
 from plymill.model.errors import UnavailableError
+from plymill.planning.unit import EngineId
 from plymill.settings import Policy, Settings, load
-from plymill_workers.children import Child
+from plymill_workers.admission import BATCHING_SECONDS, Admission
+from plymill_workers.coordinator import Coordinator
 from plymill_workers.dispatcher import Dispatcher
-from plymill_workers.metrics import Metrics
-from plymill_workers.passes import advance_ready_games
+from plymill_workers.jobs import OUTAGE_PAUSE_SECONDS, Job, Jobs
+from plymill_workers.metrics import Metrics, serve_metrics
+from plymill_workers.upkeep import Upkeep
 from plymill_workers.webhooks import WebhookSender
 
-MESSAGES_PER_TURN = 500
-WAIT_SECONDS = 0.5
+POSTS_PER_TURN = 500
+WAIT_SECONDS = 0.25
 # A turn costs much the same for one result as for fifty, so a busy loop lets them gather.
 SHORTEST_TURN_SECONDS = 0.1
-OUTAGE_PAUSE_SECONDS = 0.5
-SECONDS_PER_DAY = 86_400
+SHORTEST_URGENT_TURN_SECONDS = 0.01
+# An engine's games are given back once no worker of it has been seen for this long.
+PATIENCE_SECONDS = 20
+# After an outage of the database, the others need a moment to renew their leases too.
+GRACE_SECONDS = 3
 COLLECT_AFTER_OBJECTS = 50_000
 
 log = logging.getLogger(__name__)
@@ -42,174 +45,168 @@ log = logging.getLogger(__name__)
 def run_aggregator(
     settings: Settings, database: Database, host: str, port: int, stop: threading.Event
 ) -> None:
-    """Work until *stop* is set, serving metrics at *host* and *port*."""
+    """Work until *stop* is set, serving metrics and health at *host* and *port*."""
     policy, metrics = load(Policy), Metrics()
-    aggregator = Aggregator(settings, policy, database, metrics)
-    with listening_errors(host, port, "--metrics-port"):
-        server, _ = start_http_server(port, host, metrics.registry)
-    log.info("Serving metrics on http://%s:%s/metrics", host, server.server_port)
-    sender = WebhookSender(database, policy.webhook_networks)
-    threading.Thread(target=sender.run, args=(stop,), daemon=True).start()
+    aggregator = Aggregator(database, Broker(settings.required_redis_url()), metrics)
+    upkeep = Upkeep(settings, policy, database)
+    serve_metrics(host, port, metrics, lambda: aggregator.jobs.is_hung or upkeep.jobs.is_hung)
+    helpers = [
+        _start_thread(work, stop)
+        for work in (upkeep.run, WebhookSender(database, policy.webhook_networks).run)
+    ]
     # Planning makes many short-lived objects and no cycles, so collecting often is waste.
     gc.freeze()
     gc.set_threshold(COLLECT_AFTER_OBJECTS)
     aggregator.run(stop)
+    for helper in helpers:
+        if helper.done():
+            helper.result()
 
 
-@dataclass(slots=True)
-class _Job:
-    do: Callable[[], None]
-    every_seconds: float = 0.0
-    due_at: float = 0.0
-    is_failing: bool = False
+def _start_thread(work: Callable[[threading.Event], None], stop: threading.Event) -> Future[None]:
+    """Run *work* beside the loop. A fault in it ends the role, which would else seem healthy."""
+    outcome: Future[None] = Future()
 
-    def is_due(self) -> bool:
-        return time.monotonic() >= self.due_at
+    def run() -> None:
+        try:
+            work(stop)
+        except Exception as error:
+            outcome.set_exception(error)
+            stop.set()
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome
 
 
 class Aggregator:
-    def __init__(
-        self, settings: Settings, policy: Policy, database: Database, metrics: Metrics
-    ) -> None:
-        redis_url = settings.required_redis_url()
-        self._name = secrets.token_hex(8)
-        self._policy = policy
+    def __init__(self, database: Database, broker: Broker, metrics: Metrics) -> None:
+        self._name = secrets.token_hex(6)
         self._database = database
+        self._broker = broker
         self._metrics = metrics
-        self._broker = Broker(redis_url)
-        self._dispatcher = Dispatcher(self._name, database, self._broker, redis_url)
-        self._reader = Child("reader", settings)
-        self._event_updater = Child("event_updater", settings)
-        self._has_ready_games = False
-        self._has_caught_up = False
-        self._admission = _Job(self._admit, every_seconds=1)
-        self._sweeping = _Job(self._sweep, every_seconds=30)
-        self._rescoring = _Job(self._rescore, every_seconds=0.5)
-        self._rescored_down_to: int | None = None
-        self._finding_older_events = _Job(self._find_older_events)
-        self._jobs = [
-            _Job(self._store_new_messages),
-            _Job(self._store_abandoned_messages, every_seconds=2),
-            _Job(self._update_state, every_seconds=1),
-            _Job(self._review_leases, every_seconds=2),
-            self._admission,
-            _Job(self._advance_games),
-            _Job(self._dispatcher.top_up),
-            _Job(self._finish_builds, every_seconds=1),
-            self._sweeping,
-            self._rescoring,
-            self._finding_older_events,
-            _Job(self._start_event_updater, every_seconds=1),
-        ]
+        self._coordinator = Coordinator(self._name, database, metrics)
+        self._dispatcher = Dispatcher(self._name, broker, self._coordinator.lanes)
+        self._admission = Admission(self._coordinator, self._dispatcher)
+        self._pin: EngineId | None = None
+        self._seen_at: dict[EngineId, float] = {}
+        self._leased_since = self._renewed_at = 0.0
+        self._is_behind = self._is_queue_short = False
+        self._counting = Job(self._count_workers, every_seconds=1)
+        self._receiving = Job(self._receive)
+        self._storing = Job(self._store_games, BATCHING_SECONDS)
+        self._leasing = Job(self._renew_lease, every_seconds=1)
+        self._sending = Job(self._top_up)
+        self.jobs = Jobs(
+            [
+                self._counting,
+                self._leasing,
+                self._receiving,
+                Job(self._claim),
+                Job(self._advance),
+                self._sending,
+                self._storing,
+                Job(self._review_leases, every_seconds=1),
+                Job(self._coordinator.store_units, BATCHING_SECONDS),
+                Job(self._update_metrics, every_seconds=2),
+            ]
+        )
 
     def run(self, stop: threading.Event) -> None:
         log.info("Started on %s", self._database.name)
         try:
             while not stop.is_set():
                 started = time.monotonic()
-                went_well = all([self._attempt(job) for job in self._jobs])  # noqa: C419
-                if not went_well:
-                    stop.wait(OUTAGE_PAUSE_SECONDS)
-                elif self._has_caught_up and not self._has_ready_games:
-                    stop.wait(started + SHORTEST_TURN_SECONDS - time.monotonic())
+                self.jobs.turn(stop)
+                stop.wait(started + self._shortest_turn() - time.monotonic())
         finally:
-            self._reader.stop()
-            self._event_updater.stop()
-            self._attempt(_Job(self._dispatcher.resign))
+            with suppress(UnavailableError):
+                self._coordinator.store_games()
+                self._coordinator.store_units()
+                aggregators.resign(self._database, self._name)
 
-    def _attempt(self, job: _Job) -> bool:
-        """Do *job* if it is due. An outage of one service leaves the other jobs to go on."""
-        if not job.is_due():
-            return True
-        job.due_at = time.monotonic() + job.every_seconds
-        was_healthy = not any(each.is_failing for each in self._jobs)
-        try:
-            job.do()
-        except UnavailableError as error:
-            job.is_failing = True
-            if was_healthy:
-                log.warning("Waiting out an outage", extra={"cause": str(error)})
-            return False
-        job.is_failing = False
-        if not was_healthy and not any(each.is_failing for each in self._jobs):
-            log.warning("The outage is over")
-        return True
+    def _shortest_turn(self) -> float:
+        if self.jobs.is_failing:
+            return OUTAGE_PAUSE_SECONDS / 2
+        if self._is_behind or self._coordinator.has_ready_games:
+            return 0
+        lanes = self._coordinator.lanes.items()
+        has_live = any(lane.out for (_, queue), lane in lanes if queue == Queue.LIVE)
+        is_urgent = has_live or self._is_queue_short or not self._coordinator.held
+        return SHORTEST_URGENT_TURN_SECONDS if is_urgent else SHORTEST_TURN_SECONDS
 
-    def _store_new_messages(self) -> None:
-        self._has_caught_up = False
-        has_work = self._has_ready_games or self._admission.is_due()
-        received = self._broker.receive(MESSAGES_PER_TURN, 0 if has_work else WAIT_SECONDS)
-        self._store(received)
-        self._has_caught_up = len(received.ids) < MESSAGES_PER_TURN
+    def _count_workers(self) -> None:
+        workers = self._broker.workers()
+        self._dispatcher.note_workers(workers)
+        if not self._sending.outage:
+            self._seen_at |= dict.fromkeys(self._dispatcher.slots, time.monotonic())
+        if self._pin:
+            self._broker.publish_pin(self._pin)
+        elif workers:
+            cluster.adopt_engine(self._database, workers[0].engine)
 
-    def _store_abandoned_messages(self) -> None:
-        self._store(self._broker.receive_abandoned(MESSAGES_PER_TURN))
+    def _renew_lease(self) -> None:
+        now, coordinator = time.monotonic(), self._coordinator
+        has_redis = not (self._counting.outage or self._sending.outage)
+        status = aggregators.Status(
+            {str(engine): n for engine, n in self._dispatcher.slots.items()} if has_redis else None,
+            {str(engine): pace.cost_per_second() for engine, pace in coordinator.paces.items()},
+            self._metrics.positions_per_second,
+            self.jobs.is_disk_full,
+        )
+        served = [each for each, at in self._seen_at.items() if at > now - PATIENCE_SECONDS]
+        coordinator.renew_lease(status, served)
+        if time.monotonic() - self._renewed_at > GRACE_SECONDS:
+            self._leased_since = time.monotonic()
+        self._renewed_at = time.monotonic()
+        if now - self._leased_since > GRACE_SECONDS and (
+            n := aggregators.take_over(self._database)
+        ):
+            log.warning("Gave back %s games of an aggregator whose lease ran out", n)
+        self._learn(cluster.read_state(self._database))
 
-    def _store(self, received: Received) -> None:
-        stored = dispatch.store_messages(self._database, self._name, received.messages)
-        self._broker.acknowledge(received.ids)
-        self._has_ready_games |= stored.has_ready_games
-        for result in stored.results:
-            self._metrics.unit_seconds.observe(result.seconds)
-        for failed_try in stored.failed_tries:
-            event = "Game failed" if failed_try.is_final else "A unit will be tried again"
-            details = {
-                "batch": failed_try.batch_id,
-                "game": failed_try.game_id,
-                "cause": failed_try.cause,
-            }
-            log.warning(event, extra=details)
-        if any(isinstance(message, Arrival) for message in received.messages):
-            self._admission.due_at = 0
+    def _learn(self, state: cluster.ClusterState) -> None:
+        self._dispatcher.aggregators = max(1, sum(bool(each.slots) for each in state.aggregators))
+        if state.engine and state.engine != self._pin:
+            log.info("New work is for %s", state.engine)
+            self._counting.due_at = 0
+        self._pin = state.engine
+        if self._pin and cluster.give_engine_to_early_batches(self._database, self._pin):
+            self._admission.note_arrival()
 
-    def _update_state(self) -> None:
-        backlog, state = cluster.backlog(self._database), cluster.read_state(self._database)
-        self._metrics.update(state, backlog)
-        if backlog.unread_uploads and self._dispatcher.is_leader:
-            self._reader.ensure_running()
-        self._dispatcher.update_state(state.engine, self._metrics.positions_per_second)
-        self._metrics.unstored_messages.set(self._broker.backlog())
+    def _receive(self) -> None:
+        is_busy = (
+            self._coordinator.has_ready_games or self._is_queue_short or self._admission.is_due
+        )
+        received = self._broker.receive(self._name, POSTS_PER_TURN, 0 if is_busy else WAIT_SECONDS)
+        for engine in self._coordinator.receive(received.messages):
+            self._dispatcher.note_result(engine)
+        self._is_behind = received.backlog > 0
+        self._metrics.unstored_messages.set(received.backlog)
+        if received.has_arrival:
+            self._admission.note_arrival()
+
+    def _claim(self) -> None:
+        if not (self._counting.outage or self._sending.outage or self._storing.outage):
+            self._admission.claim(is_behind=self._is_behind or self._coordinator.is_behind)
+
+    def _advance(self) -> None:
+        self._coordinator.advance()
+        if self._coordinator.is_anyone_waiting() and not self._storing.outage:
+            self._storing.due_at = 0
+
+    def _top_up(self) -> None:
+        self._is_queue_short = False
+        self._is_queue_short = self._dispatcher.top_up()
+
+    def _store_games(self) -> None:
+        self._admission.note_ended(self._coordinator.store_games())
 
     def _review_leases(self) -> None:
-        # Heartbeats that are still on the stream would renew some of them.
-        if self._has_caught_up:
-            self._dispatcher.review_leases()
+        # Heartbeats that are still in the inbox would renew some of them.
+        if not (self._is_behind or self._receiving.outage):
+            self._coordinator.counts["retries"] += self._dispatcher.review_leases()
 
-    def _admit(self) -> None:
-        # Looking also finds the games that a dead aggregator left ready.
-        self._has_ready_games = True
-        self._dispatcher.admit()
-
-    def _advance_games(self) -> None:
-        if not self._has_ready_games:
-            return
-        self._has_ready_games = False
-        progress = advance_ready_games(self._database, self._name)
-        self._has_ready_games = progress.may_have_more
-        for queue, seconds in progress.latencies:
-            self._metrics.game_seconds.labels(queue).observe(seconds)
-            self._admission.due_at = 0
-
-    def _finish_builds(self) -> None:
-        if self._dispatcher.is_leader:
-            openings.finish_build(self._database)
-
-    def _rescore(self) -> None:
-        if self._dispatcher.is_leader:
-            self._rescored_down_to = rescoring.rescore_some(self._database, self._rescored_down_to)
-            if self._rescored_down_to is None:
-                self._rescoring.due_at = math.inf
-
-    def _find_older_events(self) -> None:
-        outdated.add_older(self._database)
-        self._finding_older_events.due_at = math.inf
-
-    def _start_event_updater(self) -> None:
-        if self._dispatcher.is_leader and outdated.due(self._database):
-            self._event_updater.ensure_running()
-
-    def _sweep(self) -> None:
-        days = self._policy.retention_days
-        keep_seconds = days * SECONDS_PER_DAY if days else None
-        if retention.sweep(self._database, keep_seconds, self._policy.max_cached_units):
-            self._sweeping.due_at = 0
+    def _update_metrics(self) -> None:
+        slots = {} if self._counting.outage else self._dispatcher.slots
+        self._metrics.update(cluster.figures(self._database), sum(slots.values()))
+        self._metrics.held_games.set(self._coordinator.held)

@@ -10,8 +10,6 @@ from kombu import Queue as CeleryQueue
 from plymill.cluster.broker import TIMEOUT_SECONDS, RedisUrl
 from plymill.model.batch import Queue
 
-SEARCH_TASK = "plymill.search"
-
 
 def make_app(redis_url: str, **transport_options: object) -> Celery:
     # Celery would put these, set for some other program, before its own configuration.

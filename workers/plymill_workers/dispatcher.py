@@ -1,161 +1,113 @@
-"""The dispatcher keeps a bounded window of units on Redis, and owns their leases.
+"""Keeping each engine's queues on Redis just full enough, together with the other aggregators.
 
-Every aggregator has one, and only the one that holds the ledger's lease acts.
+Aggregators need not talk for that. Each sees how short a queue is, and sends its part of the gap.
 """
 
 import logging
+import math
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import count
 
-import redis
-from kombu.exceptions import KombuError
-
-from plymill.cluster.broker import Broker
-from plymill.cluster.ledger import cluster, dispatch, planning
-from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.dispatch import Task
+from plymill.cluster.broker import Broker, queue_name
+from plymill.cluster.messages import Presence, Task, TaskId
 from plymill.model.batch import Queue
 from plymill.model.errors import UnavailableError
-from plymill.planning.unit import EngineId
-from plymill_workers.celery_app import SEARCH_TASK, make_app
+from plymill.planning.unit import UNIT_JSON, EngineId
+from plymill_workers.lane import Lane, OpenUnit
+from plymill_workers.rate import Rate
 
 log = logging.getLogger(__name__)
 
-# The window holds this many units for each slot, or where units are short, this much work.
-UNITS_PER_SLOT = 3
+# A queue holds this many units for each slot or, where units are short, this much work.
+UNITS_PER_SLOT = 1.5
 WINDOW_SECONDS = 0.5
-MAX_EXTRA_WINDOW = 2_000
 # Once live games have had the workers to themselves this long, bulk gets every fifth unit.
 LIVE_STREAK_SECONDS = 10.0
 LIVE_LULL_SECONDS = 1.0
 LIVE_UNITS_PER_BULK = 4
 
+LaneId = tuple[EngineId, Queue]
+
 
 class Dispatcher:
-    def __init__(self, name: str, database: Database, broker: Broker, redis_url: str) -> None:
-        self.is_leader = False
+    def __init__(self, name: str, broker: Broker, lanes: dict[LaneId, Lane]) -> None:
+        #: Of each engine that has a worker.
+        self.slots: Counter[EngineId] = Counter()
+        #: How many share the sending, with this one.
+        self.aggregators = 1
         self._name = name
-        self._database = database
         self._broker = broker
-        # Publishing fails at once: the ledger sends again, and the loop has other work to do.
-        self._app = make_app(redis_url, max_retries=0)
-        self._slots = 0
-        self._is_pinned = False
-        self._window = Window()
-        self._streak = LiveStreak()
+        self._lanes = lanes
+        self._workers: Counter[EngineId] = Counter()
+        self._numbers = count(1)
+        self._results: dict[EngineId, Rate] = defaultdict(lambda: Rate(WINDOW_SECONDS))
+        self._streaks: dict[EngineId, LiveStreak] = defaultdict(LiveStreak)
 
-    def update_state(self, engine: EngineId | None, positions_per_second: float) -> None:
-        """Count the slots, hold the lease if it is free, and keep the pin published."""
-        try:
-            workers = self._broker.workers()
-            if engine is None and workers:
-                engine = cluster.adopt_engine(self._database, workers[0].engine)
-                log.info("Pinned the cluster to %s", engine)
-            if engine:
-                self._broker.publish_pin(engine)
-        except UnavailableError:
-            self._hold_lease(None, positions_per_second)
-            raise
-        self._is_pinned = engine is not None
-        slots = sum(worker.slots for worker in workers if worker.engine == engine)
-        if slots != self._slots:
-            log.info("The cluster's slots went from %s to %s", self._slots, slots)
-        self._slots = slots
-        self._hold_lease(self._slots, positions_per_second)
+    def note_workers(self, workers: Sequence[Presence]) -> None:
+        slots: Counter[EngineId] = Counter()
+        for worker in workers:
+            slots[worker.engine] += worker.slots
+        if slots.total() != self.slots.total():
+            log.info("The cluster's slots went from %s to %s", self.slots.total(), slots.total())
+        self.slots, self._workers = slots, Counter(worker.engine for worker in workers)
 
-    def admit(self) -> None:
-        """Start enough games to fill the slots and the window, should each need only one unit."""
-        if self.is_leader and self._is_pinned:
-            games_each = self._window.size(self._slots) + self._slots
-            planning.admit(self._database, self._name, games_each)
+    def note_result(self, engine: EngineId) -> None:
+        self._results[engine].add(1)
 
-    def top_up(self) -> None:
-        if not self.is_leader:
-            return
-        lengths = self._broker.queue_lengths()
-        self._window.note_queued(sum(lengths.values()))
-        window = self._window.size(self._slots)
-        room = {queue: window - length for queue, length in lengths.items()}
-        if tasks := dispatch.take(self._database, room):
-            self._send(tasks)
-            self._window.note_sent(len(tasks))
-        live_sent = sum(task.queue == Queue.LIVE for task in tasks)
-        for _ in range(self._streak.bulk_turns(lengths[Queue.LIVE], live_sent)):
-            self._broker.promote_oldest_bulk()
+    def part(self, engine: EngineId) -> float:
+        """Return this aggregator's part of the units that one of *engine*'s queues should hold."""
+        by_slots = UNITS_PER_SLOT * self.slots[engine] / self.aggregators
+        return max(by_slots, self._results[engine].total())
 
-    def review_leases(self) -> None:
-        if not self.is_leader:
-            return
-        if lost := dispatch.review_leases(self._database, self._broker.queued_task_ids()):
+    def top_up(self) -> bool:
+        """Send what there is room for. Say whether a queue had run dry, with units still here."""
+        lane_ids = [key for key, lane in self._lanes.items() if lane.unsent and self.slots[key[0]]]
+        if not lane_ids:
+            return False
+        lengths = self._broker.lengths([queue_name(*key) for key in lane_ids])
+        is_short = False
+        for (engine, queue), length in zip(lane_ids, lengths, strict=True):
+            lane = self._lanes[engine, queue]
+            units = list(lane.take(math.ceil(self.part(engine) - length / self.aggregators)))
+            self._send((engine, queue), units)
+            is_short |= not length and lane.unsent > 0
+            if queue == Queue.LIVE and (turns := self._streaks[engine].bulk_turns(len(units))):
+                self._broker.promote_oldest_bulk(engine, turns)
+        return is_short
+
+    def review_leases(self) -> int:
+        """Take back the units that have been lost, copy the stragglers, and return the first."""
+        lost = 0
+        for (engine, queue), lane in self._lanes.items():
+            if not lane.out:
+                continue
+            oldest = self._broker.oldest_queued(queue_name(engine, queue))
+            lost += lane.review_leases(oldest and oldest.sent_at, time.monotonic())
+            # A copy can only help where another worker has nothing better to do.
+            if oldest is None and not lane.unsent and self._workers[engine] > 1:
+                self._send((engine, queue), list(lane.stragglers(time.monotonic())))
+        if lost:
             log.warning("Sending %s units again, whose leases ran out", lost)
+        return lost
 
-    def resign(self) -> None:
-        cluster.release_dispatch(self._database, self._name)
-
-    def _hold_lease(self, slots: int | None, positions_per_second: float) -> None:
-        was_leader, self.is_leader = self.is_leader, False
-        self.is_leader = cluster.hold_dispatch(
-            self._database, self._name, slots, positions_per_second
-        )
-        if self.is_leader != was_leader:
-            log.info("Dispatching" if self.is_leader else "Another aggregator dispatches now")
-
-    def _send(self, tasks: Sequence[Task]) -> None:
-        """Put later passes at the front, or a game would wait out the window once for each."""
-        later = [task for task in tasks if task.pass_number]
-        self._publish([*(task for task in tasks if not task.pass_number), *later])
-        for queue, count in Counter(task.queue for task in later).items():
-            self._broker.move_newest_to_front(queue, count)
-
-    def _publish(self, tasks: Sequence[Task]) -> None:
+    def _send(self, lane_id: LaneId, units: Sequence[OpenUnit]) -> None:
+        if not units:
+            return
+        lane = self._lanes[lane_id]
         try:
-            with self._app.producer_or_acquire() as producer, producer.batch():
-                for task in tasks:
-                    message = self._app.amqp.as_task_v2(
-                        str(task.task_id),
-                        SEARCH_TASK,
-                        (task.key, task.unit_json),
-                        # Flower keeps this text for each task.
-                        argsrepr=f"({task.queue.value!r},)",
-                        kwargsrepr="{}",
-                        ignore_result=True,
-                    )
-                    producer.publish(
-                        message.body,
-                        exchange="",
-                        routing_key=task.queue.value,
-                        serializer="json",
-                        headers=message.headers,
-                        **message.properties,
-                    )
-        except (KombuError, redis.RedisError, OSError) as error:
-            # Some may have uploaded after all. A unit that is searched twice does no harm.
-            dispatch.release(self._database, [task.task_id for task in tasks])
-            raise UnavailableError(f"Redis took no units: {error}") from error
-
-
-class Window:
-    """How many units may wait on Redis. The window grows with the rate at which workers take them.
-
-    It does not go by the rate of sending, as filling the window would then widen it without end.
-    """
-
-    def __init__(self) -> None:
-        self._left_queued = 0
-        self._recent_takes: deque[float] = deque(maxlen=MAX_EXTRA_WINDOW)
-
-    def note_queued(self, units: int) -> None:
-        self._recent_takes.extend([time.monotonic()] * (self._left_queued - units))
-        self._left_queued = units
-
-    def note_sent(self, units: int) -> None:
-        self._left_queued += units
-
-    def size(self, slots: int) -> int:
-        while self._recent_takes and self._recent_takes[0] < time.monotonic() - WINDOW_SECONDS:
-            self._recent_takes.popleft()
-        return max(1, UNITS_PER_SLOT * slots, len(self._recent_takes))
+            sent_at, now, tasks = self._broker.clock(), time.monotonic(), []
+            for each in units:
+                task_id = TaskId(self._name, next(self._numbers), sent_at)
+                lane.note_sent(each, task_id.number, sent_at, now)
+                tasks.append(Task(task_id, each.key, UNIT_JSON.dump_json(each.unit).decode()))
+            self._broker.send(queue_name(*lane_id), tasks)
+        except UnavailableError:
+            # Some may have arrived after all. A unit that is searched twice does no harm.
+            for each in units:
+                lane.take_back(each)
+            raise
 
 
 class LiveStreak:
@@ -165,15 +117,14 @@ class LiveStreak:
         self._began_at = self._was_busy_at = time.monotonic()
         self._sends = 0
 
-    def bulk_turns(self, queued: int, sent: int) -> int:
-        """Note the live units that were *queued* and *sent*, and return how many bulk is owed."""
+    def bulk_turns(self, sent: int) -> int:
+        """Note that live units are waiting, and how many were *sent*. Return what bulk is owed."""
         now = time.monotonic()
-        if queued or sent:
-            self._was_busy_at = now
         # A queue that runs dry for an instant lets next to nothing through, so that ends no streak.
         if now - self._was_busy_at > LIVE_LULL_SECONDS:
             self._began_at = now
         elif now - self._began_at > LIVE_STREAK_SECONDS:
             self._sends += sent
+        self._was_busy_at = now
         turns, self._sends = divmod(self._sends, LIVE_UNITS_PER_BULK)
         return turns

@@ -1,95 +1,71 @@
-"""Planning the next pass of each game that is ready or, after its last pass, scoring it."""
+"""A game that an aggregator holds: planning its next pass or, after the last, scoring it."""
 
 import logging
-import time
-from dataclasses import dataclass
 
-from plymill.cluster.ledger import openings, planning
+from plymill.cluster.ledger import openings
+from plymill.cluster.ledger.aggregators import Claimed
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.planning import Pass, ReadyGame
-from plymill.cluster.ledger.schema import pack
+from plymill.cluster.ledger.schema import pack, unpack
 from plymill.cluster.ledger.states import Outcome
 from plymill.cluster.ledger.summaries import summary_as_scored
-from plymill.model.batch import Kind, game_id
+from plymill.model.batch import Kind, Queue
+from plymill.model.choices import ModelName
 from plymill.model.errors import UnavailableError
-from plymill.model.game import Notice
-from plymill.planning.planner import Assignment, Searched, conclude, plan
-from plymill.planning.position import Answer, assignment_for
-from plymill.planning.presets import Preset, preset_named
-from plymill.scoring.score import score
-
-# Bounds the time until the dispatcher has its next turn.
-GAMES_PER_TURN = 64
+from plymill.model.game import Game, Notice
+from plymill.planning.planner import Assignment, Plan
+from plymill.planning.position import answer_of, position_plan
+from plymill.planning.presets import preset_named
+from plymill.planning.unit import EngineId, Findings
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
-    may_have_more: bool
-    #: For each game that ended, its queue and the seconds since it was sent.
-    latencies: list[tuple[str, float]]
+class HeldGame:
+    def __init__(self, claimed: Claimed, engine: EngineId) -> None:
+        self.claimed = claimed
+        self.engine = engine
+        self.queue = Queue(claimed.batch.queue)
+        self.owner: str = claimed.batch.owner
+        #: False once it has ended, or is no longer this aggregator's.
+        self.is_wanted = True
+        #: What its units have taken so far.
+        self.work = 0
+        self._plan: Plan | None = None
+        self._pass_size = 0
+        self._found: list[tuple[Assignment, Findings]] = []
 
+    def take(self, assignment: Assignment, findings: Findings) -> bool:
+        """Take a unit's result, and say whether the pass is complete."""
+        self._found.append((assignment, findings))
+        return len(self._found) == self._pass_size
 
-def advance_ready_games(database: Database, aggregator: str) -> Progress:
-    games = planning.ready_games(database, aggregator, GAMES_PER_TURN)
-    if not games:
-        return Progress(False, [])
-    steps = [(game, _next_step(database, game)) for game in games]
-    outcomes = [(game, step) for game, step in steps if isinstance(step, Outcome)]
-    passes = [step for _, step in steps if isinstance(step, Pass)]
-    stored = planning.advance(database, passes, outcomes)
+    def next_step(self, database: Database) -> list[Assignment] | Outcome:
+        """Return the next pass, or how the game ends."""
+        try:
+            plan = self._plan = self._plan or self._new_plan(database)
+            while self._found:
+                plan.take(*self._found.pop())
+            assignments = plan.next_pass()
+            self._pass_size = len(assignments)
+            return assignments or self._conclude(plan)
+        except UnavailableError:
+            raise
+        except Exception as error:
+            # Left to raise, this one game would stop every aggregator in turn.
+            log.exception("A game could not be planned or scored", extra=self.claimed.ids)
+            notice = Notice("internal_error", f"A fault in plymill ({type(error).__name__}).")
+            return Outcome(self.claimed.key, "failed", error=notice)
 
-    latencies = []
-    for game, outcome in outcomes:
-        if game.key in stored.game_keys and game.kind == Kind.GAMES:
-            seconds = round(time.time() - game.submitted_at, 2)
-            latencies.append((game.queue, seconds))
-            details = {"status": outcome.status, "seconds": seconds}
-            log.info("Game ended", extra=_ids(game) | details)
-    return Progress(len(games) == GAMES_PER_TURN or stored.still_ready > 0, latencies)
+    def _new_plan(self, database: Database) -> Plan:
+        batch = self.claimed.batch
+        game, preset = unpack(Game, self.claimed.packed), preset_named(batch.preset)
+        if batch.kind != Kind.GAMES:
+            return position_plan(game, preset)
+        return Plan(game, preset, batch.openings and openings.load(database, batch.openings))
 
-
-def _next_step(database: Database, ready: ReadyGame) -> Pass | Outcome:
-    try:
-        preset = preset_named(ready.preset)
-        plan_version = f"{ready.engine}, plan {preset.version}"
-        # What an earlier release planned does not fit this one's passes.
-        searched = ready.searched if ready.plan_version == plan_version else []
-        if ready.kind == Kind.GAMES:
-            step = _game_step(database, ready, preset, searched)
-        else:
-            step = _position_step(ready, preset, searched)
-        return step if isinstance(step, Outcome) else Pass(ready, plan_version, step)
-    except UnavailableError:
-        raise
-    except Exception as error:
-        # Left ready, this one game would stop every aggregator in turn.
-        log.exception("A game could not be planned or scored", extra=_ids(ready))
-        notice = Notice("internal_error", f"A fault in plymill ({type(error).__name__}).")
-        return Outcome(ready.key, ready.batch_id, ready.positions, "failed", error=notice)
-
-
-def _game_step(
-    database: Database, ready: ReadyGame, preset: Preset, searched: list[Searched]
-) -> list[Assignment] | Outcome:
-    stored = openings.load(database, ready.openings) if ready.openings else None
-    if assignments := plan(ready.game, preset, searched, stored):
-        return assignments
-    analysis = conclude(ready.game, preset, ready.engine, searched, stored)
-    record = score(ready.game, analysis, ready.index, ready.model)
-    packed, summary = pack(record), summary_as_scored(record)
-    return Outcome(ready.key, ready.batch_id, ready.positions, "done", packed, summary=summary)
-
-
-def _position_step(
-    ready: ReadyGame, preset: Preset, searched: list[Searched]
-) -> list[Assignment] | Outcome:
-    if not searched:
-        return [assignment_for(ready.game, preset)]
-    answer = pack(Answer(ready.engine, searched[0].findings[0]))
-    return Outcome(ready.key, ready.batch_id, ready.positions, "done", answer)
-
-
-def _ids(game: ReadyGame) -> dict[str, object]:
-    return {"batch": game.batch_id, "game": game_id(game.batch_id, game.index)}
+    def _conclude(self, plan: Plan) -> Outcome:
+        key, batch = self.claimed.key, self.claimed.batch
+        if batch.kind != Kind.GAMES:
+            return Outcome(key, "done", pack(answer_of(plan, self.engine)))
+        record = plan.record(self.engine, self.claimed.index, ModelName(batch.model))
+        return Outcome(key, "done", pack(record), summary=summary_as_scored(record))

@@ -6,9 +6,8 @@ import time
 from contextlib import suppress
 
 from plymill.cluster.broker import Broker
-from plymill.cluster.ledger import batches, cluster, intake, uploads
+from plymill.cluster.ledger import batches, intake, uploads
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.messages import Arrival
 from plymill.model.errors import InputError, UnavailableError
 from plymill.model.game import Game
 from plymill.reading.limits import Limits
@@ -19,7 +18,6 @@ from plymill_workers.children import run_as_child
 # Reading is a hundred times faster than searching, so beside engines it can take what is left.
 NICENESS = 10
 CHUNK_SECONDS = 1.0
-PAUSE_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -85,20 +83,16 @@ def _moves(game: Game) -> list[str]:
 
 
 def _read_uploads(settings: Settings, database: Database) -> None:
-    """Read until no upload is left, turning from one owner's to the next's."""
+    """Read until no upload is left unclaimed, turning from one owner's to the next's."""
     broker, limits = Broker(settings.required_redis_url()), load(Limits)
     os.nice(NICENESS)
     readings: dict[str, Reading] = {}
-    while readings or cluster.backlog(database).unread_uploads:
-        if claimed := uploads.claim(database, readings):
+    while (claimed := uploads.claim(database, readings)) or readings:
+        if claimed:
             readings[claimed[0]] = Reading(database, limits, *claimed)
-        if not readings:
-            time.sleep(PAUSE_SECONDS)
-        for batch_id, reading in list(readings.items()):
-            if not reading.read_on():
-                del readings[batch_id]
-            with suppress(UnavailableError):
-                broker.post(Arrival(batch_id))
+        readings = {batch_id: each for batch_id, each in readings.items() if each.read_on()}
+        with suppress(UnavailableError):
+            broker.note_arrival()
 
 
 if __name__ == "__main__":

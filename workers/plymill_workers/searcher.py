@@ -48,27 +48,27 @@ class Searcher:
 
     def _decline(self, task_id: TaskId, cause: str) -> None:
         log.error("Declined a unit", extra={"ticket": str(task_id), "cause": cause})
-        self._report(Failure(task_id, cause, is_try=False))
+        self._report(task_id, Failure(task_id, cause, is_try=False))
         time.sleep(DECLINE_PAUSE_SECONDS)
 
     def _search(self, task_id: TaskId, key: str, unit: Unit) -> None:
         started = self._last_heartbeat = time.monotonic()
         try:
-            findings = self._slot.search(unit, lambda: self._beat(key))
+            findings = self._slot.search(unit, lambda: self._beat(task_id, key))
         except EngineError as error:
             log.warning("The engine failed", extra={"ticket": str(task_id), "cause": str(error)})
-            self._report(Failure(task_id, str(error), is_try=True))
+            self._report(task_id, Failure(task_id, str(error), is_try=True))
         else:
-            self._report(Result(key, findings, time.monotonic() - started))
+            self._report(task_id, Result(key, findings, time.monotonic() - started))
 
-    def _beat(self, key: str) -> None:
+    def _beat(self, task_id: TaskId, key: str) -> None:
         if time.monotonic() - self._last_heartbeat >= HEARTBEAT_SECONDS:
             with suppress(UnavailableError):
-                self._broker.post(Heartbeat(key))
+                self._broker.post({task_id.aggregator: [Heartbeat((key,))]})
             self._last_heartbeat = time.monotonic()
 
-    def _report(self, message: Message) -> None:
-        post = partial(self._broker.post, message)
+    def _report(self, task_id: TaskId, message: Message) -> None:
+        post = partial(self._broker.post, {task_id.aggregator: [message]})
         try:
             retry(post, backoff=lambda _: REPORT_PAUSE_SECONDS, patience=REPORT_SECONDS)
         except UnavailableError as error:

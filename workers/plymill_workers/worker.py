@@ -17,14 +17,14 @@ import billiard
 from celery import signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
-from plymill.cluster.broker import Broker
-from plymill.cluster.messages import Failure, Presence, TaskId
+from plymill.cluster.broker import Broker, queue_name
+from plymill.cluster.messages import SEARCH_TASK, Failure, Presence, TaskId
 from plymill.engine.cpus import Placement
 from plymill.engine.locate import Installation
 from plymill.engine.slot import Slot
 from plymill.model.batch import Queue
 from plymill.model.errors import SetupError, UnavailableError
-from plymill_workers.celery_app import SEARCH_TASK, make_app
+from plymill_workers.celery_app import make_app
 from plymill_workers.searcher import Searcher
 
 log = logging.getLogger(__name__)
@@ -44,10 +44,6 @@ class Worker:
 
     def run(self) -> None:
         """Work until SIGTERM or Ctrl-C, which let running units finish."""
-        try:
-            self._check_pin()
-        except UnavailableError as error:
-            log.warning("Waiting for Redis", extra={"cause": str(error)})
         # Children inherit the task below. macOS would start them afresh, without it.
         billiard.set_start_method("fork", force=True)
         searcher = Searcher(self._slot, self._broker, self._note_broken_engine)
@@ -70,7 +66,7 @@ class Worker:
             hostname=self._presence.name,
             pool_cls="prefork",
             concurrency=self._presence.slots,
-            queues=[queue.value for queue in Queue],
+            queues=[queue_name(self._presence.engine, queue) for queue in Queue],
             without_mingle=True,
             without_gossip=True,
             quiet=True,
@@ -81,14 +77,6 @@ class Worker:
         if self._refusal:
             raise self._refusal
 
-    def _check_pin(self) -> None:
-        pin = self._broker.pin()
-        if pin and pin != self._presence.engine:
-            raise SetupError(
-                f"The cluster is pinned to {pin}, and this worker has {self._presence.engine}. "
-                "Give it that engine, or move the pin with `plymill engine pin`."
-            )
-
     def _note_broken_engine(self) -> None:
         self._is_engine_broken.value = True
 
@@ -96,7 +84,6 @@ class Worker:
         try:
             if self._is_engine_broken.value:
                 raise SetupError("The engine no longer starts, or has been replaced on disk.")
-            self._check_pin()
             self._broker.announce(self._presence)
         except UnavailableError:
             pass  # Celery logs the outage.
@@ -109,7 +96,8 @@ class Worker:
         """Runs in the parent where a child died, and in the child where the task raised."""
         cause = f"its worker process failed with {type(exception).__name__}"
         with suppress(UnavailableError):
-            self._broker.post(Failure(TaskId.parse(task_id), cause, is_try=True))
+            task = TaskId.parse(task_id)
+            self._broker.post({task.aggregator: [Failure(task, cause, is_try=True)]})
 
 
 def _silence_needless_warning(**_: object) -> None:

@@ -96,7 +96,7 @@ async def submit_batch(
 
     async with bodies.receive_games(request, service.limits) as upload:
         batch = await run_in_threadpool(store, upload)
-    background.add_task(service.wake_dispatcher, batch.id)
+    background.add_task(service.wake_aggregator)
     response.headers["Location"] = f"/v1/batches/{batch.id}"
     return batch
 
@@ -166,7 +166,7 @@ def retry_batch(
 ) -> Batch:
     """Go on with the games that failed or were cancelled, and with what was left unread."""
     batches.retry(service.database, owner, batch_id, service.quota)
-    background.add_task(service.wake_dispatcher, batch_id)
+    background.add_task(service.wake_aggregator)
     return batches.get(service.database, owner, batch_id)
 
 

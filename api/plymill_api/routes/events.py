@@ -153,7 +153,7 @@ def _read(service: Service, body: bodies.Upload) -> list[UploadedGame]:
 
 def _wake(service: Service, event: Event) -> None:
     if event.pending_games:
-        service.wake_dispatcher(event.batches[-1])
+        service.wake_aggregator()
 
 
 @router.get("")

@@ -66,7 +66,7 @@ async def submit_game(
             raise InputError("There is more than one game here. Send them to /v1/batches.")
         only = intake.Chunk([NewGame.of(game)], is_last=True)
         batch_id = intake.submit(service.database, submission, service.quota, only)
-        service.wake_dispatcher(batch_id)
+        service.wake_aggregator()
         return game_id(batch_id, 0)
 
     limit = limits.describe("max_game_bytes")

@@ -42,8 +42,8 @@ def _start(service: Service, owner: str, name: str, asked: BuildRequest) -> SetS
     check_effort(service.policy, asked.depth)
     preset = choose_preset(depth=asked.depth, lines=asked.lines).name
     positions, quota = checked_positions(asked.positions), service.quota
-    build_id = openings.start_build(service.database, owner, name, positions, preset, quota)
-    service.wake_dispatcher(build_id)
+    openings.start_build(service.database, owner, name, positions, preset, quota)
+    service.wake_aggregator()
     return openings.get(service.database, owner, name)
 
 

@@ -40,7 +40,7 @@ def _queue_position(
     preset = preset_for(request, policy.max_depth).name
     game = game_asked_for(request, service.limits, partial(results.game_as_read, database, owner))
     position_id = positions.submit(database, owner, game, preset, service.quota, idempotency_key)
-    service.wake_dispatcher(position_id)
+    service.wake_aggregator()
     return position_id
 
 

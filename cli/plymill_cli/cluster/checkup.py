@@ -185,7 +185,7 @@ def _check_aggregator(state: ClusterState | None, redis: _RedisState | None) -> 
             return Finding("aggregator", Verdict.FAILED, text, _START_AGGREGATOR)
         text = "Without the database, this shows only once a worker has joined."
         return Finding("aggregator", Verdict.SKIPPED, text)
-    if not state.has_dispatcher:
+    if not state.has_aggregator:
         if redis and redis.pin:
             text = "None is using this database, though one has just used this Redis."
             remedy = "Unless it has just stopped, set PLYMILL_DATABASE_URL to the cluster's."
@@ -195,7 +195,7 @@ def _check_aggregator(state: ClusterState | None, redis: _RedisState | None) -> 
         text = "One is running, but it is not using this Redis."
         remedy = "Give every role the same PLYMILL_REDIS_URL, and see that Redis answers there."
         return Finding("aggregator", Verdict.FAILED, text, remedy)
-    return Finding("aggregator", Verdict.OK, "One is dispatching.")
+    return Finding("aggregator", Verdict.OK, f"{len(state.aggregators)} running.")
 
 
 def _check_workers(redis: _RedisState | None, pin: EngineId | None) -> Finding:
@@ -211,7 +211,7 @@ def _check_workers(redis: _RedisState | None, pin: EngineId | None) -> Finding:
     text = f"{len(redis.workers)} running, with {engines}."
     if pin and slots.keys() != {pin}:
         verdict = Verdict.WARNING if pin in slots else Verdict.FAILED
-        return Finding("workers", verdict, text, f"Only {pin} gets work. Give the others that.")
+        return Finding("workers", verdict, text, f"Only {pin} gets new work. Give the others that.")
     return Finding("workers", Verdict.OK, text)
 
 
@@ -221,6 +221,6 @@ def _check_pin(settings: Settings, engine: EngineId, pin: EngineId) -> Finding:
     return Finding(
         "pin",
         _engine_trouble(settings),
-        f"The cluster is pinned to {pin}, so a worker here would be turned away.",
+        f"The cluster is pinned to {pin}, so a worker here would get no new work.",
         "Install that engine here, or move the pin with `plymill engine pin`.",
     )

@@ -13,7 +13,7 @@ from typing import Self
 import httpx
 
 from plymill.cluster.broker import Broker
-from plymill.cluster.ledger import cluster, keys
+from plymill.cluster.ledger import aggregators, cluster, keys
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.listening import LOOPBACK, free_port
 from plymill.engine.cpus import place
@@ -148,21 +148,23 @@ def _require_key(settings: Settings, database: Database) -> None:
 
 
 def _take_over(settings: Settings, database: Database, engine: Installation) -> None:
-    pinned = cluster.read_state(database).engine
+    moved = 0
     if not settings.redis_url:
         _require_no_other_cluster(database)
+        # No other engine will ever join this cluster.
         cluster.move_pin(database, engine.identity)
-    if positions := sum(cluster.backlog(database).positions.values()):
+        moved = cluster.move_unfinished(database, engine.identity)
+    if positions := sum(cluster.figures(database).pending_positions.values()):
         say(f"Going on with earlier batches, whose {positions:,} positions come first.")
-        if pinned and pinned != cluster.read_state(database).engine:
-            say(f"They were begun with {pinned}, and go on with {engine.identity}.")
+        if moved:
+            say(f"They were accepted for another engine, and go on with {engine.identity}.")
 
 
 def _require_no_other_cluster(database: Database) -> None:
     """A cluster on another Redis would share our games and not our workers."""
     # The lease of a cluster that was killed runs out by itself.
-    deadline = time.monotonic() + cluster.DISPATCHER_LEASE_SECONDS + 1
-    while cluster.read_state(database).has_dispatcher:
+    deadline = time.monotonic() + aggregators.LEASE_SECONDS + 1
+    while cluster.read_state(database).has_aggregator:
         if time.monotonic() > deadline:
             raise SetupError(
                 f"A running cluster uses {database.name}. To join it, set its PLYMILL_REDIS_URL."

@@ -83,12 +83,19 @@ def install(
 def pin(
     context: typer.Context,
     engine: EnginePath = None,
+    unfinished: Annotated[
+        bool,
+        typer.Option(
+            "--unfinished",
+            help="Move unfinished batches to this engine too. Their games in flight start afresh.",
+        ),
+    ] = False,
     database_url: DatabaseUrl = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Pin the cluster to this machine's engine.
+    """Have the cluster accept new work for this machine's engine.
 
-    Unfinished games start afresh, and workers with another engine stop.
+    A batch keeps the engine that it was accepted for, and needs a worker with it until it is done.
     """
     from plymill.cluster.ledger import cluster
     from plymill.engine.locate import find_engine
@@ -97,7 +104,12 @@ def pin(
     identity = find_engine(settings).identity
     with open_ledger(settings) as database:
         cluster.move_pin(database, identity)
-    say(f"The cluster is pinned to {identity}.")
+        say(f"The cluster is pinned to {identity}.")
+        if unfinished:
+            moved = cluster.move_unfinished(database, identity)
+            say(f"Unfinished batches that were moved to it: {moved:,}.")
+        elif others := cluster.engines_in_demand(database) - {str(identity)}:
+            say(f"Keep a worker with {' and one with '.join(sorted(others))} for earlier batches.")
 
 
 def _advice(name: str, built_for: tuple[str, ...]) -> str | None:

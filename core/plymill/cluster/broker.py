@@ -1,9 +1,12 @@
-"""Redis: its URL, the stream of messages to the aggregators, the workers and the queues."""
+"""Redis: its URL, the queues of units, the aggregators' inboxes and the workers that are alive.
 
-import json
+Redis has one thread for the whole cluster, so each call carries many items in one round trip.
+"""
+
+import hashlib
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,26 +17,35 @@ import redis
 from pydantic import TypeAdapter
 from redis.connection import parse_url
 
-from plymill.cluster.messages import MESSAGE_JSON, Message, Presence, TaskId
+from plymill.cluster.messages import MESSAGES_JSON, Message, Presence, Task, TaskId
 from plymill.model.batch import Queue
 from plymill.model.errors import SetupError, UnavailableError
 from plymill.planning.unit import EngineId
 
-STREAM = "plymill:messages"
+INBOX = "plymill:inbox:"
+ARRIVALS = "plymill:arrivals"
 WORKERS = "plymill:workers"
 PIN = "plymill:engine"
-# All aggregators read as one consumer, so that a dead one leaves no consumer behind.
-GROUP = CONSUMER = "aggregators"
 
-#: The first with XAUTOCLAIM and LMOVE.
+#: The first with LMOVE, and with a count for LPOP.
 OLDEST_REDIS = (6, 2)
 TIMEOUT_SECONDS = 5.0
-# A message that was read and not acknowledged for this long belongs to a dead aggregator.
-ABANDONED_SECONDS = 5
+# Nobody empties the inbox of a dead aggregator.
+INBOX_SECONDS = 60
+MAX_ARRIVALS = 16
 # Workers announce themselves every two seconds.
 PRESENCE_SECONDS = 10
-# The dispatcher renews it. A pin that it could not renew must not turn workers away.
+# The aggregators renew it, so that it also shows that one is alive.
 PIN_SECONDS = 10
+# These say that the command was wrong, which no waiting mends.
+_FAULTY_COMMANDS = ("WRONGTYPE", "wrong number of arguments", "syntax error")
+
+# Both go by Redis's clock, as the machines' own may differ.
+_ANNOUNCE = "redis.call('ZADD', KEYS[1], redis.call('TIME')[1], ARGV[1])"
+_ALIVE = (
+    "redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, redis.call('TIME')[1] - ARGV[1]) "
+    "return redis.call('ZRANGE', KEYS[1], 0, -1)"
+)
 
 _PRESENCE_JSON = TypeAdapter(Presence)
 _ENGINE_JSON = TypeAdapter(EngineId)
@@ -84,16 +96,29 @@ class RedisUrl:
         return cls(parts.scheme, address, options.get("db", 0), *login)
 
 
+def queue_name(engine: EngineId, queue: Queue) -> str:
+    """Return the Celery queue of one engine's units.
+
+    >>> queue_name(EngineId("Stockfish 17.1", None), Queue.LIVE)
+    'live.stockfish-17.1.caca0b8b'
+    """
+    readable = re.sub("[^a-z0-9.]+", "-", engine.name.lower())
+    return f"{queue}.{readable}.{hashlib.sha256(str(engine).encode()).hexdigest()[:8]}"
+
+
 @dataclass(frozen=True, slots=True)
 class Received:
-    ids: list[bytes]
     messages: list[Message]
+    #: Whether the ledger has new work.
+    has_arrival: bool = False
+    #: How many posts are still in the inbox.
+    backlog: int = 0
 
 
 class Broker:
     """Every method raises `UnavailableError` while Redis is down, frozen or full.
 
-    Making one raises `SetupError` for a bad URL, or for a Redis that answers and is too old.
+    A bad URL, a wrong password and a Redis that is too old raise `SetupError`.
     """
 
     def __init__(self, url: str, timeout: float = TIMEOUT_SECONDS) -> None:
@@ -110,68 +135,74 @@ class Broker:
     def close(self) -> None:
         self._redis.close()
 
-    def post(self, message: Message) -> None:
-        with _plain_errors():
-            self._redis.xadd(STREAM, {"json": MESSAGE_JSON.dump_json(message)})
-
-    def receive(self, limit: int, wait_seconds: float) -> Received:
-        self._check_version()
-        block = round(1000 * wait_seconds) or None
-        with _plain_errors(), self._with_group():
-            streams = self._redis.xreadgroup(GROUP, CONSUMER, {STREAM: ">"}, limit, block)
-            return _received(streams[0][1] if streams else [])
-        return Received([], [])
-
-    def receive_abandoned(self, limit: int) -> Received:
-        with _plain_errors(), self._with_group():
-            idle = 1000 * ABANDONED_SECONDS
-            return _received(self._redis.xautoclaim(STREAM, GROUP, CONSUMER, idle, count=limit)[1])
-        return Received([], [])
-
-    def acknowledge(self, ids: Sequence[bytes]) -> None:
-        """Forget messages. Call it only once what they say is committed."""
-        if ids:
-            with _plain_errors():
-                calls = self._redis.pipeline(transaction=False)
-                calls.xdel(STREAM, *ids).xack(STREAM, GROUP, *ids).execute()
-
-    def backlog(self) -> int:
-        """Return how many messages no aggregator has stored yet."""
-        with _plain_errors():
-            return int(self._redis.xlen(STREAM))
-
-    def queue_lengths(self) -> dict[Queue, int]:
+    def post(self, messages: Mapping[str, Sequence[Message]]) -> None:
+        """Put each aggregator's *messages* into its inbox."""
         calls = self._redis.pipeline(transaction=False)
-        for queue in Queue:
-            calls.llen(queue.value)
-        with _plain_errors():
-            return dict(zip(Queue, calls.execute(), strict=True))
-
-    def queued_task_ids(self) -> list[TaskId]:
-        """Return the tasks that no worker has taken yet."""
-        with _plain_errors():
-            tasks = [task for queue in Queue for task in self._redis.lrange(queue.value, 0, -1)]
-        task_ids = []
-        for task in tasks:
-            with suppress(ValueError, LookupError, TypeError):
-                task_ids.append(TaskId.parse(json.loads(task)["headers"]["id"]))
-        return task_ids
-
-    def move_newest_to_front(self, queue: Queue, count: int) -> None:
-        calls = self._redis.pipeline()
-        for _ in range(count):
-            # Celery pushes on the left and takes from the right.
-            calls.lmove(queue.value, queue.value, "LEFT", "RIGHT")
+        for aggregator, own in messages.items():
+            calls.rpush(INBOX + aggregator, MESSAGES_JSON.dump_json(list(own)))
+            calls.expire(INBOX + aggregator, INBOX_SECONDS)
         with _plain_errors():
             calls.execute()
 
-    def promote_oldest_bulk(self) -> None:
+    def note_arrival(self) -> None:
+        """Tell one aggregator that the ledger has new work."""
+        calls = self._redis.pipeline(transaction=False)
         with _plain_errors():
-            self._redis.lmove(Queue.BULK.value, Queue.LIVE.value, "RIGHT", "LEFT")
+            calls.lpush(ARRIVALS, "").ltrim(ARRIVALS, 0, MAX_ARRIVALS - 1).execute()
+
+    def receive(self, aggregator: str, limit: int, wait_seconds: float) -> Received:
+        """Take up to *limit* posts from an inbox. If there is no news, wait for some."""
+        self._check_version()
+        inbox, calls = INBOX + aggregator, self._redis.pipeline(transaction=False)
+        if wait_seconds:
+            calls.blpop([inbox, ARRIVALS], wait_seconds)
+        with _plain_errors():
+            *waited, posts, arrival, backlog = (
+                calls.lpop(inbox, limit).lpop(ARRIVALS).llen(inbox).execute()
+            )
+        first = [item for _, item in filter(None, waited)]
+        messages = [each for post in (*first, *(posts or ())) if post for each in _read(post)]
+        return Received(messages, arrival is not None or first == [b""], backlog)
+
+    def clock(self) -> int:
+        """Return the time for a `TaskId`."""
+        with _plain_errors():
+            seconds, microseconds = self._redis.time()
+        return int(1000 * seconds + microseconds // 1000)
+
+    def send(self, name: str, tasks: Sequence[Task]) -> None:
+        # Workers take from the right.
+        with _plain_errors():
+            self._redis.lpush(name, *(task.envelope(name) for task in tasks))
+
+    def lengths(self, names: Sequence[str]) -> list[int]:
+        calls = self._redis.pipeline(transaction=False)
+        for name in names:
+            calls.llen(name)
+        with _plain_errors():
+            return list(calls.execute())
+
+    def oldest_queued(self, name: str) -> TaskId | None:
+        """Return the task that has waited longest. Those that were sent later are queued too."""
+        with _plain_errors():
+            envelope = self._redis.lindex(name, -1)
+        with suppress(ValueError, LookupError, TypeError):
+            return Task.from_envelope(envelope).task_id
+        return None
+
+    def promote_oldest_bulk(self, engine: EngineId, count: int) -> None:
+        calls = self._redis.pipeline(transaction=False)
+        for _ in range(count):
+            calls.lmove(
+                queue_name(engine, Queue.BULK), queue_name(engine, Queue.LIVE), "RIGHT", "LEFT"
+            )
+        with _plain_errors():
+            calls.execute()
 
     def announce(self, worker: Presence) -> None:
+        self._check_version()
         with _plain_errors():
-            self._redis.zadd(WORKERS, {_PRESENCE_JSON.dump_json(worker): self._now()})
+            self._redis.eval(_ANNOUNCE, 1, WORKERS, _PRESENCE_JSON.dump_json(worker))
 
     def withdraw(self, worker: Presence) -> None:
         with _plain_errors():
@@ -180,9 +211,8 @@ class Broker:
     def workers(self) -> list[Presence]:
         """Return the workers that are alive, the longest-running first."""
         with _plain_errors():
-            self._redis.zremrangebyscore(WORKERS, 0, self._now() - PRESENCE_SECONDS)
-            alive = map(_PRESENCE_JSON.validate_json, self._redis.zrange(WORKERS, 0, -1))
-        return sorted(alive, key=lambda worker: worker.started_at)
+            alive = self._redis.eval(_ALIVE, 1, WORKERS, PRESENCE_SECONDS)
+        return sorted(map(_PRESENCE_JSON.validate_json, alive), key=lambda each: each.started_at)
 
     def publish_pin(self, engine: EngineId) -> None:
         with _plain_errors():
@@ -214,33 +244,13 @@ class Broker:
                 )
         self._is_version_checked = True
 
-    def _now(self) -> int:
-        # Redis's clock, as the machines' own may differ.
-        return int(self._redis.time()[0])
 
-    @contextmanager
-    def _with_group(self) -> Iterator[None]:
-        """Skip the body if the group is gone, as after a wipe, and make the group again."""
-        try:
-            yield
-        except redis.ResponseError as error:
-            if not str(error).startswith(("NOGROUP", "UNBLOCKED")):
-                raise
-            try:
-                self._redis.xgroup_create(STREAM, GROUP, id="0", mkstream=True)
-            except redis.ResponseError as refusal:
-                if not str(refusal).startswith("BUSYGROUP"):
-                    raise
-
-
-def _received(entries: list[tuple[bytes, dict[bytes, bytes]]]) -> Received:
-    messages = []
-    for entry_id, fields in entries:
-        try:
-            messages.append(MESSAGE_JSON.validate_json(fields.get(b"json", b"")))
-        except ValueError:
-            log.warning("Dropped the unreadable message %s", entry_id.decode())
-    return Received([entry_id for entry_id, _ in entries], messages)
+def _read(post: bytes) -> list[Message]:
+    try:
+        return MESSAGES_JSON.validate_json(post)
+    except ValueError:
+        log.warning("Dropped an unreadable message")
+        return []
 
 
 @contextmanager
@@ -248,6 +258,10 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except redis.AuthenticationError as error:
-        raise UnavailableError("Redis cannot be used: the password is missing or wrong.") from error
+        raise SetupError(
+            "Redis refuses the password, or wants one. Correct it in PLYMILL_REDIS_URL."
+        ) from error
     except (redis.RedisError, OSError) as error:
+        if isinstance(error, redis.DataError) or any(f in str(error) for f in _FAULTY_COMMANDS):
+            raise
         raise UnavailableError(f"Redis cannot be used: {str(error).rstrip('.')}.") from error

@@ -1,5 +1,7 @@
 """What the roles tell each other."""
 
+import base64
+import json
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -7,24 +9,67 @@ from pydantic import Field, TypeAdapter
 
 from plymill.planning.unit import EngineId, Findings
 
+SEARCH_TASK = "plymill.search"
+
 UnitKey = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
-_Serial = Annotated[int, Field(ge=0, lt=1 << 62)]
 
 
 @dataclass(frozen=True, slots=True)
 class TaskId:
     """The id of a Celery task, which is one sending of one unit."""
 
-    unit_id: _Serial
-    send: _Serial
+    #: Who sent it, and gets the reports on it.
+    aggregator: str
+    number: int
+    #: In milliseconds, by Redis's clock.
+    sent_at: int
 
     def __str__(self) -> str:
-        return f"unit-{self.unit_id}-{self.send}"
+        return f"{self.aggregator}-{self.number}-{self.sent_at}"
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        _, unit_id, send = text.split("-")
-        return cls(int(unit_id), int(send))
+        aggregator, number, sent_at = text.split("-")
+        return cls(aggregator, int(number), int(sent_at))
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A unit on its way to a worker."""
+
+    task_id: TaskId
+    key: str
+    unit_json: str
+
+    def envelope(self, queue_name: str) -> str:
+        """Return the task in version 2 of Celery's protocol, as kombu keeps it in a Redis list.
+
+        Celery's own producer takes longer for a game's units than all of its planning does.
+        """
+        task_id = str(self.task_id)
+        body = json.dumps([[self.key, self.unit_json], {}, {}]).encode()
+        # Flower shows `argsrepr`, and keeps it for each task.
+        headers = {"id": task_id, "task": SEARCH_TASK, "argsrepr": f"({queue_name!r},)"}
+        properties = {
+            "body_encoding": "base64",
+            "delivery_tag": task_id,
+            "delivery_info": {"exchange": "", "routing_key": queue_name},
+        }
+        return json.dumps(
+            {
+                "body": base64.b64encode(body).decode(),
+                "content-encoding": "utf-8",
+                "content-type": "application/json",
+                "headers": headers,
+                "properties": properties,
+            }
+        )
+
+    @classmethod
+    def from_envelope(cls, envelope: bytes) -> Self:
+        message = json.loads(envelope)
+        (key, unit_json), *_ = json.loads(base64.b64decode(message["body"]))
+        return cls(TaskId.parse(message["headers"]["id"]), key, unit_json)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +82,9 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class Heartbeat:
-    """An engine is at work on this unit."""
+    """A worker holds these units, or is searching them."""
 
-    key: UnitKey
+    keys: tuple[UnitKey, ...]
     kind: Literal["heartbeat"] = "heartbeat"
 
 
@@ -52,16 +97,10 @@ class Failure:
     kind: Literal["failure"] = "failure"
 
 
-@dataclass(frozen=True, slots=True)
-class Arrival:
-    """The ledger has new work."""
-
-    batch_id: str
-    kind: Literal["arrival"] = "arrival"
-
-
-Message = Result | Heartbeat | Failure | Arrival
-MESSAGE_JSON: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="kind")])
+Message = Result | Heartbeat | Failure
+MESSAGES_JSON: TypeAdapter[list[Message]] = TypeAdapter(
+    list[Annotated[Message, Field(discriminator="kind")]]
+)
 
 
 @dataclass(frozen=True, slots=True)

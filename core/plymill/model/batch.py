@@ -68,6 +68,7 @@ class Batch(BaseModel):
     error: str | None = Field(description="Why the upload could not be read to its end.")
     preset: str
     model: str
+    engine: str | None = Field(None, description="Null until the cluster has had a worker.")
     openings: str | None = Field(None, description="The digest of the stored openings it uses.")
     created_at: datetime
     finished_at: datetime | None

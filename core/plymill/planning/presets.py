@@ -22,6 +22,9 @@ NODES_GROWTH_PER_DEPTH = 1.5
 # A depth limit carries a node cap of this many times the average, so that no search runs away.
 NODE_CAP_FACTOR = 40
 
+# Starting a search and reading its answer takes about as long as so many nodes.
+SEARCH_OVERHEAD_NODES = 1_500
+
 # A review has a tighter cap: on 4,500 plies, any more changed the verdicts too little to measure.
 REVIEW_CAP_FACTOR = 1.5
 
@@ -59,10 +62,23 @@ def to_depth(depth: int, lines: int = 1) -> Effort:
     return Effort(NODE_CAP_FACTOR * lines * typical_nodes(depth), depth, lines)
 
 
+def _expected_nodes(effort: Effort) -> int:
+    return effort.lines * typical_nodes(effort.depth) if effort.depth else effort.nodes
+
+
 def _unit_plies(effort: Effort, share_searched: float = 1.0) -> int:
-    nodes = effort.lines * typical_nodes(effort.depth) if effort.depth else effort.nodes
+    nodes = _expected_nodes(effort)
     shortest, longest = UNIT_PLIES
     return max(shortest, min(longest, int(UNIT_NODES / share_searched / max(1, nodes))))
+
+
+def position_cost(preset: Preset) -> float:
+    """Return about how many nodes a position of a real game takes, with all its passes."""
+    sweep, *later = preset.passes
+    assert isinstance(sweep, Sweep)
+    reviews = [each for each in later if isinstance(each, Review) and not each.boundaries_only]
+    review = REVIEWED_SHARE * _expected_nodes(reviews[0].effort) if reviews else 0
+    return SEARCH_OVERHEAD_NODES + _expected_nodes(sweep.effort) + review
 
 
 def _sweep(effort: Effort) -> Sweep:

@@ -1,20 +1,19 @@
 """What an owner can see of a batch, and do to it. Another owner's batch is not found."""
 
-from collections import Counter
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 
 from pydantic import Field
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, delete, select, text
 
-from plymill.cluster.ledger import cluster, outdated, states, uploads
-from plymill.cluster.ledger.counters import Quota, describe, require_room
-from plymill.cluster.ledger.database import AnyRow, Database, newest_first
-from plymill.cluster.ledger.schema import UnreadUpload, batches, games
+from plymill.cluster.ledger import cluster, outdated, shares, states, uploads
+from plymill.cluster.ledger.counters import Change, change_batch, describe
+from plymill.cluster.ledger.database import STEP_ROWS, AnyRow, Database, lock, newest_first
+from plymill.cluster.ledger.schema import CANCELLING, UnreadUpload, batches, games
+from plymill.cluster.ledger.shares import Quota, require_room
 from plymill.model.batch import Batch, Kind, Queue
 from plymill.model.errors import ConflictError, NotFoundError
 from plymill.reading.limits import Limits
-
-PURGE_GAMES = 500
 
 
 class AcceptedBatch(Batch):
@@ -64,39 +63,26 @@ def page(
 
 
 def _with_eta(connection: Connection, rows: Sequence[AnyRow]) -> list[Batch]:
-    """Describe an owner's consecutive batches, with how long each will take or why it is stuck."""
+    """Describe batches, with how long each will take or why it is stuck."""
     state = cluster.state(connection)
-    is_moving = state.positions_per_second and not state.stall
-    open_rows = [row for row in rows if row.finished_at is None]
-    pending = _pending_before(connection, open_rows[-1]) if open_rows and is_moving else Counter()
-    described = []
-    for row in reversed(rows):
-        batch = describe(row)
-        pending[row.owner] += row.positions_pending
+    described = [describe(row) for row in rows]
+    for row, batch in zip(rows, described, strict=True):
         if row.finished_at is not None:
             batch.eta_seconds = 0
-        elif row.is_read and is_moving:
-            # Owners share the cluster equally, so no other gets more done meanwhile than this one.
-            positions = sum(min(each, pending[row.owner]) for each in pending.values())
-            batch.eta_seconds = round(positions / state.positions_per_second, 1)
-        else:
-            batch.stalled = state.stall
-        described.append(batch)
-    return described[::-1]
+            continue
+        batch.stalled = state.stall_of(row.engine)
+        if row.is_read and not batch.stalled and (pace := state.cost_per_second(row.engine)):
+            batch.eta_seconds = round(shares.cost_until_done(connection, row) / pace, 1)
+    return described
 
 
-def _pending_before(connection: Connection, batch: AnyRow) -> Counter[str]:
-    """Return each owner's pending positions, leaving out *batch* and its owner's later ones."""
-    pending = connection.execute(
-        select(batches.c.owner, func.sum(batches.c.positions_pending))
-        .where(
-            batches.c.finished_at.is_(None),
-            batches.c.queue == batch.queue,
-            (batches.c.owner != batch.owner) | (batches.c.serial < batch.serial),
-        )
-        .group_by(batches.c.owner)
-    )
-    return Counter({owner: int(positions) for owner, positions in pending})
+def lock_batch(connection: Connection, batch_id: str) -> AnyRow | None:
+    """Keep others from reading on, stopping, retrying or erasing a batch, and return it.
+
+    Its row stays free, for the aggregators that search it.
+    """
+    lock(connection, "batch", batch_id)
+    return connection.execute(select(batches).filter_by(id=batch_id)).one_or_none()
 
 
 def cancel(database: Database, owner: str, batch_id: str, limits: Limits) -> None:
@@ -104,47 +90,82 @@ def cancel(database: Database, owner: str, batch_id: str, limits: Limits) -> Non
     is_reading = get(database, owner, batch_id).status == "reading"
     upload_games = uploads.count_games(database, batch_id, limits) if is_reading else 0
     with database.writing() as connection:
-        batch = find(connection, owner, batch_id)
-        if batch.finished_at is None:
-            states.cancel(connection, batch, is_cancelled=True, **_unread(batch, upload_games))
+        batch = lock_batch(connection, batch_id)
+        if batch is None or not _is_open(connection, batch_id):
+            return
+        _stop(connection, batch, upload_games, is_cancelled=True)
+    _in_steps(lambda: cancel_some(database, batch_id))
+
+
+def _is_open(connection: Connection, batch_id: str) -> bool:
+    """Lock the batch's row as well, so that its last game cannot end before the commit."""
+    row = select(batches.c.id).filter_by(id=batch_id, finished_at=None)
+    return connection.scalar(row.with_for_update(key_share=True)) is not None
 
 
 def refuse(database: Database, batch_id: str, error: str, limits: Limits) -> None:
     """Fail a batch whose upload turns out to be unusable."""
     upload_games = uploads.count_games(database, batch_id, limits)
     with database.writing() as connection:
-        unread = select(batches).where(batches.c.id == batch_id, ~batches.c.is_read)
-        if batch := connection.execute(unread).one_or_none():
-            states.cancel(connection, batch, error=error, **_unread(batch, upload_games))
+        batch = lock_batch(connection, batch_id)
+        if batch is None or batch.is_read:
+            return
+        _stop(connection, batch, upload_games, error=error)
+    _in_steps(lambda: cancel_some(database, batch_id))
 
 
-def _unread(batch: AnyRow, upload_games: int) -> dict[str, object]:
-    if batch.is_read:
-        return {}
-    return {"unread": UnreadUpload.KEPT, "unread_games": max(upload_games - batch.total, 0) or None}
+def _stop(connection: Connection, batch: AnyRow, upload_games: int, **values: object) -> None:
+    """From here on none of the batch's games is claimed, and `cancel_some` ends them."""
+    if not batch.is_read:
+        values["unread"] = UnreadUpload.KEPT
+        values["unread_games"] = max(upload_games - batch.total, 0) or None
+    change_batch(connection, batch.id, Change(), is_read=True, **values)
+
+
+def cancel_some(database: Database, batch_id: str) -> bool:
+    """Cancel some games of a batch that has been stopped, and say whether it had any."""
+    with database.writing() as connection:
+        batch = lock_batch(connection, batch_id)
+        if not (batch and batch.pending and _is_stopped(batch)):
+            return False
+        states.cancel(connection, batch_id)
+        return True
+
+
+def _is_stopped(batch: AnyRow) -> bool:
+    return bool(batch.is_cancelled or batch.error or batch.is_deleted)
+
+
+def finish_cancelling(database: Database) -> bool:
+    """Go on with a cancelling whose process may have died, and say whether there was one."""
+    with database.reading() as connection:
+        batch_id = connection.scalar(select(batches.c.id).where(text(CANCELLING)).limit(1))
+    return batch_id is not None and cancel_some(database, batch_id)
 
 
 def remove(database: Database, owner: str, batch_id: str, kind: Kind = Kind.GAMES) -> None:
     with database.writing() as connection:
         discard(connection, find(connection, owner, batch_id, kind).id)
-    while purge_some(database, batch_id):
-        pass
+    _in_steps(lambda: purge_some(database, batch_id))
 
 
 def discard(connection: Connection, batch_id: str) -> None:
     """Stop a batch and hide it. Retention erases it, unless the caller does so first."""
-    batch = connection.execute(select(batches).where(batches.c.id == batch_id)).one()
-    states.cancel(connection, batch, is_deleted=True, idempotency_key=None, finished_at=0)
-    outdated.add_event_of(connection, batch)
+    if batch := lock_batch(connection, batch_id):
+        outdated.add_event_of(connection, batch)
+        values = {"is_deleted": True, "is_read": True, "idempotency_key": None, "finished_at": 0}
+        change_batch(connection, batch_id, Change(), **values)
 
 
 def purge_some(database: Database, batch_id: str) -> bool:
-    """Erase a part of a deleted batch, to hold up no other writer. Say if more is left."""
+    """Erase a part of a deleted batch, and say whether more is left."""
+    if cancel_some(database, batch_id) or uploads.discard_some(database, batch_id):
+        return True
     with database.writing() as connection:
-        some = select(games.c.id).where(games.c.batch_id == batch_id).limit(PURGE_GAMES)
-        if connection.execute(delete(games).where(games.c.id.in_(some))).rowcount == PURGE_GAMES:
+        lock_batch(connection, batch_id)
+        some = select(games.c.id).where(games.c.batch_id == batch_id).limit(STEP_ROWS)
+        if connection.execute(delete(games).where(games.c.id.in_(some))).rowcount == STEP_ROWS:
             return True
-        uploads.discard(connection, batch_id)
         connection.execute(delete(batches).where(batches.c.id == batch_id))
         return False
 
@@ -152,6 +173,7 @@ def purge_some(database: Database, batch_id: str) -> bool:
 def retry(database: Database, owner: str, batch_id: str, quota: Quota) -> None:
     """Queue the games that failed or were cancelled, and have the rest of the upload read."""
     with database.writing() as connection:
+        lock_batch(connection, find(connection, owner, batch_id).id)
         batch = find(connection, owner, batch_id)
         if batch.unread == UnreadUpload.LOST:
             raise ConflictError(
@@ -159,7 +181,7 @@ def retry(database: Database, owner: str, batch_id: str, quota: Quota) -> None:
                 "Send it again."
             )
         again = batch.failed + batch.cancelled
-        if not (again or batch.unread):
+        if not (again or batch.unread or _is_stopped(batch)):
             return
         is_read = batch.is_read and not batch.unread
         # A batch that was accepted can always go on, once its owner has nothing else pending.
@@ -168,5 +190,24 @@ def retry(database: Database, owner: str, batch_id: str, quota: Quota) -> None:
         values |= dict.fromkeys(("error", "unread", "unread_games"))
         if batch.unread:
             values["reader_until"] = 0
-        states.retry(connection, batch, **values)
         outdated.add_event_of(connection, batch)
+        last = states.retry(connection, batch_id, -1, **values)
+
+    def retry_more() -> bool:
+        nonlocal last
+        with database.writing() as connection:
+            batch = lock_batch(connection, batch_id)
+            if last is None or batch is None or _is_stopped(batch):
+                return False
+            last = states.retry(connection, batch_id, last)
+            return last is not None
+
+    _in_steps(retry_more)
+
+
+def _in_steps(step: Callable[[], bool]) -> None:
+    """Repeat *step* while it has more to do, and leave other writers half of the time."""
+    started = time.monotonic()
+    while step():
+        time.sleep(time.monotonic() - started)
+        started = time.monotonic()

@@ -1,69 +1,108 @@
-"""What holds for the whole cluster: its engine, its dispatcher and its totals."""
+"""What holds for the whole cluster: its engine, its health and its backlog."""
 
+import secrets
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, text, update
 
-from plymill.cluster.ledger import states
-from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.schema import FINAL_STATUSES, batches, cluster, deliveries
+from plymill.cluster.ledger import aggregators, shares, states, totals
+from plymill.cluster.ledger.database import STEP_ROWS, Database, count_up_to
+from plymill.cluster.ledger.schema import (
+    FINAL_STATUSES,
+    UNREAD,
+    batches,
+    cluster,
+    deliveries,
+    games,
+    upload_chunks,
+)
+from plymill.cluster.ledger.uploads import CHUNK_BYTES
 from plymill.model.batch import Queue
 from plymill.planning.unit import EngineId
 
-DISPATCHER_LEASE_SECONDS = 8.0
 NO_AGGREGATOR = "No aggregator is running. Start one with `plymill aggregator`."
+PROBE_BYTES = 32 << 10
+# Counting further would take a time that grows with the backlog.
+MOST_COUNTED = 10_000
 
 
 @dataclass(frozen=True, slots=True)
 class ClusterState:
+    #: The engine that new work is accepted for.
     engine: EngineId | None
-    has_dispatcher: bool
-    #: None while the dispatcher cannot reach Redis.
-    slots: int | None
-    positions_per_second: float
-    engine_positions: int
-    cache_positions: int
-    nodes: int
-    retries: int
-    games: dict[str, int]
+    aggregators: list[aggregators.Status]
+
+    @property
+    def has_aggregator(self) -> bool:
+        return bool(self.aggregators)
+
+    @property
+    def slots(self) -> dict[str, int] | None:
+        """Each engine's slots, or None if no aggregator can use Redis to count them."""
+        return next((each.slots for each in self.aggregators if each.slots is not None), None)
+
+    @property
+    def is_disk_full(self) -> bool:
+        return any(each.is_disk_full for each in self.aggregators)
+
+    @property
+    def positions_per_second(self) -> float:
+        return max((each.positions_per_second for each in self.aggregators), default=0.0)
+
+    def cost_per_second(self, engine: str) -> float:
+        return sum(each.cost_per_second.get(engine, 0) for each in self.aggregators)
 
     @property
     def stall(self) -> str | None:
-        """Why no game can make progress now, if none can."""
-        if not self.has_dispatcher:
+        """Why a new game could make no progress now, if it could not."""
+        return self.stall_of(str(self.engine or ""))
+
+    def stall_of(self, engine: str) -> str | None:
+        """Return why a batch that was accepted for *engine* can make no progress, if it cannot."""
+        if not self.aggregators:
             return NO_AGGREGATOR
+        if self.is_disk_full:
+            return "The database's disk is full."
         if self.slots is None:
             return "The aggregator cannot use Redis."
-        if not self.slots:
-            needed = f" with {self.engine}" if self.engine else ""
-            return f"No worker{needed} is running. Start one with `plymill worker`."
-        return None
+        if self.slots.get(engine or str(self.engine)):
+            return None
+        needed = f" with {engine}" if engine else ""
+        advice = f"No worker{needed} is running. Start one with `plymill worker`"
+        if engine and self.slots:
+            return f"{advice}, or run `plymill engine pin --unfinished` where a worker is."
+        return f"{advice}."
 
 
 @dataclass(frozen=True, slots=True)
-class Backlog:
-    positions: dict[Queue, int]
+class Figures:
+    """What the metrics show of the ledger."""
+
+    #: By the names of the columns of `totals`.
+    totals: dict[str, int]
     unread_uploads: int
     webhooks: int
 
+    @property
+    def pending_positions(self) -> dict[str, int]:
+        return {queue.value: self.totals[f"{queue}_positions"] for queue in Queue}
 
-_STATE = select(cluster)
+    @property
+    def games(self) -> dict[str, int]:
+        return {status: self.totals[status] for status in FINAL_STATUSES}
+
+
+_PIN = select(cluster)
+
+
+def pin(connection: Connection) -> EngineId | None:
+    row = connection.execute(_PIN).one()
+    return EngineId(row.engine_name, row.engine_network) if row.engine_name else None
 
 
 def state(connection: Connection) -> ClusterState:
-    row = connection.execute(_STATE).one()
-    return ClusterState(
-        engine=EngineId(row.engine_name, row.engine_network) if row.engine_name else None,
-        has_dispatcher=row.dispatcher_until > time.time(),
-        slots=row.slots,
-        positions_per_second=row.positions_per_second,
-        engine_positions=row.engine_positions,
-        cache_positions=row.cache_positions,
-        nodes=row.nodes,
-        retries=row.retries,
-        games={status: getattr(row, status) for status in FINAL_STATUSES},
-    )
+    return ClusterState(pin(connection), aggregators.alive(connection))
 
 
 def read_state(database: Database) -> ClusterState:
@@ -72,79 +111,78 @@ def read_state(database: Database) -> ClusterState:
 
 
 def probe(database: Database) -> ClusterState:
-    """Return the state, having shown that the ledger can be written to."""
+    """Return the state, having shown that the ledger can store more."""
+    found = read_state(database)
+    # A full disk still has room for small writes, in pages that were freed.
+    size = CHUNK_BYTES if database.is_full or found.is_disk_full else PROBE_BYTES
+    row = {"batch_id": secrets.token_hex(), "file_number": 0, "chunk_number": 0, "file_name": ""}
     with database.writing() as connection:
-        connection.execute(update(cluster).values(id=cluster.c.id))
-        return state(connection)
-
-
-_OPEN_BATCHES = (
-    select(
-        batches.c.queue,
-        func.sum(batches.c.positions_pending),
-        func.count().filter(~batches.c.is_read),
-    )
-    .where(batches.c.finished_at.is_(None))
-    .group_by(batches.c.queue)
-)
-_WEBHOOKS = select(func.count()).select_from(deliveries)
-
-
-def backlog(database: Database) -> Backlog:
-    with database.reading() as connection:
-        queues = connection.execute(_OPEN_BATCHES).all()
-        webhooks = connection.execute(_WEBHOOKS).scalar_one()
-    positions = dict.fromkeys(Queue, 0) | {Queue(queue): int(total) for queue, total, _ in queues}
-    return Backlog(positions, sum(unread for _, _, unread in queues), webhooks)
-
-
-def hold_dispatch(
-    database: Database, name: str, slots: int | None, positions_per_second: float
-) -> bool:
-    """Take or renew the dispatcher's lease, and say whether *name* holds it."""
-    now = time.time()
-    is_available = or_(cluster.c.dispatcher == name, cluster.c.dispatcher_until < now)
-    if slots is not None:
-        # One that cannot use Redis gives way to one that can.
-        is_available |= cluster.c.slots.is_(None)
-    with database.writing() as connection:
-        taken = connection.execute(
-            update(cluster)
-            .where(is_available)
-            .values(
-                dispatcher=name,
-                dispatcher_until=now + DISPATCHER_LEASE_SECONDS,
-                slots=slots,
-                positions_per_second=positions_per_second,
-            )
+        content = secrets.token_bytes(size)
+        connection.execute(
+            insert(upload_chunks).values(**row, created_at=time.time(), content=content)
         )
-        return bool(taken.rowcount)
+        connection.execute(delete(upload_chunks).filter_by(**row))
+    database.is_full = False
+    return found
 
 
-def release_dispatch(database: Database, name: str) -> None:
-    with database.writing() as connection:
-        held = update(cluster).where(cluster.c.dispatcher == name)
-        connection.execute(held.values(dispatcher=None, dispatcher_until=0))
+def figures(database: Database) -> Figures:
+    with database.reading() as connection:
+        return Figures(
+            totals.read(connection),
+            count_up_to(connection, select(batches.c.owner).where(text(UNREAD)), MOST_COUNTED),
+            count_up_to(connection, select(deliveries.c.id), MOST_COUNTED),
+        )
 
 
-def adopt_engine(database: Database, engine: EngineId) -> EngineId:
-    """Pin the cluster to *engine* unless it has one, and return the one it has."""
-    with database.writing() as connection:
-        if pinned := state(connection).engine:
-            return pinned
-        _pin(connection, engine)
-        return engine
+def adopt_engine(database: Database, engine: EngineId) -> None:
+    """Pin the cluster to *engine*, unless it has one."""
+    _pin(database, engine, cluster.c.engine_name.is_(None))
 
 
 def move_pin(database: Database, engine: EngineId) -> None:
-    """Pin the cluster to *engine*. Unfinished games start afresh, so that none mixes two."""
+    """Accept new work for *engine*. What has been accepted keeps its own."""
+    _pin(database, engine)
+
+
+def _pin(database: Database, engine: EngineId, *conditions: ColumnElement[bool]) -> None:
+    values = {"engine_name": engine.name, "engine_network": engine.network}
     with database.writing() as connection:
-        if state(connection).engine != engine:
-            _pin(connection, engine)
-            states.restart_active(connection)
+        connection.execute(update(cluster).where(*conditions).values(values))
 
 
-def _pin(connection: Connection, engine: EngineId) -> None:
-    connection.execute(
-        update(cluster).values(engine_name=engine.name, engine_network=engine.network)
-    )
+def engines_in_demand(database: Database) -> set[str]:
+    """Return the engines that pending games were accepted for."""
+    with database.reading() as connection:
+        return shares.engines(connection) - {""}
+
+
+def move_unfinished(database: Database, engine: EngineId) -> int:
+    """Give the unfinished batches of other engines to *engine*, and return how many there were.
+
+    Their games in flight start afresh, so that none mixes two engines.
+    """
+    return _move(database, engine, batches.c.engine != str(engine))
+
+
+def give_engine_to_early_batches(database: Database, engine: EngineId) -> int:
+    """Give *engine* the batches that were accepted before the cluster had any."""
+    with database.reading() as connection:
+        if not shares.has_engineless_work(connection):
+            return 0
+    return _move(database, engine, batches.c.engine == "")
+
+
+def _move(database: Database, engine: EngineId, is_chosen: ColumnElement[bool]) -> int:
+    chosen = select(batches.c.id).where(batches.c.finished_at.is_(None), is_chosen)
+    moved = 0
+    while True:
+        with database.writing() as connection:
+            if not (some := connection.scalars(chosen.limit(STEP_ROWS)).all()):
+                return moved
+            shares.reassign(connection, some, engine=str(engine))
+        moved += len(some)
+        released = STEP_ROWS
+        while released == STEP_ROWS:
+            with database.writing() as connection:
+                released = states.release(connection, games.c.batch_id.in_(some))

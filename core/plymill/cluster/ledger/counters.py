@@ -1,48 +1,45 @@
-"""The counters of batches and of the cluster, and the statuses and quotas that follow from them.
-
-A counter is changed in the transaction that it counts.
-"""
+"""A batch's counters, and the status that follows from them."""
 
 import json
 import secrets
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Table, delete, func, insert, select, update
+from sqlalchemy import Column, Connection, Update, bindparam, delete, insert, update
 
 from plymill.cluster.ledger.database import AnyRow
-from plymill.cluster.ledger.schema import UnreadUpload, batches, cluster, deliveries
+from plymill.cluster.ledger.schema import UnreadUpload, batches, deliveries
 from plymill.model.batch import Batch, BatchStatus, GameCounts, PositionCounts, Unread
-from plymill.model.errors import LimitError, QuotaError
+
+#: What is added to a batch's counters, by their names.
+Change = Counter[str]
 
 
-def change_batch(
-    connection: Connection, batch_id: str, changes: Mapping[str, int], **values: object
-) -> AnyRow:
-    """Add *changes* to a batch's counters, set *values*, and close it if nothing is left to do."""
-    this_batch = update(batches).where(batches.c.id == batch_id).returning(batches)
-    batch = connection.execute(this_batch.values(_added(batches, changes) | values)).one()
+def change_batch(connection: Connection, batch_id: str, change: Change, **values: object) -> AnyRow:
+    """Add *change* to a batch's counters, set *values*, and close it if nothing is left to do."""
+    amounts = {f"more_{name}": int(amount) for name, amount in change.items()}
+    statement = adding(batches.c.id, frozenset(amounts))
+    batch = connection.execute(statement, amounts | values | {"row": batch_id}).one()
     if batch.is_read and not batch.pending and batch.finished_at is None:
-        batch = connection.execute(this_batch.values(finished_at=time.time())).one()
+        batch = change_batch(connection, batch_id, Change(), finished_at=time.time())
         if batch.webhook_url and not batch.is_deleted:
-            _queue_webhook(connection, describe(batch))
+            _queue_webhook(connection, describe(batch), batch.owner)
     return batch
 
 
-def count(connection: Connection, changes: Mapping[Any, int]) -> None:
-    """Add to the cluster's totals."""
-    if any(changes.values()):
-        connection.execute(update(cluster).values(_added(cluster, changes)))
+@cache
+def adding(key: Column[Any], amounts: frozenset[str]) -> Update:
+    """Return the statement that adds each parameter `more_X` to the column X of the row `row`."""
+    table = key.table
+    columns = {table.c[name.removeprefix("more_")]: bindparam(name) for name in amounts}
+    added = {column: column + amount for column, amount in columns.items()}
+    return update(table).where(key == bindparam("row")).values(added).returning(table)
 
 
-def _added(table: Table, changes: Mapping[str, int]) -> dict[str, object]:
-    return {name: table.c[name] + change for name, change in changes.items()}
-
-
-def _queue_webhook(connection: Connection, batch: Batch) -> None:
+def _queue_webhook(connection: Connection, batch: Batch, owner: str) -> None:
     data = batch.model_dump(mode="json")
     event = {"type": f"batch.{batch.status}", "timestamp": data["finished_at"], "data": data}
     # A webhook about an end before a retry must not arrive after this one.
@@ -51,6 +48,7 @@ def _queue_webhook(connection: Connection, batch: Batch) -> None:
         insert(deliveries).values(
             id=f"msg_{secrets.token_hex(12)}",
             batch_id=batch.id,
+            owner=owner,
             body=json.dumps(event),
             due_at=time.time(),
         )
@@ -65,6 +63,7 @@ def describe(batch: AnyRow) -> Batch:
         error=batch.error,
         preset=batch.preset,
         model=batch.model,
+        engine=batch.engine or None,
         openings=batch.openings,
         created_at=datetime.fromtimestamp(batch.created_at, UTC),
         finished_at=batch.finished_at and datetime.fromtimestamp(batch.finished_at, UTC),
@@ -81,37 +80,10 @@ def _unread(batch: AnyRow) -> Unread | None:
 
 
 def _status(batch: AnyRow) -> BatchStatus:
-    if batch.error:
-        return "failed"
-    if batch.is_cancelled:
-        return "cancelled"
     if not batch.is_read:
         return "reading"
-    return "running" if batch.pending else "done"
-
-
-@dataclass(frozen=True, slots=True)
-class Quota:
-    pending_games: int
-    unread_uploads: int
-
-
-def require_room(
-    connection: Connection, owner: str, quota: Quota, new_games: int, is_read: bool
-) -> None:
-    """Raise if *new_games*, or one more upload to read, would take *owner* past the quota."""
-    pending, unread = connection.execute(
-        select(
-            func.coalesce(func.sum(batches.c.pending), 0), func.count().filter(~batches.c.is_read)
-        ).where(batches.c.finished_at.is_(None), batches.c.owner == owner)
-    ).one()
-    limit = f"the limit of {quota.pending_games:,} pending games (PLYMILL_MAX_PENDING_GAMES)"
-    if new_games > quota.pending_games:
-        raise LimitError(f"The upload alone is past {limit}.")
-    if pending + new_games > quota.pending_games:
-        raise QuotaError(f"You have {pending:,} games pending, and these would pass {limit}.")
-    if not is_read and unread >= quota.unread_uploads:
-        raise QuotaError(
-            f"You have {unread} uploads that are still being read, which is the limit "
-            "(PLYMILL_MAX_UNREAD_UPLOADS)."
-        )
+    if batch.pending:
+        return "running"
+    if batch.error:
+        return "failed"
+    return "cancelled" if batch.is_cancelled else "done"

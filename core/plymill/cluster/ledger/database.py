@@ -1,39 +1,48 @@
 """The connection to the ledger, on SQLite or PostgreSQL.
 
-Writers take turns, on PostgreSQL as they must on SQLite. So a transaction may read and then write
-with no further locking, and the two databases behave alike. Transactions are kept short to match:
-reading games, planning and scoring all happen outside them.
+SQLite's writers take turns. PostgreSQL's do not, so a transaction locks what it reads before it
+changes it: its rows, or a name with `lock`. Transactions are short. Reading games, planning and
+scoring all happen outside them.
 """
 
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy
-from sqlalchemy import URL, Connection, Row, Select, event, exc
+from sqlalchemy import URL, Connection, Double, Row, Select, Table, event, exc, func, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.functions import FunctionElement
 
 from plymill.cluster.ledger.private_files import make_private
 from plymill.model.errors import SetupError, StorageFullError, UnavailableError
 
-WAIT_SECONDS = 30
+#: The most rows that one transaction changes, where there may be any number.
+STEP_ROWS = 500
+
+SQLITE_WAIT_SECONDS = 30
 CONNECT_SECONDS = 5
-# "plymill" in ASCII, to stay clear of other programs' advisory locks.
-_WRITERS_LOCK = int.from_bytes(b"plymill")
-# The time-outs keep a frozen writer from stopping all others.
-_LOCK_STATEMENTS = {
+# PostgreSQL ends a frozen writer's transaction before those who wait for its locks give up.
+IDLE_SECONDS = 8
+LOCK_SECONDS = 9
+_BEGIN_WRITING = {
     "sqlite": "BEGIN IMMEDIATE",
     "postgresql": (
-        f"SELECT set_config('idle_in_transaction_session_timeout', '{WAIT_SECONDS // 2}s', true),"
-        f" set_config('lock_timeout', '{WAIT_SECONDS}s', true),"
-        f" pg_advisory_xact_lock({_WRITERS_LOCK})"
+        f"SELECT set_config('idle_in_transaction_session_timeout', '{IDLE_SECONDS}s', true),"
+        f" set_config('lock_timeout', '{LOCK_SECONDS}s', true)"
     ),
 }
 _POSTGRESQL_DISK_FULL = "53100"
-
+# The classes of SQLSTATE for connections, read-only servers, logins, deadlocks, resources, locks,
+# shutdowns and damage. Any other error is a fault in the statement.
+_POSTGRESQL_OUTAGES = ("08", "25", "28", "3D", "40", "53", "55", "57", "58", "XX")
+_SQLITE_FAULTS = ("SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_MISMATCH", "SQLITE_TOOBIG")
 
 AnyRow = Row[*tuple[Any, ...]]
+AnySelect = TypeVar("AnySelect", bound=Select[*tuple[Any, ...]])
 
 
 class Database:
@@ -41,22 +50,30 @@ class Database:
         parsed = _parse(url)
         #: The address, fit to be shown.
         self.name = parsed.set(query={}).render_as_string(hide_password=True)
-        self._lock_statement = _LOCK_STATEMENTS[parsed.get_backend_name()]
+        #: Set when a write finds the disk full, and cleared by whoever sees that there is room.
+        self.is_full = False
+        self._begin_writing = _BEGIN_WRITING[parsed.get_backend_name()]
         #: None for a database on a server.
         self.file: Path | None = None
         if parsed.get_backend_name() == "sqlite":
             self.file = file = Path(str(parsed.database)).absolute()
             self._engine = sqlalchemy.create_engine(
-                parsed, hide_parameters=True, connect_args={"timeout": WAIT_SECONDS}
+                parsed, hide_parameters=True, connect_args={"timeout": SQLITE_WAIT_SECONDS}
             )
             event.listen(self._engine, "do_connect", lambda *_: make_private(file))
             event.listen(self._engine, "connect", _prepare_sqlite)
         else:
+            # Here, as psycopg takes a tenth of a second to import.
+            from plymill.cluster.ledger.postgres import TimedConnection
+
             self._engine = sqlalchemy.create_engine(
                 parsed,
                 hide_parameters=True,
                 pool_pre_ping=True,
-                connect_args={"connect_timeout": CONNECT_SECONDS, "keepalives_idle": WAIT_SECONDS},
+                connect_args={"connect_timeout": CONNECT_SECONDS, "keepalives_idle": IDLE_SECONDS},
+            )
+            event.listen(
+                self._engine, "do_connect", lambda *call: TimedConnection.connect(**call[-1])
             )
 
     @contextmanager
@@ -70,7 +87,21 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         with self._plain_errors(), self._engine.begin() as connection:
-            connection.exec_driver_sql(self._lock_statement)
+            connection.exec_driver_sql(self._begin_writing)
+            yield connection
+
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        """Write with no deadline, and beside no other migration."""
+        if self.file:
+            with self.writing() as connection:
+                yield connection
+            return
+        with self._plain_errors(), self._engine.begin() as connection:
+            driver: Any = connection.connection.driver_connection
+            driver.deadline_seconds = None
+            connection.detach()
+            lock(connection, "schema")
             yield connection
 
     def close(self) -> None:
@@ -83,15 +114,48 @@ class Database:
         except exc.TimeoutError as error:
             raise UnavailableError("The database is too busy to answer.") from error
         except exc.DBAPIError as error:
-            is_outage = isinstance(error, exc.OperationalError | exc.InterfaceError)
-            if not (is_outage or error.connection_invalidated or type(error) is exc.DatabaseError):
+            if not _is_outage(error):
                 raise
             if _is_disk_full(error.orig):
+                self.is_full = True
                 raise StorageFullError("The database's disk is full.") from error
             cause = str(error.orig).strip().partition("\n")[0]
             raise UnavailableError(
                 f"The database cannot be used: {cause} ({self.name})."
             ) from error
+
+
+class _Now(FunctionElement[float]):
+    type = Double()
+    inherit_cache = True
+
+
+compiles(_Now, "postgresql")(lambda *_, **__: "date_part('epoch', clock_timestamp())")
+compiles(_Now, "sqlite")(lambda *_, **__: "((julianday('now') - 2440587.5) * 86400)")
+#: The database's clock, for leases, as the machines' own may differ.
+NOW = _Now()
+
+
+def lock(connection: Connection, *name: str) -> None:
+    """Wait for any other transaction that has locked this *name*. Do it before locking rows."""
+    if connection.dialect.name == "postgresql":
+        number = func.hashtextextended(" ".join(("plymill", *name)), 0)
+        connection.execute(select(func.pg_advisory_xact_lock(number)))
+
+
+def unlocked(query: AnySelect, table: Table | None = None) -> AnySelect:
+    """Have *query* lock the rows that it finds, and skip those that another writer has locked."""
+    return query.with_for_update(skip_locked=True, of=table)
+
+
+def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """Return an insert that can be told what to do on a conflict."""
+    return (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(table)
+
+
+def count_up_to(connection: Connection, query: Select[*tuple[Any, ...]], most: int) -> int:
+    counting = select(func.count()).select_from(query.limit(most).subquery())
+    return connection.execute(counting).scalar_one()
 
 
 def newest_first(
@@ -129,6 +193,16 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     # Only some builds overwrite what is deleted unasked.
     connection.execute("PRAGMA secure_delete = ON")
+
+
+def _is_outage(error: exc.DBAPIError) -> bool:
+    """Tell what waiting may mend from a fault of ours, which must not be hidden."""
+    is_connecting = error.statement is None and isinstance(error, exc.OperationalError)
+    if is_connecting or error.connection_invalidated:
+        return True
+    if name := getattr(error.orig, "sqlite_errorname", None):
+        return not name.startswith(_SQLITE_FAULTS)
+    return (getattr(error.orig, "sqlstate", None) or "").startswith(_POSTGRESQL_OUTAGES)
 
 
 def _is_disk_full(error: BaseException | None) -> bool:

@@ -14,16 +14,17 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import Connection, Table, insert, select
 
 from plymill.cluster.ledger import batches as batch_rows
-from plymill.cluster.ledger import states, uploads
-from plymill.cluster.ledger.counters import Quota, require_room
-from plymill.cluster.ledger.database import AnyRow, Database
+from plymill.cluster.ledger import cluster, states, uploads
+from plymill.cluster.ledger.database import AnyRow, Database, lock
 from plymill.cluster.ledger.schema import batches, opening_sets
+from plymill.cluster.ledger.shares import Quota, require_room
 from plymill.cluster.ledger.states import NewGame
 from plymill.model.batch import Kind, Queue
 from plymill.model.choices import DEFAULT_MODEL
 from plymill.model.errors import ConflictError, InputError, UnavailableError
 from plymill.model.game import Game
 from plymill.model.openings import checked_name
+from plymill.planning.presets import position_cost, preset_named
 from plymill.reading.limits import Limits
 from plymill.reading.read import Source, read_sources, refuse_oversized
 
@@ -50,6 +51,8 @@ class Idempotency:
         """Return the id of the row that an earlier sending of this very request made."""
         if self.key is None:
             return None
+        # A second sending waits here until the first has been committed.
+        lock(connection, table.name, owner, self.key)
         earlier = connection.execute(
             select(table.c.id, table.c.request_digest).where(
                 table.c.owner == owner, table.c.idempotency_key == self.key
@@ -171,21 +174,20 @@ def accept(
 def add_chunk(database: Database, batch_id: str, games_before: int, chunk: Chunk) -> bool:
     """Store the games that follow the first *games_before*, and say whether to read on."""
     with database.writing() as connection:
-        batch = connection.execute(select(batches).where(batches.c.id == batch_id)).one_or_none()
+        batch = batch_rows.lock_batch(connection, batch_id)
         if batch is None or batch.is_read or batch.total != games_before:
             return False
         states.add(connection, batch, chunk.games, is_last=chunk.is_last)
-        if chunk.is_last:
-            uploads.discard(connection, batch_id)
-        return not chunk.is_last
+    if chunk.is_last:
+        _discard_upload(database, batch_id)
+    return not chunk.is_last
 
 
 def _discard_upload(database: Database, batch_id: str) -> None:
     # What cannot be removed now is swept up later.
-    with suppress(UnavailableError), database.writing() as connection:
-        # A commit can succeed although its answer is lost.
-        if not connection.scalar(select(batches.c.id).where(batches.c.id == batch_id)):
-            uploads.discard(connection, batch_id)
+    with suppress(UnavailableError):
+        while uploads.discard_some(database, batch_id):
+            pass
 
 
 def _new_batch(connection: Connection, batch_id: str, submission: Submission) -> AnyRow:
@@ -194,6 +196,8 @@ def _new_batch(connection: Connection, batch_id: str, submission: Submission) ->
     digest = name and _digest_of_set(connection, submission.owner, name)
     columns = asdict(submission) | submission.idempotency.columns() | {"openings": digest}
     del columns["idempotency"]
+    columns["engine"] = str(cluster.pin(connection) or "")
+    columns["position_cost"] = position_cost(preset_named(submission.preset))
     return connection.execute(
         insert(batches)
         .values(id=batch_id, created_at=time.time(), **columns)
@@ -203,9 +207,9 @@ def _new_batch(connection: Connection, batch_id: str, submission: Submission) ->
 
 
 def _digest_of_set(connection: Connection, owner: str, name: str) -> str:
-    row = connection.execute(
-        select(opening_sets).filter_by(owner=owner, name=checked_name(name))
-    ).one_or_none()
+    named = select(opening_sets).filter_by(owner=owner, name=checked_name(name))
+    # Until the batch is committed, only the name keeps these contents from being erased.
+    row = connection.execute(named.with_for_update(read=True)).one_or_none()
     if row is None:
         raise InputError(
             f"You have no set of openings named {name} on this server. "

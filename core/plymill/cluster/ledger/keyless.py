@@ -5,11 +5,12 @@ from itertools import count
 
 from sqlalchemy import Connection, Table, func, select, update
 
-from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger import shares
+from plymill.cluster.ledger.database import STEP_ROWS, Database
 from plymill.cluster.ledger.events.content import Content
 from plymill.cluster.ledger.events.schema import events
 from plymill.cluster.ledger.keys import KEYLESS, active_owner
-from plymill.cluster.ledger.schema import batches, games, opening_sets, pack, units, unpack
+from plymill.cluster.ledger.schema import batches, opening_sets, pack, unpack
 from plymill.model.batch import Kind, Queue
 
 # With its suffix, a new name stays within the 64 characters of a set's.
@@ -74,8 +75,11 @@ def adopt(database: Database, key_id: str) -> Adoption:
             _point_events_at(connection, renamed)
         for table in (batches, events):
             _drop_clashing_idempotency_keys(connection, table, owner)
-        for table in (batches, games, units, events, opening_sets):
+        for table in (events, opening_sets):
             connection.execute(update(table).where(table.c.owner == KEYLESS).values(owner=owner))
+        keyless = select(batches.c.id).filter_by(owner=KEYLESS).limit(STEP_ROWS)
+        while some := connection.scalars(keyless).all():
+            shares.reassign(connection, some, owner=owner)
     return Adoption(held, renamed)
 
 

@@ -125,16 +125,9 @@ def _conditions(batch: AnyRow, choice: Choice) -> list[ColumnElement[bool]]:
     elif choice.status == "warned":
         conditions.append(summaries.c.warnings > 0)
     elif choice.status:
-        first, last = (
-            select(end(summaries.c.game_id)).where(in_batch).correlate(None).scalar_subquery()
-            for end in (func.min, func.max)
-        )
-        # Written so that the index of states alone can answer it.
         with_status = select(games.c.id).where(
+            games.c.batch_id == batch.id,
             games.c.state.in_(PENDING if choice.status == "pending" else [choice.status]),
-            games.c.queue == batch.queue,
-            games.c.owner == batch.owner,
-            games.c.id.between(first, last),
         )
         conditions.append(summaries.c.game_id.in_(with_status))
     return conditions

@@ -13,10 +13,10 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, 
 
 from plymill.cluster.ledger import batches as batch_rows
 from plymill.cluster.ledger import cluster, intake
-from plymill.cluster.ledger.counters import Quota
-from plymill.cluster.ledger.database import AnyRow, Database
+from plymill.cluster.ledger.database import AnyRow, Database, lock
 from plymill.cluster.ledger.intake import Idempotency
 from plymill.cluster.ledger.schema import batches, games, opening_contents, opening_sets, unpack
+from plymill.cluster.ledger.shares import Quota
 from plymill.cluster.ledger.states import NewGame
 from plymill.model.batch import Kind, Queue
 from plymill.model.errors import ConflictError, NotFoundError
@@ -30,9 +30,11 @@ from plymill.planning.position import Answer
 OPEN_SETS = 16
 # Sets are kept until they are removed, whatever the retention.
 MAX_SETS = 20
+# Sets change seldom, so one lock serves them all.
+_SETS = "opening sets"
 
 _SUMMARIES = (
-    select(opening_sets, opening_contents.c.summary, batches.c.total, batches.c.pending)
+    select(opening_sets, opening_contents.c.summary, *batches.c["total", "pending", "engine"])
     .outerjoin(opening_contents, opening_contents.c.digest == opening_sets.c.digest)
     .outerjoin(batches, batches.c.id == opening_sets.c.build_id)
     .order_by(opening_sets.c.name)
@@ -54,32 +56,37 @@ def load(database: Database, digest: str) -> OpeningSet:
 
 def get(database: Database, owner: str, name: str) -> SetSummary:
     with database.reading() as connection:
-        return _summary(_find(connection, owner, name), cluster.state(connection).stall)
+        return _summary(_find(connection, owner, name), cluster.state(connection))
 
 
 def summaries(database: Database, owner: str) -> list[SetSummary]:
     with database.reading() as connection:
         rows = connection.execute(_SUMMARIES.where(opening_sets.c.owner == owner)).all()
-        stall = cluster.state(connection).stall
-    return [_summary(row, stall) for row in rows]
+        state = cluster.state(connection)
+    return [_summary(row, state) for row in rows]
 
 
 def remove(database: Database, owner: str, name: str) -> None:
     """Forget the name and stop its build. Batches that use the set go on with it."""
     with database.writing() as connection:
+        lock(connection, _SETS)
         if build_id := _find(connection, owner, name).build_id:
             batch_rows.discard(connection, build_id)
         connection.execute(delete(opening_sets).where(_named(owner, name)))
 
 
-def erase_unused(connection: Connection) -> None:
+def erase_unused(database: Database) -> None:
     digest = opening_contents.c.digest
-    connection.execute(
-        delete(opening_contents).where(
-            ~exists().where(opening_sets.c.digest == digest),
-            ~exists().where(batches.c.openings == digest),
-        )
+    is_unused = (
+        ~exists().where(opening_sets.c.digest == digest),
+        ~exists().where(batches.c.openings == digest),
     )
+    with database.reading() as connection:
+        unused = connection.scalar(select(digest).where(*is_unused).limit(1))
+    if unused:
+        with database.writing() as connection:
+            lock(connection, _SETS)
+            connection.execute(delete(opening_contents).where(digest == unused, *is_unused))
 
 
 def _find(connection: Connection, owner: str, name: str) -> AnyRow:
@@ -89,9 +96,10 @@ def _find(connection: Connection, owner: str, name: str) -> AnyRow:
     return row
 
 
-def _summary(row: AnyRow, stall: str | None) -> SetSummary:
+def _summary(row: AnyRow, state: cluster.ClusterState) -> SetSummary:
     build = None
     if row.build_id:
+        stall = state.stall_of(row.engine)
         build = Build(positions=row.total, searched=row.total - row.pending, stalled=stall)
     return SetSummary(
         name=row.name,
@@ -117,6 +125,7 @@ def start_build(
     )
     new = [NewGame.of_last_position(as_game(epd)) for epd in positions]
     with database.writing() as connection:
+        lock(connection, _SETS)
         earlier = connection.execute(
             _BUILDS.add_columns(batches.c.request_digest).where(_named(owner, name))
         ).one_or_none()
@@ -174,6 +183,7 @@ def _end_build(database: Database, build_id: str, outcome: bytes | str) -> None:
     values = {"digest": contents.digest} if contents else {"error": outcome}
     its_set = update(opening_sets).where(opening_sets.c.build_id == build_id)
     with database.writing() as connection:
+        lock(connection, _SETS)
         if not connection.execute(its_set.values(build_id=None, **values)).rowcount:
             return
         batch_rows.discard(connection, build_id)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from sqlalchemy import select
 
 from plymill.cluster.ledger import batches, cluster, intake
-from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.intake import Idempotency
 from plymill.cluster.ledger.schema import games, unpack
+from plymill.cluster.ledger.shares import Quota
 from plymill.cluster.ledger.states import GameState, NewGame, failure_of
 from plymill.model.batch import Kind, Queue
 from plymill.model.game import Game, Notice
@@ -51,7 +51,7 @@ def get(database: Database, owner: str, position_id: str) -> StoredPosition:
     with database.reading() as connection:
         batch = batches.find(connection, owner, position_id, Kind.POSITION)
         row = connection.execute(select(games).where(games.c.batch_id == batch.id)).one_or_none()
-        stall = cluster.state(connection).stall
+        stall = cluster.state(connection).stall_of(batch.engine)
     if row is None or row.state == GameState.CANCELLED:
         raise batches.not_found(Kind.POSITION)
     result = unpack(Answer, row.record) if row.record else failure_of(row)

@@ -37,10 +37,10 @@ def rescore_some(database: Database, before: int | None) -> int | None:
         return None
     changes = {row.id: change for row in rows if (change := _change(row))}
     with database.writing() as connection:
-        for key, (record, summary) in changes.items():
-            connection.execute(update(summaries).where(summaries.c.game_id == key).values(summary))
+        for key, (record, summary) in sorted(changes.items()):
             if record:
                 connection.execute(update(games).where(games.c.id == key).values(record=record))
+            connection.execute(update(summaries).where(summaries.c.game_id == key).values(summary))
     return keys[-1]
 
 

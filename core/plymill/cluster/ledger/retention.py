@@ -5,20 +5,17 @@ from bisect import bisect
 from collections.abc import Sequence
 from itertools import accumulate
 
-from sqlalchemy import Connection, delete, exists, func, or_, select, update
+from sqlalchemy import Connection, delete, exists, select
 
-from plymill.cluster.ledger import outdated
-from plymill.cluster.ledger.batches import PURGE_GAMES, purge_some
-from plymill.cluster.ledger.database import AnyRow, Database
+from plymill.cluster.ledger import unit_cache, uploads
+from plymill.cluster.ledger.batches import discard, lock_batch, purge_some
+from plymill.cluster.ledger.database import STEP_ROWS, AnyRow, Database
 from plymill.cluster.ledger.events.schema import events
 from plymill.cluster.ledger.openings import erase_unused
-from plymill.cluster.ledger.schema import batches, deliveries, unit_cache, upload_chunks
+from plymill.cluster.ledger.schema import batches, deliveries
 from plymill.model.batch import Kind
 
-EVICTED_PER_SWEEP = 5_000
 BATCHES_PER_SWEEP = 50
-# Chunks with no batch after this long are from an API that died while it stored them.
-ABANDONED_SECONDS = 3600
 
 
 def sweep(database: Database, keep_seconds: float | None, max_cached_units: int) -> bool:
@@ -26,31 +23,40 @@ def sweep(database: Database, keep_seconds: float | None, max_cached_units: int)
 
     Unfinished batches are always kept, and with no *keep_seconds*, finished ones too.
     """
-    now = time.time()
     # A deleted batch counts as finished at time 0.
-    oldest = max(1.0, now - keep_seconds) if keep_seconds else 1.0
+    oldest = max(1.0, time.time() - keep_seconds) if keep_seconds else 1.0
+    erase_unused(database)
+    return any(
+        [
+            uploads.discard_some(database),
+            unit_cache.evict(database, max_cached_units, oldest),
+            _erase_events(database, oldest),
+            _erase_batches(database, oldest),
+        ]
+    )
+
+
+def _erase_events(database: Database, oldest: float) -> bool:
+    expired = select(events.c.id).where(events.c.changed_at < oldest).limit(1)
     with database.writing() as connection:
-        connection.execute(
-            delete(upload_chunks).where(
-                upload_chunks.c.created_at < now - ABANDONED_SECONDS,
-                ~exists().where(batches.c.id == upload_chunks.c.batch_id),
-            )
-        )
-        erase_unused(connection)
         # An event's batches are not erased with it: each expires by its own age.
-        connection.execute(delete(events).where(events.c.changed_at < oldest))
-        evicted = _evict(connection, oldest, max_cached_units)
+        return bool(connection.execute(delete(events).where(events.c.id.in_(expired))).rowcount)
+
+
+def _erase_batches(database: Database, oldest: float) -> bool:
+    with database.reading() as connection:
         expired = _expired(connection, oldest)
-        connection.execute(
-            update(batches)
-            .where(batches.c.id.in_(batch.id for batch in expired))
-            .values(is_deleted=True, idempotency_key=None, finished_at=0)
-        )
-        for batch in expired:
-            outdated.add_event_of(connection, batch)
-    for batch in expired:
-        purge_some(database, batch.id)
-    return bool(expired or evicted == EVICTED_PER_SWEEP)
+    for batch_id in (row.id for row in expired):
+        with database.writing() as connection:
+            batch = lock_batch(connection, batch_id)
+            # It may have been retried meanwhile.
+            if batch is None or batch.finished_at is None or batch.finished_at >= oldest:
+                continue
+            if not batch.is_deleted:
+                discard(connection, batch_id)
+        while purge_some(database, batch_id) and batch.total <= STEP_ROWS:
+            pass
+    return bool(expired)
 
 
 def _expired(connection: Connection, oldest: float) -> Sequence[AnyRow]:
@@ -64,16 +70,5 @@ def _expired(connection: Connection, oldest: float) -> Sequence[AnyRow]:
         .order_by(batches.c.finished_at)
         .limit(BATCHES_PER_SWEEP)
     ).all()
-    fitting = bisect(list(accumulate(row.total for row in rows)), PURGE_GAMES)
+    fitting = bisect(list(accumulate(row.total for row in rows)), STEP_ROWS)
     return rows[: max(fitting, 1)]
-
-
-def _evict(connection: Connection, oldest: float, max_units: int) -> int:
-    newest = connection.scalar(select(func.max(unit_cache.c.id))) or 0
-    first = select(unit_cache.c.id).order_by(unit_cache.c.id).limit(EVICTED_PER_SWEEP)
-    return connection.execute(
-        delete(unit_cache).where(
-            unit_cache.c.id.in_(first),
-            or_(unit_cache.c.id <= newest - max_units, unit_cache.c.created_at < oldest),
-        )
-    ).rowcount

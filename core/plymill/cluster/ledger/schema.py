@@ -24,17 +24,13 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
+    text,
 )
 
 Stored = TypeVar("Stored")
 _FASTEST = 1
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
-
-
-class UnitState(StrEnum):
-    READY = "ready"
-    SENT = "sent"
-    DONE = "done"
 
 
 class UnreadUpload(StrEnum):
@@ -45,9 +41,12 @@ class UnreadUpload(StrEnum):
     LOST = "lost"
 
 
-UNFINISHED = (UnitState.READY, UnitState.SENT)
 #: Batches and the cluster count the games that have ended in each of these.
 FINAL_STATUSES = ("done", "no_moves", "rejected", "failed", "cancelled")
+
+#: Conditions on `batches`. SQLite uses a partial index only for a query that has its very words.
+UNREAD = "NOT is_read"
+CANCELLING = "finished_at IS NULL AND (is_cancelled OR error IS NOT NULL)"
 
 metadata = MetaData(
     naming_convention={
@@ -70,20 +69,51 @@ def _counter(name: str) -> Column[Any]:
     return Column(name, BigInteger, nullable=False, server_default="0")
 
 
-#: One row: the engine that the cluster is pinned to, who dispatches, and totals for the metrics.
+def _partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+
+
+#: One row: the engine that new work is accepted for.
 cluster = Table(
     "cluster",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("engine_name", Text),
     Column("engine_network", Text),
-    Column("dispatcher", Text),
-    Column("dispatcher_until", Double, nullable=False, server_default="0"),
-    # Null while the dispatcher cannot reach Redis to count them.
-    Column("slots", Integer),
-    Column("positions_per_second", Double, nullable=False, server_default="0"),
+)
+
+#: The cluster's counters. Each is the sum of its stripes, so that writers share no row.
+totals = Table(
+    "totals",
+    metadata,
+    Column("stripe", Integer, primary_key=True, autoincrement=False),
     *map(_counter, ("engine_positions", "cache_positions", "nodes", "retries")),
     *map(_counter, FINAL_STATUSES),
+    # Those of the games that are pending.
+    *map(_counter, ("live_positions", "bulk_positions")),
+    *map(_counter, ("cached_units", "reused_units")),
+)
+
+#: An aggregator holds its games for as long as it renews its lease.
+aggregators = Table(
+    "aggregators",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("lease_until", Double, nullable=False),
+    # An `aggregators.Status`, as JSON.
+    Column("status", Text, nullable=False),
+)
+
+#: What an owner has pending for one engine and queue. The row goes with its last game.
+shares = Table(
+    "shares",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("owner", "engine", "queue")),
+    *map(_counter, ("pending", "waiting")),
+    Column("cost", Double, nullable=False),
+    # The lowest is served next, and goes up by the cost of what it gets.
+    Column("virtual_time", Double, nullable=False),
+    Index("ix_shares_next", "engine", "queue", "virtual_time"),
 )
 
 api_keys = Table(
@@ -137,10 +167,27 @@ batches = Table(
     # An `UnreadUpload`, and the fewest games that are left in it.
     Column("unread", Text),
     Column("unread_games", BigInteger),
+    # The engine that it was accepted for, or "" until the cluster has one.
+    Column("engine", Text, nullable=False, server_default=""),
+    # The nodes that one of its positions is expected to take.
+    Column("position_cost", Double, nullable=False, server_default="0"),
+    # How many of its pending games no aggregator holds, and the number of the first.
+    _counter("waiting"),
+    Column("first_waiting", Integer),
     UniqueConstraint("owner", "idempotency_key"),
     Index("ix_batches_owner", "owner", "queue", "serial"),
     Index("ix_batches_finished", "finished_at", "owner"),
     Index("ix_batches_openings", "openings"),
+    _partial_index(
+        "ix_batches_waiting",
+        "owner",
+        "engine",
+        "queue",
+        "serial",
+        where="first_waiting IS NOT NULL",
+    ),
+    _partial_index("ix_batches_unread", "owner", "serial", where=UNREAD),
+    _partial_index("ix_batches_cancelling", "serial", where=CANCELLING),
     sqlite_autoincrement=True,
 )
 
@@ -162,18 +209,11 @@ games = Table(
     _serial(),
     Column("batch_id", Text, ForeignKey("batches.id"), nullable=False),
     Column("number", Integer, nullable=False),
-    Column("owner", Text, nullable=False),
-    Column("queue", Text, nullable=False),
     # A `states.GameState`.
     Column("state", Text, nullable=False),
     Column("positions", Integer, nullable=False),
-    # Goes up with each change of plan, so that a plan made from an older state is not stored.
-    _counter("step"),
-    # The engine and the plan version that its units were made for.
-    Column("plan_version", Text),
-    # The aggregator that made it ready, and when.
-    Column("ready_for", Text),
-    Column("ready_at", Double),
+    # Who holds it while it is `searching`.
+    Column("aggregator", Text),
     Column("finish_order", BigInteger),
     Column("error_code", Text),
     Column("error", Text),
@@ -181,7 +221,8 @@ games = Table(
     # In a batch that is not of games, the answer for the last position.
     Column("record", LargeBinary),
     UniqueConstraint("batch_id", "number"),
-    Index("ix_games_state", "state", "queue", "owner", "id"),
+    Index("ix_games_state", "batch_id", "state", "number"),
+    _partial_index("ix_games_aggregator", "aggregator", where="aggregator IS NOT NULL"),
     Index("ix_games_finish", "batch_id", "finish_order"),
     sqlite_autoincrement=True,
 )
@@ -214,39 +255,16 @@ summaries = Table(
     Index("ix_summaries_batch", "batch_id", "game_id"),
 )
 
-#: The units of active games, with their findings once searched. They go when the game ends.
-units = Table(
-    "units",
-    metadata,
-    _serial(),
-    Column("game_id", BigInteger, ForeignKey("games.id", ondelete="CASCADE"), nullable=False),
-    Column("owner", Text, nullable=False),
-    Column("queue", Text, nullable=False),
-    Column("state", Text, nullable=False),
-    Column("pass_number", Integer, nullable=False),
-    Column("plies", Text, nullable=False),
-    Column("key", Text, nullable=False),
-    _counter("sends"),
-    _counter("tries"),
-    # The last sending that was reported as failed, so that a repeated report counts once.
-    _counter("failed_send"),
-    Column("lease_until", Double),
-    Column("unit", LargeBinary),
-    Column("findings", LargeBinary),
-    Index("ix_units_game", "game_id"),
-    Index("ix_units_key", "key"),
-    Index("ix_units_state", "state", "queue", "owner", "game_id"),
-    sqlite_autoincrement=True,
-)
-
 #: Free to evict: nothing refers to it.
 unit_cache = Table(
     "unit_cache",
     metadata,
     _serial(),
     Column("key", Text, nullable=False, unique=True),
-    Column("created_at", Double, nullable=False),
+    Column("used_at", Double, nullable=False),
     Column("findings", LargeBinary, nullable=False),
+    Column("is_reused", Boolean, nullable=False, server_default=false()),
+    Index("ix_unit_cache_use", "is_reused", "used_at"),
     sqlite_autoincrement=True,
 )
 
@@ -276,10 +294,11 @@ deliveries = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("batch_id", Text, ForeignKey("batches.id", ondelete="CASCADE"), nullable=False),
+    Column("owner", Text, nullable=False, server_default=""),
     Column("body", Text, nullable=False),
     _counter("attempts"),
     Column("due_at", Double, nullable=False),
-    Index("ix_deliveries_due", "due_at"),
+    Index("ix_deliveries_due", "owner", "due_at"),
     Index("ix_deliveries_batch", "batch_id"),
 )
 

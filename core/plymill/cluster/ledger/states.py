@@ -1,57 +1,51 @@
 """A game's states, and every change from one to another. No other module writes `games.state`.
 
-                           add ──▶ no_moves, rejected
-                            │
-                            ▼
-    ┌─────── retry ────▶ waiting ◀──── restart_active ────┐
-    │                       │ admit                       │
-    │                       ▼                             │
-    │               ┌─────────────────────────────────────┴────┐
-    │               │     ready ── start_passes ──▶ searching  │
-    │               │       ▲                           │      │
-    │               │       └───── complete_passes ─────┘      │
-    │               └───────┬──────────────────────────────────┘
-    │                       │ end
-    ├─────── failed ◀───────┴───────▶ done
-    │
-    └─────── cancelled ◀── cancel, from waiting, ready or searching
+                       add ──▶ no_moves, rejected
+                        │
+                        ▼
+    ┌───── retry ──▶ waiting ─────────────┐
+    │                 │   ▲               │
+    │           claim │   │ release       │
+    │                 ▼   │               │ cancel
+    │               searching ────────────┤
+    │                   │ end             │
+    ├───── failed ◀─────┴─────▶ done      │
+    │                                     │
+    └───── cancelled ◀────────────────────┘
 
-Only the games in the box, which are called active, have units. Each change runs in its caller's
-transaction, and keeps the counters of the batch and of the cluster in step with the games.
+Each change runs in its caller's transaction, on a bounded number of games, and keeps the counters
+in step with them. Rows are locked in one order, so that writers cannot deadlock: games, batches,
+shares, totals.
 """
 
-import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import groupby
 from typing import Self
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
-from plymill.cluster.ledger.counters import change_batch, count
-from plymill.cluster.ledger.database import AnyRow
-from plymill.cluster.ledger.schema import games, pack, units
+from plymill.cluster.ledger import shares, totals
+from plymill.cluster.ledger.counters import Change, change_batch
+from plymill.cluster.ledger.database import STEP_ROWS, AnyRow, unlocked
+from plymill.cluster.ledger.schema import batches, games, pack
 from plymill.cluster.ledger.summaries import (
     Summary,
     add_summaries,
     complete_summaries,
     summary_as_read,
 )
-from plymill.model.batch import Kind
 from plymill.model.game import Game, Notice, position_count
 from plymill.model.record import Status, status_as_read
 
 
 class GameState(StrEnum):
-    """A record calls the first three `pending`. Each of the others is its record's status."""
+    """A record calls the first two `pending`. Each of the others is its record's status."""
 
     #: Stored, and costing nothing until its turn comes.
     WAITING = "waiting"
-    #: Its next pass is to be planned or, after the last one, its record made.
-    READY = "ready"
-    #: Some units of its pass have no result yet.
+    #: An aggregator holds it, and has its passes in memory.
     SEARCHING = "searching"
     DONE = "done"
     NO_MOVES = "no_moves"
@@ -60,12 +54,12 @@ class GameState(StrEnum):
     CANCELLED = "cancelled"
 
 
-ACTIVE = (GameState.READY, GameState.SEARCHING)
-PENDING = (GameState.WAITING, *ACTIVE)
+PENDING = (GameState.WAITING, GameState.SEARCHING)
 RETRIABLE = (GameState.FAILED, GameState.CANCELLED)
 
-_NEXT_STEP = update(games).values(step=games.c.step + 1)
-_EACH_GAME = _NEXT_STEP.where(games.c.id == bindparam("game_key"))
+_GAMES = select(*games.c["id", "batch_id", "number", "state", "positions"])
+_EACH_GAME = update(games).where(games.c.id == bindparam("game_key"))
+_WITH_KEYS = games.c.id.in_(bindparam("keys", expanding=True))
 
 
 def status_of(row: AnyRow) -> Status:
@@ -93,166 +87,212 @@ class NewGame:
         return cls("pending", 1, pack(game))
 
 
-def add(connection: Connection, batch: AnyRow, new: Sequence[NewGame], *, is_last: bool) -> None:
-    """Store a batch's next games as `waiting`. Those with nothing to search have ended already."""
-    rows, finishes = [], 0
-    for number, game in enumerate(new, batch.total):
-        is_pending = game.status == "pending"
-        finishes += not is_pending
-        rows.append(
-            {
-                "batch_id": batch.id,
-                "number": number,
-                "owner": batch.owner,
-                "queue": batch.queue,
-                "state": GameState.WAITING if is_pending else game.status,
-                "positions": game.positions,
-                "finish_order": None if is_pending else batch.finishes + finishes,
-                "game": game.packed,
-            }
-        )
-    if rows:
-        connection.execute(insert(games), rows)
-        add_summaries(connection, batch.id, batch.total, [game.summary for game in new])
-    statuses: Counter[str] = Counter(game.status for game in new)
-    positions = sum(game.positions for game in new)
-    changes = dict(total=len(rows), finishes=finishes, positions=positions, **statuses)
-    change_batch(connection, batch.id, changes | {"positions_pending": positions}, is_read=is_last)
-    del statuses["pending"]
-    if batch.kind == Kind.GAMES:
-        count(connection, statuses)
-
-
-def admit(connection: Connection, keys: Collection[int], aggregator: str) -> None:
-    """Make `waiting` games `ready`, for *aggregator* to plan."""
-    connection.execute(
-        update(games)
-        # Written so that SQLite takes the keys, and does not scan every waiting game.
-        .where(games.c.id.in_(keys), games.c.state + "" == GameState.WAITING)
-        .values(state=GameState.READY, ready_for=aggregator, ready_at=time.time())
-    )
-
-
-def start_passes(connection: Connection, plans: dict[int, str], searching: Collection[int]) -> None:
-    """Note the plan version of each `ready` game that has got the units of its next pass.
-
-    A game is now `searching`, unless the cache had its whole pass: then it stays `ready`.
-    """
-    rows = [
-        {
-            "game_key": key,
-            "plan_version": version,
-            "state": GameState.SEARCHING if key in searching else GameState.READY,
-        }
-        for key, version in plans.items()
-    ]
-    connection.execute(_EACH_GAME, rows)
-
-
-_COMPLETE_PASSES = (
-    update(games)
-    .where(
-        games.c.id.in_(bindparam("keys", expanding=True)),
-        ~exists().where(units.c.game_id == games.c.id, units.c.findings.is_(None)),
-    )
-    .values(state=GameState.READY, ready_for=bindparam("me"), ready_at=bindparam("now"))
-)
-
-
-def complete_passes(connection: Connection, keys: Collection[int], aggregator: str) -> bool:
-    """Make `ready` those `searching` games whose units all have results. Say if there were any."""
-    values = {"keys": list(keys), "me": aggregator, "now": time.time()}
-    return connection.execute(_COMPLETE_PASSES, values).rowcount > 0
-
-
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """How an active game ends."""
+    """How a game that an aggregator holds has ended."""
 
     game_key: int
-    batch_id: str
-    positions: int
     status: Status
     record: bytes | None = None
     error: Notice | None = None
     summary: Summary | None = None
 
 
-def end(connection: Connection, outcomes: Sequence[Outcome]) -> None:
-    """Make active games `done` or `failed`."""
-    if not outcomes:
-        return
-    rows = []
-    in_batch_order = sorted(outcomes, key=lambda outcome: (outcome.batch_id, outcome.game_key))
-    totals: Counter[str] = Counter()
-    for batch_id, group in groupby(in_batch_order, lambda outcome: outcome.batch_id):
-        ended = list(group)
-        statuses: Counter[str] = Counter(outcome.status for outcome in ended)
-        changes = {
-            **statuses,
-            "pending": -len(ended),
-            "positions_pending": -sum(outcome.positions for outcome in ended),
-            "finishes": len(ended),
+@dataclass(frozen=True, slots=True)
+class _Move:
+    #: A row of `_GAMES`, as it was before.
+    game: AnyRow
+    to: str
+    is_new: bool = False
+
+
+def add(connection: Connection, batch: AnyRow, new: Sequence[NewGame], *, is_last: bool) -> None:
+    """Store a batch's next games as `waiting`. Those with nothing to search have ended already."""
+    rows = [
+        {
+            "batch_id": batch.id,
+            "number": number,
+            "state": GameState.WAITING if game.status == "pending" else game.status,
+            "positions": game.positions,
+            "game": game.packed,
         }
-        batch = change_batch(connection, batch_id, changes)
-        if batch.kind == Kind.GAMES:
-            totals += statuses
-        rows += [
-            {
-                "game_key": outcome.game_key,
-                "state": outcome.status,
-                "finish_order": order,
-                "record": outcome.record,
-                "error_code": outcome.error and outcome.error.code,
-                "error": outcome.error and outcome.error.message,
-            }
-            for order, outcome in enumerate(ended, batch.finishes - len(ended) + 1)
-        ]
-    connection.execute(_EACH_GAME, rows)
-    complete_summaries(connection, [(each.game_key, each.summary) for each in outcomes])
-    connection.execute(delete(units).where(units.c.game_id.in_(row["game_key"] for row in rows)))
-    count(connection, totals)
-
-
-def cancel(connection: Connection, batch: AnyRow, **values: object) -> None:
-    """Make a batch's pending games `cancelled`, and close the batch with these *values*."""
-    in_batch = games.c.batch_id == batch.id
-    active = select(games.c.id).where(in_batch, games.c.state.in_(ACTIVE))
-    connection.execute(delete(units).where(units.c.game_id.in_(active)))
-    connection.execute(
-        _NEXT_STEP.where(in_batch, games.c.finish_order.is_(None)).values(
-            state=GameState.CANCELLED, finish_order=batch.finishes + games.c.number + 1
+        for number, game in enumerate(new, batch.total)
+    ]
+    if not rows:
+        change_batch(connection, batch.id, Change(), is_read=is_last)
+        return
+    connection.execute(insert(games), rows)
+    added = connection.execute(
+        _GAMES.where(games.c.batch_id == batch.id, games.c.number >= batch.total).order_by(
+            games.c.number
         )
-    )
-    changes = {
-        "cancelled": batch.pending,
-        "pending": -batch.pending,
-        "positions_pending": -batch.positions_pending,
-        "finishes": batch.total,
-    }
-    change_batch(connection, batch.id, changes, is_read=True, **values)
-    if batch.kind == Kind.GAMES:
-        count(connection, {"cancelled": batch.pending})
-
-
-def retry(connection: Connection, batch: AnyRow, **values: object) -> None:
-    """Make a batch's `failed` and `cancelled` games `waiting`, and reopen it with *values*."""
-    positions = connection.scalars(
-        update(games)
-        .where(games.c.batch_id == batch.id, games.c.state.in_(RETRIABLE))
-        .values(state=GameState.WAITING, finish_order=None, error_code=None, error=None)
-        .returning(games.c.positions)
     ).all()
-    changes = {
-        "failed": -batch.failed,
-        "cancelled": -batch.cancelled,
-        "pending": len(positions),
-        "positions_pending": sum(positions),
-    }
-    change_batch(connection, batch.id, changes, finished_at=None, **values)
+    summaries = [(row.id, game.summary) for row, game in zip(added, new, strict=True)]
+    add_summaries(connection, batch.id, summaries)
+    _settle(connection, [_Move(row, row.state, is_new=True) for row in added], is_read=is_last)
 
 
-def restart_active(connection: Connection) -> None:
-    """Make every active game `waiting`. What still fits of its search is in the unit cache."""
-    connection.execute(delete(units))
-    connection.execute(_NEXT_STEP.where(games.c.state.in_(ACTIVE)).values(state=GameState.WAITING))
+_NEXT_WAITING = unlocked(
+    _GAMES.add_columns(games.c.game)
+    .where(
+        games.c.batch_id == bindparam("batch"),
+        games.c.state == GameState.WAITING,
+        games.c.number >= bindparam("first"),
+    )
+    .order_by(games.c.number)
+    .limit(bindparam("limit"))
+)
+
+
+def claim(connection: Connection, batch: AnyRow, aggregator: str, limit: int) -> Sequence[AnyRow]:
+    """Make a batch's first `waiting` games `searching`, held by *aggregator*, and return them."""
+    chosen = {"batch": batch.id, "first": batch.first_waiting, "limit": min(limit, STEP_ROWS)}
+    rows = connection.execute(_NEXT_WAITING, chosen).all()
+    _move(connection, rows, GameState.SEARCHING, aggregator)
+    return rows
+
+
+def release(connection: Connection, *conditions: ColumnElement[bool]) -> int:
+    """Make `waiting` some of the `searching` games that meet *conditions*. Return how many."""
+    held = _GAMES.where(games.c.aggregator.is_not(None), *conditions).limit(STEP_ROWS)
+    rows = connection.execute(unlocked(held)).all()
+    _move(connection, rows, GameState.WAITING)
+    return len(rows)
+
+
+_HELD = (
+    _GAMES.where(_WITH_KEYS, games.c.aggregator == bindparam("aggregator"))
+    .order_by(games.c.id)
+    .with_for_update()
+)
+
+
+def end(connection: Connection, aggregator: str, outcomes: Sequence[Outcome]) -> Collection[int]:
+    """Make `done` or `failed` the games that *aggregator* still holds, and return their keys."""
+    asked = {"keys": [each.game_key for each in outcomes], "aggregator": aggregator}
+    held = {row.id: row for row in connection.execute(_HELD, asked)}
+    ended = [each for each in outcomes if each.game_key in held]
+    if ended:
+        rows = [
+            {
+                "game_key": each.game_key,
+                "state": each.status,
+                "aggregator": None,
+                "record": each.record,
+                "error_code": each.error and each.error.code,
+                "error": each.error and each.error.message,
+            }
+            for each in ended
+        ]
+        connection.execute(_EACH_GAME, rows)
+        complete_summaries(connection, [(each.game_key, each.summary) for each in ended])
+        _settle(connection, [_Move(held[each.game_key], each.status) for each in ended])
+    return held.keys()
+
+
+def cancel(connection: Connection, batch_id: str) -> None:
+    """Make some of a batch's pending games `cancelled`, and first those that cost engine time."""
+    rows: list[AnyRow] = []
+    for state in (GameState.SEARCHING, GameState.WAITING):
+        some = _GAMES.where(games.c.batch_id == batch_id, games.c.state == state)
+        some = some.order_by(games.c.number).limit(STEP_ROWS - len(rows))
+        rows += connection.execute(unlocked(some))
+    _move(connection, rows, GameState.CANCELLED)
+
+
+def retry(connection: Connection, batch_id: str, after: int, **values: object) -> int | None:
+    """Make `waiting` some `failed` and `cancelled` games, and reopen their batch with *values*.
+
+    Their numbers are above *after*. Return the last, if there may be more.
+    """
+    some = _GAMES.where(
+        games.c.batch_id == batch_id, games.c.state.in_(RETRIABLE), games.c.number > after
+    )
+    rows = connection.execute(some.order_by(games.c.number).limit(STEP_ROWS)).all()
+    if rows:
+        _move(connection, rows, GameState.WAITING, finished_at=None, **values)
+    elif values:
+        change_batch(connection, batch_id, Change(), finished_at=None, **values)
+    return rows[-1].number if len(rows) == STEP_ROWS else None
+
+
+_MOVE = update(games).where(_WITH_KEYS).values(finish_order=None, error_code=None, error=None)
+
+
+def _move(
+    connection: Connection,
+    rows: Sequence[AnyRow],
+    to: GameState,
+    aggregator: str | None = None,
+    **values: object,
+) -> None:
+    if rows:
+        keys = [row.id for row in rows]
+        connection.execute(_MOVE, {"keys": keys, "state": to, "aggregator": aggregator})
+        _settle(connection, [_Move(row, to) for row in rows], **values)
+
+
+def _settle(connection: Connection, moves: Sequence[_Move], **values: object) -> None:
+    """Bring the counters in step with games that have moved, and set their batches' *values*.
+
+    Many writers may want one batch's row, so this comes last in a transaction.
+    """
+    by_batch = defaultdict(list)
+    for move in moves:
+        by_batch[move.game.batch_id].append(move)
+    changed, finishes = [], []
+    for batch_id, own in sorted(by_batch.items()):
+        change = _change(own)
+        batch = change_batch(connection, batch_id, change, **values)
+        changed.append((batch, change))
+        # Numbered under the batch's lock, so that a client's cursor never skips a late commit.
+        ended = enumerate(
+            (move for move in own if move.to not in PENDING),
+            batch.finishes - change["finishes"] + 1,
+        )
+        finishes += [{"game_key": move.game.id, "finish_order": n} for n, move in ended]
+        if change["waiting"]:
+            _find_first_waiting(connection, batch, min(move.game.number for move in own))
+    if finishes:
+        connection.execute(_EACH_GAME, finishes)
+    shares.follow(connection, changed)
+    totals.follow(connection, changed)
+
+
+def _change(moves: Sequence[_Move]) -> Change:
+    change = Change()
+    for move in moves:
+        positions = move.game.positions
+        if move.is_new:
+            change.update(total=1, positions=positions)
+        else:
+            change.subtract(_counted_as(move.game.state, positions))
+        change.update(_counted_as(move.to, positions), finishes=move.to not in PENDING)
+    return change
+
+
+def _counted_as(state: str, positions: int) -> dict[str, int]:
+    if state not in PENDING:
+        return {state: 1}
+    return {"pending": 1, "positions_pending": positions, "waiting": state == GameState.WAITING}
+
+
+_FIND_FIRST_WAITING = (
+    update(batches)
+    .where(batches.c.id == bindparam("batch"))
+    .values(
+        first_waiting=select(func.min(games.c.number))
+        .where(
+            games.c.batch_id == bindparam("batch"),
+            games.c.state == GameState.WAITING,
+            games.c.number >= bindparam("first"),
+        )
+        .scalar_subquery()
+    )
+)
+
+
+def _find_first_waiting(connection: Connection, batch: AnyRow, first_moved: int) -> None:
+    """While a backup runs, the index keeps the games that have left. Claims start behind those."""
+    first = first_moved if batch.first_waiting is None else min(batch.first_waiting, first_moved)
+    connection.execute(_FIND_FIRST_WAITING, {"batch": batch.id, "first": first})

@@ -1,18 +1,12 @@
 """The summary of each game, by which the pages sort and search a batch."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import (
-    Connection,
-    bindparam,
-    insert,
-    select,
-    update,
-)
+from sqlalchemy import Connection, bindparam, insert, update
 
-from plymill.cluster.ledger.schema import games, summaries
+from plymill.cluster.ledger.schema import summaries
 from plymill.model.game import Game
 from plymill.model.notices import NAME_CHARACTERS, player
 from plymill.model.record import Record
@@ -69,22 +63,11 @@ def summary_as_scored(record: Record) -> Summary:
 
 
 def add_summaries(
-    connection: Connection, batch_id: str, first_number: int, new: Sequence[Summary | None]
+    connection: Connection, batch_id: str, added: Iterable[tuple[int, Summary | None]]
 ) -> None:
     """Store the summaries of the games that were just added to a batch. Positions have none."""
-    if not any(new):
-        return
-    keys = connection.scalars(
-        select(games.c.id)
-        .where(games.c.batch_id == batch_id, games.c.number >= first_number)
-        .order_by(games.c.number)
-    ).all()
-    rows = [
-        {"game_id": key, "batch_id": batch_id, **summary}
-        for key, summary in zip(keys, new, strict=True)
-        if summary
-    ]
-    connection.execute(insert(summaries), rows)
+    if rows := [{"game_id": key, "batch_id": batch_id, **each} for key, each in added if each]:
+        connection.execute(insert(summaries), rows)
 
 
 _COMPLETE = update(summaries).where(summaries.c.game_id == bindparam("game_key"))

@@ -7,11 +7,10 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any, BinaryIO
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Select, delete, exists, func, insert, select, text, tuple_, update
 
-from plymill.cluster.ledger import uploads
-from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.schema import batches, games, unpack, upload_chunks
+from plymill.cluster.ledger.database import NOW, Database, unlocked
+from plymill.cluster.ledger.schema import UNREAD, batches, games, unpack, upload_chunks
 from plymill.model.errors import InputError
 from plymill.model.game import Game
 from plymill.reading.limits import Limits
@@ -19,7 +18,10 @@ from plymill.reading.read import Source, skim
 
 # Part of the stored format: readers find an offset's chunk by it.
 CHUNK_BYTES = 2 << 20
+CHUNKS_PER_STEP = 8
 READER_LEASE_SECONDS = 15.0
+# Chunks that no batch wants after this long are from a process that died before it erased them.
+ABANDONED_SECONDS = 3600
 
 # The request that cancels a batch waits for the count.
 COUNT_SECONDS = 5.0
@@ -105,34 +107,52 @@ def stored_game(database: Database, batch_id: str, number: int) -> Game | None:
     return unpack(Game, packed) if packed else None
 
 
-def discard(connection: Connection, batch_id: str) -> None:
-    connection.execute(delete(upload_chunks).where(upload_chunks.c.batch_id == batch_id))
+def discard_some(database: Database, batch_id: str | None = None) -> bool:
+    """Erase a part of an upload that no batch needs, or of any old one. Say if more is left."""
+    # A batch whose commit seemed to fail may be there all the same, and then needs its upload.
+    is_needed = exists().where(
+        batches.c.id == upload_chunks.c.batch_id,
+        ~batches.c.is_deleted,
+        ~batches.c.is_read | batches.c.unread.is_not(None),
+    )
+    is_old = upload_chunks.c.created_at < time.time() - ABANDONED_SECONDS
+    key = upload_chunks.primary_key.columns
+    some = select(*key).where(upload_chunks.c.batch_id == batch_id if batch_id else is_old)
+    with database.writing() as connection:
+        keys = connection.execute(some.where(~is_needed).limit(CHUNKS_PER_STEP)).all()
+        if keys:
+            connection.execute(delete(upload_chunks).where(tuple_(*key).in_(keys)))
+    return len(keys) == CHUNKS_PER_STEP
+
+
+def _unclaimed() -> Select[str, int]:
+    unread = select(batches.c.id, batches.c.total).where(text(UNREAD))
+    return unread.where(batches.c.reader_until < NOW).limit(1)
+
+
+def any_unclaimed(database: Database) -> bool:
+    with database.reading() as connection:
+        return connection.scalar(_unclaimed()) is not None
 
 
 def claim(database: Database, reading: Collection[str]) -> tuple[str, int] | None:
     """Renew the leases on the batches *reading*, and take one more that nobody reads.
 
-    Return its id, and how many of its games are stored. Each owner's uploads are read one at a
-    time, in the order sent.
+    Return its id, and how many of its games are stored. A reader takes one upload of each owner
+    at a time, the oldest first.
     """
+    lease = update(batches).values(reader_until=NOW + READER_LEASE_SECONDS)
     with database.writing() as connection:
-        now = time.time()
-        lease = update(batches).values(reader_until=now + READER_LEASE_SECONDS)
-        connection.execute(lease.where(batches.c.id.in_(reading)))
-        unread = select(batches.c.id, batches.c.total).where(
-            batches.c.finished_at.is_(None), ~batches.c.is_read
-        )
-        served = unread.with_only_columns(batches.c.owner).where(batches.c.reader_until >= now)
-        served = served.correlate(None)
-        free = connection.execute(
-            unread.where(batches.c.reader_until < now, batches.c.owner.not_in(served))
-            .order_by(batches.c.serial)
-            .limit(1)
-        ).one_or_none()
-        if free is None:
+        served = [
+            connection.scalar(lease.filter_by(id=batch_id).returning(batches.c.owner)) or ""
+            for batch_id in sorted(reading)
+        ]
+        free = _unclaimed().where(batches.c.owner.not_in(served)).order_by(batches.c.serial)
+        row = connection.execute(unlocked(free)).one_or_none()
+        if row is None:
             return None
-        connection.execute(lease.where(batches.c.id == free.id))
-        return free.id, free.total
+        connection.execute(lease.filter_by(id=row.id))
+        return row.id, row.total
 
 
 def count_games(database: Database, batch_id: str, limits: Limits) -> int:
@@ -141,7 +161,7 @@ def count_games(database: Database, batch_id: str, limits: Limits) -> int:
     Counting them is far faster than reading them.
     """
     deadline, count = time.monotonic() + COUNT_SECONDS, 0
-    files = uploads.stored_files(database, batch_id)
+    files = stored_files(database, batch_id)
     try:
         for _ in skim(files, limits):
             count += 1

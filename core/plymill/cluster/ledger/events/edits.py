@@ -9,13 +9,13 @@ from typing import Any
 from sqlalchemy import Connection, insert, update
 
 from plymill.cluster.ledger import intake, outdated
-from plymill.cluster.ledger.counters import Quota
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import stored
 from plymill.cluster.ledger.events.content import CollectedFigures, Content, StoredGame, report_from
 from plymill.cluster.ledger.events.schema import events
 from plymill.cluster.ledger.intake import NO_KEY, Idempotency, new_id
 from plymill.cluster.ledger.schema import pack
+from plymill.cluster.ledger.shares import Quota
 from plymill.cluster.ledger.states import NewGame
 from plymill.events.choices import Replace
 from plymill.events.difference import difference

@@ -151,7 +151,7 @@ def _head(row: AnyRow, own: Sequence[AnyRow], state: cluster.ClusterState) -> Ev
     status: EventStatus = "searching" if pending else "updating" if is_stale else "done"
     stalled = state.stall if pending else None
     if status == "updating":
-        stalled = row.fault or (None if state.has_dispatcher else cluster.NO_AGGREGATOR)
+        stalled = row.fault or (None if state.has_aggregator else cluster.NO_AGGREGATOR)
     event = Event(
         **{
             name: getattr(row, name)

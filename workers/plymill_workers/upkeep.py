@@ -1,0 +1,64 @@
+"""The aggregator's slow jobs, on a thread of their own, so that no slot waits for them.
+
+Every aggregator does all of them. Each claims its piece, or does no harm if it is done twice.
+"""
+
+import threading
+
+from plymill.cluster.ledger import (
+    batches,
+    openings,
+    outdated,
+    rescoring,
+    retention,
+    uploads,
+)
+from plymill.cluster.ledger.database import Database
+from plymill.settings import Policy, Settings
+from plymill_workers.children import Child
+from plymill_workers.jobs import ONCE, Job, Jobs
+
+PAUSE_SECONDS = 0.2
+SECONDS_PER_DAY = 86_400
+
+
+class Upkeep:
+    def __init__(self, settings: Settings, policy: Policy, database: Database) -> None:
+        self._policy = policy
+        self._database = database
+        self._reader = Child("reader", settings)
+        self._event_updater = Child("event_updater", settings)
+        self._rescored_down_to: int | None = None
+        self.jobs = Jobs(
+            [
+                Job(self._start_children, every_seconds=1),
+                Job(lambda: openings.finish_build(database), every_seconds=1),
+                Job(lambda: batches.finish_cancelling(database), every_seconds=5),
+                Job(self._sweep, every_seconds=5),
+                Job(self._rescore, ONCE),
+                Job(lambda: outdated.add_older(database), ONCE),
+            ]
+        )
+
+    def run(self, stop: threading.Event) -> None:
+        try:
+            while not stop.wait(PAUSE_SECONDS):
+                self.jobs.turn(stop)
+        finally:
+            self._reader.stop()
+            self._event_updater.stop()
+
+    def _start_children(self) -> None:
+        if uploads.any_unclaimed(self._database):
+            self._reader.ensure_running()
+        if outdated.due(self._database):
+            self._event_updater.ensure_running()
+
+    def _sweep(self) -> bool:
+        days = self._policy.retention_days
+        keep_seconds = days * SECONDS_PER_DAY if days else None
+        return retention.sweep(self._database, keep_seconds, self._policy.max_cached_units)
+
+    def _rescore(self) -> bool:
+        self._rescored_down_to = rescoring.rescore_some(self._database, self._rescored_down_to)
+        return self._rescored_down_to is not None
