@@ -4,13 +4,15 @@ import chess
 import pytest
 from playwright.sync_api import expect
 
-from plymill.model.choices import Format
-from plymill.model.record import Explanation, Report, Tactic
+from plymill.model.choices import DEFAULT_MODEL, Format
+from plymill.model.record import Report
 from plymill.render.html.view import Diagram
 from plymill.render.puzzles import render_puzzles
+from plymill.scoring.score import score_as_read
 from tests.puzzles.made import punishing
+from tests.reading.reading import read
 from tests.render.browser import chromium
-from tests.render.reports import scored, written
+from tests.render.reports import written
 
 PHONE = {"width": 360, "height": 640}
 HOSTILE = "</div><script>alert(1)</script>'\""
@@ -98,11 +100,8 @@ def test_a_puzzle_refuses_a_wrong_move_answers_a_right_one_and_takes_any_mate(op
 
 
 def test_a_key_moment_is_explained_stepped_through_and_tried_on_one_screen(opened):
-    record = scored(GAME)[0].record
-    mate = Tactic(line=("d8h4",), san=("Qh4#",), squares=("h4", "e1"), mate=1)
-    moves = list(record.moves)
-    moves[2] = moves[2].model_copy(update={"explanation": Explanation(allows=mate)})
-    page = opened(written([Report(record.model_copy(update={"moves": moves}))], Format.HTML))
+    [game] = read(GAME)
+    page = opened(written([Report(score_as_read(game, 0, DEFAULT_MODEL))], Format.HTML))
 
     page.locator(".moment").last.get_by_text("Show on the board").tap()
     for part in (".table-top", ".controls", ".verdict"):

@@ -17,7 +17,7 @@ from plymill.model.notation import (
     start_of,
 )
 from plymill.model.notices import player
-from plymill.model.record import Eval, Explanation, MoveRecord, Record, Side, Tactic
+from plymill.model.record import Eval, MoveRecord, Record, Side, Tactic
 from plymill.players.speed import time_spent
 from plymill.render.html.graph import Graph, TimeGraph
 from plymill.render.html.variations import Trial, Variation, trial_of
@@ -179,24 +179,22 @@ def _steps(record: Record, board: chess.Board, spent: Sequence[float | None]) ->
     eval_before = record.basis.start_eval if record.basis else None
     clocks: dict[chess.Color, float | None] = dict.fromkeys(chess.COLORS)
     for move, seconds in zip(record.moves, spent, strict=True):
-        is_key, told = move.ply in moments, move.explanation or Explanation()
+        is_key, told = move.ply in moments, move.explanation
+        allows, misses, finds = (told.allows, told.misses, told.finds) if told else (None,) * 3
         is_told = is_key or move.label in ERRORS
-        played, better = as_drawn(board, move.uci), _better(board, move, told.misses, is_told)
+        played, better = as_drawn(board, move.uci), _better(board, move, misses, is_told)
         arrows = _arrows(board, move, better) if is_told else []
         before = Diagram.of(board, arrows=arrows) if is_key else None
         trial = trial_of(record, move, board, eval_before) if is_key else None
         number, is_whites = board.fullmove_number, board.turn == chess.WHITE
         title = numbered_line(board, [move.san])
-        sequel = told.finds and Variation.of("finds", board, told.finds.line, told.finds)
+        sequel = Variation.of("finds", board, finds.line, finds) if finds else None
         clocks[board.turn] = move.clock
         board.push(chess.Move.from_uci(move.uci))
-        if told.allows and (sequel := Variation.of("allows", board, told.allows.line, told.allows)):
+        if allows and (sequel := Variation.of("allows", board, allows.line, allows)):
             # The marked squares show the move played well enough.
-            arrows = [
-                *(each for each in arrows if each.kind == "best"),
-                *_threats(board, told.allows),
-            ]
-        tactics = (told.allows, told.misses, told.finds)
+            arrows = [each for each in arrows if each.kind == "best"] + _threats(board, allows)
+        tactics = (allows, misses, finds)
         squares = next((each.squares for each in tactics if each and each.squares), ())
         yield Step(
             move=move,
