@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
 from plymill.events import play
 from plymill.events.assumptions import assumptions
-from plymill.events.entries import Entry, checksum, usual_tag
+from plymill.events.entries import Entry, checksum
 from plymill.events.faults.collect import all_faults
 from plymill.events.inputs import Inputs
 from plymill.events.overrides import in_force
-from plymill.events.pairings import Pairing, round_dates
+from plymill.events.pairings import Pairing
 from plymill.events.play import Play
-from plymill.events.report import EventGame, EventReport, Figure, Player, Team
-from plymill.events.sources.pgn import bare_results
-from plymill.events.tournament import Tournament
+from plymill.events.report import EventGame, EventReport, EventSection, Figure, Player, Team
+from plymill.events.sources.sections import site_of
+from plymill.events.tournament import Ranked, Tournament
 from plymill.model.record import Status
 
 
@@ -24,53 +24,62 @@ def build_report(
     game_ids: Mapping[int, str] | None = None,
 ) -> EventReport:
     """Return the report. *plays* are those searched so far, by index, or None with no engine."""
-    entries, rules = inputs.entries, inputs.rules
     event = Tournament(inputs)
-    players, teams = event.players(), event.teams()
+    players, teams = event.players, event.teams
     if in_force(inputs.overrides):
         as_filed = Tournament(replace(inputs, overrides=()))
-        players = list(_marked_players(players, as_filed.players()))
-        teams = list(_marked_teams(teams, as_filed.teams()))
+        players = list(_marked_players(players, as_filed.players))
+        teams = list(_marked_teams(teams, as_filed.teams))
     pairings = event.corrected.pairings
     if plays:
         plays = {index: found.under(pairings[index].result) for index, found in plays.items()}
     copied = {pairing for group in event.copies for pairing in group}
-    games = tuple(_game(each, each in copied, plays, game_ids or {}) for each in pairings)
+    games = tuple(
+        _game(each, each in copied or each.is_reversed, plays, game_ids or {}) for each in pairings
+    )
     if plays:
         players = [each.model_copy(update=play.figures_of(each, games, plays)) for each in players]
-    dates = list(round_dates(pairings).values()) or [each.date for each in entries if each.date]
-    site = usual_tag(entries, "Site")
-    report = EventReport(
+    parts = event.sections
+    largest = max(parts, key=lambda each: len(each.players))
+    days = [
+        day for each in parts for day in (each.section.first_date, each.section.last_date) if day
+    ]
+    whole = {"first_date": min(days, default=None), "last_date": max(days, default=None)}
+    return EventReport(
+        **_competition(largest) | whole,
         name=event.name,
-        # A broadcast gives each game's address there.
-        site=None if "://" in (site or "") else site,
-        first_date=min(dates, default=None),
-        last_date=max(dates, default=None),
-        system=event.system,
-        rounds=tuple(event.rounds),
-        time_control=event.time_control,
-        tiebreaks=event.standings.ranking.tiebreaks,
-        team_tiebreaks=event.standings.ranking.team_tiebreaks,
-        ranking=event.standings.ranking,
-        checksum=checksum(entries),
+        site=site_of(largest.section),
+        sections=tuple(
+            EventSection(name=name, **_competition(each))
+            for each in parts
+            if (name := each.section.name)
+        ),
+        checksum=checksum(inputs.entries, *map(repr, inputs.trfs)),
         search=None if plays is None else play.search_of(games, plays),
-        faults=(*all_faults(event, plays or {}), *event.standings.faults),
-        assumptions=(),
+        faults=all_faults(event, plays or {}),
+        assumptions=tuple(assumptions(parts, inputs)),
         players=tuple(players),
         teams=tuple(teams),
         games=games,
         best_games=play.best_games(games),
         brilliant_moves=play.brilliant_moves(games, plays or {}),
     )
-    assumed = assumptions(
-        report,
-        rules,
-        event.clock_source,
-        event.standings.assumptions,
-        chess960=any(entry.chess960 for entry in entries),
-        is_list=any(each.kind == "played" for each in bare_results(pairings)[0]),
-    )
-    return report.model_copy(update={"assumptions": tuple(assumed)})
+
+
+def _competition(ranked: Ranked) -> dict[str, Any]:
+    section, ranking = ranked.section, ranked.standings.ranking
+    return {
+        "first_date": section.first_date,
+        "last_date": section.last_date,
+        "system": section.system,
+        "rounds": tuple(section.rounds),
+        "planned_rounds": section.planned_rounds,
+        "time_control": section.pace.time_control,
+        "tiebreaks": ranking.tiebreaks,
+        "team_tiebreaks": ranking.team_tiebreaks,
+"ranking": ranking,
+        "bracket": tuple(section.bracket),
+    }
 
 
 def _game(
@@ -95,6 +104,8 @@ def _game(
         overridden=pairing.overridden,
         is_rejected=bool(entry and entry.error),
         is_copy=is_copy,
+        time_control=pairing.time_control,
+        date=pairing.date,
         status=None if plays is None else _status(entry, found),
         opening=found.opening if found else None,
         white_accuracy=found.white.accuracy if is_judged and found and found.white else None,
@@ -129,8 +140,8 @@ def _marked_players(players: list[Player], as_filed: list[Player]) -> Iterator[P
 
 
 def _marked_teams(teams: list[Team], as_filed: list[Team]) -> Iterator[Team]:
-    before = {team.name: team for team in as_filed}
+    before = {(team.section, team.name): team for team in as_filed}
     for team in teams:
-        old = before.get(team.name, team)
+        old = before.get((team.section, team.name), team)
         figures = tuple(name for name, value in team if value != getattr(old, name))
         yield team.model_copy(update={"overridden": figures})

@@ -42,6 +42,7 @@ class Replace(StrEnum):
 class System(StrEnum):
     SWISS = "swiss"
     ROUND_ROBIN = "round-robin"
+    KNOCK_OUT = "knock-out"
 
 
 class Edition(StrEnum):

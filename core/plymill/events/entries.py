@@ -1,11 +1,14 @@
 """What the standings need of a game: small enough to keep for every game of an event."""
 
+import datetime
 import hashlib
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import chess
@@ -15,6 +18,7 @@ from plymill.model.game import Game, Notice
 from plymill.model.replay import boards_of
 from plymill.model.tags import FINAL_RESULTS, RESULTS, UNKNOWN_RESULT
 from plymill.reading.limits import Limits
+from plymill.reading.rate_of_play import MOST_INCREMENT
 from plymill.reading.read import Source, refuse_oversized
 from plymill.scoring.endings import ends_in_draw, ends_in_signal
 
@@ -25,17 +29,49 @@ MAX_ROUND = 99
 TAG_CHARACTERS = 100
 DIGEST_CHARACTERS = 20
 
+# The clocks of so many plies show the time at the start, and of so many the increment.
+START_PLIES, INCREMENT_PLIES = 6, 40
+
+#: Only the software of electronic boards and of broadcasts writes these.
+_LIVE_TAGS = ("WhiteClock", "ReferenceTime", "ePGN", "GameURL")
+_OF_A_SIDE = ("", "Elo", "FideId", "Title", "Team", "Fed", "Country")
 _KEPT_TAGS = (
-    *("Event", "Site", "Date", "Round", "Board", "Result", "TimeControl"),
-    *(side + of for side in ("White", "Black") for of in ("", "Elo", "FideId", "Title", "Team")),
+    *("Event", "Section", "Site", "Round", "Board", "Result", "Termination", "TimeControl"),
+    *("Date", "UTCDate", "EventDate", "EventType", "EventRounds"),
+    *(side + of for side in ("White", "Black") for of in _OF_A_SIDE),
 )
 _UNKNOWN = ("", "?", "-", "????.??.??")
-_DATE = re.compile(r"[0-9]{4}\.[0-9]{2}\.[0-9]{2}")
+_DATE = re.compile(r"([0-9]{4})[-./]([0-9]{1,2})[-./]([0-9]{1,2})")
 _ROUND = re.compile(r"[^0-9]{0,8}([0-9]{1,4})(?:[.,/-]([0-9.]{1,8}))?[^0-9]*")
+_ROUND_IN_A_NAME = re.compile(r"(?i)[-|,:( ]*\b(?:round|rd|runde|ronde|ronda|turno)\.? ?[0-9.]+\)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Clocks:
+    """What a game's first clocks show of its time control, in seconds."""
+
+    white: float
+    black: float
+    #: The most that a move gained, which is a little under the increment.
+    gain: float
+
+    @classmethod
+    def of(cls, game: Game) -> Self | None:
+        clocks = [move.clock or 0 for move in game.moves[:INCREMENT_PLIES]]
+        white, black = (max(clocks[side:START_PLIES:2], default=0) for side in (0, 1))
+        steps = zip(clocks, clocks[2:], strict=False)
+        gains = (now - was for was, now in steps if was and now - was <= MOST_INCREMENT)
+        return cls(white, black, max([0, *gains])) if white and black else None
+
+    @property
+    def start(self) -> float:
+        return max(self.white, self.black)
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """A server stores it, so a new field needs a default."""
+
     #: Only those that say something.
     tags: dict[str, str]
     plies: int
@@ -48,11 +84,15 @@ class Entry:
     warnings: tuple[Notice, ...]
     #: The last move, under each result that the game's own evaluations show it to signal.
     signals: dict[str, str]
+    clocks: Clocks | None = None
+    #: Whether it was recorded as it was played, so that it may be running still.
+    is_relayed: bool = False
 
     @classmethod
     def of(cls, game: Game) -> Self:
         moves = digest_of(game.start_fen, game.chess960, [move.uci for move in game.moves])
         kept = ((name, game.tags.get(name, "")[:TAG_CHARACTERS]) for name in _KEPT_TAGS)
+        clocks = Clocks.of(game)
         return cls(
             tags={name: value for name, value in kept if value not in _UNKNOWN},
             plies=len(game.moves),
@@ -62,24 +102,33 @@ class Entry:
             error=game.error,
             warnings=game.warnings,
             signals=_signals(game),
+            clocks=clocks,
+            is_relayed=bool(clocks) or not game.tags.keys().isdisjoint(_LIVE_TAGS),
         )
 
     @property
     def round(self) -> int | None:
-        found = _ROUND.fullmatch(self.tags.get("Round", ""))
-        return int(found[1]) if found and 0 < int(found[1]) <= MAX_ROUND else None
+        return _round_tag(self.tags.get("Round", ""))[0]
 
     @property
     def board(self) -> str | None:
         """The Board tag. What follows the round is the board too or, beside that tag, the match."""
-        found = _ROUND.fullmatch(self.tags.get("Round", ""))
-        parts = (found[2] if found else None, self.tags.get("Board"))
-        return ".".join(filter(None, parts)) or None
+        after, board = _round_tag(self.tags.get("Round", ""))[1], self.tags.get("Board")
+        return f"{after}.{board}" if after and board else after or board
 
     @property
     def date(self) -> str | None:
-        date = re.sub("[-/]", ".", self.tags.get("Date", ""))
-        return date if _DATE.fullmatch(date) else None
+        return read_day(self.tags.get("Date", "")) or read_day(self.tags.get("UTCDate", ""))
+
+    @property
+    def heading(self) -> tuple[str, str]:
+        """Its Event and Section tags, less anything that names a round or a game."""
+        tags = self.tags
+        event = tags.get("Event", "")
+        names_players = tags.get("White", "\n") in event and tags.get("Black", "\n") in event
+        return "" if names_players else _without_round(event), _without_round(
+            tags.get("Section", "")
+        )
 
     @property
     def has_play(self) -> bool:
@@ -109,6 +158,28 @@ class Entry:
         return self.tags.get("White") == other.tags.get("Black")
 
 
+@lru_cache(maxsize=4096)
+def _round_tag(tag: str) -> tuple[int | None, str | None]:
+    found = _ROUND.fullmatch(tag)
+    if not found:
+        return None, None
+    return int(found[1]) if 0 < int(found[1]) <= MAX_ROUND else None, found[2]
+
+
+@lru_cache(maxsize=1024)
+def read_day(text: str) -> str | None:
+    """Return a whole date as PGN writes it, if the calendar has it."""
+    if found := _DATE.fullmatch(text):
+        with suppress(ValueError):
+            return datetime.date(*map(int, found.groups())).isoformat().replace("-", ".")
+    return None
+
+
+@lru_cache(maxsize=256)
+def _without_round(name: str) -> str:
+    return " ".join(_ROUND_IN_A_NAME.sub(" ", name).split()).strip(" -|,:")
+
+
 def within_limit(games: Iterable[Game]) -> Iterator[Game]:
     """Yield *games* until they are too many for an event."""
     for count, game in enumerate(games, 1):
@@ -136,8 +207,8 @@ def usual_tag(entries: Iterable[Entry], name: str) -> str | None:
     return max(values, key=values.__getitem__, default=None)
 
 
-def checksum(entries: Iterable[Entry]) -> str:
-    return digest_of([entry.digest for entry in entries])
+def checksum(entries: Iterable[Entry], *others: str) -> str:
+    return digest_of([entry.digest for entry in entries], *others)
 
 
 def _signals(game: Game) -> dict[str, str]:

@@ -3,12 +3,15 @@
 It is the same whichever files it came from. A game's moves are only attached to its pairing.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from plymill.events.entries import Entry
 from plymill.events.report import Bye, Fault, Figure, Kind, Outing, Severity, Sex
+from plymill.ratings.fide import TimeControl
 
 #: White's and Black's, where a win is 1 and a draw a half, whatever the event's scoring.
 Points = tuple[float, float]
@@ -20,6 +23,8 @@ OPEN: tuple[Kind, ...] = ("running", "unfinished")
 _SPELT = {1: "1", 0.5: "1/2", 0: "0"}
 _BYES: dict[float, Bye] = {1: "pairing", 0.5: "half", 0: "zero"}
 
+# Of White's time. Black has four minutes to five, or less.
+MOST_SHARE_IN_ARMAGEDDON = 0.85
 # Players do repeat a known trap, and a known draw at far greater length.
 LEAST_PLIES_OF_A_COPY = 24
 LEAST_PLIES_OF_A_COPIED_DRAW = 70
@@ -31,10 +36,13 @@ class Person:
     fide_id: int | None
     #: Each value that the games give for a tag of this player, and how often.
     tags: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    #: The ratings that the games give, each with its game's month.
-    listed: Counter[tuple[str, int]] = field(default_factory=Counter)
     name: str = ""
+    #: At the start, on the list of the event's own time control.
     rating: int | None = None
+    #: On each list, by month as in 2026.10. Only a long event has several months.
+    ratings: dict[TimeControl, dict[str, int]] = field(default_factory=dict)
+    #: From FIDE's list, by time control and month.
+    listed_k: dict[tuple[TimeControl, str], int] = field(default_factory=dict)
     #: Only where an override gives it.
     k: int | None = None
     start_number: int | None = None
@@ -49,10 +57,13 @@ class Person:
         """Return the commonest value of a tag, and of equally common ones the first."""
         return next((value for value, _ in self.tags[tag].most_common(1)), None)
 
-    def ratings(self) -> list[int]:
-        """Return them by month and then the commonest first, as the list at the start counts."""
-        in_order = sorted(self.listed, key=lambda each: (each[0], -self.listed[each]))
-        return list(dict.fromkeys(rating for _, rating in in_order))
+    def rating_on(self, day: str | None, time_control: TimeControl) -> int | None:
+        by_month = self.ratings.get(time_control)
+        if not by_month:
+            return None
+        if len(by_month) > 1 and day:
+            return by_month[max((each for each in by_month if each <= day), default=min(by_month))]
+        return by_month[min(by_month)]
 
 
 @dataclass(eq=False, slots=True)
@@ -76,6 +87,34 @@ class Pairing:
     is_full_bye: bool = False
     #: White's and Black's, as this pairing's own file has them.
     named_teams: tuple[str | None, str | None] = (None, None)
+    date: str | None = None
+    #: The place among the inputs of the TRF whose section it is in.
+    trf: int | None = None
+    is_in_trf: bool = False
+    #: A TRF may give a forfeit none.
+    has_colors: bool = True
+    #: Its game has the other colours, so it is not known who made which moves.
+    is_reversed: bool = False
+    #: False where the standings leave it out: in a play-off, or in a round that is yet to begin.
+    counts: bool = True
+    time_control: TimeControl | None = None
+    #: What each player has for 60 moves, where that is certain.
+    minutes: float | None = None
+
+    @property
+    def has_unequal_times(self) -> bool:
+        """Whether it is an Armageddon game, going by its clocks."""
+        clocks = self.entry.clocks if self.entry else None
+        return bool(clocks and clocks.black < MOST_SHARE_IN_ARMAGEDDON * clocks.white)
+
+    @property
+    def is_named_play_off(self) -> bool:
+        tags = self.entry.tags if self.entry else {}
+        return any(_names_play_off(tags.get(name, "")) for name in ("Event", "Section", "Round"))
+
+    @property
+    def board_numbers(self) -> tuple[int, ...]:
+        return _numbers(self.board or "")
 
     @property
     def bye(self) -> Bye | None:
@@ -108,13 +147,13 @@ class Pairing:
     def points_of(self, person: Person) -> float:
         return self.points[self.black is person]
 
-    def fault(self, code: str, severity: Severity, message: str) -> Fault:
+    def fault(self, code: str, severity: Severity, message: str, of: Person | None = None) -> Fault:
         return Fault(
             code=code,
             severity=severity,
             round=self.round,
             board=self.board,
-            players=tuple(person.name for person in self.players),
+            players=tuple(person.name for person in ([of] if of else self.players)),
             game=self.index,
             message=message,
         )
@@ -126,6 +165,16 @@ def absences(entries: Sequence[Outing | Pairing], rounds: Sequence[int]) -> list
     return [] if None in present else [round for round in rounds if round not in present]
 
 
+@lru_cache(maxsize=1024)
+def _names_play_off(text: str) -> bool:
+    return bool(re.search(r"(?i)play.?offs?\b|tie.?break|armageddon|stichkampf|\btb[0-9]*\b", text))
+
+
+@lru_cache(maxsize=1024)
+def _numbers(board: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall("[0-9]+", board)))
+
+
 def round_dates(pairings: Sequence[Pairing]) -> dict[int, str]:
     """Return the commonest date of each round."""
     return {round: own.most_common(1)[0][0] for round, own in dates_by_round(pairings).items()}
@@ -134,8 +183,8 @@ def round_dates(pairings: Sequence[Pairing]) -> dict[int, str]:
 def dates_by_round(pairings: Sequence[Pairing]) -> dict[int, Counter[str]]:
     dates: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for pairing in pairings:
-        if pairing.round and pairing.entry and (date := pairing.entry.date):
-            dates[pairing.round][date] += 1
+        if pairing.round and pairing.date:
+            dates[pairing.round][pairing.date] += 1
     return dates
 
 

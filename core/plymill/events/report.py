@@ -45,6 +45,7 @@ EventStatus = Literal["searching", "updating", "done"]
 class Fault(Part):
     code: str
     severity: Severity
+    section: str | None = None
     round: int | None = None
     board: str | None = Field(None, description="In a team event, match.board.")
     players: tuple[str, ...] = ()
@@ -67,7 +68,12 @@ class EventGame(Part):
     moves_checksum: str | None
     overridden: bool = False
     is_rejected: bool = Field(False, description="Its moves could not be read.")
-    is_copy: bool = Field(False, description="Another pairing has these moves: they are nobody's.")
+    is_copy: bool = Field(
+        False,
+        description="Its moves are nobody's: another pairing has them, or its colours differ.",
+    )
+    time_control: TimeControl | None = Field(None, description="The list that it belongs on.")
+    date: str | None = None
     status: Status | None = Field(None, description="Of its search. Null where none is made.")
     opening: Opening | None = None
     white_accuracy: float | None = None
@@ -110,6 +116,9 @@ class Player(Part):
     sex: Sex | None = None
     birth_year: int | None = None
     rank: int = Field(description="Players who are level on every tie-break share one.")
+    is_ranked: bool = Field(True, description="False after an early withdrawal from a round robin.")
+    board: int | None = Field(None, description="In a team event.")
+    board_rank: int | None = Field(None, description="Null with too few games for a board prize.")
     games: int = Field(description="Those played at the board, to a result.")
     points: float
     tiebreaks: dict[str, float | None]
@@ -119,6 +128,9 @@ class Player(Part):
     expected: float | None
     rating_change: float | None = Field(description="Unrounded, as FIDE lists an event.")
     new_rating: int | None = Field(description="A forecast; for an unrated player, a first rating.")
+    other_rating_changes: dict[TimeControl, float] = Field(
+        {}, description="From games at another time control, where those ratings are known."
+    )
     analysed_games: int = 0
     accuracy: float | None = None
     acpl: float | None = None
@@ -174,6 +186,37 @@ class Team(Part):
     overridden: tuple[str, ...] = Field((), description="The figures that overrides affect.")
 
 
+class BracketMatch(Part):
+    """Two players or teams in a knock-out."""
+
+    stage: int = Field(description="From 1.")
+    name: str = Field(description="Such as `Round 1`, `Final` or `Third place`.")
+    sides: tuple[str, str] = Field(description="Their names.")
+    ids: tuple[str, str] = Field(description="The players' ids, or the teams' names.")
+    scores: tuple[float, float]
+    winner: Literal[0, 1] | None = Field(description="Its place in `sides`. Null while undecided.")
+    games: tuple[int, ...] = Field(description="Each an `index`.")
+
+
+class Competition(Part):
+    """What each section has of its own."""
+
+    first_date: str | None
+    last_date: str | None
+    system: System
+    rounds: tuple[int, ...]
+    planned_rounds: int | None = Field(None, description="Where the files or the system tell.")
+    time_control: TimeControl
+    tiebreaks: tuple[str, ...]
+    team_tiebreaks: tuple[str, ...]
+    ranking: Ranking = Ranking()
+    bracket: tuple[BracketMatch, ...] = Field((), description="Of a knock-out, stage by stage.")
+
+
+class EventSection(Competition):
+    name: str
+
+
 class BrilliantMove(Part):
     game: int
     ply: int
@@ -195,17 +238,12 @@ class Search(Part):
     )
 
 
-class EventReport(Part):
+class EventReport(Competition):
+    """With several sections, the system and the rules here are those of the largest."""
+
     name: str
     site: str | None
-    first_date: str | None
-    last_date: str | None
-    system: System
-    rounds: tuple[int, ...]
-    time_control: TimeControl
-    tiebreaks: tuple[str, ...]
-    team_tiebreaks: tuple[str, ...]
-    ranking: Ranking = Ranking()
+    sections: tuple[EventSection, ...] = Field((), description="Empty where there is only one.")
     checksum: str = Field(description="Of the games as read, in their order.")
     search: Search | None = Field(description="Null where the engine was left out.")
     faults: tuple[Fault, ...]
@@ -215,6 +253,18 @@ class EventReport(Part):
     games: tuple[EventGame, ...]
     best_games: tuple[int, ...] = Field(description="Each an `index`, the best first.")
     brilliant_moves: tuple[BrilliantMove, ...]
+
+    def of_section(self, name: str | None) -> "EventReport":
+        """Return the report as if that section were all, but for `games` and `faults`."""
+        own = next((each for each in self.sections if each.name == name), None)
+        if own is None:
+            return self
+        update = {field: getattr(own, field) for field in Competition.model_fields} | {
+            "sections": (),
+            "players": tuple(each for each in self.players if each.section == name),
+            "teams": tuple(each for each in self.teams if each.section == name),
+        }
+        return self.model_copy(update=update)
 
 
 class Norm(Part):

@@ -1,18 +1,24 @@
-"""Who played: one person for each FIDE id, or else for each exact name."""
+"""Who played: one person for each line of a TRF, each FIDE id, or else each exact name."""
 
 import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from plymill.events.entries import Entry
 from plymill.events.inputs import Inputs
 from plymill.events.overrides import Override
 from plymill.events.pairings import Person
-from plymill.model.tags import read_rating
+from plymill.reading.rating_list import name_key
+from plymill.reading.trf.types import Trf
 
 SIDES = ("White", "Black")
 ID_CHARACTERS = 12
+TRF_NAME_CHARACTERS = 33
+
+#: A name and a FIDE id.
+_Seat = tuple[str | None, int | None]
 
 # What pairing programs put in an empty seat.
 _NOBODY = re.compile(r"\W*(?:bye|spielfrei|freilos|exempt|descansa|not paired)\W*", re.IGNORECASE)
@@ -26,38 +32,70 @@ class Roster:
         self._people: dict[str, Person] = {}
         self._merged_into: dict[Person, Person] = {}
         self._named: defaultdict[str, dict[Person, None]] = defaultdict(dict)
-        seats = [(entry, side) for entry in inputs.entries for side in SIDES]
+        self._seated: dict[_Seat, Person | None] = {}
+        seats = [(entry, side, _seat(entry, side)) for entry in inputs.entries for side in SIDES]
         self._ids_of_name: defaultdict[str, set[int]] = defaultdict(set)
-        for name, fide_id in (_seat(entry, side) for entry, side in seats):
+        for *_, (name, fide_id) in seats:
             if name and fide_id:
                 self._ids_of_name[name].add(fide_id)
-        for entry, side in seats:
-            if person := self.seated(entry, side):
-                for tag in ("", "Elo", "Title", "Team"):
+        self._filed_as: defaultdict[str, set[Person]] = defaultdict(set)
+        self._filed = [self._enter(trf) for trf in inputs.trfs]
+        for entry, side, seat in seats:
+            if person := self._in_seat(seat):
+                for tag in ("", "Elo", "Title", "Team", "Fed", "Country"):
                     if value := entry.tags.get(side + tag):
                         person.tags[tag or "Name"][value] += 1
-                if rating := read_rating(entry.tags.get(f"{side}Elo", "")):
-                    person.listed[_month(entry), rating] += 1
         for person in self:
-            person.name = person.usual("Name") or f"FIDE id {person.fide_id}"
-            person.rating = next(iter(person.ratings()), None)
+            person.name = person.name or person.usual("Name") or f"FIDE id {person.fide_id}"
             person.title, person.team = person.usual("Title"), person.usual("Team")
-            for name in person.tags["Name"]:
+            for name in (person.name, *person.tags["Name"]):
                 self._named[_plain(name)][person] = None
+
+    def _enter(self, trf: Trf) -> dict[int, Person]:
+        numbered: dict[int, Person] = {}
+        taken = set()
+        for line in trf.players:
+            key = str(line.fide_id) if line.fide_id else _id_of_name(line.name)
+            # Two lines are two players, even under one name or id.
+            key = f"{key}-{line.number}" if key in taken else key
+            taken.add(key)
+            person = self._people.setdefault(key, Person(key, line.fide_id, name=line.name))
+            if line.team:
+                person.tags["Team"][line.team] += 1
+            for likeness in _likenesses(line.name):
+                self._filed_as[likeness].add(person)
+            numbered[line.number] = person
+        return numbered
+
+    def numbered(self, trf: int) -> dict[int, Person]:
+        """Return the players of the inputs' TRF at this place, by start number."""
+        return {number: self._current(each) for number, each in self._filed[trf].items()}
 
     def __iter__(self) -> Iterator[Person]:
         return (person for person in self._people.values() if person not in self._merged_into)
 
     def seated(self, entry: Entry, side: str) -> Person | None:
-        name, fide_id = _seat(entry, side)
+        return self._in_seat(_seat(entry, side))
+
+    def _in_seat(self, seat: _Seat) -> Person | None:
+        if seat not in self._seated:
+            self._seated[seat] = self._identify(*seat)
+        person = self._seated[seat]
+        return person and self._current(person)
+
+    def _identify(self, name: str | None, fide_id: int | None) -> Person | None:
         if name and not fide_id and len(self._ids_of_name[name]) == 1:
             (fide_id,) = self._ids_of_name[name]
         if not (name or fide_id):
             return None
+        if str(fide_id) not in self._people and name and self._filed:
+            for likeness in _likenesses(name):
+                alike = self._filed_as.get(likeness, ())
+                if len(fitting := [each for each in alike if _may_be(each, name, fide_id)]) == 1:
+                    fitting[0].fide_id = fitting[0].fide_id or fide_id
+                    return fitting[0]
         key = str(fide_id) if fide_id else _id_of_name(name or "")
-        if key not in self._people:
-            self._people[key] = Person(key, fide_id)
-        return self._current(self._people[key])
+        return self._people.setdefault(key, Person(key, fide_id))
 
     def find(self, name: str | None, fide_id: int | None = None) -> list[Person]:
         """Return all whom an override may mean. An exact name counts before one in another case."""
@@ -87,7 +125,6 @@ class Roster:
             self._merged_into[person] = namesake
             for tag, values in person.tags.items():
                 namesake.tags[tag].update(values)
-            namesake.listed.update(person.listed)
             namesake.rating = namesake.rating or person.rating
             namesake.fide_id = namesake.fide_id or person.fide_id
             namesake.title, namesake.team = namesake.usual("Title"), namesake.usual("Team")
@@ -105,21 +142,37 @@ class Roster:
 
 
 def is_bye_seat(entry: Entry, side: str) -> bool:
-    name = entry.tags.get(side, "")
-    return bool(_NOBODY.fullmatch(name) or (not entry.plies and _UNNAMED.fullmatch(name)))
+    return _is_nobody(entry.tags.get(side, ""), bool(entry.plies))
 
 
-def _seat(entry: Entry, side: str) -> tuple[str | None, int | None]:
+@lru_cache(maxsize=4096)
+def _is_nobody(name: str, has_moves: bool) -> bool:
+    return bool(_NOBODY.fullmatch(name) or (not has_moves and _UNNAMED.fullmatch(name)))
+
+
+def _seat(entry: Entry, side: str) -> _Seat:
     if is_bye_seat(entry, side):
         return None, None
     return entry.tags.get(side), _number(entry.tags.get(f"{side}FideId", ""))
 
 
-def _month(entry: Entry) -> str:
-    """Return a text that sorts by month, with unknown ones last."""
-    return entry.date.rpartition(".")[0] if entry.date else "unknown"
+def _likenesses(name: str) -> list[str]:
+    """Return what a TRF's and a PGN's spelling of *name* may share, the surest first."""
+    surname, _, given = name.partition(",")
+    with_initial = f"{name_key(surname)},{given.strip()[:1].lower()}"
+    return [name, name_key(name), name_key(name[:TRF_NAME_CHARACTERS]), with_initial]
 
 
+def _may_be(filed: Person, name: str, fide_id: int | None) -> bool:
+    if name_key(name) == name_key(filed.name):
+        return True
+    short, long = sorted(
+        (_plain(name).replace(".", ""), _plain(filed.name).replace(".", "")), key=len
+    )
+    return long.startswith(short) and not (fide_id and filed.fide_id)
+
+
+@lru_cache(maxsize=4096)
 def _number(text: str) -> int | None:
     return int(text) or None if _NUMBER.fullmatch(text) else None
 

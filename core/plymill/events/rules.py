@@ -16,11 +16,6 @@ from plymill.model.points import PointSystem
 from plymill.model.text import quote
 from plymill.ratings.fide import TimeControl
 
-# Of all the pairs. A round robin may lack some games, and a Swiss never comes near.
-LEAST_SHARE_MET = 0.9
-# Where there are rounds enough for all to meet, a withdrawal may leave this share.
-LEAST_SHARE_MET_IN_FULL_ROUNDS = 2 / 3
-
 _POINTS = r"([0-9]{1,2}(?:[.,][0-9]{1,2})?|½|1/2)"
 _SCORING = re.compile(
     rf"{_POINTS}[-:/]{_POINTS}[-:/]{_POINTS}(?:[-:/]{_POINTS})?(?:[,;]?bye[=:]?{_POINTS})?"
@@ -84,19 +79,3 @@ def scoring_text(scoring: PointSystem) -> str:
     """Return *scoring* as `parse_scoring` reads it."""
     bye = "" if scoring.pairing_bye is None else f", bye {scoring.pairing_bye:g}"
     return f"{scoring}{f'-{scoring.absence:g}' if scoring.absence else ''}{bye}"
-
-
-def infer_system(pairings: Sequence[Pairing], matches: Sequence[Match]) -> System:
-    meetings: set[tuple[frozenset[object], int | None]] = {
-        (frozenset(match.teams), match.round) for match in matches
-    } or {
-        (frozenset(each.players), each.round)
-        for each in pairings
-        if each.white and each.black and each.kind != "void"
-    }
-    pairs = Counter(pair for pair, _ in meetings)
-    field, cycles = len(frozenset().union(*pairs)), median_low(pairs.values() or [1])
-    has_full_rounds = len({round for _, round in meetings}) >= cycles * (field - 1)
-    share = LEAST_SHARE_MET_IN_FULL_ROUNDS if has_full_rounds else LEAST_SHARE_MET
-    is_all_play_all = len(pairs) >= share * field * (field - 1) / 2
-    return System.ROUND_ROBIN if is_all_play_all else System.SWISS

@@ -6,9 +6,6 @@ from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from enum import StrEnum
 
-#: For reports to say which rules were applied.
-RULES = "FIDE's rating regulations of March 2024, as amended in October 2025"
-
 MAX_GAP = 400
 #: In standard chess, a player rated this or more is held to the whole gap.
 UNCAPPED_RATING = 2650

@@ -6,28 +6,42 @@ from plymill.events.entries import Entry
 from plymill.events.pairings import AT_THE_BOARD, Pairing, dates_by_round
 from plymill.events.play import Play
 from plymill.events.report import Fault, Severity
-from plymill.events.sources.pgn import LEAST_LISTED_RESULTS, bare_results
+from plymill.events.sources.pgn import LEAST_LISTED_RESULTS, is_bare_result
 from plymill.model.notices import notice_text
-from plymill.model.text import quote
+from plymill.model.tags import RESULT_AGAINST_BOARD
+from plymill.model.text import counted, quote
 
 USUAL_MOST_SHARE_FORFEITED = 0.2
 
 
 def lost_moves(pairings: Sequence[Pairing]) -> Iterator[Fault]:
     """Say how games without moves are taken, where they are many beside some with moves."""
-    bare, share = bare_results(pairings)
-    are_many = len(bare) >= LEAST_LISTED_RESULTS and share > USUAL_MOST_SHARE_FORFEITED
-    if are_many and any(each.entry and each.entry.has_play for each in pairings):
-        taken = "played and rated" if bare[0].kind == "played" else "forfeits"
-        message = (
-            f"{len(bare)} games have no moves, and are taken as {taken}. Where that is wrong, "
-            "give the result in the overrides."
+    games = [each for each in pairings if each.white and each.black]
+    if not any(each.entry and each.entry.has_play for each in games):
+        return
+    bare = [each for each in games if is_bare_result(each)]
+    played = [each for each in bare if each.kind == "played"]
+    for own, taken in (
+        (played, "played and rated"),
+        ([each for each in bare if each.kind != "played"], "forfeits"),
+    ):
+        are_many = len(own) >= LEAST_LISTED_RESULTS and len(own) > USUAL_MOST_SHARE_FORFEITED * len(
+            games
         )
-        yield Fault(code="many_without_moves", severity="warning", message=message)
+        if are_many or (own and own is played):
+            message = (
+                f"{counted(len(own), 'game')} without moves, from this one on: taken as {taken}. "
+                "Where that is wrong, give the result in the overrides."
+            )
+            yield own[0].fault("many_without_moves", "warning" if are_many else "note", message)
 
 
 def game_faults(pairing: Pairing, play: Play | None) -> Iterator[Fault]:
     if not (entry := pairing.entry):
+        if pairing.kind == "unfinished":
+            yield pairing.fault(
+                "missing_result", "error", "The TRF has no result, so nobody scores."
+            )
         return
     if pairing.replaced_by:
         yield _duplicate(pairing, pairing.replaced_by)
@@ -39,8 +53,12 @@ def game_faults(pairing: Pairing, play: Play | None) -> Iterator[Fault]:
         yield pairing.fault(entry.error.code, severity, f"{cause} {counts}.")
     for warning in entry.warnings:
         severity = "warning" if warning.code == "conflicting_tags" else "note"
+        # Once an override or a TRF has put another result in its place, it is only history.
+        is_kept = pairing.result == entry.tags.get("Result") and not pairing.overridden
+        if warning.code == RESULT_AGAINST_BOARD and is_kept and pairing.kind != "void":
+            severity = "error"
         yield pairing.fault(warning.code, severity, notice_text("As read", warning))
-    if not pairing.overridden:
+    if not pairing.overridden and (pairing.kind == "unfinished" or not pairing.is_in_trf):
         yield from _unplayed(pairing, entry)
     signal = play.signal if play and play.status == "done" else entry.signals.get(pairing.result)
     if signal:
@@ -75,6 +93,8 @@ def _duplicate(pairing: Pairing, later: Pairing) -> Fault:
 def _unplayed(pairing: Pairing, entry: Entry) -> Iterator[Fault]:
     written = entry.tags.get("Result", "*")
     match pairing.kind:
+        case "void" if pairing.trf is not None:
+            return
         case "void" if pairing.white and pairing.black:
             yield pairing.fault("same_player", "error", "One player has both sides. Not counted.")
         case "void" if entry.tags.keys() & {"White", "Black"} or not entry.error:
@@ -92,12 +112,8 @@ def _unplayed(pairing: Pairing, entry: Entry) -> Iterator[Fault]:
             yield pairing.fault("odd_result", "warning", message)
         case "forfeit":
             moves = "one move" if entry.plies else "no moves"
-            # Nobody forfeits half a game: its moves are more likely missing.
-            is_drawn = written == "1/2-1/2"
-            message = (
-                f"Taken as {'not played' if is_drawn else 'a forfeit'}: {written} with {moves}."
-            )
-            yield pairing.fault("forfeit", "warning" if is_drawn else "note", message)
+            message = f"Taken as a forfeit: {written} with {moves}."
+            yield pairing.fault("forfeit", "warning" if written == "1/2-1/2" else "note", message)
 
 
 def copy_faults(group: list[Pairing]) -> Iterator[Fault]:
@@ -121,7 +137,7 @@ def date_faults(pairings: Sequence[Pairing]) -> Iterator[Fault]:
         if 2 * games > own.total()
     }
     for pairing in pairings:
-        date, expected = pairing.entry and pairing.entry.date, usual.get(pairing.round or 0)
+        date, expected = pairing.date, usual.get(pairing.round or 0)
         if date and expected and date != expected and pairing.kind != "void":
             message = f"It is dated {date}, and most of its round {expected}."
             yield pairing.fault("odd_date", "note", message)

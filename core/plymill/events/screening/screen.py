@@ -139,7 +139,9 @@ def screen_event(
     ]
     played = [game for game in report.games if game.kind == "played" and not game.is_copy]
     left_out = GamesLeftOut(
-        forfeit=sum(game.kind in ("forfeit", "bye", "unfinished") for game in report.games),
+        forfeit=sum(
+            game.kind in ("forfeit", "bye", "running", "unfinished") for game in report.games
+        ),
         duplicate=sum(game.kind == "void" or game.is_copy for game in report.games),
         failed_analysis=sum(not (game.has_figures and game.index in records) for game in played),
     )

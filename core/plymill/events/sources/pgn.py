@@ -1,10 +1,12 @@
 """What each game of a PGN counts as: a game, a forfeit, a bye, or nothing."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from plymill.events.entries import Entry
-from plymill.events.pairings import AT_THE_BOARD, Pairing, Person, Points
-from plymill.events.report import Kind
+from plymill.events.pairings import AT_THE_BOARD, Pairing, Person, Points, dates_by_round
+from plymill.events.report import Fault, Kind
 from plymill.events.roster import SIDES, Roster, is_bye_seat
 
 _AWARDED: dict[str, Points] = {
@@ -18,6 +20,8 @@ _AWARDED: dict[str, Points] = {
 # One player's forfeits can be half of a small round robin, and no more.
 MOST_SHARE_FORFEITED = 0.5
 LEAST_LISTED_RESULTS = 4
+_DRAWN = AT_THE_BOARD["1/2-1/2"]
+_UNPLAYED = re.compile(r"(?i)(?:by )?(?:forfeit\w*|default\w*|unplayed|walkover|no.?show)")
 
 
 def pair_games(entries: Sequence[Entry], roster: Roster) -> list[Pairing]:
@@ -32,29 +36,57 @@ def pair_games(entries: Sequence[Entry], roster: Roster) -> list[Pairing]:
         if points is None and kind != "void":
             kind = "unfinished"
         pairing = Pairing(index, entry.round, white, black, kind, points or (0, 0), entry)
-        pairing.board = entry.board
+        pairing.board, pairing.date = entry.board, entry.date
         pairing.named_teams = entry.tags.get("WhiteTeam"), entry.tags.get("BlackTeam")
         pairings.append(pairing)
     _void_bare_copies(pairings)
     _void_duplicates(pairings)
-    bare, share = bare_results(pairings)
-    are_too_many = len(bare) >= LEAST_LISTED_RESULTS and share > MOST_SHARE_FORFEITED
-    if are_too_many or not any(entry.plies for entry in entries):
-        for pairing in bare:
-            pairing.kind = "played"
+    _take_lists_as_played(pairings)
     return pairings
 
 
-def bare_results(pairings: Sequence[Pairing]) -> tuple[list[Pairing], float]:
-    """Return the games that may be forfeits or have only lost their moves, and their share."""
-    games = [each for each in pairings if each.white and each.black and each.kind != "void"]
-    bare = [
-        each
-        for each in games
-        if each.entry and each.entry.is_bare and not each.overridden
-        if each.entry.tags.get("Result") in AT_THE_BOARD
-    ]
-    return bare, len(bare) / max(len(games), 1)
+def is_bare_result(pairing: Pairing) -> bool:
+    """Say whether it may be a forfeit as well as a game that has lost its moves."""
+    entry = pairing.entry
+    if not (entry and entry.is_bare and pairing.white and pairing.black):
+        return False
+    if pairing.kind == "void" or pairing.overridden or pairing.is_in_trf:
+        return False
+    is_marked = _UNPLAYED.fullmatch(entry.tags.get("Termination", ""))
+    return entry.tags.get("Result") in AT_THE_BOARD and not is_marked
+
+
+def _take_lists_as_played(pairings: Sequence[Pairing]) -> None:
+    """Find the results without moves that are too many to be forfeits, in a section or a round."""
+    groups: defaultdict[tuple[object, int | None], list[Pairing]] = defaultdict(list)
+    for each in pairings:
+        if each.entry and each.white and each.black and each.kind != "void":
+            heading = each.entry.heading
+            # Where each game has a heading of its own, only the whole file is a list.
+            for key in {(heading, each.round), (heading, None), (None, None)}:
+                groups[key].append(each)
+    has_moves = any(each.entry and each.entry.plies for each in pairings)
+    for games in groups.values():
+        bare = [each for each in games if is_bare_result(each)]
+        is_list = bool(bare) and (not has_moves or _is_list(bare, games))
+        for each in bare:
+            # Nobody forfeits half a game.
+            if is_list or each.points == _DRAWN:
+                each.kind = "played"
+
+
+def _is_list(bare: Sequence[Pairing], games: Sequence[Pairing]) -> bool:
+    if len(bare) <= MOST_SHARE_FORFEITED * len(games):
+        return False
+    if any(each.points == _DRAWN for each in bare):
+        return True
+    # A player who forfeits a match, or a team that does, may be all of a round's results.
+    losers = {
+        each.teams[lost] or (each.white, each.black)[lost]
+        for each in bare
+        for lost in (each.points[0] > 0,)
+    }
+    return len(losers) > 1 and (len(bare) == len(games) or len(bare) >= LEAST_LISTED_RESULTS)
 
 
 def _kind(entry: Entry, white: Person | None, black: Person | None) -> Kind:
@@ -85,16 +117,34 @@ def _void_bare_copies(pairings: list[Pairing]) -> None:
 def _void_duplicates(pairings: list[Pairing]) -> None:
     """Let the last of several entries of one game stand, since corrections come later."""
     later: dict[object, Pairing] = {}
+    second_byes = _second_byes(pairings)
     for pairing in reversed(pairings):
-        if pairing.kind == "void" or not (entry := pairing.entry):
+        if pairing.kind == "void" or pairing in second_byes or not (entry := pairing.entry):
             continue
         keys = list(_marks_of_one_game(pairing, entry))
         others = (later[key] for key in keys if key in later)
-        same = (each for each in others if not (each.entry or entry).is_next_game_after(entry))
+        same = (each for each in others if not _are_two(entry, each.entry or entry))
         if other := next(same, None):
             pairing.kind, pairing.replaced_by = "void", other
         else:
             later |= dict.fromkeys(keys, pairing)
+
+
+def _are_two(earlier: Entry, later: Entry) -> bool:
+    is_elsewhere = earlier.heading != later.heading and earlier.moves_digest != later.moves_digest
+    return later.is_next_game_after(earlier) or (
+        is_elsewhere and earlier.has_play and later.has_play
+    )
+
+
+def _second_byes(pairings: Sequence[Pairing]) -> set[Pairing]:
+    """Where each round has a game with either colour, a bye may be entered for both."""
+    byes = {(each.players[0], each.round): each for each in pairings if each.kind == "bye"}
+    if not byes:
+        return set()
+    games = {(each.white, each.black, each.round) for each in pairings if each.kind == "played"}
+    returned = sum((black, white, round) in games for white, black, round in games)
+    return set(byes.values()) if 2 * returned > len(games) else set()
 
 
 def _marks_of_one_game(pairing: Pairing, entry: Entry) -> Iterator[object]:
@@ -105,5 +155,33 @@ def _marks_of_one_game(pairing: Pairing, entry: Entry) -> Iterator[object]:
     if entry.has_play:
         yield seats, pairing.round or entry.tags.get("Date"), entry.moves_digest
         # A known draw may well be played again, on another day or with the other colours.
-        if pairing.points != AT_THE_BOARD["1/2-1/2"]:
+        if pairing.points != _DRAWN:
             yield frozenset(seats), pairing.round, entry.moves_digest
+
+
+def place_in_rounds(pairings: Sequence[Pairing]) -> Iterator[Fault]:
+    """Give a game without a round the only one in which both its players are free."""
+    games = [each for each in pairings if each.kind != "void"]
+    if not (lacking := [each for each in games if not each.round]):
+        return
+    busy: defaultdict[Person, set[int]] = defaultdict(set)
+    rounds: defaultdict[object, set[int]] = defaultdict(set)
+    for game in games:
+        if game.round and game.entry:
+            rounds[game.entry.heading].add(game.round)
+            for person in game.players:
+                busy[person].add(game.round)
+    dates, everywhere = dates_by_round(games), set().union(*rounds.values())
+    last_day = max((day for days in dates.values() for day in days), default=None)
+    for game in lacking:
+        known = rounds.get(game.entry and game.entry.heading) or everywhere
+        free = known.difference(*(busy[person] for person in game.players))
+        free = {round for round in free if game.date in dates.get(round, ())} or free
+        # One that is later than all the others may begin a new round.
+        is_late = game.date and last_day and game.date > last_day
+        if len(free) == 1 and not (is_late and free == {max(known)}):
+            (game.round,) = free
+            for person in game.players:
+                busy[person] |= free
+            message = f"It has no round. It is put in round {game.round}, the only one that fits."
+            yield game.fault("placed_in_round", "note", message)

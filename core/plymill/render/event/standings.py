@@ -67,7 +67,7 @@ def _tiebreak(name: str) -> Field[Player | Team]:
         name.replace("-", "_"),
         tiebreak.code,
         lambda each: decimal(
-            each.tiebreaks[name], tiebreak.decimals, "tiebreaks" in each.overridden
+            each.tiebreaks.get(name), tiebreak.decimals, "tiebreaks" in each.overridden
         ),
     )
 
@@ -121,12 +121,12 @@ def crosstable(report: EventReport) -> Table:
     def score(pairing: Outing) -> str:
         if pairing.kind == "forfeit":
             return _FORFEIT_SIGNS[pairing.points]
-        return "*" if pairing.kind == "unfinished" else halves(pairing.points)
+        return "*" if pairing.kind in ("running", "unfinished") else halves(pairing.points)
 
     def against_whom(pairing: Outing) -> str:
-        if not (pairing.opponent_id and pairing.color):
+        if not pairing.opponent_id:
             return f"bye {score(pairing)}"
-        return f"{numbers[pairing.opponent_id]}{pairing.color[0]}{score(pairing)}"
+        return f"{numbers[pairing.opponent_id]}{(pairing.color or " ")[0]}{score(pairing)}"
 
     def cell(pairings: Sequence[Outing], text: Callable[[Outing], str]) -> Cell:
         games = tuple((text(each), report.games[each.game].id) for each in pairings)

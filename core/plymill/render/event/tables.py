@@ -68,7 +68,7 @@ def usual_tables(report: EventReport, medium: Medium) -> list[TableName]:
 def facts(report: EventReport) -> list[str]:
     """Return what goes under the event's name."""
     days = dict.fromkeys(map(_day, filter(None, (report.first_date, report.last_date))))
-    system = system_in_words(report)
+    system = system_in_words(report.system, has_teams=bool(report.teams))
     parts = [
         report.site,
         " to ".join(days),
