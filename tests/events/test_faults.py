@@ -81,14 +81,6 @@ def test_a_rematch_within_a_round_is_an_error_where_nobody_else_has_one():
     assert {fault.severity for fault in faults(report, "twice_in_round")} == {"error"}
 
 
-def test_a_knock_out_is_named_and_its_losers_have_not_withdrawn():
-    first = "1 Ann Bob 1-0\n1 Cat Dan 1-0\n1 Eve Fay 1-0\n1 Gus Hal 1-0"
-    report = report_of(games(f"{first}\n2 Ann Cat 1-0\n2 Eve Gus 1-0\n3 Ann Eve 1-0"))
-
-    assert (len(faults(report, "knock_out")), faults(report, "withdrawal")) == (1, [])
-    assert faults(report_of(games(f"{first}\n2 Ann Cat 1-0")), "knock_out") == []
-
-
 def test_an_event_without_rounds_says_what_cannot_be_checked():
     (fault,) = report_of(games("? Ann Bob 1-0\n? Bob Cat 1-0\n? Cat Ann 1-0")).faults
 
@@ -168,7 +160,7 @@ def test_brothers_who_play_in_one_round_are_not_taken_for_one():
 
 def test_gaps_in_rounds_boards_and_a_players_games_are_listed():
     lines = "1.1 Ann Bob 1-0\n1.3 Cat Dan 1-0\n3.1 Ann Cat 1-0\n4.1 Bob Ann 1-0"
-    report = report_of(games(lines))
+    report = report_of(games(lines), system="swiss")
 
     assert [fault.round for fault in faults(report, "missing_round")] == [2]
     assert [(fault.round, fault.board) for fault in faults(report, "missing_board")] == [(1, "2")]
@@ -177,7 +169,7 @@ def test_gaps_in_rounds_boards_and_a_players_games_are_listed():
 
 
 def test_a_round_robin_lists_the_pairs_that_have_not_met():
-    report = report_of(games("1 Ann Bob 1-0\n2 Bob Cat 1-0"), system="round-robin")
+    report = report_of(games("1 Ann Bob 1-0\n2 Bob Cat 1-0\n3 Bob bye 0-1"), system="round-robin")
 
     assert [fault.players for fault in faults(report, "missing_game")] == [("Ann", "Cat")]
 

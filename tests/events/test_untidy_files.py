@@ -27,8 +27,10 @@ def kinds(report):
 
 @pytest.mark.parametrize("event", [ALL_PLAY_ALL, SWISS], ids=["round robin", "Swiss"])
 @pytest.mark.parametrize(("ruling", "errors"), [("", 1), ("void", 0), ("win", 0)])
-def test_a_play_off_is_an_error_until_it_is_ruled_on(event, ruling, errors):
-    pgn = games(f"{event}4 Ann Bob 1-0")
+def test_a_rematch_of_players_who_are_not_level_is_an_error_until_it_is_ruled_on(
+    event, ruling, errors
+):
+    pgn = games(f"{event}4 Ann Dan 1-0")
 
     report = report_of(pgn, f"player,round,result\nAnn,4,{ruling}")
 
@@ -55,7 +57,7 @@ def test_a_round_robin_with_a_withdrawal_is_still_one():
     report = report_of(games("\n".join(rows)))
 
     assert report.system == "round-robin"
-    assert [fault.severity for fault in faults(report, "missing_game")] == ["error"] * 2
+    assert [(fault.code, fault.players) for fault in report.faults] == [("withdrawal", ("Dan",))]
 
 
 def test_results_beside_the_top_boards_moves_are_played_games():

@@ -14,7 +14,7 @@ from plymill.ratings.editions import STANDARD_MINUTES, Edition, edition_on
 from plymill.ratings.fide import TimeControl
 
 def system_in_words(system: System, *, has_teams: bool) -> str:
-    name = {System.SWISS: "Swiss", System.ROUND_ROBIN: "round robin"}.get(system, system.value)
+    name = {System.SWISS: "Swiss", System.ROUND_ROBIN: "round robin"}.get(system, str(system))
     return f"team {name}" if has_teams else name
 
 
@@ -101,7 +101,8 @@ def _on_gaps(edition: Edition, time_control: TimeControl) -> str:
             f", and one of {fide.UNRATED_FAST_GAP} or more is not rated if a player is above "
             f"{fide.UNRATED_FAST_ABOVE}"
         )
-        return f"A gap in rating counts as {edition.fast_gap} at most{skipped * edition.skips_wide_fast_games}."
+        skipped *= edition.skips_wide_fast_games
+        return f"A gap in rating counts as {edition.fast_gap} at most{skipped}."
     but = ""
     if edition.has_uncapped_masters:
         but = f", except for a player rated {fide.UNCAPPED_RATING} or more"

@@ -22,7 +22,7 @@ LEAST_SHARE_AT_START, MOST_SHARE_AT_START = 0.6, 1.5
 _NAMES = {
     TimeControl.STANDARD: "standard|classical",
     TimeControl.RAPID: "rapid|rapidplay|rapide|r[aá]pidas?|schnellschach",
-    TimeControl.BLITZ: "blitz|blitzturnier",
+    TimeControl.BLITZ: "blitz|blitzturnier|blitzschach",
 }
 
 
@@ -63,7 +63,11 @@ def set_time_controls(
     first_meetings = {frozenset(each.players): each for each in reversed(games)}
     regular = list(first_meetings.values())[::-1]
     usual = _usual(regular, found)
-    pace = _stated(usual, filed) if usual else _assumed(name, tag, bool(entries and not is_tagged))
+    pace = (
+        _stated(usual, filed)
+        if usual
+        else _assumed(name, tag or (trf.time_control if trf else None))
+    )
     own = given or pace.time_control
     trusted = _trusted(found, set(regular), pace.time_control)
     for game in games:
@@ -151,8 +155,8 @@ def _stated(usual: _Evidence, filed: str | None) -> Pace:
     return Pace(usual.time_control, f"from {where} {quote(usual.text)}{read}")
 
 
-def _assumed(name: str, tag: str | None, is_untagged: bool) -> Pace:
-    why = "the files state none" if is_untagged or not tag else f"{quote(tag)} is not understood"
+def _assumed(name: str, text: str | None) -> Pace:
+    why = f"{quote(text)} is not understood" if text else "the event states none"
     if named := _named(name):
         return Pace(named, f"assumed from the event's name, since {why}")
     return Pace(TimeControl.STANDARD, f"assumed, since {why}")

@@ -15,7 +15,10 @@ _MOVES, _SHORT_INCREMENTS = range(20, 61), range(3, 16)
 
 _WORDS = {"half an hour": "30 min", "an hour": "1 h", "one hour": "1 h", "two hours": "2 h"}
 _MARKS = str.maketrans("\u2032\u2019\u00b4`\u2033\u201d", "''''\"\"")
-_UNIT = r"""(?:(?P<s>''|"|se[ckg]|s\b)|(?P<m>'|min|mn|m(?![a-z]))|(?P<h>h(?![a-z])|ho?u?r|heur|hor|st[du]|or[ae]\b|uur))"""
+_UNIT = (
+    r"""(?:(?P<s>''|"|se[ckg]|s\b)|(?P<m>'|min|mn|m(?![a-z]))"""
+    r"|(?P<h>h(?![a-z])|ho?u?r|heur|st[du]|or[ae]\b|uur))"
+)
 _MOVE = r"(?:moves?|z[uü]e?g\w*|coups?|jugadas?|movimientos?|moss[ae]|zet\w*|lances?)\b"
 _MOVE_COUNT = re.compile(
     rf"[0-9]+(?:st|th|\.)? ?{_MOVE}|{_MOVE} ?#?[0-9]+(?![0-9]| ?{_UNIT})"

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from os.path import commonprefix
+from itertools import takewhile
 
 from plymill.events.entries import read_day, usual_tag
 from plymill.events.pairings import Pairing, Person, round_dates
@@ -126,8 +126,8 @@ def _is_another_event(group: Group, host: Group) -> bool:
     """Say whether the players of *host* go through the same rounds again, and in no play-off."""
     if group[0].is_named_play_off:
         return False
-    size = len(_players(group))
-    if size <= MOST_PLAYERS_IN_A_PLAY_OFF and size < len(_players(host)):
+    players = _players(group)
+    if len(players) <= MOST_PLAYERS_IN_A_PLAY_OFF and players < _players(host):
         return False
     taken = {(person, game.round) for game in host if game.round for person in game.players}
     clashes = sum(any((each, game.round) in taken for each in game.players) for game in group)
@@ -190,7 +190,9 @@ def _name(sections: Sequence[Section]) -> None:
 
 def event_name(sections: Sequence[Section]) -> str:
     """Return what the sections' names begin with, or else the largest one's."""
-    shared = " ".join(commonprefix([title_of(each).split() for each in sections])).strip(" -|,:")
+    columns = zip(*(title_of(each).split() for each in sections), strict=False)
+    common = takewhile(lambda words: len(set(words)) == 1, columns)
+    shared = " ".join(words[0] for words in common).strip(" -|,:")
     largest = max(sections, key=lambda each: len(each.entered))
     is_telling = len(sections) == 1 or len(shared) > len("The")
     return (is_telling and shared) or title_of(largest) or UNNAMED

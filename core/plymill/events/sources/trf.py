@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from plymill.events.pairings import OPEN, Pairing, Person
+from plymill.events.pairings import OPEN, Pairing, Person, Points
 from plymill.events.report import Fault, Kind, Severity
 from plymill.events.roster import Roster
 from plymill.events.sources.pgn import is_bare_result
@@ -128,36 +128,39 @@ def _attach(
 
 
 def _disagreements(game: Pairing, own: Pairing) -> Iterator[Fault]:
-    def fault(what: str, severity: Severity, message: str) -> Fault:
-        return own.fault(f"trf_{what}", severity, message)
-
-    assert game.entry
-    is_swapped = bool(game.white is own.black is not None or game.black is own.white)
-    is_swapped = is_swapped if own.black else game.white is None
-    points = (game.points[1], game.points[0]) if is_swapped else game.points
+    is_swapped = game.white is own.black or game.black is own.white
     if strangers := [each for each in game.players if each not in own.players]:
         message = f"The PGN has {quote(strangers[0].name)} here, who is not in the TRF."
-        yield fault("name", "warning", f"{message} The game is taken to be this one.")
+        yield own.fault("trf_name", "warning", f"{message} The game is taken to be this one.")
     if game.round and game.round != own.round:
-        yield fault("round", "warning", f"The PGN has it in round {game.round}. The TRF's counts.")
-    if is_swapped and own.black and own.has_colors:
+        message = f"The PGN has it in round {game.round}. The TRF's round counts."
+        yield own.fault("trf_round", "warning", message)
+    if is_swapped and own.black:
         own.is_reversed = True
-        message = "The PGN has the colours the other way round. Its moves count for nobody."
-        yield fault("colors", "warning", message)
-    if game.kind in OPEN:
-        if own.kind not in OPEN:
-            yield fault("result", "note", f"The PGN has no result. The TRF's {own.result} counts.")
-    elif own.kind in OPEN:
+        if own.has_colors:
+            message = "The PGN has the colours the other way round. Its moves count for nobody."
+            yield own.fault("trf_colors", "warning", message)
+    points = (game.points[1], game.points[0]) if is_swapped else game.points
+    if own.kind in OPEN and game.kind not in OPEN:
         own.kind, own.points = game.kind, points
-        yield fault("result", "note", f"The TRF has no result yet. The PGN's {own.result} counts.")
-    elif points[: len(own.players)] != own.points[: len(own.players)]:
-        theirs = f"{points[0]:g} for {own.players[0].name}"
-        message = f"The TRF has the result {own.result}, which counts. The PGN has {theirs}."
-        yield fault("result", "error", message)
-    elif own.kind == "forfeit" and game.kind == "played" and game.entry.has_play:
-        yield fault("result", "error", "The TRF has a forfeit, which counts. The PGN has moves.")
-    elif own.kind == "played" and game.kind == "forfeit" and not is_bare_result(game):
-        yield fault("result", "warning", "The PGN has a forfeit. The TRF's played game counts.")
+        message = f"The TRF has no result yet. The PGN's {own.result} counts."
+        yield own.fault("trf_result", "note", message)
+    elif own.kind not in OPEN and (found := _other_result(game, points, own)):
+        yield own.fault("trf_result", *found)
+
+
+def _other_result(game: Pairing, points: Points, own: Pairing) -> tuple[Severity, str] | None:
+    """*points* are the game's, with the TRF's White first."""
+    if game.kind in OPEN:
+        return "note", f"The PGN has no result. The TRF's {own.result} counts."
+    if points[: len(own.players)] != own.points[: len(own.players)]:
+        theirs = f"The PGN scores {points[0]:g} for {own.players[0].name}."
+        return "error", f"The TRF has the result {own.result}, which counts. {theirs}"
+    if own.kind == "forfeit" and game.kind == "played" and game.entry and game.entry.has_play:
+        return "error", "The TRF's result is a forfeit, which counts. The PGN has a played game."
+    if own.kind == "played" and game.kind == "forfeit" and not is_bare_result(game):
+        return "warning", "The PGN's result is a forfeit. The TRF's played game counts."
+    return None
 
 
 def _strays(

@@ -104,12 +104,12 @@ def play_off_scores(games: Sequence[Pairing]) -> Mapping[Person, float]:
         return {}
     taken: defaultdict[tuple[Person, Person], float] = defaultdict(float)
     for game in games:
-        assert game.white and game.black
+        first, second = game.players
         # In Armageddon a draw wins for Black.
         is_blacks = game.has_unequal_times and game.points == (0.5, 0.5)
         white, black = (0, 1) if is_blacks else game.points
-        taken[game.white, game.black] += white
-        taken[game.black, game.white] += black
+        taken[first, second] += white
+        taken[second, first] += black
     scores = dict.fromkeys((person for person, _ in taken), 0.0)
     have_all_met = len(taken) == len(scores) * (len(scores) - 1)
     for (person, opponent), points in taken.items():

@@ -17,6 +17,7 @@ LEAST_ROUNDS_TO_TELL = 3
 MOST_FIELD_IN_DOUBT = 8
 # One game may be postponed, or not yet in the files.
 LEAST_ROUNDS_OF_A_WITHDRAWAL = 2
+LEAST_FIELD_FOR_A_WITHDRAWAL = 4
 
 
 def rounds_of_a_cycle(field: int) -> int:
@@ -106,7 +107,8 @@ class Schedule:
     def settle_withdrawals(self, pairings: list[Pairing]) -> Iterator[Fault]:
         """Take out of the standings whoever left early. A later leaver's forfeits are added."""
         section, due = self._section, self._times * (len(self._sides) - 1)
-        for person in [side for side in self._sides if isinstance(side, Person)]:
+        people = [side for side in self._sides if isinstance(side, Person)]
+        for person in people if len(people) >= LEAST_FIELD_FOR_A_WITHDRAWAL else ():
             games = section.games_of[person]
             present = [each for each in games if not _is_absence(each, person)]
             last = max((each.round or 0 for each in present), default=0)
@@ -160,7 +162,8 @@ class Schedule:
                         code="missing_game",
                         severity="error",
                         players=tuple(map(name_of, pair)),
-                        message=f"They have {counted(times, 'meeting')}, and are to have {self._times}.",
+                        message=f"They have {counted(times, 'meeting')}, and "
+                        f"are to have {self._times}.",
                     )
 
     def _gaps_so_far(self, sides: Sequence[Side]) -> Iterator[Fault]:

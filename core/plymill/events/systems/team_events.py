@@ -97,7 +97,7 @@ def _team_changes(section: Section) -> Iterator[Fault]:
             if (team := game.named_teams[game.black is person]) and team != person.team:
                 message = (
                     f"The games give the teams {quote(person.team or '')} and {quote(team)}. Each "
-                    "scores for the team in its tag, unless White's and Black's are plainly swapped."
+                    "scores for the team in its tag, unless White's and Black's are swapped."
                 )
                 yield game.fault("conflicting_teams", "warning", message, person)
                 break
