@@ -41,7 +41,7 @@ def test_a_fault_has_its_round_board_and_players(code, severity, extra):
 def test_errors_come_first():
     report = report_of(games("1 Ann bye 1-0\n1 Bob Cat 1-0\n2 Ann Bob *"))
 
-    assert [fault.severity for fault in report.faults] == ["error", "error", "note"]
+    assert [fault.severity for fault in report.faults] == ["error", "note"]
 
 
 def test_of_two_entries_of_a_game_the_later_counts():

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from plymill.events.choices import System, Tiebreak
+from plymill.events.choices import System
 from plymill.events.inputs import Inputs
-from plymill.events.rules import CODES, Rules
 from plymill.events.section import Section
 from plymill.events.sources.pgn import is_bare_result
 from plymill.events.tournament import Ranked
 from plymill.ratings import fide
 from plymill.ratings.editions import STANDARD_MINUTES, Edition, edition_on
 from plymill.ratings.fide import TimeControl
+
 
 def system_in_words(system: System, *, has_teams: bool) -> str:
     name = {System.SWISS: "Swiss", System.ROUND_ROBIN: "round robin"}.get(system, str(system))

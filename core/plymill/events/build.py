@@ -77,7 +77,7 @@ def _competition(ranked: Ranked) -> dict[str, Any]:
         "time_control": section.pace.time_control,
         "tiebreaks": ranking.tiebreaks,
         "team_tiebreaks": ranking.team_tiebreaks,
-"ranking": ranking,
+        "ranking": ranking,
         "bracket": tuple(section.bracket),
     }
 

@@ -1,15 +1,10 @@
 """What an event's regulations say and its PGN does not. What is not told is inferred."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median_low
 
 from plymill.events.choices import NormEvent, System
-from plymill.events.pairings import Pairing
 from plymill.events.prize_list import PrizeList
-from plymill.events.teams import Match
 from plymill.events.tiebreaks.codes import Tiebreak, names_of
 from plymill.model.errors import InputError
 from plymill.model.points import PointSystem

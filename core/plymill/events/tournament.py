@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from plymill.events.choices import System, Tiebreak
+from plymill.events.choices import System
 from plymill.events.corrections import correct
 from plymill.events.inputs import Inputs
 from plymill.events.pairings import OPEN, Pairing, Person, copies
@@ -16,7 +16,7 @@ from plymill.events.sources.sections import Lines, event_name, split_sections, t
 from plymill.events.standings import Standings, rank
 from plymill.events.systems.infer import infer_system, planned_rounds
 from plymill.events.systems.knock_out import Bracket
-from plymill.events.systems.meetings import Side, meetings_of
+from plymill.events.systems.meetings import meetings_of
 from plymill.events.systems.play_off import play_off_scores, set_play_off_apart
 from plymill.events.systems.round_robin import Schedule
 from plymill.events.systems.team_events import boards_of, mend_team_names, with_board_ranks
@@ -75,7 +75,13 @@ class Tournament:
             section.faults += schedule.settle_withdrawals(self.corrected.pairings)
             section.faults += schedule.missing_games()
             section.planned_rounds = schedule.rounds if schedule.is_under_way else None
-        section.team_byes = team_byes(section.pairings, section.matches, section.trf, self.corrected.team_byes, is_swiss=section.system == System.SWISS)
+        section.team_byes = team_byes(
+            section.pairings,
+            section.matches,
+            section.trf,
+            self.corrected.team_byes,
+            is_swiss=section.system == System.SWISS,
+        )
         return section
 
     def _ranked(self, section: Section) -> Ranked:
@@ -147,7 +153,10 @@ def _order_by_bracket(section: Section, standings: Standings) -> None:
     section.bracket, ranks = bracket.matches(), bracket.ranks()
     standings.faults = list(bracket.faults())
     if section.matches:
-        teams = (each.model_copy(update={"rank": ranks.get(each.name, 1), "tiebreaks": {}}) for each in standings.teams)
+        teams = (
+            each.model_copy(update={"rank": ranks.get(each.name, 1), "tiebreaks": {}})
+            for each in standings.teams
+        )
         standings.teams = sorted(teams, key=lambda each: each.rank)
         standings.ranking = standings.ranking.model_copy(update={"team_tiebreaks": ()})
         return
@@ -158,7 +167,9 @@ def _order_by_bracket(section: Section, standings: Standings) -> None:
         for person, place in standings.places.items()
         for own in (ranks.get(person, 1),)
     }
-    standings.places = dict(sorted(places.items(), key=lambda each: (each[1].rank, each[0].start_number)))
+    standings.places = dict(
+        sorted(places.items(), key=lambda each: (each[1].rank, each[0].start_number))
+    )
     standings.ranking = standings.ranking.model_copy(update={"tiebreaks": ()})
 
 

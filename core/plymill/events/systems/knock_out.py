@@ -53,7 +53,9 @@ def _when(meeting: Meeting) -> tuple[int, str]:
 
 def _matches(meetings: Sequence[Meeting]) -> list[_Match]:
     found: dict[frozenset[Side], _Match] = {}
-    for each in sorted(meetings, key=lambda each: (_when(each), [g.board_numbers[:1] for g in each.games])):
+    for each in sorted(
+        meetings, key=lambda each: (_when(each), [g.board_numbers[:1] for g in each.games])
+    ):
         found.setdefault(frozenset(each.sides), _Match(each.sides)).meetings.append(each)
     matches = list(found.values())
     # A Round tag may count stages or sessions. A stage begins when someone has a new opponent.

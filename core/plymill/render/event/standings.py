@@ -126,7 +126,7 @@ def crosstable(report: EventReport) -> Table:
     def against_whom(pairing: Outing) -> str:
         if not pairing.opponent_id:
             return f"bye {score(pairing)}"
-        return f"{numbers[pairing.opponent_id]}{(pairing.color or " ")[0]}{score(pairing)}"
+        return f"{numbers[pairing.opponent_id]}{(pairing.color or ' ')[0]}{score(pairing)}"
 
     def cell(pairings: Sequence[Outing], text: Callable[[Outing], str]) -> Cell:
         games = tuple((text(each), report.games[each.game].id) for each in pairings)
