@@ -84,7 +84,7 @@ class Dispatcher:
             if not lane.out:
                 continue
             oldest = self._broker.oldest_queued(queue_name(engine, queue))
-            lost += lane.review_leases(oldest and oldest.sent_at, time.monotonic())
+            lost += lane.review_leases(oldest.sent_at if oldest else None, time.monotonic())
             # A copy can only help where another worker has nothing better to do.
             if oldest is None and not lane.unsent and self._workers[engine] > 1:
                 self._send((engine, queue), list(lane.stragglers(time.monotonic())))

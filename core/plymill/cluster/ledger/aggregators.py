@@ -58,7 +58,7 @@ def renew(database: Database, name: str, status: Status) -> set[int]:
     """Take or renew an aggregator's lease, and return the keys of the games that it holds."""
     values = {"lease_until": NOW + LEASE_SECONDS, "status": _STATUS_JSON.dump_json(status).decode()}
     with database.writing() as connection:
-        new = upsert(connection, aggregators).values(name=name, **values)
+        new = upsert(connection.dialect, aggregators).values(name=name, **values)
         connection.execute(new.on_conflict_do_update(index_elements=["name"], set_=values))
         return set(connection.scalars(select(games.c.id).filter_by(aggregator=name)))
 

@@ -34,8 +34,8 @@ def change_batch(connection: Connection, batch_id: str, change: Change, **values
 def adding(key: Column[Any], amounts: frozenset[str]) -> Update:
     """Return the statement that adds each parameter `more_X` to the column X of the row `row`."""
     table = key.table
-    columns = {table.c[name.removeprefix("more_")]: bindparam(name) for name in amounts}
-    added = {column: column + amount for column, amount in columns.items()}
+    columns = {name: table.c[name.removeprefix("more_")] for name in amounts}
+    added = {column: column + bindparam(name) for name, column in columns.items()}
     return update(table).where(key == bindparam("row")).values(added).returning(table)
 
 

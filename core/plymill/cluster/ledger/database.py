@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import sqlalchemy
-from sqlalchemy import URL, Connection, Double, Row, Select, Table, event, exc, func, select
+from sqlalchemy import URL, Connection, Dialect, Double, Row, Select, Table, event, exc, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
@@ -42,6 +42,7 @@ _POSTGRESQL_OUTAGES = ("08", "25", "28", "3D", "40", "53", "55", "57", "58", "XX
 _SQLITE_FAULTS = ("SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_MISMATCH", "SQLITE_TOOBIG")
 
 AnyRow = Row[*tuple[Any, ...]]
+Upsert = postgresql.Insert | sqlite.Insert
 AnySelect = TypeVar("AnySelect", bound=Select[*tuple[Any, ...]])
 
 
@@ -148,9 +149,9 @@ def unlocked(query: AnySelect, table: Table | None = None) -> AnySelect:
     return query.with_for_update(skip_locked=True, of=table)
 
 
-def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+def upsert(dialect: Dialect, table: Table) -> Upsert:
     """Return an insert that can be told what to do on a conflict."""
-    return (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(table)
+    return postgresql.insert(table) if dialect.name == "postgresql" else sqlite.insert(table)
 
 
 def count_up_to(connection: Connection, query: Select[*tuple[Any, ...]], most: int) -> int:

@@ -8,14 +8,13 @@ presets and however many games they send.
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, case, delete, func, select, text, update
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import Connection, Dialect, Executable, bindparam, case, delete, func, select, text, update
 
 from plymill.cluster.ledger.counters import Change
-from plymill.cluster.ledger.database import AnyRow, count_up_to
+from plymill.cluster.ledger.database import AnyRow, count_up_to, upsert
 from plymill.cluster.ledger.schema import UNREAD, batches, shares
 from plymill.model.batch import Queue
 from plymill.model.errors import LimitError, QuotaError
@@ -80,13 +79,13 @@ def follow(connection: Connection, changed: Iterable[tuple[Any, Change]]) -> Non
     for (owner, engine, queue), amounts in sorted(sums.items()):
         key = {"its_owner": owner, "its_engine": engine, "its_queue": queue}
         if any(amounts.values()):
-            pending = connection.scalar(_adding(connection.dialect.name), key | amounts)
+            pending = connection.scalar(_adding(connection.dialect), key | amounts)
             if not pending:
                 connection.execute(delete(shares).where(*_THIS_SHARE), key)
 
 
-@cache
-def _adding(dialect: str) -> postgresql.Insert | sqlite.Insert:
+@lru_cache(maxsize=4)
+def _adding(dialect: Dialect) -> Executable:
     others = shares.alias()
     times = select(others.c.virtual_time).limit(1)
     times = times.where(
@@ -98,14 +97,14 @@ def _adding(dialect: str) -> postgresql.Insert | sqlite.Insert:
         times.order_by(others.c.virtual_time.desc()).scalar_subquery(),
         0,
     )
-    new = (postgresql if dialect == "postgresql" else sqlite).insert(shares)
+    new = upsert(dialect, shares)
     new = new.values({name: bindparam(f"its_{name}") for name in _KEY} | {"virtual_time": now})
     was_idle = (shares.c.waiting == 0) & (shares.c.virtual_time < new.excluded.virtual_time)
     added = {name: shares.c[name] + new.excluded[name] for name in ("pending", "waiting", "cost")}
     time = case((was_idle, new.excluded.virtual_time), else_=shares.c.virtual_time)
     return new.on_conflict_do_update(
         index_elements=_KEY, set_=added | {"virtual_time": time}
-    ).returning(shares.c.pending)  # type: ignore[return-value]
+    ).returning(shares.c.pending)
 
 
 def _key_of(batch: Any) -> dict[str, str]:

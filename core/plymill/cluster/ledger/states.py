@@ -210,7 +210,7 @@ def retry(connection: Connection, batch_id: str, after: int, **values: object) -
     )
     rows = connection.execute(some.order_by(games.c.number).limit(STEP_ROWS)).all()
     if rows:
-        _move(connection, rows, GameState.WAITING, finished_at=None, **values)
+        _move(connection, rows, GameState.WAITING, None, finished_at=None, **values)
     elif values:
         change_batch(connection, batch_id, Change(), finished_at=None, **values)
     return rows[-1].number if len(rows) == STEP_ROWS else None

@@ -42,7 +42,7 @@ def store(
         if new:
             # In one order, or two aggregators with the same units could deadlock.
             rows = [{"key": key, "used_at": now, "findings": new[key]} for key in sorted(new)]
-            adding = upsert(connection, unit_cache).on_conflict_do_nothing()
+            adding = upsert(connection.dialect, unit_cache).on_conflict_do_nothing()
             options = {"preserve_rowcount": True}
             added = connection.execute(adding, rows, execution_options=options).rowcount
         if used:
