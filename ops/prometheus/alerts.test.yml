@@ -174,3 +174,29 @@ tests:
     interval: 1m
     input_series: [*aggregator]
     promql_expr_test: [*api_failing]
+
+  - name: an aggregator loses the database
+    interval: 1m
+    input_series:
+      - *aggregator
+      - *api
+      - { series: 'plymill_ledger_age_seconds{instance="a"}', values: 1x9 20+60x30 }
+    promql_expr_test:
+      - { eval_time: 10m, expr: *firing }
+      - eval_time: 13m
+        expr: *firing
+        exp_samples: [{ labels: '{alertname="PlymillLedgerUnread"}', value: 1 }]
+
+  - name: the last worker with a batch's engine has gone, and others are busy
+    interval: 1m
+    input_series:
+      - *aggregator
+      - *api
+      - *slots
+      - *deep
+      - *searching
+      - { series: 'plymill_missing_engines{instance="a"}', values: 1x40 }
+    promql_expr_test:
+      - eval_time: 3m
+        expr: *firing
+        exp_samples: [{ labels: '{alertname="PlymillNoWorkers"}', value: 1 }]

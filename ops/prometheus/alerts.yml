@@ -1,5 +1,5 @@
-# Every aggregator serves the same figures from the ledger, so those take `max`. Histograms hold
-# each aggregator's own share, and take `sum`. docs/operations.md says what to do about each alert.
+# Every aggregator serves the same figures from the ledger, so those take `max`. The others hold
+# each aggregator's own part. docs/operations.md says what to do about each alert.
 groups:
   - name: plymill
     rules:
@@ -11,16 +11,26 @@ groups:
         annotations:
           summary: No aggregator answers, so games are stored but not analysed.
 
+      - alert: PlymillLedgerUnread
+        # Such an aggregator stops serving the ledger's figures, on which the next rules rest.
+        expr: max(plymill_ledger_age_seconds) > 30
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: An aggregator cannot read the ledger, or hangs.
+
       - alert: PlymillNoWorkers
         # With nothing waiting, a cluster may well have scaled to zero.
-        expr: max(plymill_engine_slots) == 0 and max(plymill_queue_depth) > 0
+        expr: |
+          max(plymill_missing_engines) > 0
+          or (max(plymill_engine_slots) == 0 and max(plymill_queue_depth) > 0)
         for: 2m
         labels: { severity: critical }
         annotations:
-          summary: Games wait, and no worker with the pinned engine is alive.
+          summary: Games wait, and no worker with their engine is alive.
 
       - alert: PlymillQueueStalled
-        # Later rounds raise only the nodes, and cached work only the positions.
+        # Later passes raise only the nodes, and cached work only the positions.
         expr: |
           max(plymill_queue_depth) > 0
           and max(plymill_engine_slots) > 0
@@ -38,7 +48,7 @@ groups:
           summary: Games have failed in the last 15 minutes.
 
       - alert: PlymillAggregatorBehind
-        # 500 messages are a turn of its loop. A slow aggregator also sends out less, so more
+        # 500 posts are a turn of its loop. A slow aggregator also sends out less, so more
         # often the sign is slots that idle although each has several games waiting.
         expr: |
           max(plymill_unstored_messages) > 500

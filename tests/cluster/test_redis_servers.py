@@ -142,6 +142,11 @@ def test_a_redis_before_6_2_is_refused_by_name_at_the_start(new_cluster, scripte
     assert re.search(r"Redis\s+6\.0\.16.*Redis\s+6\.2\s+or", done.stdout + done.stderr, re.S)
 
 
+def test_a_wrong_password_is_a_fault_to_mend_and_no_outage(socket_path):
+    with pytest.raises(SetupError, match="refuses the password"):
+        Broker(f"unix://me:wrong@{socket_path}")
+
+
 @pytest.mark.parametrize("version", ["6.2.0", "6.10.1", "10.0.0"])
 def test_a_redis_from_6_2_on_is_taken(version):
     with redis_of_version(version) as url:

@@ -256,7 +256,7 @@ def test_unfinished_batches_can_be_moved_to_another_engine(ledger):
     ledger.report(*map(ledger.result, late))
     ledger.plan()
 
-    assert cluster.engines_in_demand(ledger.database) == {str(OTHER_ENGINE)}
+    assert cluster.figures(ledger.database).engines == {str(OTHER_ENGINE)}
     assert Ledger(ledger.database, OTHER_ENGINE).work_off() == whole_game
     assert records(ledger, finished)[0].engine.name == "Stockfish 15.1"
     assert records(ledger, unfinished)[0].engine.name == "Stockfish 19"

@@ -125,7 +125,7 @@ def _without_prose(value, are_names=False):
 
 def operations():
     metrics = Metrics()
-    metrics.update(Figures(Counter(), 0, 0), slots=1)
+    metrics.update(Figures(Counter(), 0, 0, set()), slots={})
     metrics.game_seconds.labels(Queue.LIVE)
     asyncio.run(Metering(AsyncMock(), metrics.registry)({}, None, None))
     ours = (each for each in metrics.registry.collect() if each.name.startswith("plymill"))

@@ -144,11 +144,15 @@ class Aggregator:
         elif workers:
             cluster.adopt_engine(self._database, workers[0].engine)
 
+    def _slots(self) -> dict[str, int] | None:
+        if self._counting.outage or self._sending.outage:
+            return None
+        return {str(engine): slots for engine, slots in self._dispatcher.slots.items()}
+
     def _renew_lease(self) -> None:
         now, coordinator = time.monotonic(), self._coordinator
-        has_redis = not (self._counting.outage or self._sending.outage)
         status = aggregators.Status(
-            {str(engine): n for engine, n in self._dispatcher.slots.items()} if has_redis else None,
+            self._slots(),
             {str(engine): pace.cost_per_second() for engine, pace in coordinator.paces.items()},
             self._metrics.positions_per_second,
             self.jobs.is_disk_full,
@@ -186,7 +190,7 @@ class Aggregator:
             self._admission.note_arrival()
 
     def _claim(self) -> None:
-        if not (self._counting.outage or self._sending.outage or self._storing.outage):
+        if self._slots() and not self._storing.outage:
             self._admission.claim(is_behind=self._is_behind or self._coordinator.is_behind)
 
     def _advance(self) -> None:
@@ -207,6 +211,5 @@ class Aggregator:
             self._coordinator.counts["retries"] += self._dispatcher.review_leases()
 
     def _update_metrics(self) -> None:
-        slots = {} if self._counting.outage else self._dispatcher.slots
-        self._metrics.update(cluster.figures(self._database), sum(slots.values()))
+        self._metrics.update(cluster.figures(self._database), self._slots() or {})
         self._metrics.held_games.set(self._coordinator.held)

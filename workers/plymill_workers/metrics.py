@@ -8,6 +8,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from wsgiref.simple_server import WSGIServer
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from prometheus_client import (
@@ -35,7 +36,7 @@ GAME_BUCKETS = (1, 2.5, 5, 10, 30, 60, 300, 900, 3600, 14_400, 86_400)
 
 class Metrics(Collector):
     def __init__(self) -> None:
-        self._latest: tuple[Figures, int] | None = None
+        self._latest: tuple[Figures, dict[str, int]] | None = None
         self._read_at = time.monotonic()
         #: When the ledger was read, and the positions done by then.
         self._samples: deque[tuple[float, int]] = deque()
@@ -70,7 +71,7 @@ class Metrics(Collector):
             registry=self.registry,
         )
 
-    def update(self, figures: Figures, slots: int) -> None:
+    def update(self, figures: Figures, slots: dict[str, int]) -> None:
         now = self._read_at = time.monotonic()
         done = figures.totals["engine_positions"] + figures.totals["cache_positions"]
         # Idle time would drag the rate down.
@@ -117,7 +118,14 @@ class Metrics(Collector):
         yield CounterMetricFamily(
             "plymill_unit_retries", "Units lost or failed.", totals["retries"]
         )
-        yield GaugeMetricFamily("plymill_engine_slots", "Slots that are alive.", slots)
+        yield GaugeMetricFamily(
+            "plymill_engine_slots", "Slots that are alive.", sum(slots.values())
+        )
+        yield GaugeMetricFamily(
+            "plymill_missing_engines",
+            "Engines that pending games need, and no worker has.",
+            len(figures.engines - slots.keys()),
+        )
         yield GaugeMetricFamily(
             "plymill_cached_units", "Units in the cache.", totals["cached_units"]
         )
@@ -135,7 +143,9 @@ def _by_label(family: CounterMetricFamily | GaugeMetricFamily, values: dict[str,
     return family
 
 
-def serve_metrics(host: str, port: int, metrics: Metrics, is_hung: Callable[[], bool]) -> None:
+def serve_metrics(
+    host: str, port: int, metrics: Metrics, is_hung: Callable[[], bool]
+) -> WSGIServer:
     """Serve `/metrics`, and a `/healthz` that fails while the aggregator *is_hung*."""
     with listening_errors(host, port, "--metrics-port"):
         server, _ = start_http_server(port, host, metrics.registry)
@@ -151,3 +161,4 @@ def serve_metrics(host: str, port: int, metrics: Metrics, is_hung: Callable[[], 
 
     server.set_app(app)
     log.info("Serving metrics on http://%s:%s/metrics", host, server.server_port)
+    return server

@@ -108,7 +108,7 @@ def pin(
         if unfinished:
             moved = cluster.move_unfinished(database, identity)
             say(f"Unfinished batches that were moved to it: {moved:,}.")
-        elif others := cluster.engines_in_demand(database) - {str(identity)}:
+        elif others := cluster.figures(database).engines - {str(identity)}:
             say(f"Keep a worker with {' and one with '.join(sorted(others))} for earlier batches.")
 
 

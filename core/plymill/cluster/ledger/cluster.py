@@ -83,6 +83,8 @@ class Figures:
     totals: dict[str, int]
     unread_uploads: int
     webhooks: int
+    #: Those that pending games were accepted for.
+    engines: set[str]
 
     @property
     def pending_positions(self) -> dict[str, int]:
@@ -132,6 +134,7 @@ def figures(database: Database) -> Figures:
             totals.read(connection),
             count_up_to(connection, select(batches.c.owner).where(text(UNREAD)), MOST_COUNTED),
             count_up_to(connection, select(deliveries.c.id), MOST_COUNTED),
+            shares.engines(connection) - {""},
         )
 
 
@@ -151,12 +154,6 @@ def _pin(database: Database, engine: EngineId, *conditions: ColumnElement[bool])
         connection.execute(update(cluster).where(*conditions).values(values))
 
 
-def engines_in_demand(database: Database) -> set[str]:
-    """Return the engines that pending games were accepted for."""
-    with database.reading() as connection:
-        return shares.engines(connection) - {""}
-
-
 def move_unfinished(database: Database, engine: EngineId) -> int:
     """Give the unfinished batches of other engines to *engine*, and return how many there were.
 
@@ -168,7 +165,7 @@ def move_unfinished(database: Database, engine: EngineId) -> int:
 def give_engine_to_early_batches(database: Database, engine: EngineId) -> int:
     """Give *engine* the batches that were accepted before the cluster had any."""
     with database.reading() as connection:
-        if not shares.has_engineless_work(connection):
+        if "" not in shares.engines(connection):
             return 0
     return _move(database, engine, batches.c.engine == "")
 

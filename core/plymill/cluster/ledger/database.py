@@ -12,7 +12,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import sqlalchemy
-from sqlalchemy import URL, Connection, Dialect, Double, Row, Select, Table, event, exc, func, select
+from sqlalchemy import (
+    URL,
+    Connection,
+    Dialect,
+    Double,
+    Row,
+    Select,
+    Table,
+    event,
+    exc,
+    func,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement

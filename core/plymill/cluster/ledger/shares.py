@@ -11,7 +11,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Dialect, Executable, bindparam, case, delete, func, select, text, update
+from sqlalchemy import (
+    Connection,
+    Dialect,
+    Executable,
+    bindparam,
+    case,
+    delete,
+    func,
+    select,
+    text,
+    update,
+)
 
 from plymill.cluster.ledger.counters import Change
 from plymill.cluster.ledger.database import AnyRow, count_up_to, upsert
@@ -112,12 +123,14 @@ def _key_of(batch: Any) -> dict[str, str]:
 
 
 def engines(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(shares.c.engine).distinct()))
-
-
-def has_engineless_work(connection: Connection) -> bool:
-    """Say whether any batch was accepted before the cluster had an engine, and still has none."""
-    return connection.scalar(select(shares.c.queue).filter_by(engine="").limit(1)) is not None
+    """Return the engines of the pending games, with "" for those that have none yet."""
+    found, first = set(), select(func.min(shares.c.engine))
+    # One look into the index for each engine, however many owners there are.
+    engine = connection.scalar(first)
+    while engine is not None:
+        found.add(engine)
+        engine = connection.scalar(first.where(shares.c.engine > engine))
+    return found
 
 
 def cost_until_done(connection: Connection, batch: AnyRow) -> float:
