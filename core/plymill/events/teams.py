@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+import re
+from itertools import count
 from statistics import fmean
 
 from plymill.events.pairings import OPEN, Pairing
@@ -136,15 +138,24 @@ def usual_boards(matches: Sequence[Match]) -> int:
     return sizes.most_common(1)[0][0] if sizes else LEAST_BOARDS
 
 
-def numbered_boards(match: Match, most: int) -> dict[Pairing, int]:
-    """Return each game's board within its match, though a PGN may number them through the hall."""
-    written = {each: (each.board or "").rpartition(".")[2] for each in match.boards}
-    numbers = {each: int(text) for each, text in written.items() if text.isdecimal()}
+def board_numbers(written: Sequence[str | None], most: int) -> list[int]:
+    """Return the boards of a match's games, though a PGN may number them through the hall.
+
+    >>> board_numbers(["3.4", None, "3.1"], 4), board_numbers(["12", "9"], 4)
+    ([4, 2, 1], [2, 1])
+    """
+    texts = [(each or "").rpartition(".")[2] for each in written]
+    numbers = {at: int(text) for at, text in enumerate(texts) if re.fullmatch("[0-9]+", text)}
     distinct = set(numbers.values())
-    if len(distinct) == len(match.boards) and all(0 < each <= most for each in distinct):
-        return numbers
-    in_order = sorted(match.boards, key=lambda each: numbers.get(each, 1 << 30))
-    return {each: number for number, each in enumerate(in_order, 1)}
+    if len(distinct) < len(numbers) or not all(0 < each <= most for each in distinct):
+        numbers = {at: board for board, at in enumerate(sorted(numbers, key=numbers.__getitem__), 1)}
+    free = (board for board in count(1) if board not in numbers.values())
+    return [numbers.get(at) or next(free) for at in range(len(written))]
+
+
+def numbered_boards(match: Match, most: int) -> dict[Pairing, int]:
+    numbers = board_numbers([each.board for each in match.boards], most)
+    return dict(zip(match.boards, numbers, strict=True))
 
 
 def team_rounds(

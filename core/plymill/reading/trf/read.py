@@ -47,6 +47,9 @@ def read_trf(chunks: Iterable[str], file: str | None = None) -> Trf:
     start = read_date(records.text("042") or "")
     rounds = teams.numbers_in(records.text("142") or records.text("XXR") or "")
     tiebreaks = records.text("212", None) or records.text("202", None) or ""
+    # The system's code names the score that decides first, as in FIDE_TEAM_TYPEA_GP_MP.
+    if re.search(r"TEAM.*(?<!_MP)_GP", records.text("192") or "") and not records.text("212"):
+        tiebreaks = f"GPTS,{tiebreaks}"
     trf = Trf(
         players=tuple(each.player for each in lines),
         pairings=tuple(pairings),
@@ -68,6 +71,8 @@ def read_trf(chunks: Iterable[str], file: str | None = None) -> Trf:
     )
     trf = _with_teams(_with_scoring(trf, records), records)
     warnings = [*points.wrong_totals(trf), *_on_dates(records, trf)]
+    if "DOUBLESWISS" in (records.text("192") or "").upper():
+        trf = _two_games_a_round(trf)
     return replace(
         trf,
         errors=tuple(replace(each, file=file) for each in (*records.errors, *contradictions)),
@@ -162,6 +167,16 @@ def _round_dates(records: _Records, start: str | None) -> Iterator[tuple[int, st
             column = (found.start() - FIRST_CELL) // CELL_WIDTH
             if date := read_date(found[0], start):
                 yield 1 + (column if is_in_columns and column >= 0 else place), date
+
+
+def _two_games_a_round(trf: Trf) -> Trf:
+    """Return a double-round Swiss, which has a column for each game, by its true rounds."""
+    return replace(
+        trf,
+        pairings=tuple(replace(each, round=(each.round + 1) // 2) for each in trf.pairings),
+        planned_rounds=trf.planned_rounds and (trf.planned_rounds + 1) // 2,
+        round_dates={(at + 1) // 2: date for at, date in trf.round_dates.items() if at % 2},
+    )
 
 
 def _on_dates(records: _Records, trf: Trf) -> Iterator[Notice]:
