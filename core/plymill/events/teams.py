@@ -1,9 +1,9 @@
 """Teams' matches, byes and scores. In an open, a Team tag only names a federation."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-import re
 from itertools import count
 from statistics import fmean
 
@@ -148,7 +148,9 @@ def board_numbers(written: Sequence[str | None], most: int) -> list[int]:
     numbers = {at: int(text) for at, text in enumerate(texts) if re.fullmatch("[0-9]+", text)}
     distinct = set(numbers.values())
     if len(distinct) < len(numbers) or not all(0 < each <= most for each in distinct):
-        numbers = {at: board for board, at in enumerate(sorted(numbers, key=numbers.__getitem__), 1)}
+        numbers = {
+            at: board for board, at in enumerate(sorted(numbers, key=numbers.__getitem__), 1)
+        }
     free = (board for board in count(1) if board not in numbers.values())
     return [numbers.get(at) or next(free) for at in range(len(written))]
 

@@ -62,7 +62,8 @@ class EventFiles(ExitStack):
     def _read(self, content: Content, limits: Limits, file: str | None) -> Iterator[Game]:
         head = "".join(decode([content.head]))
         if RATING_LIST_SIGNATURE.match(head):
-            self._keep_list(content, file or short_names([self._sources[0][0]])[0])
+            # Only its name tells a rapid or a blitz list from the standard one.
+            self._keep_list(content, file or short_names([content.name or self._sources[0][0]])[0])
         elif is_trf(head):
             if len(self.trfs) == MAX_TRFS:
                 raise LimitError(f"The event is past the limit of {MAX_TRFS} TRFs.")

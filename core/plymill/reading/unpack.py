@@ -73,7 +73,11 @@ class Budget:
 class Content:
     """A stream whose first block can be looked at. Damaged packing ends it early, and is noted."""
 
-    def __init__(self, read: Callable[[int], bytes], budget: Budget | None = None) -> None:
+    def __init__(
+        self, read: Callable[[int], bytes], budget: Budget | None = None, name: str | None = None
+    ) -> None:
+        #: Its name in a zip.
+        self.name = name
         self._read = read
         self._budget = budget
         self.is_damaged = False
@@ -192,7 +196,7 @@ class Archive:
             return False
 
     def open(self, member: zipfile.ZipInfo) -> Content:
-        return Content(self._stream(member).read1, self._budget)
+        return Content(self._stream(member).read1, self._budget, self.name(member))
 
     def _stream(self, member: zipfile.ZipInfo) -> Any:
         if member.flag_bits & ZIP_ENCRYPTED:

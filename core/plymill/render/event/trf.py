@@ -18,7 +18,11 @@ from plymill.reading.trf.types import OddPoints
 
 MAX_PLAYERS, MAX_TEAMS = 9999, 999
 
-_TYPES = {System.SWISS: "Swiss-System", System.ROUND_ROBIN: "Round Robin", System.KNOCK_OUT: "Knock-out"}
+_TYPES = {
+    System.SWISS: "Swiss-System",
+    System.ROUND_ROBIN: "Round Robin",
+    System.KNOCK_OUT: "Knock-out",
+}
 _ABSENT = "0000 - Z"
 
 
@@ -54,7 +58,11 @@ class _Sheet:
         self.widths = self._widths()
         self._columns = self._place_games()
         self.columns = sum(self.widths.values())
-        if self.columns > MAX_ROUNDS or len(self.players) > MAX_PLAYERS or len(report.teams) > MAX_TEAMS:
+        if (
+            self.columns > MAX_ROUNDS
+            or len(self.players) > MAX_PLAYERS
+            or len(report.teams) > MAX_TEAMS
+        ):
             raise InputError(
                 f"A TRF holds at most {MAX_ROUNDS} rounds, {MAX_PLAYERS:,} players and {MAX_TEAMS} teams."
             )
@@ -76,14 +84,16 @@ class _Sheet:
         born = f"{player.birth_year}/00/00" if player.birth_year else ""
         return (
             f"001 {self.numbers[player.id]:4} {sex}{player.title or '':>3.3} {player.name:33.33} "
-            f"{player.rating or '':>4} {player.federation or '':3.3} {str(player.fide_id or ''):>11.11} "
+            f"{player.rating or '':>4} {player.federation or '':3.3} {player.fide_id or ''!s:>11.11} "
             f"{born:10}{player.points:5.1f} {player.rank:4}  "
         ) + "".join(cells.get(at, "").ljust(CELL_WIDTH) for at in range(1, self.columns + 1))
 
     def _widths(self) -> dict[int, int]:
         """Return each round's columns: one for each game that a player has in it."""
         if lost := {each.game for own in self.outings.values() for each in own if not each.round}:
-            raise InputError(f"A TRF goes by rounds, and the round of {counted(len(lost), 'game')} is not known.")
+            raise InputError(
+                f"A TRF goes by rounds, and the round of {counted(len(lost), 'game')} is not known."
+            )
         games = Counter((key, each.round or 0) for key, own in self.outings.items() for each in own)
         widths = dict.fromkeys(range(1, max((round for _, round in games), default=0) + 1), 1)
         for (_, round), count in games.items():
@@ -117,12 +127,17 @@ class _Sheet:
         signs = "0=1" if outing.is_rated and is_own_kind else "LDW"
         sign = ("-H+" if outing.kind == "forfeit" else signs)[int(2 * outing.points)]
         color = (outing.color or "-")[0]
-        return f"{self.numbers[outing.opponent_id]:4} {color} {' ' if outing.kind in OPEN else sign}"
+        return (
+            f"{self.numbers[outing.opponent_id]:4} {color} {' ' if outing.kind in OPEN else sign}"
+        )
 
 
 def _header(report: EventReport, sheet: _Sheet) -> Iterator[str]:
     own, ranking = report.particulars, report.ranking
-    codes = [Tiebreak.of(each).trf_code for each in (ranking.team_tiebreaks if report.teams else ranking.tiebreaks)]
+    codes = [
+        Tiebreak.of(each).trf_code
+        for each in (ranking.team_tiebreaks if report.teams else ranking.tiebreaks)
+    ]
     later = max(0, (report.planned_rounds or 0) - len(sheet.widths))
     fields = [
         ("012", report.name),
@@ -138,9 +153,14 @@ def _header(report: EventReport, sheet: _Sheet) -> Iterator[str]:
         *(("112", each) for each in own.deputy_arbiters),
         ("122", own.time_control or own.time_control_code),
         ("132", _round_dates(report, sheet)),
-        ("142", sheet.columns + later * (1 + sheet.is_double_swiss) if report.planned_rounds else None),
+        (
+            "142",
+            sheet.columns + later * (1 + sheet.is_double_swiss) if report.planned_rounds else None,
+        ),
         ("192", "CUSTOM_DOUBLESWISS" if sheet.is_double_swiss else None),
-        ("212", ",".join(["GPTS", *codes])) if ranking.is_by_game_points else ("202", ",".join(codes)),
+        ("212", ",".join(["GPTS", *codes]))
+        if ranking.is_by_game_points
+        else ("202", ",".join(codes)),
         ("222", own.time_control_code),
     ]
     return (f"{code} {value}" for code, value in fields if value not in (None, ""))
@@ -156,7 +176,10 @@ def _round_dates(report: EventReport, sheet: _Sheet) -> str | None:
         if game.date:
             dates[game.round][game.date] += 1
     cells = "".join(
-        (_date(max(dates[round], key=dates[round].__getitem__, default="")[2:]) or "").ljust(CELL_WIDTH) * width
+        (_date(max(dates[round], key=dates[round].__getitem__, default="")[2:]) or "").ljust(
+            CELL_WIDTH
+        )
+        * width
         for round, width in sheet.widths.items()
     )
     return " " * (FIRST_CELL - len("132 ")) + cells if cells.strip() else None
@@ -174,7 +197,9 @@ def _scoring(ranking: Ranking) -> Iterator[str]:
 
 def _system(scoring: PointSystem, fields: Mapping[str, str]) -> str:
     values = ((code, getattr(scoring, name)) for code, name in fields.items())
-    return "".join(f"{code}{_points(value)}".ljust(9) for code, value in values if value is not None)
+    return "".join(
+        f"{code}{_points(value)}".ljust(9) for code, value in values if value is not None
+    )
 
 
 def _odd_points(odd: OddPoints) -> str:
@@ -194,7 +219,10 @@ def _teams(report: EventReport, sheet: _Sheet) -> Iterator[str]:
     squads = defaultdict(list)
     for player in sorted(sheet.players, key=lambda each: each.board or MAX_PLAYERS):
         squads[player.team].append(player)
-    listed = {team.name: _numbers([sheet.numbers[each.id] for each in squads[team.name]]) for team in teams}
+    listed = {
+        team.name: _numbers([sheet.numbers[each.id] for each in squads[team.name]])
+        for team in teams
+    }
     yield from (f"013 {team.name:32.32}{listed[team.name][1:]}" for team in teams)
     for team in teams:
         standing = f"{team.match_points:6.1f} {team.game_points:6.1f} {team.rank:3}"
@@ -214,7 +242,9 @@ def _teams(report: EventReport, sheet: _Sheet) -> Iterator[str]:
             places = board_numbers(list(seated.values()), ranking.boards)
             if places != list(range(1, len(places) + 1)):
                 on_board = dict(zip(places, seated, strict=True))
-                line_up = _numbers([on_board.get(at, 0) for at in range(1, max(ranking.boards, *places) + 1)])
+                line_up = _numbers(
+                    [on_board.get(at, 0) for at in range(1, max(ranking.boards, *places) + 1)]
+                )
                 yield f"300 {sheet.first_column(own.round):3} {numbers[team.name]:3} {numbers[own.opponent or '']:3}{line_up}"
 
 
@@ -234,4 +264,6 @@ def _unplayed_matches(
             signs = "".join("-+"[each.points == 1] for each in (own, rounds[own.opponent, round]))
             yield f"330 {signs} {column:3} {numbers[name]:3} {numbers[own.opponent]:3}"
     if left_over:
-        yield f"320 {points}" + "".join(f" {left_over.get(at, ''):>3}" for at in range(1, max(left_over) + 1))
+        yield f"320 {points}" + "".join(
+            f" {left_over.get(at, ''):>3}" for at in range(1, max(left_over) + 1)
+        )
