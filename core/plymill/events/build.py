@@ -11,6 +11,7 @@ from plymill.events.faults.collect import all_faults
 from plymill.events.inputs import Inputs
 from plymill.events.overrides import in_force
 from plymill.events.pairings import Pairing
+from plymill.events.particulars import particulars_of
 from plymill.events.play import Play
 from plymill.events.report import EventGame, EventReport, EventSection, Figure, Player, Team
 from plymill.events.sources.sections import site_of
@@ -60,6 +61,8 @@ def build_report(
         assumptions=tuple(assumptions(parts, inputs)),
         players=tuple(players),
         teams=tuple(teams),
+        norms=tuple(norm for each in parts for norm in each.norms),
+        prizes=tuple(prize for each in parts for prize in each.prizes),
         games=games,
         best_games=play.best_games(games),
         brilliant_moves=play.brilliant_moves(games, plays or {}),
@@ -78,6 +81,7 @@ def _competition(ranked: Ranked) -> dict[str, Any]:
         "tiebreaks": ranking.tiebreaks,
         "team_tiebreaks": ranking.team_tiebreaks,
         "ranking": ranking,
+        "particulars": particulars_of(section),
         "bracket": tuple(section.bracket),
     }
 

@@ -10,6 +10,8 @@ class EventFormat(StrEnum):
     HTML = "html"
     #: Every table, as a CSV file each.
     ZIP = "zip"
+    #: For the rating officer.
+    TRF = "trf"
 
 
 class TableName(StrEnum):
@@ -20,6 +22,8 @@ class TableName(StrEnum):
     STANDINGS = "standings"
     CROSSTABLE = "crosstable"
     RATINGS = "ratings"
+    NORMS = "norms"
+    PRIZES = "prizes"
     PLAY = "play"
     BEST_GAMES = "best-games"
     BRILLIANT_MOVES = "brilliant-moves"

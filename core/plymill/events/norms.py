@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, combinations, islice
 from math import ceil
 from typing import NamedTuple
 
-from plymill.events.choices import NormEvent
+from plymill.events.choices import NormEvent, System
 from plymill.events.pairings import OPEN
 from plymill.events.report import Norm, NormStatus, NormTitle, Outing, Player, Ranking
+from plymill.events.section import Section
 from plymill.ratings import fide
+from plymill.ratings.fide import TimeControl
 
 
 class Bar(NamedTuple):
@@ -38,7 +39,11 @@ NEAR, LEAST_GAMES_OF_A_CANDIDATE = 50, 5
 # A long league has millions of ways to leave wins out. The likeliest come first.
 MOST_CHOICES = 2000
 
+#: What an unrated opponent counted as until then.
+OLD_RATING_FLOOR, _FLOOR_RAISED = 1000, "2024.03.01"
+
 _HOLDERS = {title: frozenset(list(BARS)[: at + 1]) for at, title in enumerate(BARS)}
+_LEAST_PERFORMANCE = BARS["WIM"].performance - 4 * NEAR
 _NO_FEDERATION = (None, "FID")
 
 
@@ -46,27 +51,23 @@ class Game(NamedTuple):
     round: int | None
     points: float
     opponent: Player
-
-
-@dataclass(frozen=True, slots=True)
-class Conditions:
-    """What holds for a whole section."""
-
-    ranking: Ranking
-    kind: NormEvent
-    #: What each side has for 60 moves, if that is known.
+    #: The opponent's, on the day.
+    rating: int
+    #: What each side had for 60 moves, if that is known.
     minutes: float | None
-    host: str | None
-    #: What an unrated opponent counts as.
-    unrated: int = fide.RATING_FLOOR
 
 
-def norms_of(players: Sequence[Player], conditions: Conditions) -> Iterator[Norm]:
+def norms_of(
+    section: Section, ranking: Ranking, players: Sequence[Player], kind: NormEvent | None
+) -> Iterator[Norm]:
     """Yield each player's highest norm, and any higher one that they came near."""
-    if not any(each.rating for each in players):
+    if section.pace.time_control != TimeControl.STANDARD or section.is_chess960:
         return
-    judge = _Judge(players, conditions)
+    judge = _Judge(section, ranking, players, kind)
     for player in players:
+        # It spares most of a large open any further look.
+        if (player.performance or 0) < _LEAST_PERFORMANCE:
+            continue
         for title in _titles_sought(player):
             if norm := judge.norm(player, title):
                 yield norm
@@ -82,18 +83,26 @@ def _titles_sought(player: Player) -> list[NormTitle]:
 
 
 class _Judge:
-    def __init__(self, players: Sequence[Player], conditions: Conditions) -> None:
+    def __init__(
+        self, section: Section, ranking: Ranking, players: Sequence[Player], kind: NormEvent | None
+    ) -> None:
         self._players = {each.id: each for each in players}
-        self._conditions = conditions
-        self._ranking = conditions.ranking
+        self._section = section
+        self._pairings = {each.index: each for each in section.entered}
+        self._ranking = ranking
+        self._kind = kind
+        is_old = (section.first_date or _FLOOR_RAISED) < _FLOOR_RAISED
+        self._unrated = OLD_RATING_FLOOR if is_old else fide.RATING_FLOOR
         self._has_titles = any(each.title for each in players)
         federations = Counter(each.federation for each in players if each.federation)
         # Failing a host, the federation that leaves the fewest foreigners.
-        self._host = conditions.host or max(federations, key=federations.__getitem__, default=None)
+        self._host = section.trf and section.trf.federation
+        if self._host not in federations or self._host in _NO_FEDERATION:
+            self._host = max(federations, key=federations.__getitem__, default=None)
         self._is_international = self._has_foreigners()
 
     def norm(self, player: Player, title: NormTitle) -> Norm | None:
-        games = self._games(player, [each for each in player.rounds if each.kind == "played"])
+        games = self._games([each for each in player.rounds if each.kind == "played"])
         if len(games) < LEAST_GAMES_OF_A_CANDIDATE:
             return None
         least = self._least_games(player, len(games))
@@ -126,15 +135,29 @@ class _Judge:
             missing=tuple(missing or unknown),
         )
 
-    def _games(self, player: Player, outings: Sequence[Outing]) -> list[Game]:
-        return [
-            Game(each.round, each.points, self._players[each.opponent_id])
-            for each in outings
-            if each.opponent_id and each.opponent_id in self._players and each.is_rated
-        ]
+    def _games(self, outings: Sequence[Outing]) -> list[Game]:
+        games = []
+        for outing in outings:
+            pairing = self._pairings[outing.game]
+            opponent = next(
+                (each for each in pairing.players if each.id == outing.opponent_id), None
+            )
+            if opponent and pairing.is_rated and pairing.time_control == TimeControl.STANDARD:
+                rating = opponent.rating_on(self._section.rating_day(pairing), TimeControl.STANDARD)
+                player = self._players[opponent.id]
+                games.append(
+                    Game(
+                        outing.round,
+                        outing.points,
+                        player,
+                        rating or self._unrated,
+                        pairing.minutes,
+                    )
+                )
+        return games
 
     def _least_games(self, player: Player, played: int) -> int:
-        rounds, kind = self._ranking.final_round or 0, self._conditions.kind
+        rounds, kind = self._ranking.final_round or 0, self._kind
         if kind == NormEvent.TEAM_CHAMPIONSHIP and rounds <= GAMES:
             return GAMES - 2
         has_free_point = any(
@@ -154,7 +177,7 @@ class _Judge:
             for each in player.rounds
             if each.kind == "forfeit" and each.points and each.round == self._ranking.final_round
         ]
-        lost = self._games(player, forfeits)
+        lost = self._games(forfeits)
         holders = sum(each.opponent.title in _HOLDERS[title] for each in (*games, *lost))
         if self._has_titles and holders < LEAST_HOLDERS:
             return None
@@ -174,7 +197,7 @@ class _Judge:
             for last in range(1 if self._ranking.is_round_robin else spared + 1):
                 kept = games[: len(games) - last]
                 wins = [at for at, each in enumerate(kept) if each.points == 1]
-                wins.sort(key=lambda at: games[at].opponent.rating or 0)
+                wins.sort(key=lambda at: games[at].rating)
                 for left_out in islice(combinations(wins, spared - last), MOST_CHOICES // 20):
                     yield [each for at, each in enumerate(kept) if at not in left_out]
 
@@ -185,7 +208,7 @@ class _Judge:
         return fide.mean_rating(ratings), fide.performance(ratings, points) or 0
 
     def _ratings(self, games: Sequence[Game], title: NormTitle) -> list[int]:
-        ratings = sorted(each.opponent.rating or self._conditions.unrated for each in games)
+        ratings = sorted(each.rating for each in games)
         return [max(ratings[0], BARS[title].floor), *ratings[1:]]
 
     def _missing(
@@ -208,7 +231,7 @@ class _Judge:
             yield f"a score of {LEAST_PERCENT}%"
         if (opponents := len({each.opponent.id for each in games})) < min(count, LEAST_OPPONENTS):
             yield f"{LEAST_OPPONENTS} different opponents ({opponents} met)"
-        if (minutes := self._conditions.minutes) and minutes < LEAST_MINUTES:
+        if (minutes := min(each.minutes or LEAST_MINUTES for each in games)) < LEAST_MINUTES:
             yield f"{LEAST_MINUTES} minutes each ({minutes:g} given)"
         if self._has_titles:
             yield from _missing_titles(title, games)
@@ -230,7 +253,7 @@ class _Judge:
 
     def _needed_now(self, player: Player, title: NormTitle, games: list[Game]) -> list[str]:
         """Return the result that would make the norm, in the one game that is being played."""
-        running = self._games(player, [each for each in player.rounds if each.kind in OPEN])
+        running = self._games([each for each in player.rounds if each.kind in OPEN])
         for points, words in ((0, "any result"), (0.5, "a draw"), (1, "a win")):
             then = [*games, *(each._replace(points=points) for each in running)]
             least = self._least_games(player, len(then))
@@ -240,13 +263,12 @@ class _Judge:
 
     def _is_exempt(self, player: Player) -> bool:
         """Say whether the opponents' federations do not matter."""
-        kind = self._conditions.kind
-        is_at_home = kind == NormEvent.NATIONAL and player.federation == self._host
-        return self._is_international or is_at_home or kind == NormEvent.ZONAL
+        is_at_home = self._kind == NormEvent.NATIONAL and player.federation == self._host
+        return self._is_international or is_at_home or self._kind == NormEvent.ZONAL
 
     def _has_foreigners(self) -> bool:
         rounds = self._ranking.rounds
-        if self._ranking.is_round_robin or self._ranking.boards or not rounds:
+        if self._section.system != System.SWISS or self._section.matches or not rounds:
             return False
         present = {
             each.id: {

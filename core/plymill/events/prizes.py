@@ -4,21 +4,34 @@ from collections.abc import Iterator, Sequence
 from decimal import ROUND_DOWN, Decimal
 from itertools import groupby
 
+from plymill.events.choices import System
 from plymill.events.prize_list import USUAL_PLACES, Category, PrizeList, Sharing
 from plymill.events.report import Fault, Player, Prize
+from plymill.events.section import Section
 from plymill.model.text import counted
 
 CENT = Decimal("0.01")
 
 
-def prizes_of(players: Sequence[Player], offered: PrizeList, year: int | None) -> list[Prize]:
-    """Return a section's prizes, by category. *players* are in the order of the standings."""
-    competing = [each for each in players if each.games]
+def award(section: Section, players: Sequence[Player], offered: PrizeList | None) -> list[Prize]:
+    """Return a section's prizes, and add to its faults what they need and the files lack."""
+    if not offered:
+        return []
+    year = int(section.first_date[:4]) if section.first_date else None
+    section.faults += _unknown(players, offered, year)
+    return prizes_of(players, offered, year, is_knock_out=section.system == System.KNOCK_OUT)
+
+
+def prizes_of(
+    players: Sequence[Player], offered: PrizeList, year: int | None, *, is_knock_out: bool = False
+) -> list[Prize]:
+    """Return the prizes by category. *players* are in the order of the standings."""
+    competing = [each for each in players if each.games and each.is_ranked]
     paid = [each for each in offered.categories if each.amounts]
     taken = [0] * len(paid)
     prizes: list[Prize] = []
-    by_tiebreaks = offered.sharing == Sharing.TIEBREAKS
-    for _, level in groupby(competing, lambda each: each.rank if by_tiebreaks else each.points):
+    by_rank = is_knock_out or offered.sharing == Sharing.TIEBREAKS
+    for _, level in groupby(competing, lambda each: each.rank if by_rank else each.points):
         waiting = list(level)
         while offers := _offers(waiting, paid, taken, year):
             # The list that pays each the most, and of equal ones the first.
@@ -103,9 +116,7 @@ def _sex(player: Player) -> str | None:
     return player.sex or ("female" if (player.title or "").startswith("W") else None)
 
 
-def prize_faults(
-    players: Sequence[Player], offered: PrizeList, year: int | None
-) -> Iterator[Fault]:
+def _unknown(players: Sequence[Player], offered: PrizeList, year: int | None) -> Iterator[Fault]:
     """Yield a fault where a category asks what is not known of some players."""
     needs = {
         "sex": ([each for each in offered.categories if each.sex], _sex),

@@ -198,6 +198,40 @@ class BracketMatch(Part):
     games: tuple[int, ...] = Field(description="Each an `index`.")
 
 
+class Norm(Part):
+    player_id: str
+    name: str
+    section: str | None
+    title: NormTitle
+    status: NormStatus
+    games: int
+    points: float
+    mean_rating: int = Field(description="Of the opponents, with the lowest raised to the floor.")
+    performance: int
+    left_out: tuple[int, ...] = Field(description="The rounds that the norm does without.")
+    missing: tuple[str, ...]
+
+
+class Prize(Part):
+    category: str
+    section: str | None
+    place: int = Field(description="The highest of the places that are shared.")
+    shared_by: int
+    player_id: str
+    name: str
+    amount: float | None
+
+
+class Particulars(Part):
+    """What a rating officer asks for, as far as the files tell."""
+
+    federation: str | None = None
+    chief_arbiter: str | None = None
+    deputy_arbiters: tuple[str, ...] = ()
+    time_control: str | None = Field(None, description="In words.")
+    time_control_code: str | None = Field(None, description="As in a TimeControl tag.")
+
+
 class Competition(Part):
     """What each section has of its own."""
 
@@ -210,6 +244,7 @@ class Competition(Part):
     tiebreaks: tuple[str, ...]
     team_tiebreaks: tuple[str, ...]
     ranking: Ranking = Ranking()
+    particulars: Particulars = Particulars()
     bracket: tuple[BracketMatch, ...] = Field((), description="Of a knock-out, stage by stage.")
 
 
@@ -250,6 +285,8 @@ class EventReport(Competition):
     assumptions: tuple[str, ...]
     players: tuple[Player, ...] = Field(description="In the order of the standings.")
     teams: tuple[Team, ...] = Field(description="Empty unless teams met in matches.")
+    norms: tuple[Norm, ...] = Field((), description="Those made, and those nearly made.")
+    prizes: tuple[Prize, ...] = ()
     games: tuple[EventGame, ...]
     best_games: tuple[int, ...] = Field(description="Each an `index`, the best first.")
     brilliant_moves: tuple[BrilliantMove, ...]
@@ -263,32 +300,10 @@ class EventReport(Competition):
             "sections": (),
             "players": tuple(each for each in self.players if each.section == name),
             "teams": tuple(each for each in self.teams if each.section == name),
+            "norms": tuple(each for each in self.norms if each.section == name),
+            "prizes": tuple(each for each in self.prizes if each.section == name),
         }
         return self.model_copy(update=update)
-
-
-class Norm(Part):
-    player_id: str
-    name: str
-    section: str | None
-    title: NormTitle
-    status: NormStatus
-    games: int
-    points: float
-    mean_rating: int = Field(description="Of the opponents, with the lowest raised to the floor.")
-    performance: int
-    left_out: tuple[int, ...] = Field(description="The rounds that the norm does without.")
-    missing: tuple[str, ...]
-
-
-class Prize(Part):
-    category: str
-    section: str | None
-    place: int = Field(description="The highest of the places that are shared.")
-    shared_by: int
-    player_id: str
-    name: str
-    amount: float | None
 
 
 class Change(Part):

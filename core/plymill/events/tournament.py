@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from plymill.events.choices import System
 from plymill.events.corrections import correct
 from plymill.events.inputs import Inputs
+from plymill.events.norms import norms_of
 from plymill.events.pairings import OPEN, Pairing, Person, copies
+from plymill.events.prizes import award
 from plymill.events.rating_changes import card_of
-from plymill.events.report import Player, Team
+from plymill.events.report import Norm, Player, Prize, Team
 from plymill.events.section import Section
 from plymill.events.sources.players import describe_players, number_players
 from plymill.events.sources.rating_list import apply_lists
@@ -32,6 +34,8 @@ class Ranked:
     section: Section
     standings: Standings
     players: list[Player]
+    norms: list[Norm]
+    prizes: list[Prize]
 
 
 class Tournament:
@@ -125,7 +129,8 @@ class Tournament:
         ]
         if boards:
             players = with_board_ranks(players, len(section.rounds))
-        return Ranked(section, standings, players)
+        norms = list(norms_of(section, standings.ranking, players, rules.norm_event))
+        return Ranked(section, standings, players, norms, award(section, players, rules.prizes))
 
 
 def _mark_games_to_come(section: Section) -> None:

@@ -15,6 +15,7 @@ from plymill.model.errors import InputError
 from plymill.model.text import printable
 from plymill.render.event.games import grave_faults
 from plymill.render.event.tables import cautions, facts, provenance, table_of, usual_tables
+from plymill.render.event.trf import section_trfs, write_trf
 from plymill.render.html.templating import asset, environment
 from plymill.render.table import Column, Medium, Table
 from plymill.render.text import as_lines, list_item, paragraph
@@ -25,6 +26,7 @@ MEDIA_TYPES = {
     EventFormat.CSV: "text/csv; charset=utf-8",
     EventFormat.HTML: "text/html; charset=utf-8",
     EventFormat.ZIP: "application/zip",
+    EventFormat.TRF: "text/plain; charset=utf-8",
 }
 _MEDIA: dict[EventFormat, Medium] = {
     EventFormat.TABLE: "terminal",
@@ -38,8 +40,8 @@ LABEL_CHARACTERS = 70
 def check_tables(format: EventFormat, tables: Sequence[TableName]) -> None:
     if format == EventFormat.CSV and len(set(tables)) > 1:
         raise InputError("A CSV file holds one table. The format zip holds several.")
-    if format == EventFormat.JSON and tables:
-        raise InputError("JSON holds the whole report, so no table can be chosen.")
+    if format in (EventFormat.JSON, EventFormat.TRF) and tables:
+        raise InputError(f"{format.upper()} holds the whole report, so no table can be chosen.")
 
 
 def render_event(
@@ -49,13 +51,17 @@ def render_event(
     check_tables(format, tables)
     if format == EventFormat.JSON:
         return "".join(as_lines([report.model_dump_json()])).encode()
+    if format == EventFormat.TRF:
+        return write_trf(report).encode()
     if format == EventFormat.CSV:
         return as_csv(table_of(report, tables[0] if tables else TableName.STANDINGS, "csv"))
     medium = _MEDIA[format]
     names = dict.fromkeys(tables or usual_tables(report, medium))
     chosen = [table_of(report, name, medium) for name in names]
     if format == EventFormat.ZIP:
-        return zipped({f"{table.name}.csv": as_csv(table) for table in chosen})
+        return zipped(
+            {f"{table.name}.csv": as_csv(table) for table in chosen} | section_trfs(report)
+        )
     if format == EventFormat.HTML:
         return _as_html(report, chosen).encode()
     return "".join(

@@ -8,7 +8,7 @@ from plymill.events.assumptions import system_in_words
 from plymill.events.choices import TableName
 from plymill.events.report import Change, EventReport, Player
 from plymill.model.text import counted
-from plymill.render.event import games, standings
+from plymill.render.event import awards, games, standings
 from plymill.render.table import Field, Medium, Table
 
 #: The tables that wait for the engine.
@@ -21,6 +21,8 @@ _TABLES: dict[TableName, Callable[[EventReport], Table]] = {
     TableName.STANDINGS: standings.standings,
     TableName.CROSSTABLE: standings.crosstable,
     TableName.RATINGS: standings.ratings,
+    TableName.NORMS: awards.norms,
+    TableName.PRIZES: awards.prizes,
     TableName.PLAY: standings.play,
     TableName.BEST_GAMES: games.best_games,
     TableName.BRILLIANT_MOVES: games.brilliant_moves,
@@ -57,6 +59,8 @@ def usual_tables(report: EventReport, medium: Medium) -> list[TableName]:
     by_round = medium != "terminal" and standings.has_round_columns(report)
     is_shown = {
         TableName.TEAMS: bool(report.teams),
+        TableName.NORMS: bool(report.norms),
+        TableName.PRIZES: bool(report.prizes),
         TableName.CROSSTABLE: standings.has_grid(report) or by_round or medium == "csv",
         **dict.fromkeys(OF_PLAY, bool(report.search and report.search.done)),
         TableName.RATED_GAMES: medium == "csv" or (medium == "page" and not by_round),

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate
 
 from plymill.events.choices import System
@@ -23,16 +24,31 @@ _TYPES = {
     System.ROUND_ROBIN: "Round Robin",
     System.KNOCK_OUT: "Knock-out",
 }
+_GAME_CODES = {"W": "win", "D": "draw", "L": "loss", "A": "absence", "P": "pairing_bye"}
+_MATCH_CODES = {"TW": "win", "TD": "draw", "TL": "loss"}
 _ABSENT = "0000 - Z"
 
 
 def write_trf(report: EventReport) -> str:
-    """Return the TRF of a report of one section. Raises InputError where TRF cannot hold it."""
+    """Return the TRF. Raises InputError for an event that TRF cannot hold."""
+    if report.sections:
+        raise InputError("A TRF holds one section. The format zip has a TRF for each.")
     sheet = _Sheet(report)
     lines = [*_header(report, sheet), *_scoring(report.ranking), *map(sheet.line, sheet.players)]
     if report.teams:
         lines += _teams(report, sheet)
     return "".join(f"{printable(line).rstrip()}\r\n" for line in lines)
+
+
+def section_trfs(report: EventReport) -> dict[str, bytes]:
+    """Return, by file name, a TRF for each of several sections that TRF can hold."""
+    files = {}
+    for number, section in enumerate(report.sections, 1):
+        name = section.name if report.name in section.name else f"{report.name}, {section.name}"
+        own = report.of_section(section.name).model_copy(update={"name": name})
+        with suppress(InputError):
+            files[f"section-{number}.trf"] = write_trf(own).encode()
+    return files
 
 
 class _Sheet:
@@ -46,12 +62,17 @@ class _Sheet:
         if len(set(self.numbers.values()) - {0}) < len(self.players):
             self.numbers = {each.id: number for number, each in enumerate(self.players, 1)}
         ranked = {each.id for each in report.players if each.is_ranked}
+
+        def is_play_off(player: Player, outing: Outing) -> bool:
+            is_over = outing.opponent_id and outing.kind not in OPEN
+            return bool(is_over and not outing.counts and {player.id, outing.opponent_id} <= ranked)
+
         # A play-off is no part of the tournament that is rated.
         self.outings = {
             player.id: [
                 each
                 for each in player.rounds
-                if each.counts or not {player.id, each.opponent_id} <= ranked
+                if each.kind != "void" and not is_play_off(player, each)
             ]
             for player in self.players
         }
@@ -64,7 +85,8 @@ class _Sheet:
             or len(report.teams) > MAX_TEAMS
         ):
             raise InputError(
-                f"A TRF holds at most {MAX_ROUNDS} rounds, {MAX_PLAYERS:,} players and {MAX_TEAMS} teams."
+                f"A TRF holds at most {MAX_ROUNDS} rounds, {MAX_PLAYERS:,} players and "
+                f"{MAX_TEAMS} teams."
             )
 
     @property
@@ -82,11 +104,12 @@ class _Sheet:
             cells |= dict.fromkeys(range(first, first + self.widths.get(round, 0)), _ABSENT)
         sex = {"male": "m", "female": "w"}.get(player.sex or "", " ")
         born = f"{player.birth_year}/00/00" if player.birth_year else ""
+        rounds = "".join(cells.get(at, "").ljust(CELL_WIDTH) for at in range(1, self.columns + 1))
         return (
             f"001 {self.numbers[player.id]:4} {sex}{player.title or '':>3.3} {player.name:33.33} "
-            f"{player.rating or '':>4} {player.federation or '':3.3} {player.fide_id or ''!s:>11.11} "
-            f"{born:10}{player.points:5.1f} {player.rank:4}  "
-        ) + "".join(cells.get(at, "").ljust(CELL_WIDTH) for at in range(1, self.columns + 1))
+            f"{player.rating or '':>4} {player.federation or '':3.3} "
+            f"{player.fide_id or ''!s:>11.11} {born:10}{player.points:5.1f} {player.rank:4}  "
+        ) + rounds
 
     def _widths(self) -> dict[int, int]:
         """Return each round's columns: one for each game that a player has in it."""
@@ -172,8 +195,9 @@ def _date(date: str | None) -> str | None:
 
 def _round_dates(report: EventReport, sheet: _Sheet) -> str | None:
     dates: defaultdict[int | None, Counter[str]] = defaultdict(Counter)
+    own = {each.game for outings in sheet.outings.values() for each in outings}
     for game in report.games:
-        if game.date:
+        if game.date and game.index in own:
             dates[game.round][game.date] += 1
     cells = "".join(
         (_date(max(dates[round], key=dates[round].__getitem__, default="")[2:]) or "").ljust(
@@ -191,7 +215,7 @@ def _points(value: float) -> str:
 
 def _scoring(ranking: Ranking) -> Iterator[str]:
     if (scoring := ranking.scoring) != GAME_POINTS:
-        yield f"162  {_system(scoring, {'W': 'win', 'D': 'draw', 'L': 'loss', 'A': 'absence', 'P': 'pairing_bye'})}"
+        yield f"162  {_system(scoring, _GAME_CODES)}"
     yield from map(_odd_points, ranking.odd_points)
 
 
@@ -228,7 +252,7 @@ def _teams(report: EventReport, sheet: _Sheet) -> Iterator[str]:
         standing = f"{team.match_points:6.1f} {team.game_points:6.1f} {team.rank:3}"
         yield f"310 {numbers[team.name]:3} {team.name:32.32}{'':14}{standing} {listed[team.name]}"
     yield f"352 {('WB' * ranking.boards)[: ranking.boards]}"
-    yield f"362 {_system(ranking.match_scoring, {'TW': 'win', 'TD': 'draw', 'TL': 'loss'})}"
+    yield f"362 {_system(ranking.match_scoring, _MATCH_CODES)}"
     yield from _unplayed_matches(teams, numbers, ranking, sheet)
     boards = {game.index: game.board for game in report.games}
     for team in teams:
@@ -245,7 +269,8 @@ def _teams(report: EventReport, sheet: _Sheet) -> Iterator[str]:
                 line_up = _numbers(
                     [on_board.get(at, 0) for at in range(1, max(ranking.boards, *places) + 1)]
                 )
-                yield f"300 {sheet.first_column(own.round):3} {numbers[team.name]:3} {numbers[own.opponent or '']:3}{line_up}"
+                sides = f"{numbers[team.name]:3} {numbers[own.opponent or '']:3}"
+                yield f"300 {sheet.first_column(own.round):3} {sides}{line_up}"
 
 
 def _unplayed_matches(
