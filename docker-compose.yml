@@ -107,7 +107,7 @@ services:
   worker:
     <<: *plymill
     # Left to itself, each replica would start an engine for every CPU of the host.
-    command: [worker, --jobs, "${WORKER_JOBS:-1}"]
+    command: [worker, --jobs, "${WORKER_JOBS:-1}", --health-port, "9809"]
     deploy:
       replicas: ${WORKERS:-2}
     environment:
@@ -121,8 +121,7 @@ services:
       aggregator: { condition: service_started }
     healthcheck:
       <<: *health
-      interval: 30s
-      test: [CMD, python, ops/compose/health.py, worker]
+      test: [CMD, python, ops/compose/health.py, "http://127.0.0.1:9809/healthz"]
 
   flower:
     <<: *plymill

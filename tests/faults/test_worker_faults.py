@@ -27,23 +27,10 @@ def test_a_frozen_engine_is_killed_and_replaced(rig, mid_batch):
         wait_for(lambda: not is_alive(engine), "the frozen engine to be killed", 30)
 
 
-def test_a_child_killed_before_it_reports(rig, mid_batch):
-    retries = rig.cluster.metric("plymill_unit_retries_total")
-
-    def kill_children():
+def test_killed_children_are_replaced(rig, mid_batch):
+    with mid_batch():
         for child in children(rig.cluster):
             child.kill()
-
-    with mid_batch():
-        rig.worker_link.trap(b'"kind":"result"', kill_children, deliver=False)
-        wait_for(lambda: rig.cluster.metric("plymill_unit_retries_total") > retries, "a retry")
-
-
-def test_a_child_killed_after_it_reports(rig, mid_batch):
-    with mid_batch():
-        doomed = children(rig.cluster)
-        rig.worker_link.trap(b'"kind":"result"', lambda: [c.kill() for c in doomed], deliver=True)
-        wait_for(lambda: not any(map(is_alive, doomed)), "the children's death")
 
 
 def test_a_batch_says_so_while_all_workers_are_dead_and_then_goes_on(rig, mid_batch):

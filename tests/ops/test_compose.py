@@ -133,7 +133,7 @@ class Stack:
 
     def __init__(self, services, folder, engine, postgres_port):
         self._services, self._folder, self._engine = services, folder, engine
-        self.ports = {port: free_port(0, "") for port in (6379, 8000, 9808, 5555)}
+        self.ports = {port: free_port(0, "") for port in (6379, 8000, 9808, 9809, 5555)}
         self.ports[5432] = postgres_port
         self.running = {}
 

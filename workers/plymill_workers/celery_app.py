@@ -10,6 +10,9 @@ from kombu import Queue as CeleryQueue
 from plymill.cluster.broker import TIMEOUT_SECONDS, RedisUrl
 from plymill.model.batch import Queue
 
+SEARCH_TASK = "plymill.search"
+PING_SECONDS = 3
+
 
 def make_app(redis_url: str, **transport_options: object) -> Celery:
     # Celery would put these, set for some other program, before its own configuration.
@@ -18,13 +21,11 @@ def make_app(redis_url: str, **transport_options: object) -> Celery:
     app = Celery("plymill", set_as_current=False)
     app.conf.update(
         broker_url=_broker_url(redis_url),
-        broker_connection_retry_on_startup=True,
-        broker_connection_max_retries=None,
-        # Or a worker would end if Redis were full just as it took a unit.
-        broker_channel_error_retry=True,
         broker_transport_options={
-            # The default would take from the two queues in turn.
-            "queue_order_strategy": "priority",
+            # Callers try again at their own pace. kombu's pauses would grow to 30 s.
+            "max_retries": 0,
+            # A subscription sends nothing by itself, so only a ping shows that it has gone silent.
+            "health_check_interval": PING_SECONDS,
             "socket_timeout": TIMEOUT_SECONDS,
             "socket_connect_timeout": TIMEOUT_SECONDS,
             **transport_options,
@@ -36,13 +37,8 @@ def make_app(redis_url: str, **transport_options: object) -> Celery:
         task_default_queue=Queue.BULK.value,
         task_ignore_result=True,
         task_publish_retry=False,
-        # A unit that a busy worker held back would leave another's slot idle.
-        worker_disable_prefetch=True,
-        worker_prefetch_multiplier=1,
         # On a machine whose cores are all busy, a new child can outlast the default of 4 s.
         worker_proc_alive_timeout=30,
-        worker_send_task_events=True,
-        worker_cancel_long_running_tasks_on_connection_loss=False,
     )
     return app
 

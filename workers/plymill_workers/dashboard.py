@@ -1,11 +1,16 @@
 """The Flower role: a read-only view of workers and tasks, behind a login."""
 
 import logging
+import os
 import signal
 import sys
+import time
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from celery.events import EventReceiver
+from flower import events
 from flower.app import Flower
 from flower.urls import settings as flower_settings
 from flower.utils import broker
@@ -13,6 +18,7 @@ from tornado.options import options
 
 from plymill.cluster.broker import Broker
 from plymill.cluster.listening import listening_errors
+from plymill.model.errors import SetupError
 from plymill.settings import Settings
 from plymill_workers.celery_app import make_app
 
@@ -20,6 +26,8 @@ from plymill_workers.celery_app import make_app
 MAX_TASKS = 10_000
 MAX_WORKERS = 1_000
 FORGET_WORKER_SECONDS = 300
+# Each worker sends events every second, so a subscription this quiet may be dead.
+SILENCE_SECONDS = 8
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +47,26 @@ class _RedisSocket(broker.RedisSocket):  # type: ignore[misc]
 
 def run_flower(settings: Settings, host: str, port: int) -> None:
     redis_url = settings.required_redis_url()
-    # It refuses a Redis that is too old.
+    # It refuses a wrong password, and a Redis that is too old.
     Broker(redis_url).close()
+    refusals: list[SetupError] = []
+
+    class Receiver(EventReceiver):
+        """Flower makes one for each connection. Its own would wait on a silent one for ever."""
+
+        connect_max_retries = 1
+
+        def capture(self, *_: object, **__: object) -> None:
+            try:
+                Broker(redis_url).close()
+            except SetupError as refusal:
+                refusals.append(refusal)
+                os.kill(os.getpid(), signal.SIGTERM)
+                time.sleep(SILENCE_SECONDS)
+            with suppress(TimeoutError):
+                super().capture(timeout=SILENCE_SECONDS)
+
+    events.EventReceiver = Receiver
     broker.RedisSocket = _RedisSocket
     options.address, options.port = host, port
     options.basic_auth = [settings.required_flower_login()]
@@ -58,7 +84,9 @@ def run_flower(settings: Settings, host: str, port: int) -> None:
     log.info("Listening on http://%s:%s", host, port)
     try:
         flower.start()
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit):
         pass
     finally:
         flower.stop()
+    if refusals:
+        raise refusals[0]

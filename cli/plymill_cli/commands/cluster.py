@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
 ApiPort = Annotated[int, options.port("The API's port.")]
 MetricsPort = Annotated[int, options.port("For Prometheus.")]
+HealthPort = Annotated[int | None, options.port("Serve /healthz here, for a supervisor.")]
 FlowerPort = Annotated[int, options.port("Flower's port.")]
 
 
@@ -133,6 +134,8 @@ def worker(
     context: typer.Context,
     jobs: options.Jobs = None,
     cpus: options.Cpus = None,
+    health_host: Host = LOOPBACK,
+    health_port: HealthPort = None,
     redis_url: options.RedisUrl = None,
     engine: options.EnginePath = None,
     data_dir: options.DataDir = None,
@@ -141,10 +144,12 @@ def worker(
     """Run a worker, with one pinned engine for each slot. It needs only Redis."""
     from plymill.engine.cpus import place
     from plymill.engine.locate import find_engine
-    from plymill_workers.worker import Worker
+    from plymill_workers.worker import run_worker
 
     settings = _start_role(context, "worker")
-    Worker(settings.required_redis_url(), find_engine(settings), place(jobs, settings.cpus)).run()
+    health = None if health_port is None else (health_host, health_port)
+    redis_url = settings.required_redis_url()
+    run_worker(redis_url, find_engine(settings), place(jobs, settings.cpus), health)
 
 
 def flower(

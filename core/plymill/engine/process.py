@@ -1,7 +1,7 @@
 """A running Stockfish, driven over a pipe with a deadline on every read."""
 
 import os
-import selectors
+import select
 import signal
 import subprocess
 import threading
@@ -23,6 +23,10 @@ ANSWER_SECONDS = 10.0
 QUIT_SECONDS = 2.0
 # Far more than any search prints. It stops a program that is no engine from filling the memory.
 MAX_OUTPUT_BYTES = 16 << 20
+# A search prints most of its lines at its very start, and waking for each takes time from the
+# engine. So reading begins after this share of the time that the last search took.
+UNREAD_SHARE = 1 / 6
+MAX_UNREAD_SECONDS = 0.02
 
 
 def _ignore() -> None:
@@ -38,6 +42,7 @@ class Engine:
     def __init__(self, path: Path, cpu: int | None = None) -> None:
         self._kill_at: float | None = None
         self._quit_lock = threading.Lock()
+        self._unread_seconds = 0.0
         try:
             self._process = subprocess.Popen(
                 # Stockfish 18 frees its shared memory on SIGTERM too. If an engine is suspended,
@@ -70,29 +75,19 @@ class Engine:
     def is_running(self) -> bool:
         return self._process.poll() is None
 
-    def ask(
-        self, commands: str, last_word: str, seconds: float, on_life: Callable[[], None] = _ignore
-    ) -> str:
-        """Send *commands*, and return all output up to a line that starts with *last_word*.
-
-        *on_life* is called whenever the engine shows that it is alive.
-        """
-        deadline = time.monotonic() + seconds
+    def ask(self, commands: str, last_word: str, seconds: float) -> str:
+        """Send *commands*, and return all output up to a line that starts with *last_word*."""
         self._send(commands)
-        output, marker = bytearray(b"\n"), f"\n{last_word}".encode()
-        searched = 0
-        while (at := output.find(marker, searched)) < 0 or output.find(b"\n", at + 1) < 0:
-            if time.monotonic() > deadline:
-                raise EngineError(f"it did not finish in {seconds:.0f} s")
-            if len(output) > MAX_OUTPUT_BYTES:
-                raise EngineError("it printed without end")
-            searched = at if at >= 0 else max(0, len(output) - len(marker))
-            output += self._receive(output)
-            on_life()
-        if self._kill_at is not None:
-            # A search that was stopped still gives a move, which must not pass for its result.
-            raise EngineError("it was stopped")
-        return output.decode(errors="replace")
+        return self._read_until(last_word, seconds, _ignore)
+
+    def search(self, commands: str, seconds: float, on_life: Callable[[], None]) -> str:
+        """Return the output of a search. *on_life* is called whenever the engine shows life."""
+        started = time.monotonic()
+        self._send(commands)
+        time.sleep(self._unread_seconds)
+        output = self._read_until("bestmove", seconds, on_life)
+        self._unread_seconds = min(MAX_UNREAD_SECONDS, UNREAD_SHARE * (time.monotonic() - started))
+        return output
 
     def interrupt(self) -> None:
         """Tell the engine to quit, or kill it if it has had its time to. Any thread may call it."""
@@ -108,7 +103,7 @@ class Engine:
             self._input.close()
             # With its output unread, it could not finish a line, and would never get to quit.
             while (left := deadline - time.monotonic()) > 0:
-                if not (_is_ready(pipe, selectors.EVENT_READ, left) and os.read(pipe, 1 << 16)):
+                if not (_is_ready(pipe, select.POLLIN, left) and os.read(pipe, 1 << 16)):
                     break
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(max(0, deadline - time.monotonic()))
@@ -132,16 +127,33 @@ class Engine:
             try:
                 unsent = unsent[os.write(self._input.fileno(), unsent) :]
             except BlockingIOError:
-                if not _is_ready(self._input.fileno(), selectors.EVENT_WRITE, ANSWER_SECONDS):
+                if not _is_ready(self._input.fileno(), select.POLLOUT, ANSWER_SECONDS):
                     raise EngineError("it stopped reading") from None
             except BrokenPipeError:
                 return  # It is dead, and the next read says why.
 
+    def _read_until(self, last_word: str, seconds: float, on_life: Callable[[], None]) -> str:
+        deadline = time.monotonic() + seconds
+        output, marker = bytearray(b"\n"), f"\n{last_word}".encode()
+        searched = 0
+        while (at := output.find(marker, searched)) < 0 or output.find(b"\n", at + 1) < 0:
+            if time.monotonic() > deadline:
+                raise EngineError(f"it did not finish in {seconds:.0f} s")
+            if len(output) > MAX_OUTPUT_BYTES:
+                raise EngineError("it printed without end")
+            searched = at if at >= 0 else max(0, len(output) - len(marker))
+            output += self._receive(output)
+            on_life()
+        if self._kill_at is not None:
+            # A search that was stopped still gives a move, which must not pass for its result.
+            raise EngineError("it was stopped")
+        return output.decode(errors="replace")
+
     def _receive(self, so_far: bytearray) -> bytes:
         pipe = self._output.fileno()
-        if not _is_ready(pipe, selectors.EVENT_READ, QUIET_SECONDS):
+        if not _is_ready(pipe, select.POLLIN, QUIET_SECONDS):
             self._send("isready")
-            if not _is_ready(pipe, selectors.EVENT_READ, ANSWER_SECONDS):
+            if not _is_ready(pipe, select.POLLIN, ANSWER_SECONDS):
                 raise EngineError(f"it hung, with no answer in {ANSWER_SECONDS:.0f} s")
         return os.read(pipe, 1 << 16) or self._report_death(so_far)
 
@@ -158,6 +170,6 @@ class Engine:
 
 
 def _is_ready(pipe: int, event: int, seconds: float) -> bool:
-    with selectors.PollSelector() as selector:
-        selector.register(pipe, event)
-        return bool(selector.select(seconds))
+    poll = select.poll()
+    poll.register(pipe, event)
+    return bool(poll.poll(1000 * seconds))

@@ -47,7 +47,7 @@ class Slot:
                 if not findings:
                     commands = f"{unit.preamble()}\n{commands}"
                 seconds = GRACE_SECONDS + search.effort.nodes / SLOWEST_NODES_PER_SECOND
-                output = engine.ask(commands, "bestmove", seconds, on_life)
+                output = engine.search(commands, seconds, on_life)
                 findings.append(parse_search(output, turn))
         except BaseException:
             self._stop_engine()
