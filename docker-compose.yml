@@ -102,7 +102,7 @@ services:
     command: [aggregator, --metrics-host, 0.0.0.0, --metrics-port, "9808"]
     healthcheck:
       <<: *health
-      test: [CMD, python, ops/compose/health.py, "http://127.0.0.1:9808/metrics"]
+      test: [CMD, python, ops/compose/health.py, "http://127.0.0.1:9808/healthz"]
 
   worker:
     <<: *plymill

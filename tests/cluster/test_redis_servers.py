@@ -15,10 +15,13 @@ import pytest
 import redis
 
 from ops.harness.waiting import wait_for
-from plymill.cluster.broker import Broker
+from plymill.cluster.broker import Broker, queue_name
 from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.cluster.messages import SEARCH_TASK
 from plymill.engine.launcher import bound_command
+from plymill.model.batch import Queue
 from plymill.model.errors import SetupError
+from plymill.planning.unit import EngineId
 from tests.support import parse_ndjson, run
 
 PASSWORD = "s3@cr/e;t"
@@ -86,11 +89,18 @@ def test_every_role_works_over_a_unix_socket(new_cluster, scripted, socket_url):
     with flower, redis.Redis.from_url(socket_url) as server:
         wait_for(lambda: flower.get("/workers?json=1").json()["data"], "the worker in Flower")
         assert server.info("keyspace").keys() == {"db3"}
+        [name] = [worker["hostname"] for worker in flower.get("/workers?json=1").json()["data"]]
+        cluster.records(cluster.submit("1. d4 d5 *", depth=3))
+        done = wait_for(lambda: flower.get("/api/tasks?state=SUCCESS").json(), "a task in Flower")
+        assert {(task["name"], task["worker"]) for task in done.values()} == {(SEARCH_TASK, name)}
+        wait_for(lambda: flower.get(f"/api/workers?refresh=1&workername={name}").is_success, "it")
+        wait_for(lambda: flower.get(f"/worker/{name}").is_success, "the worker's page")
         cluster.stop("aggregator")
         cluster.stop("worker")
-        server.lpush("bulk", *range(7))
+        bulk = queue_name(EngineId("Scripted 1", None), Queue.BULK)
+        server.lpush(bulk, *range(7))
         queues = flower.get("/api/queues/length").json()["active_queues"]
-        assert {"name": "bulk", "messages": 7} in queues
+        assert {"name": bulk, "messages": 7} in queues
         assert "s3" + quote("@") not in flower.get("/broker").raise_for_status().text
 
 

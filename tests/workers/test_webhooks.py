@@ -1,4 +1,8 @@
+import asyncio
+import socket
 import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from ipaddress import ip_network
 
@@ -6,11 +10,13 @@ import pytest
 from sqlalchemy import select, update
 from standardwebhooks import Webhook
 
+from ops.harness.waiting import wait_for
 from plymill.cluster.ledger import cluster
-from plymill.cluster.ledger.deliveries import claim
+from plymill.cluster.ledger.deliveries import AT_ONCE_PER_OWNER, claim
 from plymill.cluster.ledger.schema import deliveries
 from plymill.cluster.webhook import check_address, check_url, new_secret
 from plymill.model.errors import InputError
+from plymill_workers import webhooks
 from plymill_workers.webhooks import RETRY_SECONDS, WebhookSender
 
 SECRET = new_secret()
@@ -49,7 +55,12 @@ def ended_batch(ledger, receiver):
 
 def send(ledger, allowed=LOOPBACK_ALLOWED, resolver=lambda _: ["127.0.0.1"]):
     """A new sender each time, as after a restart."""
-    return WebhookSender(ledger.database, allowed, resolver).send_due()
+
+    async def deliver():
+        started = await WebhookSender(ledger.database, allowed, resolver).start_due()
+        return len(await asyncio.gather(*started))
+
+    return asyncio.run(deliver())
 
 
 def let_time_pass(ledger):
@@ -145,4 +156,38 @@ def test_one_senders_many_webhooks_do_not_keep_anothers_waiting(ledger):
     hook = {"webhook_url": "https://hooks.test", "webhook_secret": SECRET}
     *_, other = (ledger.submit("1. e5 *", owner, **hook) for owner in ("ann", "ann", "ann", "bob"))
 
-    assert other in [each.batch_id for each in claim(ledger.database, 2, 60)]
+    assert other in [each.batch_id for each in claim(ledger.database, 2, Counter(), 60)]
+
+
+def test_aggregators_that_claim_together_get_each_delivery_once(ledger):
+    hook = {"webhook_url": "https://hooks.test", "webhook_secret": SECRET}
+    ended = [ledger.submit("1. e5 *", owner, **hook) for owner in ("ann", "bob") * 6]
+
+    def claim_all(_):
+        claims = iter(lambda: claim(ledger.database, 2, Counter(), 60), [])
+        return [each.batch_id for claimed in claims for each in claimed]
+
+    with ThreadPoolExecutor(4) as aggregators:
+        shares = list(aggregators.map(claim_all, range(4)))
+
+    assert sorted(batch for share in shares for batch in share) == sorted(ended)
+
+
+def test_a_receiver_that_hangs_delays_no_other_senders_webhook(ledger, receiver, monkeypatch):
+    for name, seconds in {"POLL_SECONDS": 0.02, "DRAIN_SECONDS": 0, "TIMEOUT_SECONDS": 600}.items():
+        monkeypatch.setattr(webhooks, name, seconds)
+    monkeypatch.setattr(webhooks, "AT_ONCE", AT_ONCE_PER_OWNER + 1)
+    stop = threading.Event()
+    sender = WebhookSender(ledger.database, LOOPBACK_ALLOWED, lambda _: ["127.0.0.1"])
+    with socket.create_server(("127.0.0.1", 0)) as mute, ThreadPoolExecutor() as thread:
+        mute_url = f"http://hooks.test:{mute.getsockname()[1]}"
+        for _ in range(AT_ONCE_PER_OWNER + 2):
+            ledger.submit("1. e5 *", "ann", webhook_url=mute_url, webhook_secret=SECRET)
+        sending = thread.submit(sender.run, stop)
+        try:
+            with mute.accept()[0]:
+                ledger.submit("1. e5 *", "bob", webhook_url=receiver.url, webhook_secret=SECRET)
+                wait_for(lambda: receiver.requests, "the other sender's webhook", 20)
+        finally:
+            stop.set()
+        sending.result()

@@ -4,17 +4,16 @@ import os
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from celery import Celery
-from kombu import Exchange
 from kombu import Queue as CeleryQueue
 
-from plymill.cluster.broker import TIMEOUT_SECONDS, RedisUrl
+from plymill.cluster.broker import TIMEOUT_SECONDS, RedisUrl, queue_name
 from plymill.model.batch import Queue
+from plymill.planning.unit import EngineId
 
-SEARCH_TASK = "plymill.search"
 PING_SECONDS = 3
 
 
-def make_app(redis_url: str, **transport_options: object) -> Celery:
+def make_app(redis_url: str, engine: EngineId | None = None) -> Celery:
     # Celery would put these, set for some other program, before its own configuration.
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
@@ -28,15 +27,9 @@ def make_app(redis_url: str, **transport_options: object) -> Celery:
             "health_check_interval": PING_SECONDS,
             "socket_timeout": TIMEOUT_SECONDS,
             "socket_connect_timeout": TIMEOUT_SECONDS,
-            **transport_options,
         },
-        task_queues=[
-            CeleryQueue(queue.value, Exchange(queue.value), routing_key=queue.value)
-            for queue in Queue
-        ],
-        task_default_queue=Queue.BULK.value,
+        task_queues=[CeleryQueue(queue_name(engine, queue)) for queue in Queue if engine],
         task_ignore_result=True,
-        task_publish_retry=False,
         # On a machine whose cores are all busy, a new child can outlast the default of 4 s.
         worker_proc_alive_timeout=30,
     )

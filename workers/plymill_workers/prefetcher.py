@@ -1,7 +1,5 @@
 """Takes tasks from Redis a little before the slots need them, in a thread of its own."""
 
-import base64
-import json
 import logging
 import math
 import threading
@@ -9,10 +7,9 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
 
-from plymill.cluster.messages import TaskId
-from plymill.cluster.queues import Queues
+from plymill.cluster.broker import Broker
+from plymill.cluster.messages import Presence, Task
 from plymill.model.batch import Queue
 from plymill.model.errors import UnavailableError
 
@@ -31,21 +28,10 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
-    id: TaskId
-    key: str
-    unit_json: str
+class Taken:
+    task: Task
     queue: Queue
-    headers: dict[str, Any]
-    taken_at: float
-
-    @classmethod
-    def parse(cls, queue: Queue, message: bytes) -> Self:
-        """Read a message of Celery's protocol 2, as kombu puts it on a Redis list."""
-        envelope = json.loads(message)
-        (key, unit_json), *_ = json.loads(base64.b64decode(envelope["body"]))
-        headers = envelope["headers"]
-        return cls(TaskId.parse(headers["id"]), key, unit_json, queue, headers, time.monotonic())
+    at: float
 
 
 def reserve(slots: int, units_per_second: float, round_trip: float) -> int:
@@ -66,19 +52,20 @@ def reserve(slots: int, units_per_second: float, round_trip: float) -> int:
 class Prefetcher:
     """`run` is the thread's, and calls *on_taken*. The other methods never wait for Redis."""
 
-    def __init__(self, queues: Queues, slots: int, on_taken: Callable[[], object]) -> None:
+    def __init__(self, broker: Broker, worker: Presence, on_taken: Callable[[], object]) -> None:
         #: Whether the queues had less than was last asked for.
         self.is_dry = True
-        self._queues = queues
-        self._slots = self._idle = slots
+        self._broker = broker
+        self._engine = worker.engine
+        self._slots = self._idle = worker.slots
         self._on_taken = on_taken
-        self._held: dict[Queue, deque[Task]] = {Queue.LIVE: deque(), Queue.BULK: deque()}
+        self._held: dict[Queue, deque[Taken]] = {Queue.LIVE: deque(), Queue.BULK: deque()}
         self._ends: deque[float] = deque()
         self._round_trips = deque([0.0], maxlen=9)
         self._is_closed = False
         self._change = threading.Condition()
 
-    def start_next(self) -> Task | None:
+    def start_next(self) -> Taken | None:
         """Return a task for an idle slot, if there are both."""
         with self._change:
             tasks = self._held[Queue.LIVE] or self._held[Queue.BULK]
@@ -94,7 +81,7 @@ class Prefetcher:
             if self._is_low():
                 self._change.notify()
 
-    def held(self) -> list[Task]:
+    def held(self) -> list[Taken]:
         with self._change:
             return [task for tasks in self._held.values() for task in tasks]
 
@@ -104,8 +91,8 @@ class Prefetcher:
         unwanted = []
         with self._change:
             for tasks in self._held.values():
-                while tasks and tasks[0].taken_at < oldest:
-                    unwanted.append(tasks.popleft())
+                while tasks and tasks[0].at < oldest:
+                    unwanted.append(tasks.popleft().task)
         return unwanted
 
     def close(self) -> None:
@@ -140,30 +127,25 @@ class Prefetcher:
         if live <= 0:
             return
         asked_at = time.monotonic()
-        taken = self._queues.take(live, total)
+        taken = self._broker.take(self._engine, live, total)
         self._round_trips.append(time.monotonic() - asked_at)
         if total > 0:
             self.is_dry = len(taken) < total
         self._hold(taken)
         # Only a worker with an idle slot waits in line for the next task.
         if self.is_dry and self._spare() < 0 and not self._is_closed:
-            self._hold(self._queues.wait_for_one(BLOCK_SECONDS))
+            self._hold(self._broker.wait_for_task(self._engine, BLOCK_SECONDS))
 
     def _rest(self) -> None:
         with self._change:
             if not (self._is_closed or self._is_low()):
                 self._change.wait(FETCH_SECONDS)
 
-    def _hold(self, messages: list[tuple[Queue, bytes]]) -> None:
-        for queue, message in messages:
-            try:
-                task = Task.parse(queue, message)
-            except (ValueError, LookupError, TypeError, AttributeError):
-                log.warning("Dropped an unreadable task")
-                continue
-            with self._change:
-                self._held[queue].append(task)
-        if messages:
+    def _hold(self, tasks: list[tuple[Queue, Task]]) -> None:
+        with self._change:
+            for queue, task in tasks:
+                self._held[queue].append(Taken(task, queue, time.monotonic()))
+        if tasks:
             self._on_taken()
 
     def _is_low(self) -> bool:

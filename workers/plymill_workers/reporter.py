@@ -3,13 +3,12 @@
 import logging
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from plymill.cluster.broker import STREAM, Broker, _plain_errors
-from plymill.cluster.messages import MESSAGE_JSON, Failure, Heartbeat, Message, Result, TaskId
+from plymill.cluster.broker import Broker
+from plymill.cluster.messages import Failure, Heartbeat, Message, Result, Task
 from plymill.model.errors import UnavailableError
-from plymill_workers.prefetcher import Task
 
 # Reports that are not urgent gather for this long after a post.
 GATHER_SECONDS = 0.2
@@ -25,22 +24,24 @@ class Reporter:
 
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
-        self._unsent: deque[tuple[float, TaskId, Message]] = deque()
+        #: Each with its time and its aggregator.
+        self._unsent: deque[tuple[float, str, Message]] = deque()
         self._has_news, self._is_urgent = threading.Event(), threading.Event()
         self._is_closed = False
 
     def report(self, task: Task, outcome: Result | Failure, *, is_urgent: bool) -> None:
-        self._add(task.id, outcome)
+        self._add(task.task_id.aggregator, outcome)
         if is_urgent:
             self._is_urgent.set()
 
     def hand_back(self, tasks: Sequence[Task], cause: str) -> None:
         for task in tasks:
-            self._add(task.id, Failure(task.id, cause, is_try=False))
+            self._add(task.task_id.aggregator, Failure(task.task_id, cause, is_try=False))
 
     def renew_leases(self, tasks: Sequence[Task]) -> None:
-        for task in tasks:
-            self._add(task.id, Heartbeat(task.key))
+        for aggregator in {task.task_id.aggregator for task in tasks}:
+            keys = tuple(task.key for task in tasks if task.task_id.aggregator == aggregator)
+            self._add(aggregator, Heartbeat(keys))
 
     def close(self) -> None:
         """Have `run` end once all is posted or given up."""
@@ -58,18 +59,17 @@ class Reporter:
             if not self._is_closed:
                 self._is_urgent.wait(GATHER_SECONDS)
 
-    def _add(self, task_id: TaskId, message: Message) -> None:
-        self._unsent.append((time.monotonic(), task_id, message))
+    def _add(self, aggregator: str, message: Message) -> None:
+        self._unsent.append((time.monotonic(), aggregator, message))
         self._has_news.set()
 
     def _post_unsent(self) -> None:
         reports = [self._unsent.popleft() for _ in range(len(self._unsent))]
+        inboxes = defaultdict(list)
+        for _, aggregator, message in reports:
+            inboxes[aggregator].append(message)
         try:
-            calls = self._broker._redis.pipeline(transaction=False)
-            for _, _, message in reports:
-                calls.xadd(STREAM, {"json": MESSAGE_JSON.dump_json(message)})
-            with _plain_errors():
-                calls.execute()
+            self._broker.post(inboxes)
         except UnavailableError as error:
             fresh = [each for each in reports if time.monotonic() - each[0] < REPORT_SECONDS]
             if lost := len(reports) - len(fresh):

@@ -4,7 +4,7 @@ import logging
 import multiprocessing
 import time
 
-from plymill.cluster.messages import Failure, Result, TaskId
+from plymill.cluster.messages import Failure, Result, Task, TaskId
 from plymill.engine.slot import Slot
 from plymill.model.errors import EngineError
 from plymill.planning.unit import UNIT_JSON
@@ -27,8 +27,8 @@ class Searcher:
         #: When each running task's engine last showed life, by the task's place.
         self.alive_at = multiprocessing.RawArray("d", slots)
 
-    def run(self, task_id: TaskId, key: str, unit_json: str, place: int) -> Result | Failure:
-        unit = UNIT_JSON.validate_json(unit_json)
+    def run(self, task: Task, place: int) -> Result | Failure:
+        task_id, key, unit = task.task_id, task.key, UNIT_JSON.validate_json(task.unit_json)
         if unit.key(self._slot.identity) != key:
             return _decline(task_id, "it was made for another engine or release")
         try:

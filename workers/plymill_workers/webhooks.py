@@ -3,10 +3,14 @@
 import asyncio
 import logging
 import socket
+import ssl
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 
 import httpx
 
@@ -20,7 +24,10 @@ from plymill.model.errors import InputError, UnavailableError
 RETRY_SECONDS = (5, 30, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)
 TIMEOUT_SECONDS = 15.0
 CONNECT_SECONDS = 5.0
-AT_ONCE = 20
+LEASE_SECONDS = 2 * TIMEOUT_SECONDS
+DRAIN_SECONDS = 3.0
+# Each takes a socket, and a process may by default have 1,024.
+AT_ONCE = 400
 POLL_SECONDS = 1.0
 
 Resolver = Callable[[str], list[str]]
@@ -37,32 +44,49 @@ class WebhookSender:
         self._database = database
         self._allowed = allowed
         self._resolver = resolver
+        # A name server may hang too, so look-ups share no threads with each other or the ledger.
+        self._look_ups = ThreadPoolExecutor(AT_ONCE)
+        #: The owner of each delivery.
+        self._under_way: dict[asyncio.Task[None], str] = {}
 
     def run(self, stop: threading.Event) -> None:
-        while not stop.wait(POLL_SECONDS):
+        """Deliver until *stop*. What is then under way is due again when its lease ends."""
+        asyncio.run(self._run(stop))
+
+    async def start_due(self) -> list[asyncio.Task[None]]:
+        """Start the deliveries that are due. Each goes on by itself, and waits for no other."""
+        room, owners = AT_ONCE - len(self._under_way), Counter(self._under_way.values())
+        due = await asyncio.to_thread(deliveries.claim, self._database, room, owners, LEASE_SECONDS)
+        started = {asyncio.create_task(self._deliver(each)): each.owner for each in due}
+        self._under_way |= started
+        for task in started:
+            task.add_done_callback(self._under_way.pop)
+        return list(started)
+
+    async def _run(self, stop: threading.Event) -> None:
+        while not stop.is_set():
             with suppress(UnavailableError):
-                while self.send_due() and not stop.is_set():
-                    pass
+                await self.start_due()
+            # The end of a delivery makes room for its owner's next.
+            pause = asyncio.create_task(asyncio.sleep(POLL_SECONDS))
+            tasks = [pause, *self._under_way]
+            for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+                task.result()
+        if self._under_way:
+            await asyncio.wait(self._under_way, timeout=DRAIN_SECONDS)
 
-    def send_due(self) -> int:
-        """Try the deliveries that are due, and return how many there were."""
-        due = deliveries.claim(self._database, AT_ONCE, TIMEOUT_SECONDS + CONNECT_SECONDS)
-        for delivery, fault in zip(
-            due, asyncio.run(self._try_all(due)) if due else [], strict=True
-        ):
-            again_in = None
-            if fault and delivery.attempts <= len(RETRY_SECONDS):
-                again_in = RETRY_SECONDS[delivery.attempts - 1]
-            deliveries.settle(self._database, delivery.id, again_in)
-            if fault:
-                event = "A webhook will be tried again" if again_in else "Gave up on a webhook"
-                log.warning(event, extra={"batch": delivery.batch_id, "cause": fault})
-            else:
-                log.info("Delivered a webhook", extra={"batch": delivery.batch_id})
-        return len(due)
-
-    async def _try_all(self, due: Sequence[Delivery]) -> list[str | None]:
-        return await asyncio.gather(*map(self._try, due))
+    async def _deliver(self, delivery: Delivery) -> None:
+        fault = await self._try(delivery)
+        again_in = None
+        if fault and delivery.attempts <= len(RETRY_SECONDS):
+            again_in = RETRY_SECONDS[delivery.attempts - 1]
+        with suppress(UnavailableError):
+            await asyncio.to_thread(deliveries.settle, self._database, delivery.id, again_in)
+        if fault:
+            event = "A webhook will be tried again" if again_in else "Gave up on a webhook"
+            log.warning(event, extra={"batch": delivery.batch_id, "cause": fault})
+        else:
+            log.info("Delivered a webhook", extra={"batch": delivery.batch_id})
 
     async def _try(self, delivery: Delivery) -> str | None:
         """Return what went wrong, if anything, in words that leave the URL out."""
@@ -77,7 +101,9 @@ class WebhookSender:
 
     async def _post(self, delivery: Delivery) -> int:
         url = httpx.URL(delivery.url)
-        addresses = await asyncio.to_thread(self._resolver, url.raw_host.decode())
+        addresses = await asyncio.wrap_future(
+            self._look_ups.submit(self._resolver, url.raw_host.decode())
+        )
         for address in addresses:
             check_address(address, self._allowed)
         for address in addresses[:-1]:
@@ -95,7 +121,9 @@ async def _post_to(address: str, url: httpx.URL, delivery: Delivery) -> int:
     }
     timeout = httpx.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS)
     async with (
-        httpx.AsyncClient(trust_env=False, follow_redirects=False, timeout=timeout) as client,
+        httpx.AsyncClient(
+            verify=_tls(), trust_env=False, follow_redirects=False, timeout=timeout
+        ) as client,
         client.stream(
             "POST",
             url.copy_with(host=address),
@@ -105,3 +133,9 @@ async def _post_to(address: str, url: httpx.URL, delivery: Delivery) -> int:
         ) as response,
     ):
         return response.status_code
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Made once, as reading the certificates takes longer than a delivery."""
+    return httpx.create_ssl_context(trust_env=False)

@@ -46,6 +46,12 @@ _ALIVE = (
     "redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, redis.call('TIME')[1] - ARGV[1]) "
     "return redis.call('ZRANGE', KEYS[1], 0, -1)"
 )
+# Redis 6.2 has no command that takes several items from one list and then from another.
+_TAKE = (
+    "local live = redis.call('RPOP', KEYS[1], ARGV[1]) or {} "
+    "local room = ARGV[2] - #live "
+    "return {live, room > 0 and redis.call('RPOP', KEYS[2], room) or {}}"
+)
 
 _PRESENCE_JSON = TypeAdapter(Presence)
 _ENGINE_JSON = TypeAdapter(EngineId)
@@ -175,6 +181,21 @@ class Broker:
         with _plain_errors():
             self._redis.lpush(name, *(task.envelope(name) for task in tasks))
 
+    def take(self, engine: EngineId, live: int, total: int) -> list[tuple[Queue, Task]]:
+        """Take up to *live* live tasks, and then bulk ones while there are fewer than *total*."""
+        queues = _live_then_bulk(engine)
+        with _plain_errors():
+            taken = self._redis.eval(_TAKE, 2, *queues, live, total)
+        by_queue = zip(queues.values(), taken, strict=True)
+        return [(queue, task) for queue, envelopes in by_queue for task in _tasks(envelopes)]
+
+    def wait_for_task(self, engine: EngineId, seconds: float) -> list[tuple[Queue, Task]]:
+        """Take the next task, if one comes in time."""
+        queues = _live_then_bulk(engine)
+        with _plain_errors():
+            name, *envelopes = self._redis.brpop(list(queues), seconds) or [b""]
+        return [(queues[name], task) for task in _tasks(envelopes)]
+
     def lengths(self, names: Sequence[str]) -> list[int]:
         calls = self._redis.pipeline(transaction=False)
         for name in names:
@@ -243,6 +264,18 @@ class Broker:
                     f"{'.'.join(map(str, OLDEST_REDIS))} or later. Upgrade it, or use another."
                 )
         self._is_version_checked = True
+
+
+def _live_then_bulk(engine: EngineId) -> dict[bytes, Queue]:
+    return {queue_name(engine, queue).encode(): queue for queue in (Queue.LIVE, Queue.BULK)}
+
+
+def _tasks(envelopes: Sequence[bytes]) -> Iterator[Task]:
+    for envelope in envelopes:
+        try:
+            yield Task.from_envelope(envelope)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            log.warning("Dropped an unreadable task")
 
 
 def _read(post: bytes) -> list[Message]:
