@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from plymill.cluster.ledger import positions
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.events import stored
+from plymill.cluster.ledger.events import outdated, stored
 from plymill.engine.tablebase import probe
 from plymill.events.report import EventReport
 from plymill.events.screening.report import Screening
@@ -33,14 +33,14 @@ def screening_of(
     database: Database, owner: str, event_id: str, wait: float = 0
 ) -> Screening | None:
     """Return the screening, or None until the search has ended and it has been made."""
+    head = stored.head(database, owner, event_id)
+    if head.screening_version != head.version and not head.is_screening_asked_for:
+        outdated.want_screening(database, event_id)
     head = _head(database, owner, event_id, wait, lambda head: head.needs_screening)
     if head.screening_version == head.version:
         return _screening(database, owner, event_id, head.version)
     if not head.event.batches:
-        raise ConflictError(
-            "No searched games are left to screen: the event was made without the engine, "
-            "or its batches have been deleted."
-        )
+        raise ConflictError("The event has no searched games to screen. Search it first.")
     if head.fault:
         raise PlymillError(head.fault)
     return None

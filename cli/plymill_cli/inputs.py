@@ -29,12 +29,14 @@ def with_bounds(files: Sequence[Path], since: str | None, most: str | None) -> l
     return [bounded.get(file, file) for file in files]
 
 
-def open_sources(files: Sequence[Path]) -> "list[Source]":
+def open_sources(files: Sequence[Path], *, is_event: bool = False) -> "list[Source]":
     """Return each file's name and how to open it. A folder stands for the game files in it."""
     from plymill.reading.sources import sources_of
+    from plymill.reading.unpack import EVENT_NAMES, GAME_NAMES
 
     piped: Source = ("standard input", _open_standard_input)
-    return sources_of([piped if file == STANDARD_INPUT else file for file in files], say)
+    named = [piped if file == STANDARD_INPUT else file for file in files]
+    return sources_of(named, say, names=EVENT_NAMES if is_event else GAME_NAMES)
 
 
 def read_inputs(files: Sequence[Path]) -> "Iterator[Game]":

@@ -25,8 +25,8 @@ from ops.harness.games import calm_records
 from ops.harness.waiting import wait_for
 from plymill.cluster.ledger import intake, listing, states
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.events import edits, stored
-from plymill.cluster.ledger.events.content import Content, Searching
+from plymill.cluster.ledger.events import edits, rows, stored
+from plymill.cluster.ledger.events.content import Searching, Setup
 from plymill.cluster.ledger.keys import KEYLESS
 from plymill.cluster.ledger.schema import games as games_table
 from plymill.cluster.ledger.schema import pack
@@ -34,6 +34,8 @@ from plymill.cluster.ledger.shares import Quota
 from plymill.cluster.ledger.states import NewGame, Outcome
 from plymill.cluster.ledger.summaries import summary_as_read, summary_as_scored
 from plymill.events.rules import Rules
+from plymill.events.uploads import Upload
+from plymill.events.versions import Version
 from plymill.model.batch import Queue
 from plymill.model.choices import DEFAULT_MODEL, ModelName
 from plymill.model.game import Game
@@ -70,13 +72,13 @@ def _fill_batch(database: Database, games: Sequence[Game], count: int) -> str:
     return intake.submit(database, order, ROOMY, intake.Chunk(new, is_last=True))
 
 
-def _event_games(games: Sequence[Game], count: int) -> Iterator[edits.UploadedGame]:
+def _event_games(games: Sequence[Game], count: int) -> Iterator[Version]:
     boards, source = max(1, count // ROUNDS), cycle(games)
     for round_ in range(1, ROUNDS + 1):
         players = dice.sample(range(2 * boards), 2 * boards)
         for board in range(boards):
             tags = _tags(*players[2 * board : 2 * board + 2]) | {"Round": f"{round_}.{board + 1}"}
-            uploaded = edits.UploadedGame.of(replace(next(source), tags=tags))
+            uploaded = rows.uploaded(replace(next(source), tags=tags))
             # Games with the same moves would be set aside as copies.
             yield replace(uploaded, entry=replace(uploaded.entry, moves_digest=tags["Round"]))
 
@@ -100,8 +102,10 @@ def fill(database: Database, records: Sequence[Record], count: int, in_event: in
     """Return the ids of a batch of *count* games, and of an event beside it."""
     games = [replace(game_of_record(record), analysis=None) for record in records]
     batch = _fill_batch(database, games, count)
-    content = Content(Rules(), Searching(f"depth-{DEPTH}", DEFAULT_MODEL))
-    event = edits.create(database, KEYLESS, ROOMY, content, [*_event_games(games, in_event)])
+    setup = Setup(Rules(), Searching(f"depth-{DEPTH}", DEFAULT_MODEL))
+    event = edits.create(
+        database, KEYLESS, ROOMY, setup, Upload([[*_event_games(games, in_event)]])
+    )
     for batch_id in (batch, *stored.head(database, KEYLESS, event).event.batches):
         _finish(database, batch_id, records)
     return [batch, event]

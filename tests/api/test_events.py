@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -12,6 +13,7 @@ from plymill.events.entries import MAX_GAMES
 from plymill.events.screening.baseline import shipped_baseline
 from plymill.events.screening.report import Conditions
 from tests.events.building import SWISS, games, played_games
+from tests.events.sending import version, whole
 from tests.support import run
 
 GAMES = played_games(SWISS, plies=40)
@@ -137,8 +139,8 @@ def test_an_event_is_its_owners_alone(new_cluster):
     path = create(cluster, games(SWISS))
     other = cluster.new_key()
     calls = ["GET ", "PATCH ", "DELETE ", "POST /games", "PUT /overrides", "PUT /baseline"]
-    calls += [f"GET /{part}" for part in ("report", "overrides", "screening", "changes")]
-    calls.append("POST /overrides?player=1")
+    calls += [f"GET /{part}" for part in ("report", "overrides", "screening", "changes", "history")]
+    calls += ["POST /overrides?player=1", "POST /undo", "POST /search"]
 
     for method, part in (call.split(" ") for call in calls):
         assert cluster.http.request(method, path + part, headers=other).status_code == 404
@@ -149,3 +151,143 @@ def test_an_event_of_too_many_games_is_refused(cluster):
     refusal = cluster.http.post("/v1/events", content='[Event "Big"]\n\n*\n' * (MAX_GAMES + 1))
 
     assert (refusal.status_code, "15,000 games" in refusal.text) == (413, True)
+
+
+class Sent:
+    """An event without the engine, and what is sent to it."""
+
+    def __init__(self, cluster, pgn):
+        self.http, self.path = cluster.http, create(cluster, pgn)
+
+    def post(self, part, content=None, **query):
+        return self.http.post(f"{self.path}/{part}", content=content, params=query)
+
+    def get(self, part="report", **query):
+        return self.http.get(f"{self.path}/{part}", params=query).json()
+
+    def games(self):
+        return [(g["round"], g["result"], g["kind"], g["plies"]) for g in self.get()["games"]]
+
+    def errors(self, code):
+        return [each["message"] for each in self.get()["faults"] if each["code"] == code]
+
+
+def test_a_game_whose_round_tag_is_filled_in_replaces_itself(cluster):
+    event = Sent(cluster, whole(*range(8)) + version(8, round=None))
+
+    event.post("games", version(8))
+
+    assert event.games() == Sent(cluster, whole(*range(9))).games()
+
+
+def test_a_round_with_the_last_rounds_number_is_held_back_with_what_it_would_replace(cluster):
+    event = Sent(cluster, whole(*range(6)))
+    before = event.games()
+
+    held_back = event.post("games", whole(6, 7, 8, round="2")).json()["held_back"]
+
+    assert (event.games(), len(event.errors("held_back"))) == (before, 3)
+    assert "Fay - Eve (0-1, 8 moves)" in held_back[0]["would_replace"]
+    event.post("games", whole(6, 7, 8))
+    assert (len(event.games()), event.errors("held_back")) == (9, [])
+
+
+def test_an_early_snapshot_of_a_finished_round_changes_nothing(cluster):
+    event = Sent(cluster, whole(*range(6)))
+    before = event.get()
+
+    edit = event.post("games", whole(3, 4, 5, plies=6, result="*")).json()
+
+    assert (event.get(), edit["revision"], len(edit["held_back"])) == (before, None, 3)
+
+
+def test_a_result_without_moves_changes_the_result_and_is_previewed_and_undone(cluster):
+    event = Sent(cluster, whole(*range(6)))
+    before, correction = event.get(), version(0, plies=0, result="0-1")
+
+    preview = event.post("games", correction, preview=True).json()
+    assert event.get() == before
+    edit = event.post("games", correction).json()
+
+    assert (event.games()[0], preview["changes"]) == ((1, "0-1", "played", 16), edit["changes"])
+    event.post("undo").raise_for_status()
+    assert event.get() == before
+    assert [(each["action"], each["is_undone"]) for each in event.get("history")["edits"]] == [
+        ("Undo edit 2", False),
+        ("Correct 1 game of round 1", True),
+        ("Make the event of 6 games", False),
+    ]
+    assert event.get("changes", revision=2)["changes"] == edit["changes"]
+
+
+def test_a_round_of_bare_results_is_played(cluster):
+    event = Sent(cluster, whole(*range(6)))
+
+    event.post("games", whole(6, 7, 8, plies=0))
+
+    assert {kind for _, _, kind, _ in event.games()} == {"played"}
+
+
+@pytest.mark.parametrize("opponent", ["", "Dan"])
+def test_a_result_override_belongs_to_its_pairing_and_is_reported_when_that_is_gone(
+    cluster, opponent
+):
+    event, row = Sent(cluster, whole(0, 1)), f"player,round,result,opponent\nAnn,1,loss,{opponent}"
+    cluster.http.put(f"{event.path}/overrides", content=row).raise_for_status()
+
+    event.post("games", games("1 Ann Bob 1-0\n1 Eve Dan 1-0"), replace="rounds")
+    cluster.http.put(f"{event.path}/overrides", content=row).raise_for_status()
+
+    assert event.games() == [(1, "1-0", "played", 2)] * 2
+    assert 'given for the game against "Dan"' in event.errors("unused_override")[0].replace(
+        "“", '"'
+    ).replace("”", '"').replace("'", '"')
+
+
+def test_a_new_name_that_joins_two_fide_ids_is_refused(cluster):
+    event = Sent(cluster, version(0, WhiteFideId="11") + version(1, BlackFideId="22"))
+    before = event.get()
+
+    one = event.post("overrides", player="11", new_name="Bob")
+    whole_file = cluster.http.put(f"{event.path}/overrides", content="player,new_name\nAnn,Bob")
+
+    for refusal in (one, whole_file):
+        assert (refusal.status_code, "FIDE ids, 11 and 22" in refusal.text) == (422, True)
+    assert event.get() == before
+
+
+def test_an_event_is_searched_later_and_its_batch_is_not_deleted(cluster):
+    event = Sent(cluster, version(0))
+
+    assert event.post("search", depth=1).json()["queued_games"] == 1
+
+    wait_for(lambda: cluster.http.get(event.path).json()["status"] == "done", "the event")
+    [batch] = cluster.http.get(event.path).json()["batches"]
+    assert cluster.http.delete(f"/v1/batches/{batch}").status_code == 409
+    assert cluster.http.get(f"/v1/games/{event.get()['games'][0]['id']}").json()["status"] == "done"
+
+
+def test_many_edits_at_once_are_all_kept(cluster):
+    event = Sent(cluster, version(0))
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda number: event.post("games", version(number)), range(1, 9)))
+
+    assert (len(event.games()), len(event.get("history")["edits"])) == (9, 9)
+
+
+def test_the_command_previews_undoes_and_lists_edits(cluster, tmp_path):
+    event, fix = Sent(cluster, whole(0, 1, 2)), tmp_path / "fix.pgn"
+    fix.write_text(version(0, plies=0, result="0-1"))
+
+    def command(*words):
+        return run("event", "--update", event.path.split("/")[-1], *words, server=cluster.url)
+
+    preview = command(fix, "--preview")
+    assert ("result 1-0 → 0-1" in preview.stderr, event.games()[0][1]) == (True, "1-0")
+    event.post("games", fix.read_text())
+    listed = command("--undo", "last", "--history")
+    assert ("Correct 1 game of round 1 (undone)" in listed.stdout, event.games()[0][1]) == (
+        True,
+        "1-0",
+    )

@@ -6,7 +6,8 @@ from contextlib import closing
 from itertools import count
 
 from ops.harness.games import random_games
-from plymill.cluster.ledger import aggregators, batches, cluster, intake, outdated
+from plymill.cluster.ledger import aggregators, batches, cluster, intake
+from plymill.cluster.ledger.events import outdated
 from plymill.cluster.ledger.shares import Quota
 from plymill.cluster.messages import Result, Task, TaskId
 from plymill.engine.locate import find_engine

@@ -1,48 +1,59 @@
 import io
+import random
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
 from sqlalchemy import update
 
-from plymill.cluster.ledger import batches, outdated, retention
+from plymill.cluster.ledger import batches, results, retention
 from plymill.cluster.ledger.batches import retry
-from plymill.cluster.ledger.events import edits, stored, updates
-from plymill.cluster.ledger.events.content import Content, Searching
-from plymill.cluster.ledger.events.edits import UploadedGame
+from plymill.cluster.ledger.events import edits, outdated, rows, stored, updates
+from plymill.cluster.ledger.events.content import Searching, Setup
 from plymill.cluster.ledger.events.schema import events
 from plymill.cluster.ledger.intake import Idempotency
 from plymill.cluster.ledger.schema import pack
 from plymill.cluster.ledger.shares import Quota
 from plymill.events.choices import Replace
-from plymill.events.overrides import Override
+from plymill.events.corrections import with_overrides
+from plymill.events.overrides import Override, Ruling
 from plymill.events.rules import Rules
+from plymill.events.uploads import Upload
 from plymill.model.errors import ConflictError, LimitError, NotFoundError, PlymillError
 from plymill.model.record import RatingEstimate
 from plymill.reading.limits import Limits
 from plymill.reading.read import read_games
-from plymill_api.reports import report_of
+from plymill_api.reports import report_of, screening_of
 from plymill_workers.event_updater import update_event
 from tests.events.building import by_name, faults, played_games
+from tests.events.sending import any_file, doubled
 
 GAMES = played_games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n2 Bob Cat 0-1\n2 Dan Ann 0-1", plies=40)
 ROUND_1, ROUND_2 = "".join(GAMES[:2]), "".join(GAMES[2:])
-CONTENT = Content(Rules(), Searching("depth-4", "lichess"))
+SETUP = Setup(Rules(), Searching("depth-4", "lichess"))
 
 
 def uploaded(pgn):
-    return [UploadedGame.of(game) for game in read_games(io.BytesIO(pgn.encode()), Limits())]
+    games = read_games(io.BytesIO(pgn.encode()), Limits())
+    return Upload([[rows.uploaded(game) for game in games]])
 
 
 class Organiser:
-    def __init__(self, ledger):
+    def __init__(self, ledger, setup=SETUP, pgn=ROUND_1):
         self.ledger = ledger
-        self.id = edits.create(ledger.database, "ann", ledger.roomy, CONTENT, uploaded(ROUND_1))
+        self.id = edits.create(ledger.database, "ann", ledger.roomy, setup, uploaded(pgn))
         self.event = (ledger.database, "ann", self.id)
+        self.editor = edits.Editor(*self.event, ledger.roomy)
 
-    def add(self, pgn, quota=None):
-        quota = quota or self.ledger.roomy
-        return edits.add_games(*self.event, quota, uploaded(pgn), Replace.ROUNDS)
+    def add(self, pgn, replaced="rounds", **details):
+        return replace(self.editor, **details).add_files(uploaded(pgn), Replace(replaced))
+
+    def override(self, *overrides):
+        return self.editor.amend(
+            "Override",
+            lambda old: replace(old.setup, overrides=with_overrides(old.inputs, overrides)),
+        )
 
     def summary(self):
         return stored.head(*self.event).event
@@ -72,8 +83,7 @@ def test_standings_are_stored_at_once_and_play_follows_the_search(ledger, organi
 
 
 def test_a_corrected_round_queues_only_what_changed_and_keeps_the_overrides(ledger, organiser):
-    overrides = (Override("Ann", k=40),)
-    edits.amend(*organiser.event, lambda old: replace(old, overrides=overrides))
+    organiser.override(Override("Ann", k=40))
     assert organiser.add(ROUND_2).queued_games == 2
     ledger.work_off()
     before = organiser.report()
@@ -84,7 +94,7 @@ def test_a_corrected_round_queues_only_what_changed_and_keeps_the_overrides(ledg
     assert ("result", "1-0", "0-1") in [
         (each.what, each.before, each.after) for each in edit.changes
     ]
-    assert stored.last_edit(*organiser.event) == edit
+    assert stored.edit(*organiser.event).changes == edit.changes
     # Its moves are the same, so the cache has them all.
     assert ledger.work_off() == 0
     after = organiser.report()
@@ -93,39 +103,116 @@ def test_a_corrected_round_queues_only_what_changed_and_keeps_the_overrides(ledg
 
 
 def test_a_starters_untouched_row_is_no_fault_once_the_games_spell_the_name_anew(organiser):
-    edits.amend(*organiser.event, lambda old: replace(old, overrides=(Override("Ann"),)))
+    organiser.override(Override("Ann"))
 
     organiser.add(ROUND_1.replace("Ann", "Anna"))
 
     assert faults(organiser.report(), "unused_override") == []
 
 
-def test_a_batch_whose_games_are_all_replaced_goes(ledger, organiser):
-    (old,) = organiser.summary().batches
+def test_an_event_owns_its_games_until_it_is_deleted(ledger, organiser):
+    ledger.work_off()
+    [batch_id] = organiser.summary().batches
+    with ledger.database.writing() as connection:
+        connection.execute(update(events).values(changed_at=time.time() + 1000))
 
+    with pytest.raises(ConflictError, match=organiser.id):
+        batches.remove(ledger.database, "ann", batch_id)
+    retention.sweep(ledger.database, keep_seconds=1e-6, max_cached_units=1000)
+
+    assert results.of_game(ledger.database, "ann", organiser.report().games[0].id).record.moves
     organiser.add(ROUND_1.replace("1-0", "0-1"))
+    stored.remove(*organiser.event)
+    assert batches.page(ledger.database, "ann", None, 10)[0] == []
 
-    with pytest.raises(NotFoundError):
-        ledger.batch(old)
 
+def test_an_event_is_searched_later_and_both_that_and_a_correction_can_be_undone(ledger):
+    organiser = Organiser(ledger, Setup(Rules()))
+    unsearched = organiser.report()
 
-def test_an_event_outlives_its_batch_and_sending_the_round_again_restores_it(ledger, organiser):
+    assert organiser.editor.search(SETUP.searching).queued_games == 2
+    ledger.work_off()
+    searched = organiser.report()
+    organiser.add(GAMES[0].replace("1-0", "0-1"))
     ledger.work_off()
     organiser.report()
-    organiser.add(ROUND_2)
-    for batch_id in organiser.summary().batches:
-        batches.remove(ledger.database, "ann", batch_id)
 
-    report = organiser.report()
+    assert (searched.search.done, organiser.editor.undo().queued_games) == (2, 0)
+    assert organiser.report() == searched
+    organiser.editor.undo()
+    assert organiser.report() == unsearched
+    with pytest.raises(ConflictError, match="no edit to undo"):
+        organiser.editor.undo()
 
-    assert [(game.id, game.status) for game in report.games[1:3]] == [
-        (None, "done"),
-        (None, "cancelled"),
-    ]
-    assert (len(faults(report, "not_analysed")), organiser.summary().status) == (2, "done")
-    assert organiser.add(ROUND_2).queued_games == 2
+
+def test_an_earlier_edit_is_undone_and_the_later_ones_stay(ledger):
+    organiser = Organiser(ledger, Setup(Rules()))
+    wrong = organiser.add(GAMES[0].replace("1-0", "0-1"), "auto").revision
+    rated = organiser.override(Override("Ann", rating=1500)).revision
+    added = organiser.add(ROUND_2).revision
+    organiser.add(GAMES[2].replace("0-1", "1-0"), "auto")
+
+    undo = organiser.editor.undo(wrong).revision
+    organiser.editor.undo(rated)
+
+    ann = by_name(organiser.report())["Ann"]
+    assert (ann.points, ann.rating, ann.games) == (2, 2400, 2)
+    with pytest.raises(ConflictError, match="A later edit has changed the same games"):
+        organiser.editor.undo(added)
+    with pytest.raises(ConflictError, match="undone already"):
+        organiser.editor.undo(wrong)
+    organiser.editor.undo(undo)
+    assert by_name(organiser.report())["Ann"].points == 1
+    history = stored.history(*organiser.event, None, 20)
+    assert [each.revision for each in history.edits if each.is_undone] == [undo, rated]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_is_sent_no_pairing_has_two_games_and_undo_gives_back_each_report(ledger, seed):
+    dice, organiser = random.Random(seed), Organiser(ledger, Setup(Rules()))
+    reports = [organiser.report()]
+    for _ in range(12):
+        if dice.random() < 0.2:
+            edit = organiser.override(Override("Ann", round=1, result=dice.choice(list(Ruling))))
+        else:
+            sent, how = any_file(dice), dice.choice(["auto", "auto", *Replace])
+            preview = organiser.add(sent, how, is_preview=True)
+            assert organiser.report() == reports[-1]
+            edit = organiser.add(sent, how)
+            assert (preview.changes, preview.held_back) == (edit.changes, edit.held_back)
+        reports += [organiser.report()] * bool(edit.revision)
+        assert doubled(reports[-1]) == []
+
+    for earlier in reversed(reports[:-1]):
+        organiser.editor.undo()
+        assert organiser.report() == earlier
+
+
+def test_an_event_is_screened_after_an_edit_only_if_somebody_asks(ledger, organiser):
     ledger.work_off()
-    assert organiser.report().search.done == 4
+    organiser.report()
+    organiser.override(Override("Ann", rating=1500))
+    organiser.report()
+    assert (outdated.due(ledger.database), stored.head(*organiser.event).needs_screening) == (
+        [],
+        True,
+    )
+
+    assert screening_of(*organiser.event) is None
+    organiser.report()
+
+    assert screening_of(*organiser.event)
+
+
+def test_one_aggregator_at_a_time_claims_an_event_and_another_takes_over(ledger, organiser):
+    database = ledger.database
+
+    assert [outdated.claim(database, organiser.id) for _ in range(2)] == [True, False]
+    organiser.add(ROUND_2)
+    assert outdated.due(database) == []
+
+    outdated.hold(database, [organiser.id], -1)
+    assert outdated.claim(database, organiser.id)
 
 
 def test_a_cancelled_round_that_is_retried_gives_the_figures_of_a_calm_one(ledger, organiser):
@@ -134,6 +221,7 @@ def test_a_cancelled_round_that_is_retried_gives_the_figures_of_a_calm_one(ledge
     assert organiser.report().search.done == 0
 
     retry(ledger.database, "ann", batch_id, ledger.roomy)
+    outdated.add_event_of(ledger.database, batch_id)
     assert organiser.summary().status == "searching"
     calm = Organiser(ledger)
     ledger.work_off()
@@ -150,27 +238,31 @@ def test_a_cancelled_round_is_searched_when_it_is_sent_again(ledger, organiser):
 
 def test_a_round_past_the_quota_leaves_the_event_as_it_was(organiser):
     with pytest.raises(LimitError):
-        organiser.add(ROUND_2, Quota(pending_games=1, unread_uploads=1))
+        organiser.add(ROUND_2, quota=Quota(pending_games=1, unread_uploads=1))
 
     assert (organiser.summary().games, len(organiser.summary().batches)) == (2, 1)
 
 
-def test_of_two_edits_at_once_the_slower_is_refused(organiser):
-    def overtaken(content):
-        organiser.add(ROUND_2)
-        return content
+def test_two_edits_at_once_lose_neither(organiser, monkeypatch):
+    # As if they came to two processes.
+    monkeypatch.setattr(edits, "_TURNS", [nullcontext()])
+    overtakers = [ROUND_2]
 
-    with pytest.raises(ConflictError):
-        edits.amend(*organiser.event, overtaken)
+    def overtaken(old):
+        while overtakers:
+            organiser.add(overtakers.pop())
+        return replace(old.setup, rules=Rules(name="Renamed"))
 
-    assert organiser.summary().games == 4
+    organiser.editor.amend("Rename", overtaken)
+
+    assert (organiser.summary().games, organiser.summary().name) == (4, "Renamed")
 
 
 def test_an_event_that_is_sent_twice_under_one_key_is_stored_once(ledger):
     def create(digest):
         idempotency = Idempotency("key", digest)
         return edits.create(
-            ledger.database, "ann", ledger.roomy, CONTENT, uploaded(ROUND_1), idempotency
+            ledger.database, "ann", ledger.roomy, SETUP, uploaded(ROUND_1), idempotency
         )
 
     assert create("same") == create("same")
@@ -184,8 +276,12 @@ def test_retention_erases_the_events_that_have_long_been_left_alone(ledger, orga
         connection.execute(update(events).values(changed_at=time.time() - 2000))
     newer = Organiser(ledger)
 
+    [batch_id] = organiser.summary().batches
+
     retention.sweep(ledger.database, keep_seconds=1000, max_cached_units=1000)
 
+    with pytest.raises(NotFoundError):
+        ledger.batch(batch_id)
     assert [event.id for event in stored.page(ledger.database, "ann", None, 10)[0]] == [newer.id]
 
 
@@ -213,17 +309,6 @@ def test_an_event_is_left_alone_once_its_report_and_screening_are_final(ledger, 
 
     assert outdated.due(ledger.database) == []
     assert stored.screening(*organiser.event)
-
-
-def test_an_event_whose_batch_expires_no_longer_links_to_its_games(ledger, organiser):
-    ledger.work_off()
-    assert organiser.report().games[0].id
-    with ledger.database.writing() as connection:
-        connection.execute(update(events).values(changed_at=time.time() + 1000))
-
-    retention.sweep(ledger.database, keep_seconds=1e-6, max_cached_units=1000)
-
-    assert (organiser.report().games[0].id, organiser.summary().status) == (None, "done")
 
 
 def test_an_event_that_is_not_updated_says_why(ledger, organiser, monkeypatch):

@@ -13,7 +13,7 @@ from plymill.cluster.ledger.keyless import Holdings
 from plymill.cluster.ledger.keys import KEYLESS
 from plymill.cluster.ledger.schema import metadata
 from plymill.model.batch import Queue
-from tests.ledger.test_events import CONTENT, ROUND_1, uploaded
+from tests.ledger.test_events import ROUND_1, SETUP, uploaded
 from tests.support import game_of
 
 
@@ -35,7 +35,7 @@ def finish(ledger, sets):
         openings.finish_build(ledger.database)
 
 
-def new_event(ledger, owner, content=CONTENT, **details):
+def new_event(ledger, owner, content=SETUP, **details):
     return edits.create(ledger.database, owner, ledger.roomy, content, uploaded(ROUND_1), **details)
 
 
@@ -99,11 +99,14 @@ def test_a_set_whose_name_is_taken_is_renamed_and_its_events_keep_to_it(ledger, 
     build_set(ledger, key, "club", "d4")
     finish(ledger, sets=3)
     adopted, own = (openings.get(ledger.database, owner, "club") for owner in (KEYLESS, key))
-    searching = replace(CONTENT.searching, openings="club")
-    event = new_event(ledger, KEYLESS, replace(CONTENT, searching=searching))
+    searching = edits.searching(ledger.database, KEYLESS, "depth-4", "lichess", "club")
+    event = new_event(ledger, KEYLESS, replace(SETUP, searching=searching))
 
     assert keyless.adopt(ledger.database, key).renamed == {"club": "club-3"}
 
     assert openings.get(ledger.database, key, "club") == own
     assert openings.get(ledger.database, key, "club-3").contents == adopted.contents
-    assert stored.load(ledger.database, key, event)[1].searching.openings == "club-3"
+    assert (
+        stored.load(ledger.database, key, event)[1].setup.searching.openings
+        == adopted.contents.digest
+    )

@@ -16,8 +16,9 @@ from pathlib import Path
 import chess
 
 from ops.harness.cluster import Cluster
-from plymill.cluster.ledger import intake, keys, openings, outdated, schema
+from plymill.cluster.ledger import intake, keys, openings, schema
 from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.events import outdated
 from plymill.cluster.messages import Failure
 from plymill.engine.locate import find_engine
 from plymill.events.screening.baseline import shipped_baseline

@@ -4,9 +4,8 @@ import logging
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
-from plymill.cluster.ledger import outdated
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.events import updates
+from plymill.cluster.ledger.events import outdated, updates
 from plymill.model.errors import UnavailableError
 from plymill.settings import Settings
 from plymill_workers.children import run_as_child
@@ -25,37 +24,38 @@ log = logging.getLogger(__name__)
 
 
 def update_event(database: Database, owner: str, event_id: str) -> float:
-    """Update an event once, and return the time before which to leave it alone."""
-    started, spent = time.monotonic(), time.thread_time()
+    """Update an event once, and return for how many seconds to leave it alone."""
+    spent = time.thread_time()
     try:
         if updates.update_event(database, owner, event_id):
-            return started
+            return 0
     except UnavailableError:
         raise
     except Exception as error:
         log.exception("An event could not be brought up to date", extra={"event_id": event_id})
         outdated.note_fault(database, event_id, f"A fault in plymill ({type(error).__name__}).")
-        return time.monotonic() + PAUSE_AFTER_FAULT_SECONDS
-    pause = PAUSE_PER_SECOND_OF_WORK * (time.thread_time() - spent)
-    return time.monotonic() + max(pause, SHORTEST_PAUSE_SECONDS)
+        return PAUSE_AFTER_FAULT_SECONDS
+    return max(PAUSE_PER_SECOND_OF_WORK * (time.thread_time() - spent), SHORTEST_PAUSE_SECONDS)
 
 
 def _update_events(_settings: Settings, database: Database) -> None:
-    latest: dict[str, Future[float]] = {}
-    busy_at = time.monotonic()
+    running: dict[str, Future[float]] = {}
+    busy_at = renewed_at = time.monotonic()
     with ThreadPoolExecutor(EVENTS_AT_ONCE) as pool:
         while (now := time.monotonic()) < busy_at + IDLE_SECONDS:
-            latest = {
-                key: each for key, each in latest.items() if not each.done() or each.result() > now
-            }
-            running = [each for each in latest.values() if not each.done()]
+            for event_id in [key for key, each in running.items() if each.done()]:
+                if pause := running.pop(event_id).result():
+                    outdated.hold(database, [event_id], pause)
+            if now > renewed_at + outdated.LEASE_SECONDS / 3:
+                outdated.hold(database, running, outdated.LEASE_SECONDS)
+                renewed_at = now
             for owner, event_id in outdated.due(database):
-                busy_at = now
-                if event_id not in latest and len(running) < EVENTS_AT_ONCE:
-                    latest[event_id] = pool.submit(update_event, database, owner, event_id)
-                    running.append(latest[event_id])
+                has_room = event_id not in running and len(running) < EVENTS_AT_ONCE
+                if has_room and outdated.claim(database, event_id):
+                    running[event_id] = pool.submit(update_event, database, owner, event_id)
             if running:
-                wait(running, POLL_SECONDS, FIRST_COMPLETED)
+                busy_at = now
+                wait(running.values(), POLL_SECONDS, FIRST_COMPLETED)
             else:
                 time.sleep(POLL_SECONDS)
 

@@ -8,12 +8,12 @@ import threading
 from plymill.cluster.ledger import (
     batches,
     openings,
-    outdated,
     rescoring,
     retention,
     uploads,
 )
 from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.events import outdated
 from plymill.settings import Policy, Settings
 from plymill_workers.children import Child
 from plymill_workers.jobs import ONCE, Job, Jobs

@@ -11,10 +11,13 @@ from pydantic import Field
 
 from plymill.cluster.ledger import batches
 from plymill.cluster.ledger.events import stored
+from plymill.cluster.ledger.events.rows import MAX_REVISION
 from plymill.cluster.ledger.summaries import folded, search_words
-from plymill.events.choices import System, TableName
+from plymill.events.choices import NormEvent, System, TableName
+from plymill.events.history import ADVICE
 from plymill.events.overrides import BY_COLOR, Ruling
 from plymill.events.report import Event, EventReport
+from plymill.events.rule_options import as_options
 from plymill.events.screening.report import ScreeningRow, Unmeasured
 from plymill.events.tiebreaks.codes import BASES
 from plymill.model.batch import Batch, PositionCounts
@@ -57,6 +60,11 @@ TABS: dict[Tab, tuple[TableName, ...]] = {
 
 class Paging(PageQuery):
     page: int = Field(1, ge=1)
+
+
+class EditQuery(Paging):
+    revision: int | None = Field(None, ge=0, le=MAX_REVISION)
+    before: int | None = Field(None, ge=0)
 
 
 class ReportQuery(Paging):
@@ -205,9 +213,9 @@ def corrections_page(
     event_id: str,
     service: TheService,
     owner: Owner,
-    query: Annotated[Paging, Query()],
+    query: Annotated[EditQuery, Query()],
 ) -> HTMLResponse:
-    edit = stored.last_edit(service.database, owner, event_id)
+    edit = stored.edit(service.database, owner, event_id, query.revision)
     changes, number, pages = paged(edit.changes, query.page, PAGE_ROWS)
     return page(
         request,
@@ -215,10 +223,15 @@ def corrections_page(
         **_common(service, owner, event_id),
         query=query,
         edit=edit,
+        advice=ADVICE,
+        history=stored.history(service.database, owner, event_id, query.before, RECENT),
+        choices=search_choices(service.policy, PresetName.QUICK),
         changes=tables.changes_table(changes),
         number=number,
         pages=pages,
         results=[each for each in Ruling if each not in BY_COLOR],
+        norm_events=list(NormEvent),
+        given=as_options(stored.rules(service.database, owner, event_id)),
         systems=list(System),
         tiebreaks=list(BASES),
         time_controls=list(TimeControl),

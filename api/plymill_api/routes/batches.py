@@ -14,6 +14,7 @@ from pydantic import Field
 from plymill.cluster import webhook
 from plymill.cluster.ledger import batches, intake, results
 from plymill.cluster.ledger.batches import AcceptedBatch
+from plymill.cluster.ledger.events import outdated
 from plymill.model.batch import MAX_NAME_CHARACTERS, Batch, BatchPage, Queue, unread_reports
 from plymill.model.choices import ModelName
 from plymill.model.errors import InputError
@@ -166,12 +167,15 @@ def retry_batch(
 ) -> Batch:
     """Go on with the games that failed or were cancelled, and with what was left unread."""
     batches.retry(service.database, owner, batch_id, service.quota)
+    outdated.add_event_of(service.database, batch_id)
     background.add_task(service.wake_aggregator)
     return batches.get(service.database, owner, batch_id)
 
 
-@router.delete("/{batch_id}", status_code=HTTPStatus.NO_CONTENT, responses=documented(404, 507))
+@router.delete(
+    "/{batch_id}", status_code=HTTPStatus.NO_CONTENT, responses=documented(404, 409, 507)
+)
 def delete_batch(batch_id: str, service: TheService, owner: Owner) -> None:
-    """Erase the batch and its games, finished or not."""
+    """Erase the batch and its games, finished or not. An event's own goes with the event."""
     batches.remove(service.database, owner, batch_id)
     log.info("Deleted a batch", extra={"batch": batch_id})

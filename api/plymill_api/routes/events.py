@@ -1,6 +1,7 @@
 """Events, with their reports, overrides and screenings. Their games are searched as batches."""
 
 import logging
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from http import HTTPStatus
 from typing import Annotated
@@ -10,17 +11,19 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from plymill.cluster.ledger.events import edits, stored
-from plymill.cluster.ledger.events.content import Content, Searching
-from plymill.cluster.ledger.events.edits import UploadedGame
+from plymill.cluster.ledger.events import edits, rows, stored
+from plymill.cluster.ledger.events.content import Content, Searching, Setup
 from plymill.events import overrides
-from plymill.events.choices import EventFormat, Replace, System, TableName
-from plymill.events.corrections import starter, with_override
-from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS, refuse_oversized_event, within_limit
-from plymill.events.report import Edit, Event, EventReport
-from plymill.events.rules import Rules, parse_tiebreaks
+from plymill.events.choices import EventFormat, NormEvent, Replace, System, TableName
+from plymill.events.corrections import starter, with_override, with_overrides
+from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS, refuse_oversized_event
+from plymill.events.history import Edit, History
+from plymill.events.report import Event, EventReport
+from plymill.events.rule_options import with_options
+from plymill.events.rules import Rules
 from plymill.events.screening.baseline import MAX_BASELINE_BYTES, read_baseline
 from plymill.events.screening.report import Screening
+from plymill.events.uploads import Upload, read_upload
 from plymill.model.batch import MAX_NAME_CHARACTERS
 from plymill.model.errors import NotFoundError
 from plymill.model.tags import MAX_RATING
@@ -43,35 +46,60 @@ log = logging.getLogger(__name__)
 # Proxies often cut at 60 seconds.
 WAIT_SECONDS = 25.0
 
+Revision = Annotated[int, Field(ge=0, le=rows.MAX_REVISION)]
+
 
 class RuleOptions(Options):
     name: str | None = Field(None, max_length=MAX_NAME_CHARACTERS, pattern=ONE_LINE)
-    tiebreaks: str | None = Field(None, max_length=200, description="In order, with commas.")
+    tiebreaks: str | None = Field(
+        None, max_length=1500, description="In order, with commas, as in `BH-C1,ARO-C1`."
+    )
+    team_tiebreaks: str | None = Field(None, max_length=1500, description="After match points.")
+    scoring: str | None = Field(None, max_length=50, description="As in `3-1-0`.")
+    match_scoring: str | None = Field(None, max_length=50, description="By default, `2-1-0`.")
     system: System | None = Field(None, description="By default, as the pairings suggest.")
     time_control: TimeControl | None = None
+    prizes: str | None = Field(
+        None, max_length=2000, description="As in `open: 500 300; U1800: 100; women U16: 50`."
+    )
+    norm_event: NormEvent | None = Field(None, description="Where FIDE eases the rules on norms.")
 
     def over(self, rules: Rules) -> Rules:
-        """Return *rules* with those that are given here in their place."""
-        given = self.tiebreaks
-        return Rules(
-            name=self.name or rules.name,
-            tiebreaks=rules.tiebreaks if given is None else parse_tiebreaks(given),
-            system=self.system or rules.system,
-            time_control=self.time_control or rules.time_control,
-        )
+        return with_options(rules, dict(self))
 
 
 class EventOptions(RuleOptions, SearchOptions):
     engine: bool = Field(True, description="False leaves out all that needs a search.")
 
 
-class AddOptions(Options):
+class EditOptions(Options):
+    preview: bool = Field(False, description="Tell what would change, and change nothing.")
+
+
+class AddOptions(EditOptions):
     replace: Replace = Field(
         Replace.AUTO,
-        description="What these games stand in place of: all games of their rounds, those of the "
-        "same players and Round tag, or the whole event. `auto` is the second, and any other game "
-        "that one of their players had in that round.",
+        description="What these games stand in place of. `auto`: their own earlier versions, and "
+        "what would cost a game or its moves is held back. `players`: also their players' other "
+        "games in that round. `rounds`: their whole rounds. `games`: their earlier versions, even "
+        "fuller ones. `all`: the whole event.",
     )
+
+
+class ChangeOptions(RuleOptions, EditOptions):
+    pass
+
+
+class LaterSearchOptions(SearchOptions, EditOptions):
+    pass
+
+
+class UndoOptions(EditOptions):
+    revision: Revision | None = Field(None, description="By default, the latest edit in force.")
+
+
+class ChangesOptions(Options):
+    revision: Revision | None = Field(None, description="By default, the latest edit.")
 
 
 class EventPage(BaseModel):
@@ -94,12 +122,8 @@ async def create_event(
     options: Annotated[EventOptions, Query()],
     idempotency_key: IdempotencyKey = None,
 ) -> Event:
-    """Make one event of all the games sent. Its standings and ratings are ready on the answer."""
-    searching = None
-    if options.engine:
-        preset = options.allowed_preset(service.policy).name
-        searching = Searching(preset, options.model, options.openings)
-    content = Content(options.over(Rules()), searching)
+    """Make one event of all the files sent. Its standings and ratings are ready on the answer."""
+    rules = options.over(Rules())
 
     def store(body: bodies.Upload) -> Event:
         if options.engine:
@@ -107,14 +131,15 @@ async def create_event(
         idempotency = body.idempotency(
             idempotency_key, options.model_dump_json(exclude_defaults=True)
         )
-        database, quota = service.database, service.quota
-        event_id = edits.create(database, owner, quota, content, _read(service, body), idempotency)
-        return stored.head(database, owner, event_id).event
+        setup = Setup(rules, _searching(service, owner, options) if options.engine else None)
+        with _read(service, body) as upload:
+            made = edits.create(service.database, owner, service.quota, setup, upload, idempotency)
+        return stored.head(service.database, owner, made).event
 
     async with bodies.receive_games(request, service.limits) as body:
         event = await run_in_threadpool(store, body)
     log.info("Made an event", extra={"event_id": event.id})
-    background.add_task(_wake, service, event)
+    background.add_task(service.wake_aggregator)
     response.headers["Location"] = f"/v1/events/{event.id}"
     return event
 
@@ -132,28 +157,55 @@ async def add_event_games(
     owner: Owner,
     options: Annotated[AddOptions, Query()],
 ) -> Edit:
-    """Add a round, or correct one, and get the difference. Only what changed is searched."""
-    database, quota = service.database, service.quota
+    """Add or correct games, a TRF or a rating list. Only what changed is searched."""
+    editor = _editor(service, owner, event_id, options)
 
     def store(body: bodies.Upload) -> Edit:
-        games = _read(service, body)
-        edit = edits.add_games(database, owner, event_id, quota, games, options.replace)
-        background.add_task(_wake, service, stored.head(database, owner, event_id).event)
-        return edit
+        with _read(service, body) as upload:
+            return editor.add_files(upload, options.replace)
 
-    await run_in_threadpool(stored.head, database, owner, event_id)
+    await run_in_threadpool(stored.head, service.database, owner, event_id)
     async with bodies.receive_games(request, service.limits) as body:
-        return await run_in_threadpool(store, body)
+        edit = await run_in_threadpool(store, body)
+    background.add_task(service.wake_aggregator)
+    return edit
 
 
-def _read(service: Service, body: bodies.Upload) -> list[UploadedGame]:
+@router.post("/{event_id}/search", responses=documented(404, 409, 429, 507))
+def search_event(
+    event_id: str,
+    background: BackgroundTasks,
+    service: TheService,
+    owner: Owner,
+    options: Annotated[LaterSearchOptions, Query()],
+) -> Edit:
+    """Search an event that was made without the engine, or search it in another way."""
+    editor = _editor(service, owner, event_id, options)
+    edit = editor.search(_searching(service, owner, options))
+    background.add_task(service.wake_aggregator)
+    return edit
+
+
+@router.post("/{event_id}/undo", responses=documented(404, 409, 429, 507))
+def undo_event_edit(
+    event_id: str, service: TheService, owner: Owner, options: Annotated[UndoOptions, Query()]
+) -> Edit:
+    """Take back one edit. Later edits stay, and the undo is an edit that can be undone too."""
+    return _editor(service, owner, event_id, options).undo(options.revision)
+
+
+def _editor(service: Service, owner: str, event_id: str, options: EditOptions) -> edits.Editor:
+    return edits.Editor(service.database, owner, event_id, service.quota, options.preview)
+
+
+def _searching(service: Service, owner: str, options: SearchOptions) -> Searching:
+    preset = options.allowed_preset(service.policy).name
+    return edits.searching(service.database, owner, preset, options.model, options.openings)
+
+
+def _read(service: Service, body: bodies.Upload) -> AbstractContextManager[Upload]:
     refuse_oversized_event(body.sources(), service.limits)
-    return [UploadedGame.of(game) for game in within_limit(body.games(service.limits))]
-
-
-def _wake(service: Service, event: Event) -> None:
-    if event.pending_games:
-        service.wake_aggregator()
+    return read_upload(body.sources(), service.limits, rows.uploaded, shares_limits=True)
 
 
 @router.get("")
@@ -172,20 +224,28 @@ def get_event(event_id: str, service: TheService, owner: Owner) -> Event:
 
 @router.patch("/{event_id}", responses=documented(404, 409, 507))
 def change_event(
-    event_id: str, service: TheService, owner: Owner, options: Annotated[RuleOptions, Query()]
+    event_id: str, service: TheService, owner: Owner, options: Annotated[ChangeOptions, Query()]
 ) -> Edit:
-    """Change the name, the tie-breaks, the system or the time control."""
-
-    def change(content: Content) -> Content:
-        return replace(content, rules=options.over(content.rules))
-
-    return edits.amend(service.database, owner, event_id, change)
+    """Change the name or the rules."""
+    return _editor(service, owner, event_id, options).amend(
+        "Change the rules", lambda old: replace(old.setup, rules=options.over(old.setup.rules))
+    )
 
 
 @router.get("/{event_id}/changes", responses=documented(404))
-def get_event_changes(event_id: str, service: TheService, owner: Owner) -> Edit:
-    """Get what the latest change to the event brought about."""
-    return stored.last_edit(service.database, owner, event_id)
+def get_event_changes(
+    event_id: str, service: TheService, owner: Owner, options: Annotated[ChangesOptions, Query()]
+) -> Edit:
+    """Get what an edit of the event brought about."""
+    return stored.edit(service.database, owner, event_id, options.revision)
+
+
+@router.get("/{event_id}/history", responses=documented(404))
+def get_event_history(
+    event_id: str, service: TheService, owner: Owner, options: Annotated[PageOptions, Query()]
+) -> History:
+    """List the event's edits, the newest first."""
+    return stored.history(service.database, owner, event_id, options.cursor, options.limit)
 
 
 @router.delete("/{event_id}", status_code=HTTPStatus.NO_CONTENT, responses=documented(404, 507))
@@ -203,7 +263,7 @@ class ReportOptions(FileOptions):
     table: list[TableName] = Field([], description="Only these. For CSV, by default the standings.")
 
 
-class OverrideOptions(Options):
+class OverrideOptions(EditOptions):
     player: str = Field(max_length=TAG_CHARACTERS, description="The player's `id` in the report.")
     new_name: str | None = Field(None, max_length=TAG_CHARACTERS, pattern=ONE_LINE)
     rating: int | None = Field(None, ge=0, le=MAX_RATING, description="0 is unrated.")
@@ -254,8 +314,8 @@ def get_event_screening(
 def get_event_overrides(event_id: str, service: TheService, owner: Owner) -> Response:
     """Get the overrides in force, and after them rows to fill in."""
     _, content, _ = stored.load(service.database, owner, event_id)
-    rows = starter(report_of(service.database, owner, event_id), content.overrides)
-    return _file(write_overrides(rows).encode(), "overrides", EventFormat.CSV)
+    filled = starter(report_of(service.database, owner, event_id), content.setup.overrides)
+    return _file(write_overrides(filled).encode(), "overrides", EventFormat.CSV)
 
 
 @router.put(
@@ -264,16 +324,22 @@ def get_event_overrides(event_id: str, service: TheService, owner: Owner) -> Res
     openapi_extra=bodies.openapi_body("The overrides, as CSV.", "player,k\nMorphy,40\n"),
 )
 async def put_event_overrides(
-    event_id: str, request: Request, service: TheService, owner: Owner
+    event_id: str,
+    request: Request,
+    service: TheService,
+    owner: Owner,
+    options: Annotated[EditOptions, Query()],
 ) -> Edit:
     """Put these overrides in place of all before. They outlast any change of the games."""
     async with bodies.receive(request, overrides.MAX_BYTES, overrides.SIZE_LIMIT) as body:
         data = body.content()
 
-    def change(old: Content) -> Content:
-        return replace(old, overrides=tuple(overrides.read_overrides(data)))
+    def change(old: Content) -> Setup:
+        new = with_overrides(old.inputs, overrides.read_overrides(data))
+        return replace(old.setup, overrides=new)
 
-    return await run_in_threadpool(edits.amend, service.database, owner, event_id, change)
+    editor = _editor(service, owner, event_id, options)
+    return await run_in_threadpool(editor.amend, "Replace the overrides", change)
 
 
 @router.post("/{event_id}/overrides", responses=documented(404, 409, 413, 507))
@@ -294,11 +360,10 @@ def add_event_override(
         result=options.result,
     )
 
-    def change(old: Content) -> Content:
-        entries = [held.entry for held in old.held_games]
-        return replace(old, overrides=with_override(entries, old.overrides, row))
-
-    return edits.amend(service.database, owner, event_id, change)
+    return _editor(service, owner, event_id, options).amend(
+        f"Override for {player.name}",
+        lambda old: replace(old.setup, overrides=with_override(old.inputs, row)),
+    )
 
 
 @router.put(
@@ -308,17 +373,22 @@ def add_event_override(
     openapi_extra=bodies.openapi_body("What `plymill baseline` wrote, or nothing.", ""),
 )
 async def put_event_baseline(
-    event_id: str, request: Request, service: TheService, owner: Owner
+    event_id: str,
+    request: Request,
+    service: TheService,
+    owner: Owner,
+    options: Annotated[EditOptions, Query()],
 ) -> None:
     """Screen against your own baseline. An empty body brings back plymill's."""
     limit = f"the limit of {MAX_BASELINE_BYTES:,} bytes for a baseline"
     async with bodies.receive(request, MAX_BASELINE_BYTES, limit) as body:
         data = body.content()
 
-    def change(old: Content) -> Content:
-        return replace(old, baseline=read_baseline(data) if data else None)
+    def change(old: Content) -> Setup:
+        return replace(old.setup, baseline=read_baseline(data) if data else None)
 
-    await run_in_threadpool(edits.amend, service.database, owner, event_id, change)
+    editor = _editor(service, owner, event_id, options)
+    await run_in_threadpool(editor.amend, "Change the screening's baseline", change)
 
 
 def _file(content: bytes, name: str, format: EventFormat) -> Response:

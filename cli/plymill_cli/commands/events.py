@@ -1,17 +1,17 @@
 """`plymill event` and `baseline`: a tournament's report, and an organiser's own baseline."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from plymill.events.choices import EventFormat, Replace, System, TableName
+from plymill.events.choices import EventFormat, NormEvent, Replace, System, TableName
 from plymill.model.choices import Format, PresetName
 from plymill.model.errors import InputError
-from plymill.model.text import printable
 from plymill.ratings.fide import TimeControl
 from plymill_cli import options
-from plymill_cli.inputs import open_sources, read_inputs
+from plymill_cli.inputs import STANDARD_INPUT, open_sources, read_inputs
 from plymill_cli.messages import Outcome, say
 from plymill_cli.options import choice, flag, output_format
 from plymill_cli.output import check_output, format_of, write_text
@@ -31,18 +31,42 @@ def _option(panel: str, help: str, metavar: str = "FILE") -> Any:
 
 def event(
     context: typer.Context,
-    files: options.Files,
+    files: Annotated[
+        list[Path] | None,
+        options.files(
+            "Games as PGN or JSON, the pairing program's TRF and FIDE's rating list, packed or "
+            "not; folders of them; - for standard input; the address of a Lichess broadcast."
+        ),
+    ] = None,
     format: Annotated[EventFormat | None, output_format(EventFormat)] = None,
     output: options.Output = None,
     table: Annotated[
         list[TableName] | None, choice(TableName, "Give only this table. It may be repeated.")
     ] = None,
     no_engine: Annotated[bool, flag("--no-engine", "Leave out all that needs a search.")] = False,
+    watch: Annotated[
+        bool, flag("--watch", "Follow the files or the broadcast during play, until Ctrl-C.")
+    ] = False,
     name: Annotated[
         str | None, _option(RULES, "By default, the commonest Event tag.", "TEXT")
     ] = None,
     tiebreaks: Annotated[
-        str | None, _option(RULES, "FIDE's codes in order, as in DE,BH-C1,SB.", "LIST")
+        str | None, _option(RULES, "FIDE's codes in order, as in BH-C1,ARO-C1.", "LIST")
+    ] = None,
+    team_tiebreaks: Annotated[
+        str | None, _option(RULES, "Those of teams, after match points: EDE,EMGSB-C1.", "LIST")
+    ] = None,
+    scoring: Annotated[
+        str | None, _option(RULES, "The points for a win, a draw and a loss: 3-1-0.", "POINTS")
+    ] = None,
+    match_scoring: Annotated[
+        str | None, _option(RULES, "The same for a match of teams. By default 2-1-0.", "POINTS")
+    ] = None,
+    prizes: Annotated[
+        str | None, _option(RULES, "As in 'open: 500 300; U1800: 100; women U16: 50'.", "TEXT")
+    ] = None,
+    norm_event: Annotated[
+        NormEvent | None, choice(NormEvent, "Where FIDE eases the rules on norms.", panel=RULES)
     ] = None,
     system: Annotated[
         System | None, choice(System, "By default, as the pairings suggest.", panel=RULES)
@@ -61,17 +85,26 @@ def event(
         Path | None, _option(CORRECTIONS, "Tell what has changed since this JSON report.")
     ] = None,
     update: Annotated[
-        str | None, _option(CORRECTIONS, "Add the games to this event on the server.", "ID")
+        str | None,
+        _option(CORRECTIONS, "Edit this event on the server, or only report on it.", "ID"),
     ] = None,
     replace: Annotated[
         Replace,
         choice(
             Replace,
-            "With --update: which games are replaced. With auto, those that the same players had "
-            "in the same round.",
+            "What the games replace. With auto, only their own earlier versions.",
             panel=CORRECTIONS,
         ),
     ] = Replace.AUTO,
+    preview: Annotated[
+        bool, flag("--preview", "With --update: only tell what would change.", CORRECTIONS)
+    ] = False,
+    undo: Annotated[
+        str | None, _option(CORRECTIONS, "With --update: take back this edit.", "N|last")
+    ] = None,
+    history: Annotated[
+        bool, flag("--history", "With --update: list the event's edits.", CORRECTIONS)
+    ] = False,
     screen: Annotated[
         bool, flag("--screen", "Screen for fair play, by default with quick.", SCREENING)
     ] = False,
@@ -93,37 +126,34 @@ def event(
 ) -> None:
     """Check a tournament's games, and give its standings, rating changes and quality of play."""
     from plymill.events.overrides import MAX_BYTES, read_overrides
-    from plymill.events.rules import Rules, parse_tiebreaks
+    from plymill.events.rule_options import with_options
+    from plymill.events.rules import Rules
     from plymill.events.screening.baseline import MAX_BASELINE_BYTES, read_baseline
     from plymill.local.protocol import EventRequest
     from plymill.planning.order import Order
+    from plymill_cli import event_session
+    from plymill_cli.event_display import Display
     from plymill_cli.event_output import EventOutput
-    from plymill_cli.progress import Meter
 
     has_effort = bool(preset or depth or nodes)
-    if no_engine and (screen or has_effort):
-        raise InputError("--no-engine goes with none of --screen, --preset, --depth and --nodes.")
-    if (baseline or screening_output) and not screen:
-        raise InputError("--baseline and --screening-output go with --screen.")
-    if update and not server:
-        raise InputError("--update goes with --server. Here, give all the files again.")
-    if update and (no_engine or has_effort):
-        raise InputError("An event on a server is searched as it was when it was made.")
-    if screen and not has_effort:
+    _check_options(context.params, has_effort)
+    if screen and not (has_effort or update):
         preset = PresetName.QUICK
-    rules = Rules(name and printable(name), parse_tiebreaks(tiebreaks or ""), system, time_control)
+    is_searched = has_effort if update else not no_engine
     request = EventRequest(
-        rules=rules,
-        order=None if no_engine else Order(preset=preset, depth=depth, nodes=nodes),
+        rules=with_options(Rules(), context.params),
+        order=Order(preset=preset, depth=depth, nodes=nodes) if is_searched else None,
         overrides=read_overrides(_read(overrides, MAX_BYTES)) if overrides else None,
         baseline=read_baseline(_read(baseline, MAX_BASELINE_BYTES)) if baseline else None,
-        sources=open_sources(files),
+        sources=[] if watch else open_sources(files or [], is_event=True),
         event_id=update,
         replace=replace,
+        is_preview=preview,
+        undo=_edit_named(undo),
     )
     earlier = _read_report(compare) if compare else None
     out = EventOutput(
-        [*files, *filter(None, (overrides, baseline))],
+        [*(files or [STANDARD_INPUT]), *filter(None, (overrides, baseline))],
         format,
         output,
         table or (),
@@ -132,16 +162,46 @@ def event(
         starter_output=starter,
         compared=compare,
     )
-    meter = Meter()
     with open_backend(context) as backend:
-        opened = backend.open_event(request, meter)
-        report = opened.report()
-        out.begin(report, opened.overrides(), earlier or opened.earlier)
-        if report.search:
-            with meter.shown():
-                opened.wait()
-            report = opened.report()
-        raise typer.Exit(out.finish(report, opened.screening() if screen else None))
+        if history:
+            status = event_session.list_edits(backend, request)
+        elif watch:
+            shown = Display(format_of(output, list(EventFormat), format), output, table or ())
+            status = event_session.follow(backend, request, files or [], shown)
+        else:
+            status = event_session.report(backend, request, out, earlier, screen=screen)
+    raise typer.Exit(status)
+
+
+def _check_options(given: dict[str, Any], has_effort: bool) -> None:
+    def refuse(options: Iterable[str], reason: str) -> None:
+        if name := next((each for each in options if given[each]), None):
+            raise InputError(f"--{name.replace('_', '-')} {reason}")
+
+    if not (given["files"] or given["update"]) or (given["watch"] and not given["files"]):
+        raise InputError("Give the event's files.")
+    if given["no_engine"] and (given["screen"] or has_effort):
+        raise InputError("--no-engine goes with none of --screen, --preset, --depth and --nodes.")
+    if not given["screen"]:
+        refuse(("baseline", "screening_output"), "goes with --screen.")
+    if not given["server"]:
+        refuse(["update"], "goes with --server. Here, give all the files again.")
+    if given["update"]:
+        refuse(["no_engine"], "is for a new event. To stop a search, undo it or cancel its batch.")
+    else:
+        refuse(("preview", "undo", "history"), "goes with --update, for an event on a server.")
+    if given["watch"]:
+        refuse(("screen", "starter", "compare", "preview", "history"), "does not go with --watch.")
+        if given["replace"] in (Replace.ALL, Replace.ROUNDS):
+            raise InputError("--watch sends only what has changed, so it replaces no whole rounds.")
+
+
+def _edit_named(text: str | None) -> int | Literal["last"] | None:
+    if text is None or text == "last":
+        return None if text is None else "last"
+    if not (text.isascii() and text.isdecimal() and len(text) < 10 and int(text)):
+        raise InputError("--undo takes an edit's number, as --history lists it, or last.")
+    return int(text)
 
 
 def _read(path: Path, limit: int) -> bytes:

@@ -1,39 +1,46 @@
 """An event on a server, which keeps it for its later rounds."""
 
 import time
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 
 from plymill.client.bundle import bundled
 from plymill.client.connection import POLL_SECONDS, Connection, once
+from plymill.events.history import Edit, History
 from plymill.events.overrides import Override, read_overrides
-from plymill.events.report import Edit, Event, EventReport
-from plymill.events.rules import Rules
+from plymill.events.report import Event, EventReport
+from plymill.events.rule_options import as_options
 from plymill.events.screening.report import Screening
 from plymill.local.protocol import EventRequest, Observer
 from plymill.model.batch import Progress
 from plymill.model.errors import NotFoundError
+from plymill.reading.read import Source
 from plymill.render.event.formats import write_overrides
+
+_Query = Mapping[str, object]
 
 
 class ServerEvent:
-    earlier: EventReport | None = None
-
     def __init__(self, server: Connection, request: EventRequest, observer: Observer) -> None:
         """Make the event on the server, or update the one that *request* names."""
         self._server = server
         self._observer = observer
+        self._request = request
+        self._seen: object = None
+        self.edits: list[Edit] = []
         self._path = _path(request.event_id or self._create(request))
         if request.event_id:
             self._update(request)
+        else:
+            self.edits.append(server.fetch(Edit, "GET", f"{self._path}/changes"))
         if request.overrides is not None:
-            content = write_overrides(request.overrides)
-            server.send("PUT", f"{self._path}/overrides", content=content)
-        if request.baseline:
+            self._edit("PUT", "/overrides", content=write_overrides(request.overrides))
+        if request.baseline and not request.is_preview:
             server.send("PUT", f"{self._path}/baseline", content=request.baseline.as_text())
 
     def _create(self, request: EventRequest) -> str:
         search = request.order.as_query() if request.order else {"engine": "false"}
-        query = _query(request.rules) | search
+        query = as_options(request.rules) | search
         with bundled(request.sources) as file:
             event = self._server.fetch(
                 Event, "POST", "/v1/events", params=query, files={"file": file}, headers=once()
@@ -44,15 +51,36 @@ class ServerEvent:
         return event.id
 
     def _update(self, request: EventRequest) -> None:
-        self.earlier = self.report()
-        path, query = f"{self._path}/games", {"replace": request.replace.value}
-        with bundled(request.sources) as file:
-            edit = self._server.fetch(Edit, "POST", path, params=query, files={"file": file})
-        self._observer.on_message(
-            f"Games that are new or changed, and so are searched: {edit.queued_games:,}."
-        )
-        if rules := _query(request.rules):
-            self._server.fetch(Edit, "PATCH", self._path, params=rules)
+        if request.undo is not None:
+            # By its number, so that a request which is sent again takes back no second edit.
+            revision = self.history().undoes if request.undo == "last" else request.undo
+            self._edit("POST", "/undo", {"revision": revision} if revision else {})
+        if request.sources:
+            self.edits.append(self.add(request.sources))
+        if rules := as_options(request.rules):
+            self._edit("PATCH", "", rules)
+        if request.order:
+            self._edit("POST", "/search", request.order.as_query())
+
+    def _edit(self, method: str, part: str, query: _Query | None = None, **body: object) -> None:
+        self.edits.append(self._send(method, part, query or {}, **body))
+
+    def _send(self, method: str, part: str, query: _Query, **body: object) -> Edit:
+        query = {**query, "preview": "true"} if self._request.is_preview else query
+        return self._server.fetch(Edit, method, self._path + part, params=query, **body)
+
+    def add(self, sources: Sequence[Source]) -> Edit:
+        query = {"replace": self._request.replace.value}
+        with bundled(sources) as file:
+            return self._send("POST", "/games", query, files={"file": file})
+
+    def advance(self) -> bool:
+        event = self._server.fetch(Event, "GET", self._path)
+        before, self._seen = self._seen, (event.revision, event.status, event.pending_games)
+        return before != self._seen
+
+    def history(self) -> History:
+        return self._server.fetch(History, "GET", f"{self._path}/history", params={"limit": 200})
 
     def overrides(self) -> list[Override]:
         return read_overrides(self._server.send("GET", f"{self._path}/overrides"))
@@ -85,13 +113,3 @@ def _path(event_id: str) -> str:
     if not (event_id.isascii() and event_id.isalnum()):
         raise NotFoundError("There is no such event.")
     return f"/v1/events/{event_id}"
-
-
-def _query(rules: Rules) -> dict[str, str]:
-    given = {
-        "name": rules.name,
-        "tiebreaks": ",".join(rules.tiebreaks),
-        "system": rules.system,
-        "time_control": rules.time_control,
-    }
-    return {name: str(value) for name, value in given.items() if value}

@@ -35,10 +35,12 @@ class TableName(StrEnum):
 class Replace(StrEnum):
     """What games that are added to an event stand in place of."""
 
-    #: As `GAMES`, and any other game that one of their players had in that round.
+    #: Their own earlier versions, and mere pairings. What would cost a game is held back.
     AUTO = "auto"
+    #: As `AUTO`, and any other game that one of their players had in that round.
+    PLAYERS = "players"
     ROUNDS = "rounds"
-    #: Only those of the same players and Round tag.
+    #: Their own earlier versions alone, even fuller ones.
     GAMES = "games"
     ALL = "all"
 

@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
 
 from plymill.events.choices import System
-from plymill.events.entries import Entry
 from plymill.events.inputs import Inputs
 from plymill.events.overrides import (
     BY_COLOR,
@@ -107,6 +106,10 @@ class _UnusedOverrideError(Exception):
     """An override that fits nothing in the games, which may yet be corrected or added to."""
 
 
+class _FalseMergerError(_UnusedOverrideError):
+    """A new name that would make one player of two who are known to be two."""
+
+
 @dataclass(slots=True)
 class Corrected:
     roster: Roster
@@ -115,6 +118,10 @@ class Corrected:
     #: For a team and a round, the share of a match's points that its bye gives.
     team_byes: dict[tuple[str, int], float] = field(default_factory=dict)
     faults: list[Fault] = field(default_factory=list)
+    #: Why some rows can never be applied.
+    refusals: list[str] = field(default_factory=list)
+    #: For each result that fell on a pairing of the files, the opponent there.
+    opponents: dict[Override, Person | None] = field(default_factory=dict)
 
 
 def correct(inputs: Inputs) -> Corrected:
@@ -126,6 +133,7 @@ def correct(inputs: Inputs) -> Corrected:
             _correct_player(event, override)
         except _UnusedOverrideError as error:
             event.faults.append(_unused(override, error))
+            event.refusals += [str(error)] * isinstance(error, _FalseMergerError)
     event.faults += edited_names(roster, overrides, event.hints)
     event.pairings, disagreements = pair(inputs, roster)
     event.faults += disagreements
@@ -150,13 +158,25 @@ def _correct_player(event: Corrected, override: Override) -> None:
         changes.append(f"K is {override.k}")
     if changes:
         person = _one_player(event, override.player, override.fide_id)
+        _refuse_false_merger(event.roster, person, override.new_name)
         event.roster.correct(person, override)
         event.faults.append(_applied(override.new_name or person.name, None, ", ".join(changes)))
+
+
+def _refuse_false_merger(roster: Roster, person: Person, new_name: str | None) -> None:
+    namesakes = (each for each in roster.find(new_name) if each.name == new_name)
+    for other in namesakes if new_name and person.fide_id else ():
+        if other.fide_id not in (None, person.fide_id):
+            raise _FalseMergerError(
+                f"The name {quote(other.name)} would join two players with different FIDE ids, "
+                f"{person.fide_id} and {other.fide_id}. If one is wrong, correct it in the games."
+            )
 
 
 class _Referee:
     def __init__(self, event: Corrected) -> None:
         self._event = event
+        self._filed = len(event.pairings)
         self._last_round = max((each.round or 0 for each in event.pairings), default=0)
         self._pairings_at: defaultdict[_Address, dict[Pairing, None]] = defaultdict(dict)
         self._rounds_of_team: defaultdict[str | None, set[int | None]] = defaultdict(set)
@@ -191,12 +211,26 @@ class _Referee:
     def _rule_on_player(self, override: Override, ruling: Ruling) -> None:
         kind = _RULINGS[ruling][0]
         person = _one_player(self._event, override.player, override.fide_id)
-        opponent = _one_player(self._event, override.opponent) if override.opponent else None
+        named = override.opponent or override.against
+        opponent = _one_player(self._event, named) if named else None
+        if override.against is not None:
+            self._require_pairing(person, opponent, override.round)
         # A play-off may have several games in one round.
         is_struck = kind == "void" and override.round and opponent
         struck = list(self._pairings_at[person, override.round, opponent]) if is_struck else []
         for pairing in struck or [self._pairing(person, opponent, override.round, kind)]:
+            if pairing.index < self._filed:
+                self._event.opponents[override] = pairing.opponent_of(person)
             self._apply(ruling, person, pairing)
+
+    def _require_pairing(self, person: Person, opponent: Person | None, round: int | None) -> None:
+        own = self._pairings_at[person, round, None]
+        if not any(each.opponent_of(person) is opponent for each in own):
+            what = f"the game against {quote(opponent.name)}" if opponent else "a bye"
+            raise _UnusedOverrideError(
+                f"It was given for {what}, and that pairing is gone. Remove the row, or give "
+                "the new opponent in it."
+            )
 
     def _apply(self, ruling: Ruling, person: Person, pairing: Pairing) -> None:
         kind, points = _RULINGS[ruling]
@@ -236,6 +270,13 @@ class _Referee:
             return found[0]
         if kind == "void" or (kind == "played" and not opponent):
             raise _UnusedOverrideError("There is no such game. To add one, give the opponent.")
+        for player in (person, opponent) if round and opponent else ():
+            rivals = (each.opponent_of(player) for each in self._pairings_at[player, round, None])
+            if rival := next(filter(None, rivals), None):
+                raise _UnusedOverrideError(
+                    f"There is no such pairing: {quote(player.name)} meets {quote(rival.name)} in "
+                    "that round. To replace that game, make it void in a row above."
+                )
         pairings = self._event.pairings
         added = Pairing(len(pairings), round, person, None if kind == "bye" else opponent, kind)
         pairings.append(added)
@@ -286,32 +327,62 @@ def _unused(override: Override, error: _UnusedOverrideError) -> Fault:
     )
 
 
-def with_override(
-    entries: Sequence[Entry], overrides: Sequence[Override], row: Override
-) -> tuple[Override, ...]:
+def bound(inputs: Inputs) -> tuple[Override, ...]:
+    """Return the overrides in force, each result with the pairing that it now falls on.
+
+    Rows that change nothing are dropped, as they may name players as only these games do.
+    """
+    rows = in_force(inputs.overrides)
+    if not any(each.result and each.against is None for each in rows):
+        return tuple(rows)
+    event = correct(inputs)
+
+    def address(opponent: Person | None) -> str:
+        is_clear = opponent and event.roster.find(opponent.name) == [opponent]
+        return (opponent.name if is_clear else str(opponent.fide_id)) if opponent else ""
+
+    return tuple(
+        replace(each, against=address(event.opponents[each])) if each in event.opponents else each
+        for each in rows
+    )
+
+
+def with_overrides(inputs: Inputs, rows: Sequence[Override]) -> tuple[Override, ...]:
+    """Return *rows* in place of the overrides. A row that comes again keeps its pairing."""
+    known = {each: each for each in inputs.overrides}
+    new = tuple(known.get(each, each) for each in rows)
+    if any(each.new_name and each not in known for each in new):
+        refusals = correct(replace(inputs, overrides=new)).refusals
+        if fresh := refusals and sorted({*refusals} - {*correct(inputs).refusals}):
+            raise InputError(fresh[0])
+    return new
+
+
+def with_override(inputs: Inputs, row: Override) -> tuple[Override, ...]:
     """Return the overrides with *row* last. One that fits nothing is refused, and not kept."""
     if bool(row.round) != bool(row.result):
         raise InputError("Give both the round and the result, or neither.")
     if not row.changes_anything:
         raise InputError("Give a new name, a rating or a result.")
-    old = in_force(overrides)
-    new = [*old, row]
+    old = in_force(inputs.overrides)
+    # A row that is given anew is about the pairing as it is now.
+    new = [*(each for each in old if each != row), row]
     if sum(map(_most_bytes, new)) > MAX_BYTES - len(str(COLUMNS)):
         raise LimitError(f"One more row would be past {SIZE_LIMIT}.")
-    known = set(_errors(entries, old))
-    if error := next((each for each in _errors(entries, new) if each not in known), None):
+    known = set(_errors(inputs, old))
+    if error := next((each for each in _errors(inputs, new) if each not in known), None):
         raise InputError(error.message)
     return tuple(new)
 
 
 def _most_bytes(row: Override) -> int:
     """Return no less than the row takes in a file, where a cell may be quoted and made inert."""
-    cells = (str(cell or "") for cell in astuple(row))
+    cells = (str(cell or "") for cell in row.cells)
     return sum(len(cell.encode()) + cell.count('"') + cell.count(";") + 4 for cell in cells)
 
 
-def _errors(entries: Sequence[Entry], overrides: Sequence[Override]) -> list[Fault]:
-    faults = correct(Inputs(entries, overrides=overrides)).faults
+def _errors(inputs: Inputs, overrides: Sequence[Override]) -> list[Fault]:
+    faults = correct(replace(inputs, overrides=overrides)).faults
     return [each for each in faults if each.severity == "error"]
 
 

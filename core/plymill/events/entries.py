@@ -180,13 +180,6 @@ def _without_round(name: str) -> str:
     return " ".join(_ROUND_IN_A_NAME.sub(" ", name).split()).strip(" -|,:")
 
 
-def within_limit(games: Iterable[Game]) -> Iterator[Game]:
-    """Yield *games* until they are too many for an event."""
-    for count, game in enumerate(games, 1):
-        refuse_too_many(count)
-        yield game
-
-
 def refuse_oversized_event(sources: Sequence[Source], limits: Limits) -> None:
     """Raise LimitError for an upload that is sure to pass a limit, without reading any game."""
     refuse_oversized(sources, limits)

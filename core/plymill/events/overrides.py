@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 
 from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS
@@ -67,6 +67,13 @@ class Override:
     result: Ruling | None = None
     opponent: str | None = None
     note: str | None = None
+    #: The opponent in the pairing that the result was given for, or "" for none. A server notes
+    #: it before the games change. It is no column of the file.
+    against: str | None = field(default=None, compare=False)
+
+    @property
+    def cells(self) -> tuple[object, ...]:
+        return tuple(getattr(self, name) for name in COLUMNS)
 
     @property
     def changes_anything(self) -> bool:
@@ -77,7 +84,7 @@ class Override:
         return self.player or f"FIDE id {self.fide_id}"
 
 
-COLUMNS = tuple(field.name for field in fields(Override))
+COLUMNS = tuple(each.name for each in fields(Override) if each.compare)
 
 
 def in_force(overrides: Iterable[Override]) -> list[Override]:

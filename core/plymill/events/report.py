@@ -322,6 +322,7 @@ class Event(Part):
     status: EventStatus
     created_at: datetime
     changed_at: datetime
+    revision: int = Field(description="The number of its latest edit.")
     players: int
     games: int
     rounds: int
@@ -331,10 +332,3 @@ class Event(Part):
     positions: int
     pending_positions: int
     stalled: str | None = Field(description="Why its search, or its updating, makes no progress.")
-
-
-class Edit(Part):
-    """What a change to an event has brought about."""
-
-    queued_games: int = Field(description="Those that are new or changed. No other is searched.")
-    changes: tuple[Change, ...]

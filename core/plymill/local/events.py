@@ -1,58 +1,116 @@
 """An event on this machine. Nothing is kept of it but the cache of its searches."""
 
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
+from math import inf
 
 from plymill.events.build import build_report
-from plymill.events.entries import Entry, within_limit
+from plymill.events.history import Edit, HeldBack, History, with_conflicts
 from plymill.events.inputs import Inputs
 from plymill.events.overrides import Override
-from plymill.events.play import Play, estimates_of, with_estimates
+from plymill.events.play import Play, counted_games, estimates_of, with_estimates
 from plymill.events.report import EventReport
 from plymill.events.screening.report import Screening
 from plymill.events.screening.screen import screen_event
+from plymill.events.uploads import read_upload, with_upload
+from plymill.events.versions import Version
 from plymill.local.protocol import EventRequest
+from plymill.model.errors import InputError
 from plymill.model.game import Game
-from plymill.model.record import Record
+from plymill.model.record import RatingEstimate, Record
 from plymill.planning.order import Order
 from plymill.reading.limits import Limits
-from plymill.reading.read import read_sources
+from plymill.reading.read import Source
 from plymill.settings import load
+
+# While an event is followed, the search gives way to new results after about this long.
+STEP_SECONDS = 10
 
 
 class LocalEvent:
-    earlier: EventReport | None = None
-
     def __init__(
-        self, request: EventRequest, search: Callable[[Iterable[Game], Order], Iterable[Record]]
+        self, request: EventRequest, search: Callable[[Iterable[Game], Order], Generator[Record]]
     ) -> None:
         self._request = request
         self._search = search
-        self._entries: list[Entry] = []
-        self._to_search: dict[int, Game] = {}
-        self._records: dict[int, Record] = {}
-        for index, game in enumerate(within_limit(read_sources(request.sources, load(Limits)))):
-            self._entries.append(Entry.of(game))
-            if request.order and self._entries[-1].has_play:
-                self._to_search[index] = replace(game, analysis=None, annotations=None)
-        self._inputs = Inputs(self._entries, request.rules, self.overrides())
-        plays: dict[int, Play] | None = {} if request.order else None
-        self._report = build_report(self._inputs, plays)
+        self._inputs = Inputs(rules=request.rules, overrides=request.overrides or ())
+        self._games: list[Version] = []
+        self._conflicts: list[HeldBack] = []
+        self._searched: dict[Version, tuple[Record, Play]] = {}
+        #: By a player's games, so that an estimate is kept until they change.
+        self._estimates: dict[object, RatingEstimate | None] = {}
+        self._report: EventReport | None = None
+        self.edits = [self.add(request.sources)]
+
+    def add(self, sources: Sequence[Source]) -> Edit:
+        with read_upload(sources, load(Limits)) as upload:
+            self._inputs, found = with_upload(
+                self._inputs, self._games, self._conflicts, upload, self._request.replace
+            )
+        self._games, self._conflicts, self._report = found.games, found.conflicts, None
+        self._searched = {each: self._searched[each] for each in {*self._games} & {*self._searched}}
+        return Edit(held_back=tuple(found.held_back))
 
     def report(self) -> EventReport:
+        if self._report is None:
+            plays = {index: play for index, (_, play) in self._by_index().items()}
+            report = build_report(self._inputs, plays if self._request.order else None)
+            report = with_conflicts(report, self._conflicts)
+            is_searched = report.search and plays and not report.search.pending
+            self._report = self._with_estimates(report) if is_searched else report
         return self._report
 
     def overrides(self) -> Sequence[Override]:
-        return self._request.overrides or ()
+        return self._inputs.overrides
+
+    def history(self) -> History:
+        raise InputError("Only a server keeps an event's history. Name it with --server.")
 
     def wait(self) -> None:
-        if self._request.order and self._to_search:
-            records = self._search(self._to_search.values(), self._request.order)
-            self._records = dict(zip(self._to_search, records, strict=True))
-        plays = {index: Play.of(record) for index, record in self._records.items()}
-        report = build_report(self._inputs, plays)
-        estimates = estimates_of(report, report.players, self._records.items())
-        self._report = with_estimates(report, estimates)
+        self._search_until(inf)
+
+    def advance(self) -> bool:
+        return self._search_until(time.monotonic() + STEP_SECONDS)
 
     def screening(self) -> Screening:
-        return screen_event(self._report, self._records, self._request.baseline)
+        records = {index: record for index, (record, _) in self._by_index().items()}
+        return screen_event(self.report(), records, self._request.baseline)
+
+    def _search_until(self, deadline: float) -> bool:
+        left = [each for each in self._games if each.entry.has_play and each not in self._searched]
+        if not (left and self._request.order):
+            return False
+        # Only finished games count in the report, and the running ones never stop changing.
+        left.sort(key=lambda each: not each.is_finished)
+        games = (
+            replace(each.load(), analysis=None, annotations=None) for each in left if each.load
+        )
+        self._report = None
+        with closing(self._search(games, self._request.order)) as records:
+            for version, record in zip(left, records, strict=True):
+                self._searched[version] = record, Play.of(record)
+                if time.monotonic() > deadline:
+                    break
+        return True
+
+    def _by_index(self) -> dict[int, tuple[Record, Play]]:
+        known = self._searched
+        return {index: known[each] for index, each in enumerate(self._games) if each in known}
+
+    def _with_estimates(self, report: EventReport) -> EventReport:
+        keys = {
+            player.id: frozenset(
+                (self._games[game.index], game.result, color)
+                for game, color in counted_games(player, report.games)
+            )
+            for player in report.players
+        }
+        lacking = [each for each in report.players if keys[each.id] not in self._estimates]
+        records = ((index, record) for index, (record, _) in self._by_index().items())
+        made = estimates_of(report, lacking, records)
+        self._estimates = {
+            key: made.get(id) or self._estimates.get(key) for id, key in keys.items()
+        }
+        return with_estimates(report, {id: self._estimates[key] for id, key in keys.items()})

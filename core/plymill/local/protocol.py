@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from math import inf
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 if TYPE_CHECKING:
     from plymill.events.choices import Replace
+    from plymill.events.history import Edit, History
     from plymill.events.overrides import Override
     from plymill.events.report import EventReport
     from plymill.events.rules import Rules
@@ -64,7 +65,7 @@ class Run:
 class EventRequest:
     sources: Sequence[Source]
     rules: Rules
-    #: None leaves the engine out.
+    #: None leaves the engine out or, for an event that a server has, its search as it is.
     order: Order | None
     #: None where no file is given, so that a server keeps those that it has.
     overrides: list[Override] | None
@@ -72,11 +73,23 @@ class EventRequest:
     #: The event on a server that the games are added to, and which of its games they replace.
     event_id: str | None
     replace: Replace
+    #: Of an event on a server: only tell what would change; first take back an edit, by its
+    #: number or the latest.
+    is_preview: bool = False
+    undo: int | Literal["last"] | None = None
 
 
 class OpenEvent(Protocol):
-    #: The report from before this request, if the event was there already.
-    earlier: EventReport | None
+    #: What the request did to the event or, in a preview, would do.
+    edits: list[Edit]
+
+    def add(self, sources: Sequence[Source]) -> Edit:
+        """Take in further files, or later versions of the same."""
+
+    def advance(self) -> bool:
+        """Let the search go on a little, and say whether the report may have changed."""
+
+    def history(self) -> History: ...
 
     def report(self) -> EventReport:
         """Return the report as it stands. It has the engine's figures after `wait`."""

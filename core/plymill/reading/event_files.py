@@ -34,6 +34,8 @@ class EventFiles(ExitStack):
         self._limits = limits
         self._upload = upload
         self._lists: list[tuple[str, IO[bytes]]] = []
+        # Of each file's first game, by identity: the games come through a reader that looks ahead.
+        self._first_tags: dict[int, dict[str, str]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -44,6 +46,9 @@ class EventFiles(ExitStack):
             self._sources, self._limits, self._read, upload=self._upload, names=EVENT_NAMES
         )
         return (each for each in games if not each.error or each.error.code != _SET_ASIDE.code)
+
+    def begins_file(self, game: Game) -> bool:
+        return id(game.tags) in self._first_tags
 
     @property
     def has_rating_list(self) -> bool:
@@ -71,7 +76,10 @@ class EventFiles(ExitStack):
             _refuse_damaged(content)
             self.trfs.append(trf)
         else:
-            yield from read_text(content, limits, file)
+            for number, game in enumerate(read_text(content, limits, file)):
+                if not number:
+                    self._first_tags[id(game.tags)] = game.tags
+                yield game
             return
         yield Game(error=_SET_ASIDE)
 

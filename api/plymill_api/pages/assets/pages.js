@@ -46,6 +46,24 @@
     output.className = isBad ? "notice bad" : "muted";
   }
 
+  const PREVIEWED_LINES = 40;
+
+  function previewLines({ changes, held_back: heldBack, queued_games: queued }) {
+    const changed = changes.map(({ subject, name, what, before, after }) => {
+      if (subject === "fault") return `${name}: ${after ?? `no longer holds: ${before}`}`;
+      if (what === "added" || what === "removed") return `${name}: ${what} (${before ?? after})`;
+      return `${name}: ${what.replaceAll("_", " ")} ${before ?? "none"} → ${after ?? "none"}`;
+    });
+    const lines = [...heldBack.map((each) => each.message), ...changed];
+    const more = lines.length - PREVIEWED_LINES;
+    return [
+      lines.length || queued ? "This would follow. Nothing is changed yet." : "No game or standing would change.",
+      ...lines.slice(0, PREVIEWED_LINES),
+      ...(more > 0 ? [`And ${more} more.`] : []),
+      ...(queued ? [`Games to search: ${queued}.`] : []),
+    ];
+  }
+
   function follow(form, answer) {
     const plan = form.dataset;
     if (!plan.then) return location.reload();
@@ -70,11 +88,12 @@
     return keys.get(form);
   }
 
-  function send(form) {
+  function send(form, isPreview) {
     const plan = form.dataset;
     const { query, body } = "json" in plan ? jsonRequest(form) : uploadRequest(form);
     if (plan.needs && !body) return tell(form, plan.needs, true);
     if (plan.confirm && !confirm(plan.confirm)) return;
+    if (isPreview) query.set("preview", "true");
     const buttons = all("button", form);
     const [method, path] = plan.api.split(" ");
     // Unlike fetch, this tells how far an upload has come.
@@ -88,7 +107,9 @@
       for (const button of buttons) button.disabled = false;
       if (!UNANSWERED.includes(request.status)) keys.delete(form);
       tell(form, "");
-      if (request.status >= 200 && request.status < 300) follow(form, request.response);
+      const isDone = request.status >= 200 && request.status < 300;
+      if (isDone && isPreview) tell(form, previewLines(request.response).join("\n"));
+      else if (isDone) follow(form, request.response);
       else if (request.status === 401) location.reload();
       else tell(form, request.response?.detail ?? "The server did not answer. Try again.", true);
     };
@@ -100,7 +121,7 @@
   document.addEventListener("submit", (event) => {
     if (!event.target.dataset.api) return;
     event.preventDefault();
-    send(event.target);
+    send(event.target, event.submitter?.hasAttribute("data-previews"));
   });
 
   for (const zone of all(".drop")) {
@@ -165,11 +186,24 @@
       const hasEnded = !fresh.body.dataset.live;
       if (hasEnded && live === "reload") return location.reload();
       for (const region of all("[data-region]")) update(region, fresh.getElementById(region.id));
-      if (hasEnded) return;
+      document.body.dataset.revision = fresh.body.dataset.revision ?? "";
+      if (hasEnded) return awaitEdit();
     }
     setTimeout(poll, POLL_MS);
   }
 
+  // An event's page takes up polling again whenever the event is edited.
+  function awaitEdit() {
+    const { follows, revision } = document.body.dataset;
+    if (!follows) return;
+    setTimeout(async () => {
+      const event = document.hidden ? null : await fetch(follows).then((answer) => answer.json()).catch(() => null);
+      if (event?.revision !== undefined && String(event.revision) !== revision) poll();
+      else awaitEdit();
+    }, POLL_MS);
+  }
+
   showLocalTimes(document);
   if (document.body.dataset.live) setTimeout(poll, POLL_MS);
+  else awaitEdit();
 })();

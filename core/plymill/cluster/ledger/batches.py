@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pydantic import Field
 from sqlalchemy import Connection, delete, select, text
 
-from plymill.cluster.ledger import cluster, outdated, shares, states, uploads
+from plymill.cluster.ledger import cluster, shares, states, uploads
 from plymill.cluster.ledger.counters import Change, change_batch, describe
 from plymill.cluster.ledger.database import STEP_ROWS, AnyRow, Database, lock, newest_first
 from plymill.cluster.ledger.schema import CANCELLING, UnreadUpload, batches, games
@@ -145,14 +145,19 @@ def finish_cancelling(database: Database) -> bool:
 
 def remove(database: Database, owner: str, batch_id: str, kind: Kind = Kind.GAMES) -> None:
     with database.writing() as connection:
-        discard(connection, find(connection, owner, batch_id, kind).id)
+        if event_id := find(connection, owner, batch_id, kind).event_id:
+            raise ConflictError(f"This batch has games of the event {event_id}. Delete the event.")
+        discard(connection, batch_id)
+    purge(database, batch_id)
+
+
+def purge(database: Database, batch_id: str) -> None:
     _in_steps(lambda: purge_some(database, batch_id))
 
 
 def discard(connection: Connection, batch_id: str) -> None:
     """Stop a batch and hide it. Retention erases it, unless the caller does so first."""
-    if batch := lock_batch(connection, batch_id):
-        outdated.add_event_of(connection, batch)
+    if lock_batch(connection, batch_id):
         values = {"is_deleted": True, "is_read": True, "idempotency_key": None, "finished_at": 0}
         change_batch(connection, batch_id, Change(), **values)
 
@@ -190,7 +195,6 @@ def retry(database: Database, owner: str, batch_id: str, quota: Quota) -> None:
         values |= dict.fromkeys(("error", "unread", "unread_games"))
         if batch.unread:
             values["reader_until"] = 0
-        outdated.add_event_of(connection, batch)
         last = states.retry(connection, batch_id, -1, **values)
 
     def retry_more() -> bool:

@@ -85,6 +85,9 @@ class Submission:
     #: The name of one of the owner's sets of stored openings.
     openings: str | None = None
     kind: Kind = Kind.GAMES
+    #: The event that owns it, and the stored openings that this event has kept to.
+    event_id: str | None = None
+    openings_digest: str | None = None
 
     def earlier_id(self, connection: Connection) -> str | None:
         return self.idempotency.earlier_id(connection, batches, self.owner)
@@ -193,9 +196,11 @@ def _discard_upload(database: Database, batch_id: str) -> None:
 def _new_batch(connection: Connection, batch_id: str, submission: Submission) -> AnyRow:
     # From here on the batch has this set, whatever becomes of the name.
     name = submission.openings
-    digest = name and _digest_of_set(connection, submission.owner, name)
+    digest = (
+        digest_of_set(connection, submission.owner, name) if name else submission.openings_digest
+    )
     columns = asdict(submission) | submission.idempotency.columns() | {"openings": digest}
-    del columns["idempotency"]
+    del columns["idempotency"], columns["openings_digest"]
     columns["engine"] = str(cluster.pin(connection) or "")
     columns["position_cost"] = position_cost(preset_named(submission.preset))
     return connection.execute(
@@ -206,7 +211,7 @@ def _new_batch(connection: Connection, batch_id: str, submission: Submission) ->
     ).one()
 
 
-def _digest_of_set(connection: Connection, owner: str, name: str) -> str:
+def digest_of_set(connection: Connection, owner: str, name: str) -> str:
     named = select(opening_sets).filter_by(owner=owner, name=checked_name(name))
     # Until the batch is committed, only the name keeps these contents from being erased.
     row = connection.execute(named.with_for_update(read=True)).one_or_none()

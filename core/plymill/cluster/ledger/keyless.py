@@ -1,16 +1,15 @@
 """What was sent before there was an API key, and handing it to a key."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 
 from sqlalchemy import Connection, Table, func, select, update
 
 from plymill.cluster.ledger import shares
 from plymill.cluster.ledger.database import STEP_ROWS, Database
-from plymill.cluster.ledger.events.content import Content
 from plymill.cluster.ledger.events.schema import events
 from plymill.cluster.ledger.keys import KEYLESS, active_owner
-from plymill.cluster.ledger.schema import batches, opening_sets, pack, unpack
+from plymill.cluster.ledger.schema import batches, opening_sets
 from plymill.model.batch import Kind, Queue
 
 # With its suffix, a new name stays within the 64 characters of a set's.
@@ -71,8 +70,7 @@ def adopt(database: Database, key_id: str) -> Adoption:
     """Hand all of it to a key, at once. Work that is under way goes on."""
     with database.writing() as connection:
         owner, held = active_owner(connection, key_id), _holdings(connection)
-        if renamed := _rename_sets(connection, owner):
-            _point_events_at(connection, renamed)
+        renamed = _rename_sets(connection, owner)
         for table in (batches, events):
             _drop_clashing_idempotency_keys(connection, table, owner)
         for table in (events, opening_sets):
@@ -108,13 +106,3 @@ def _rename_sets(connection: Connection, owner: str) -> dict[str, str]:
             update(opening_sets).filter_by(owner=KEYLESS, name=name).values(name=renamed[name])
         )
     return renamed
-
-
-def _point_events_at(connection: Connection, renamed: dict[str, str]) -> None:
-    """An event looks its set up by name at each round, and must find the same one."""
-    for event_id in connection.scalars(select(events.c.id).filter_by(owner=KEYLESS)).all():
-        packed = connection.execute(select(events.c.content).filter_by(id=event_id)).scalar_one()
-        content = unpack(Content, packed)
-        if (how := content.searching) and how.openings in renamed:
-            content = replace(content, searching=replace(how, openings=renamed[how.openings]))
-            connection.execute(update(events).filter_by(id=event_id).values(content=pack(content)))

@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, 
 from plymill.cluster.ledger import batches as batch_rows
 from plymill.cluster.ledger import cluster, intake
 from plymill.cluster.ledger.database import AnyRow, Database, lock
+from plymill.cluster.ledger.events.schema import event_edits
 from plymill.cluster.ledger.intake import Idempotency
 from plymill.cluster.ledger.schema import batches, games, opening_contents, opening_sets, unpack
 from plymill.cluster.ledger.shares import Quota
@@ -80,6 +81,7 @@ def erase_unused(database: Database) -> None:
     is_unused = (
         ~exists().where(opening_sets.c.digest == digest),
         ~exists().where(batches.c.openings == digest),
+        ~exists().where(event_edits.c.openings == digest),
     )
     with database.reading() as connection:
         unused = connection.scalar(select(digest).where(*is_unused).limit(1))

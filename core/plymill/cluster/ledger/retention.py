@@ -5,12 +5,12 @@ from bisect import bisect
 from collections.abc import Sequence
 from itertools import accumulate
 
-from sqlalchemy import Connection, delete, exists, select
+from sqlalchemy import Connection, exists, select
 
 from plymill.cluster.ledger import unit_cache, uploads
 from plymill.cluster.ledger.batches import discard, lock_batch, purge_some
 from plymill.cluster.ledger.database import STEP_ROWS, AnyRow, Database
-from plymill.cluster.ledger.events.schema import events
+from plymill.cluster.ledger.events import stored as events
 from plymill.cluster.ledger.openings import erase_unused
 from plymill.cluster.ledger.schema import batches, deliveries
 from plymill.model.batch import Kind
@@ -30,17 +30,10 @@ def sweep(database: Database, keep_seconds: float | None, max_cached_units: int)
         [
             uploads.discard_some(database),
             unit_cache.evict(database, max_cached_units, oldest),
-            _erase_events(database, oldest),
+            events.expire(database, oldest),
             _erase_batches(database, oldest),
         ]
     )
-
-
-def _erase_events(database: Database, oldest: float) -> bool:
-    expired = select(events.c.id).where(events.c.changed_at < oldest).limit(1)
-    with database.writing() as connection:
-        # An event's batches are not erased with it: each expires by its own age.
-        return bool(connection.execute(delete(events).where(events.c.id.in_(expired))).rowcount)
 
 
 def _erase_batches(database: Database, oldest: float) -> bool:
@@ -67,6 +60,8 @@ def _expired(connection: Connection, oldest: float) -> Sequence[AnyRow]:
         .where(batches.c.finished_at < oldest)
         # A build is deleted once its set has been made from it.
         .where(batches.c.is_deleted | ((batches.c.kind != Kind.OPENINGS) & ~has_webhook_due))
+        # An event's batches are kept for as long as the event is.
+        .where(batches.c.is_deleted | batches.c.event_id.is_(None))
         .order_by(batches.c.finished_at)
         .limit(BATCHES_PER_SWEEP)
     ).all()

@@ -167,6 +167,8 @@ batches = Table(
     # An `UnreadUpload`, and the fewest games that are left in it.
     Column("unread", Text),
     Column("unread_games", BigInteger),
+    # The event whose games it searches. It is deleted with that event, and not before.
+    Column("event_id", Text),
     # The engine that it was accepted for, or "" until the cluster has one.
     Column("engine", Text, nullable=False, server_default=""),
     # The nodes that one of its positions is expected to take.
@@ -178,6 +180,7 @@ batches = Table(
     Index("ix_batches_owner", "owner", "queue", "serial"),
     Index("ix_batches_finished", "finished_at", "owner"),
     Index("ix_batches_openings", "openings"),
+    Index("ix_batches_event", "event_id"),
     _partial_index(
         "ix_batches_waiting",
         "owner",

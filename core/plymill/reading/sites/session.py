@@ -85,6 +85,11 @@ class Session:
 
         return self.retrying(attempt)
 
+    def chunks(self, path: str, accept: str) -> Generator[bytes]:
+        """Yield a stream's bytes as they come, for as long as it stays open."""
+        with self._get(path, accept, {}) as response:
+            yield from response.iter_bytes()
+
     def lines(self, path: str, query: Mapping[str, str]) -> Generator[bytes]:
         """Yield the whole lines of an NDJSON stream, without the blank ones that keep it alive."""
         line = bytearray()

@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import groupby
 
 from markupsafe import Markup
@@ -70,7 +70,7 @@ def render_event(
 
 
 def write_overrides(overrides: list[Override]) -> str:
-    return "".join(Table([*map(Column, COLUMNS)], map(astuple, overrides)).csv())
+    return "".join(Table([*map(Column, COLUMNS)], (each.cells for each in overrides)).csv())
 
 
 def as_csv(table: Table) -> bytes:

@@ -1,1 +1,1 @@
-"""Events on a server. Each is one row, and its games are in ordinary batches."""
+"""Events on a server: their games, their edits, and the batches that search them."""

@@ -1,18 +1,21 @@
-"""What is kept of an event, and the report that it makes. Its moves are in ordinary batches."""
+"""What is kept of an event, and the report that it makes."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from plymill.events.build import build_report
-from plymill.events.entries import Entry, digest_of
+from plymill.events.entries import digest_of
+from plymill.events.history import HeldBack, with_conflicts
 from plymill.events.inputs import Inputs
 from plymill.events.overrides import Override
 from plymill.events.play import Play, counted_games, with_estimates
 from plymill.events.report import EventReport, Player
 from plymill.events.rules import Rules
 from plymill.events.screening.baseline import Baseline
-from plymill.model.batch import game_id
+from plymill.events.versions import Version
 from plymill.model.record import RatingEstimate
+from plymill.reading.rating_list import RatingList
+from plymill.reading.trf.types import Trf
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,44 +24,65 @@ class Searching:
 
     preset: str
     model: str
+    #: The digest of its stored openings, whatever becomes of their name.
     openings: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
+class Setup:
+    """All that the organiser has given, but for the games. Its fields are a stored format."""
+
+    rules: Rules
+    searching: Searching | None = None
+    overrides: tuple[Override, ...] = ()
+    baseline: Baseline | None = None
+    trfs: tuple[Trf, ...] = ()
+    listed: tuple[RatingList, ...] = ()
+    conflicts: tuple[HeldBack, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class StoredGame:
-    entry: Entry
-    #: None for a game that is not searched.
-    batch_id: str | None = None
-    number: int = 0
+    version: Version
+    #: Its row's. None until it is stored.
+    key: int | None = None
+    #: Its id in the batch that searches it, if one does.
+    game_id: str | None = None
 
     @property
-    def game_id(self) -> str | None:
-        return self.batch_id and game_id(self.batch_id, self.number)
+    def batch_id(self) -> str | None:
+        return self.game_id and self.game_id.partition("-")[0]
 
 
 @dataclass(frozen=True, slots=True)
 class Content:
-    """All that the organiser has given."""
-
-    rules: Rules
-    searching: Searching | None
-    held_games: tuple[StoredGame, ...] = ()
-    overrides: tuple[Override, ...] = ()
-    baseline: Baseline | None = None
+    setup: Setup
+    games: tuple[StoredGame, ...] = ()
 
     @property
     def batch_ids(self) -> list[str]:
-        return list(dict.fromkeys(held.batch_id for held in self.held_games if held.batch_id))
+        return list(dict.fromkeys(filter(None, (each.batch_id for each in self.games))))
+
+    @property
+    def inputs(self) -> Inputs:
+        setup, entries = self.setup, [each.version.entry for each in self.games]
+        return Inputs(entries, setup.rules, setup.overrides, setup.trfs, setup.listed)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """An event's games as an edit left them, in their order."""
+
+    keys: list[int]
+    game_ids: list[str | None]
 
 
 @dataclass(slots=True)
 class CollectedFigures:
-    """The figures that an event has taken from its batches, and keeps when they are gone."""
+    """The figures that an event has taken from its batches."""
 
     #: By game id.
     plays: dict[str, Play] = field(default_factory=dict)
-    #: For each batch, how far its finished games have been taken.
-    cursors: dict[str, int] = field(default_factory=dict)
     #: By `pool_key`, so that an estimate is kept until the player's games change.
     estimates: dict[str, RatingEstimate | None] = field(default_factory=dict)
     #: The `SCORING_VERSION` that gave these.
@@ -68,25 +92,24 @@ class CollectedFigures:
 def report_from(
     content: Content, gathered: CollectedFigures, live_batches: Collection[str]
 ) -> EventReport:
-    plays, ids = {}, {}
-    for index, held in enumerate(content.held_games):
-        if held.game_id and held.batch_id in live_batches:
-            ids[index] = held.game_id
-        if play := gathered.plays.get(held.game_id or ""):
+    """*live_batches* are all of the event's, unless an older release let some be deleted."""
+    plays, ids, live = {}, {}, set(live_batches)
+    for index, each in enumerate(content.games):
+        if each.game_id and each.batch_id in live:
+            ids[index] = each.game_id
+        if play := gathered.plays.get(each.game_id or ""):
             plays[index] = play
-        elif held.batch_id and index not in ids:
+        elif each.version.entry.has_play and index not in ids:
             plays[index] = Play("cancelled")
-    entries = [held.entry for held in content.held_games]
-    report = build_report(
-        Inputs(entries, content.rules, content.overrides), plays if content.searching else None, ids
-    )
+    report = build_report(content.inputs, plays if content.setup.searching else None, ids)
+    report = with_conflicts(report, content.setup.conflicts)
     return with_known_estimates(report, content, gathered)
 
 
 def with_known_estimates(
     report: EventReport, content: Content, gathered: CollectedFigures
 ) -> EventReport:
-    if not gathered.estimates:
+    if not (gathered.estimates and content.setup.searching):
         return report
     keys = {player.id: pool_key(player, report, content) for player in report.players}
     return with_estimates(report, {each: gathered.estimates.get(key) for each, key in keys.items()})
@@ -94,8 +117,5 @@ def with_known_estimates(
 
 def pool_key(player: Player, report: EventReport, content: Content) -> str:
     own = counted_games(player, report.games)
-    return digest_of(
-        sorted(
-            (content.held_games[game.index].entry.digest, game.result, color) for game, color in own
-        )
-    )
+    games = ((content.games[game.index].version.entry, game, color) for game, color in own)
+    return digest_of(sorted((entry.digest, game.result, color) for entry, game, color in games))

@@ -1,29 +1,36 @@
 """Reading and removing events. Another owner's event is not found."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Column, Connection, delete, select
+from sqlalchemy import Column, Connection, delete, select, update
 
 from plymill.cluster.ledger import batches as batch_ledger
 from plymill.cluster.ledger import cluster
 from plymill.cluster.ledger.database import AnyRow, Database, newest_first
-from plymill.cluster.ledger.events.content import CollectedFigures, Content
+from plymill.cluster.ledger.events import rows as event_rows
+from plymill.cluster.ledger.events.content import CollectedFigures, Content, report_from
+from plymill.cluster.ledger.events.outdated import SCORING_PREFIX
 from plymill.cluster.ledger.events.schema import events, outdated_events
-from plymill.cluster.ledger.outdated import SCORING_PREFIX
-from plymill.cluster.ledger.schema import batches, games, unpack
-from plymill.cluster.ledger.states import RETRIABLE
+from plymill.cluster.ledger.schema import batches, games, pack, unpack
+from plymill.cluster.ledger.states import RETRIABLE, status_of
 from plymill.events.entries import digest_of
-from plymill.events.report import Edit, Event, EventReport, EventStatus
+from plymill.events.history import Edit, History
+from plymill.events.report import Event, EventReport, EventStatus
+from plymill.events.rules import Rules
 from plymill.events.screening.report import Screening
 from plymill.model.batch import game_id
 from plymill.model.errors import NotFoundError
+from plymill.model.record import Status
+
+EXPIRED_PER_SWEEP = 10
 
 _SMALL_COLUMNS = [column for column in events.c if column.type.python_type is not bytes]
-_HEADS = select(*_SMALL_COLUMNS, outdated_events.c.fault).outerjoin_from(events, outdated_events)
+_HEADS = select(
+    *_SMALL_COLUMNS, outdated_events.c.fault, outdated_events.c.wants_screening
+).outerjoin_from(events, outdated_events)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +47,7 @@ class EventState:
     is_stale: bool
     #: Why no aggregator could bring it up to date.
     fault: str | None
+    is_screening_asked_for: bool
 
     @property
     def needs_screening(self) -> bool:
@@ -47,8 +55,13 @@ class EventState:
         return is_searched and self.screening_version != self.version
 
     @property
+    def wants_screening(self) -> bool:
+        """An event is screened when its first search ends, and after edits only if someone asks."""
+        return self.needs_screening and (self.is_screening_asked_for or not self.screening_version)
+
+    @property
     def is_final(self) -> bool:
-        return self.event.status == "done" and not self.needs_screening
+        return self.event.status == "done" and not self.wants_screening
 
 
 def head(database: Database, owner: str, event_id: str) -> EventState:
@@ -71,12 +84,55 @@ def page(
         return [each.event for each in _heads(connection, rows)], cursor
 
 
+def lock(connection: Connection, owner: str, event_id: str) -> int:
+    """Lock the event until the transaction ends, and return its revision."""
+    this = select(events.c.revision).filter_by(id=event_id, owner=owner).with_for_update()
+    revision = connection.scalar(this) if event_id.isalnum() else None
+    if revision is None:
+        raise NotFoundError("There is no such event.")
+    return int(revision)
+
+
 def report(database: Database, owner: str, event_id: str) -> EventReport:
-    return unpack(EventReport, _read(database, owner, event_id, events.c.report))
+    if packed := _read(database, owner, event_id, events.c.report):
+        return unpack(EventReport, packed)
+    state, content, gathered = load(database, owner, event_id)
+    made = report_from(content, gathered, state.event.batches)
+    values = report_values(made)
+    with database.writing() as connection:
+        connection.execute(update(events).filter_by(id=event_id, report=b"").values(values))
+    return made
 
 
-def last_edit(database: Database, owner: str, event_id: str) -> Edit:
-    return unpack(Edit, _read(database, owner, event_id, events.c.edit))
+def report_values(report: EventReport) -> dict[str, Any]:
+    return {
+        "name": report.name,
+        "players": len(report.players),
+        "games": len(report.games),
+        "rounds": len(report.rounds),
+        "errors": sum(fault.severity == "error" for fault in report.faults),
+        "report": pack(report),
+    }
+
+
+def edit(database: Database, owner: str, event_id: str, revision: int | None = None) -> Edit:
+    """Return an edit of the history, by default the latest."""
+    with database.reading() as connection:
+        latest = _find(connection, owner, event_id).revision
+        return event_rows.edit_at(connection, event_id, latest if revision is None else revision)
+
+
+def rules(database: Database, owner: str, event_id: str) -> Rules:
+    with database.reading() as connection:
+        latest = _find(connection, owner, event_id).revision
+        return event_rows.setup_at(connection, event_id, latest).rules
+
+
+def history(
+    database: Database, owner: str, event_id: str, before: int | None, limit: int
+) -> History:
+    with database.reading() as connection:
+        return event_rows.history(connection, _find(connection, owner, event_id).id, before, limit)
 
 
 def screening(database: Database, owner: str, event_id: str) -> Screening | None:
@@ -88,32 +144,66 @@ def load(
     database: Database, owner: str, event_id: str
 ) -> tuple[EventState, Content, CollectedFigures]:
     with database.reading() as connection:
-        row = _find(connection, owner, event_id, events.c.content, events.c.gathered)
+        row = _find(connection, owner, event_id, events.c.gathered)
         found = _heads(connection, [row])[0]
-    return found, unpack(Content, row.content), unpack(CollectedFigures, row.gathered)
+    content = event_rows.content_at(database, event_id, found.revision)
+    return found, content, unpack(CollectedFigures, row.gathered)
 
 
-def retriable_games(database: Database, event: Event) -> set[str]:
-    """Return the ids of the games in the event's batches that failed or were cancelled."""
+def live_batches(database: Database, batch_ids: Collection[str]) -> set[str]:
+    live = select(batches.c.id).where(batches.c.id.in_(batch_ids), ~batches.c.is_deleted)
+    with database.reading() as connection:
+        return set(connection.scalars(live))
+
+
+def search_states(database: Database, batch_ids: Collection[str]) -> dict[str, Status]:
+    """Return the status of each game in these batches, by its id."""
+    own = select(games.c.batch_id, games.c.number, games.c.state).where(
+        games.c.batch_id.in_(live_batches(database, batch_ids))
+    )
+    with database.reading() as connection:
+        rows = connection.execute(own)
+        return {game_id(row.batch_id, row.number): status_of(row) for row in rows}
+
+
+def failed_searches(database: Database, batch_ids: Collection[str]) -> set[str]:
+    """Return the ids of the games in these batches that failed or were cancelled."""
     ended = select(games.c.batch_id, games.c.number).where(
-        games.c.batch_id.in_(event.batches), games.c.state.in_(RETRIABLE)
+        games.c.batch_id.in_(batch_ids), games.c.state.in_(RETRIABLE)
     )
     with database.reading() as connection:
         return {game_id(*row) for row in connection.execute(ended)}
 
 
 def remove(database: Database, owner: str, event_id: str) -> None:
-    """Erase the event, and the batches that hold its games."""
+    """Erase the event, its history, and the batches that searched its games."""
     with database.writing() as connection:
-        row = _find(connection, owner, event_id)
-        connection.execute(delete(events).where(events.c.id == event_id))
-    remove_batches(database, owner, row.batch_ids.split())
-
-
-def remove_batches(database: Database, owner: str, batch_ids: Sequence[str]) -> None:
+        lock(connection, owner, event_id)
+        batch_ids = _discard(connection, event_id)
     for batch_id in batch_ids:
-        with suppress(NotFoundError):
-            batch_ledger.remove(database, owner, batch_id)
+        batch_ledger.purge(database, batch_id)
+
+
+def expire(database: Database, oldest: float) -> bool:
+    """Erase some events that have not changed since *oldest*, and say whether there were any."""
+    expired = select(events.c.id).where(events.c.changed_at < oldest)
+    with database.reading() as connection:
+        found = connection.scalars(expired.limit(EXPIRED_PER_SWEEP)).all()
+    for event_id in found:
+        with database.writing() as connection:
+            if connection.scalar(expired.where(events.c.id == event_id).with_for_update()):
+                _discard(connection, event_id)
+    return bool(found)
+
+
+def _discard(connection: Connection, event_id: str) -> Sequence[str]:
+    """Delete a locked event, and hide its batches, which retention erases. Return their ids."""
+    own = select(batches.c.id).filter_by(event_id=event_id, is_deleted=False).order_by(batches.c.id)
+    batch_ids = connection.scalars(own).all()
+    for batch_id in batch_ids:
+        batch_ledger.discard(connection, batch_id)
+    connection.execute(delete(events).filter_by(id=event_id))
+    return batch_ids
 
 
 def _read(database: Database, owner: str, event_id: str, column: Column[Any]) -> Any:
@@ -155,7 +245,7 @@ def _head(row: AnyRow, own: Sequence[AnyRow], state: cluster.ClusterState) -> Ev
     event = Event(
         **{
             name: getattr(row, name)
-            for name in ("id", "name", "players", "games", "rounds", "errors")
+            for name in ("id", "name", "revision", "players", "games", "rounds", "errors")
         },
         status=status,
         created_at=datetime.fromtimestamp(row.created_at, UTC),
@@ -167,5 +257,12 @@ def _head(row: AnyRow, own: Sequence[AnyRow], state: cluster.ClusterState) -> Ev
         pending_positions=sum(batch.positions_pending for batch in own),
     )
     return EventState(
-        event, row.revision, version, row.report_version, row.screening_version, is_stale, row.fault
+        event,
+        row.revision,
+        version,
+        row.report_version,
+        row.screening_version,
+        is_stale,
+        row.fault,
+        bool(row.wants_screening),
     )
