@@ -239,9 +239,7 @@ def test_a_result_override_belongs_to_its_pairing_and_is_reported_when_that_is_g
     cluster.http.put(f"{event.path}/overrides", content=row).raise_for_status()
 
     assert event.games() == [(1, "1-0", "played", 2)] * 2
-    assert 'given for the game against "Dan"' in event.errors("unused_override")[0].replace(
-        "“", '"'
-    ).replace("”", '"').replace("'", '"')
+    assert 'given for the game against "Dan"' in event.errors("unused_override")[0]
 
 
 def test_a_new_name_that_joins_two_fide_ids_is_refused(cluster):

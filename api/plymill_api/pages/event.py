@@ -19,7 +19,6 @@ from plymill.events.overrides import BY_COLOR, Ruling
 from plymill.events.report import Event, EventReport
 from plymill.events.rule_options import as_options
 from plymill.events.screening.report import ScreeningRow, Unmeasured
-from plymill.events.tiebreaks.codes import BASES
 from plymill.model.batch import Batch, PositionCounts
 from plymill.model.choices import PresetName
 from plymill.model.errors import NotFoundError
@@ -233,7 +232,6 @@ def corrections_page(
         norm_events=list(NormEvent),
         given=as_options(stored.rules(service.database, owner, event_id)),
         systems=list(System),
-        tiebreaks=list(BASES),
         time_controls=list(TimeControl),
     )
 
