@@ -32,13 +32,14 @@ from plymill_api.routes import (
     openings,
     players,
     positions,
+    puzzles,
     ratings,
     score,
 )
 from plymill_api.service import Service
 
 #: The modules whose routes are served under `/v1`.
-V1 = (batches, players, games, score, positions, openings, events, ratings)
+V1 = (batches, players, games, score, positions, puzzles, openings, events, ratings)
 # Waking the dispatcher only saves it a second, and is not worth a longer wait.
 WAKE_SECONDS = 0.5
 DRAIN_SECONDS = 20

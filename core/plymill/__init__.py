@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from plymill.model.batch import Batch
     from plymill.model.game import Notice
     from plymill.model.position import PositionReport
+    from plymill.model.puzzle import Puzzle
     from plymill.model.record import MoveRecord, Record, Side
 else:
     # Every command imports this package, so the rest is loaded when it is first used.
@@ -38,6 +39,7 @@ else:
         "MoveRecord": "model.record",
         "Notice": "model.game",
         "PositionReport": "model.position",
+        "Puzzle": "model.puzzle",
         "Record": "model.record",
         "Side": "model.record",
         "analyse": "local.analysis",
@@ -67,6 +69,7 @@ __all__ = [
     "Notice",
     "PlymillError",
     "PositionReport",
+    "Puzzle",
     "QuotaError",
     "Record",
     "SetupError",

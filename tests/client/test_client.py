@@ -1,4 +1,5 @@
 import gzip
+import json
 import signal
 from contextlib import closing
 from dataclasses import replace
@@ -6,13 +7,21 @@ from email.utils import formatdate
 from time import time
 from types import SimpleNamespace
 
+import chess
 import pytest
+from sqlalchemy import select
 
 import plymill
 from plymill.client import connection
+from plymill.client.backend import ServerBackend
+from plymill.cluster.ledger.database import Database
+from plymill.cluster.ledger.schema import batches
 from plymill.cluster.listening import free_port
 from plymill.cluster.webhook import new_secret
+from plymill.local.protocol import Observer
+from plymill.local.puzzles import find_puzzles
 from plymill.model import retry
+from plymill.model.batch import Kind
 from plymill_api.options import PageOptions
 from tests.loopback import Reply, Server
 from tests.reading.sites.stand_in import stand_in
@@ -78,6 +87,40 @@ def test_a_server_gives_the_records_that_this_machine_gives(client, tmp_path):
     assert remote.pop(5).error.message == "empty.pgn: The file is empty."
     assert remote == local[:5] + local[6:]
     assert [record.status for record in remote].count("done") == 7
+
+
+# Black walks into a fork. In the second game, Ann is mated.
+ERRORS = (
+    '[White "Ann"]\n[Black "Bob"]\n[FEN "8/8/8/q4k2/8/8/1N4PP/6K1 b - - 0 1"]\n\n'
+    "1... Ke5 2. Nc4+ *\n\n"
+    '[White "Ann"]\n[Black "Bob"]\n[FEN "r5k1/8/8/8/8/8/5PPP/1R4K1 w - - 0 1"]\n\n'
+    "1. Rb7 Ra1+ *\n"
+)
+
+
+def test_a_server_gives_the_puzzles_that_this_machine_gives(client, real_cluster, tmp_path):
+    def without_game(puzzles):
+        return [each.model_copy(update={"game": None}) for each in puzzles]
+
+    batch = client.submit(ERRORS.encode(), depth=6)
+    records = [(record, chess.COLORS) for record in client.results(batch)]
+    stored = list(client.puzzles(batch))
+    with ServerBackend(real_cluster.url) as server:
+        asked = list(find_puzzles(server, records, Observer()))
+    (tmp_path / "games.json").write_text("".join(client.download(batch, "json")))
+    done = run("puzzles", tmp_path / "games.json", "-f", "json", "-j", 1, data_dir=tmp_path)
+
+    assert [(each.kind, each.san[::2]) for each in stored] == [
+        ("punish", ("Nc4+", "Nxa5")),
+        ("punish", ("Ra1+", "Rxb1#")),
+    ]
+    assert stored == asked
+    assert without_game(stored) == list(map(plymill.Puzzle.model_validate, json.loads(done.stdout)))
+    assert list(client.puzzles(batch, player="ann")) == list(client.puzzles(records[1][0]))
+
+    client.delete(batch)
+    with closing(Database(real_cluster.database_url)) as database, database.reading() as ledger:
+        assert ledger.scalars(select(batches.c.id).filter_by(kind=Kind.PUZZLES)).all() == []
 
 
 def test_an_open_compressed_file_is_sent_whole(client, tmp_path):

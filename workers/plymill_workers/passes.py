@@ -16,6 +16,7 @@ from plymill.planning.planner import Assignment, Plan
 from plymill.planning.position import answer_of, position_plan
 from plymill.planning.presets import preset_named
 from plymill.planning.unit import EngineId, Findings
+from plymill.puzzles.solving import InquiryPlan, Solution, solving
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ class HeldGame:
         self.is_wanted = True
         #: What its units have taken so far.
         self.work = 0
-        self._plan: Plan | None = None
+        self._plan: Plan | InquiryPlan[Solution] | None = None
         self._pass_size = 0
         self._found: list[tuple[Assignment, Findings]] = []
 
@@ -56,15 +57,19 @@ class HeldGame:
             notice = Notice("internal_error", f"A fault in plymill ({type(error).__name__}).")
             return Outcome(self.claimed.key, "failed", error=notice)
 
-    def _new_plan(self, database: Database) -> Plan:
+    def _new_plan(self, database: Database) -> Plan | InquiryPlan[Solution]:
         batch = self.claimed.batch
         game, preset = unpack(Game, self.claimed.packed), preset_named(batch.preset)
+        if batch.kind == Kind.PUZZLES:
+            return InquiryPlan(solving(game))
         if batch.kind != Kind.GAMES:
             return position_plan(game, preset)
         return Plan(game, preset, batch.openings and openings.load(database, batch.openings))
 
-    def _conclude(self, plan: Plan) -> Outcome:
+    def _conclude(self, plan: Plan | InquiryPlan[Solution]) -> Outcome:
         key, batch = self.claimed.key, self.claimed.batch
+        if isinstance(plan, InquiryPlan):
+            return Outcome(key, "done", pack(plan.outcome))
         if batch.kind != Kind.GAMES:
             return Outcome(key, "done", pack(answer_of(plan, self.engine)))
         record = plan.record(self.engine, self.claimed.index, ModelName(batch.model))

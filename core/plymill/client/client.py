@@ -1,6 +1,7 @@
 """Speaks to a plymill server."""
 
 import logging
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from plymill.model.batch import Batch, BatchPage, unread_reports
 from plymill.model.choices import Format
 from plymill.model.errors import DeadlineError, InputError, NotFoundError, PlymillError, SetupError
 from plymill.model.position import PositionReport, PositionRequest
+from plymill.model.puzzle import Puzzle, PuzzleList
 from plymill.model.record import Record
 from plymill.planning.order import Options, Order, PositionOptions, choose, position_request
 from plymill.reading.sources import Games, sources_of
@@ -27,6 +29,7 @@ HOLD_SECONDS = 25.0
 #: The same for a position. Between two requests, a stall can be shown.
 POSITION_HOLD_SECONDS = 5.0
 CHUNK_CHARACTERS = 1 << 16
+_GAME_ID = re.compile(r"[0-9a-f]+-[0-9]+")
 
 log = logging.getLogger(__name__)
 
@@ -199,6 +202,33 @@ class Client:
     ) -> PositionReport:
         """Return the best lines in a position, or raise DeadlineError after *timeout* seconds."""
         return self._position(position_request(fen, options), _deadline(timeout))
+
+    def puzzles(
+        self, of: Batch | Record | str, *, player: str | None = None, timeout: float | None = None
+    ) -> Iterator[Puzzle]:
+        """Yield the puzzles of a batch or of a stored game, from one *player*'s errors or all.
+
+        The server searches for them on the first call. After *timeout* seconds it goes on, but
+        DeadlineError is raised.
+        """
+        name, deadline = str(of if isinstance(of, str) else of.id), _deadline(timeout)
+        path = f"/v1/games/{name}" if _GAME_ID.fullmatch(name) else _path(name)
+        query: dict[str, str | float] = {"player": player} if player else {}
+        seen: set[str] = set()
+        while True:
+            query["wait"] = max(0, min(HOLD_SECONDS, deadline - time.monotonic()))
+            found = self._connection.fetch(PuzzleList, "GET", f"{path}/puzzles", params=query)
+            if found.status == "pending":
+                if time.monotonic() >= deadline:
+                    raise DeadlineError(f"The search goes on. {found.stalled or ''}".strip())
+                continue
+            for warning in found.warnings:
+                log.warning("%s", warning.message)
+            yield from (puzzle for puzzle in found.puzzles if puzzle.id not in seen)
+            seen.update(puzzle.id for puzzle in found.puzzles)
+            if found.next_cursor is None:
+                return
+            query["cursor"] = found.next_cursor
 
     def _position(
         self,

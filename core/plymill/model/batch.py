@@ -29,6 +29,8 @@ class Kind(StrEnum):
     POSITION = "position"
     #: The positions of a set of openings that is being built.
     OPENINGS = "openings"
+    #: The positions of one stored game that may be puzzles.
+    PUZZLES = "puzzles"
 
 
 class GameCounts(BaseModel):

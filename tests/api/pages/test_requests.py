@@ -49,7 +49,8 @@ def submit(client, games=GAME):
 
 
 def pages_of(batch):
-    return [f"/batches/{batch}", f"/games/{batch}-0", f"/games/{batch}-0/game.pgn"]
+    pages = [f"/batches/{batch}", f"/games/{batch}-0"]
+    return [*pages, *(f"{page}/puzzles" for page in pages), f"/games/{batch}-0/game.pgn"]
 
 
 def test_without_a_login_every_page_leads_to_it_and_back(remote, database):

@@ -166,6 +166,8 @@ def purge_some(database: Database, batch_id: str) -> bool:
     """Erase a part of a deleted batch, and say whether more is left."""
     if cancel_some(database, batch_id) or uploads.discard_some(database, batch_id):
         return True
+    if erase_puzzle_search(database, batch_id):
+        return True
     with database.writing() as connection:
         lock_batch(connection, batch_id)
         some = select(games.c.id).where(games.c.batch_id == batch_id).limit(STEP_ROWS)
@@ -173,6 +175,31 @@ def purge_some(database: Database, batch_id: str) -> bool:
             return True
         connection.execute(delete(batches).where(batches.c.id == batch_id))
         return False
+
+
+def puzzle_key(game_id: str, digest: str = "") -> str:
+    """Return the idempotency key of a search for puzzles. No header can hold its line break."""
+    return f"{game_id}\n{digest}"
+
+
+def erase_puzzle_search(database: Database, batch_id: str, game_id: str | None = None) -> bool:
+    """Erase one search for the puzzles of a batch, or of one of its games. Say if there was any."""
+    key, source = batches.c.idempotency_key, batches.alias()
+    found = select(batches.c.id).where(
+        batches.c.owner == select(source.c.owner).filter_by(id=batch_id).scalar_subquery(),
+        # A range, which the index can answer under any collation.
+        key.between(batch_id, f"{batch_id}z"),
+        key.startswith(puzzle_key(game_id) if game_id else f"{batch_id}-"),
+        batches.c.kind == Kind.PUZZLES,
+    )
+    with database.reading() as connection:
+        search_id = connection.scalar(found.limit(1))
+    if search_id:
+        with database.writing() as connection:
+            discard(connection, search_id)
+        while purge_some(database, search_id):
+            pass
+    return search_id is not None
 
 
 def retry(database: Database, owner: str, batch_id: str, quota: Quota) -> None:

@@ -1,0 +1,63 @@
+"""The puzzles of a game or a batch, to solve on the board or to save."""
+
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from pydantic import Field
+
+from plymill.cluster.ledger import batches, results
+from plymill.model.choices import Format
+from plymill.model.puzzle import PuzzleList
+from plymill.render.html.puzzle_view import PuzzleView
+from plymill.render.html.view import Heading
+from plymill.render.puzzles import render_puzzles
+from plymill_api.access import Owner
+from plymill_api.options import ONE_LINE, Cursor
+from plymill_api.pages.rendering import HEADERS, PageQuery, page, page_router
+from plymill_api.puzzles import PAGE_GAMES, batch_puzzles, game_puzzles
+from plymill_api.responses import stream
+from plymill_api.service import TheService
+
+router = page_router()
+
+
+class PuzzleQuery(PageQuery):
+    player: str | None = Field(None, max_length=100, pattern=ONE_LINE)
+    cursor: Cursor | None = None
+    #: Gives a file in place of the page.
+    format: Format | None = None
+
+
+@router.get("/games/{game_id}/puzzles")
+def game_puzzles_page(
+    request: Request,
+    game_id: str,
+    service: TheService,
+    owner: Owner,
+    query: Annotated[PuzzleQuery, Query()],
+) -> Response:
+    title = Heading(results.of_game(service.database, owner, game_id).record).title
+    found = game_puzzles(service, owner, game_id, query.player)
+    return _answer(request, found, query, title=title, back=f"/games/{game_id}", page_games=None)
+
+
+@router.get("/batches/{batch_id}/puzzles")
+def batch_puzzles_page(
+    request: Request,
+    batch_id: str,
+    service: TheService,
+    owner: Owner,
+    query: Annotated[PuzzleQuery, Query()],
+) -> Response:
+    title = batches.get(service.database, owner, batch_id).name or "The batch"
+    found = batch_puzzles(service, owner, batch_id, query.player, query.cursor)
+    back = f"/batches/{batch_id}"
+    return _answer(request, found, query, title=title, back=back, page_games=PAGE_GAMES)
+
+
+def _answer(request: Request, found: PuzzleList, query: PuzzleQuery, **values: object) -> Response:
+    is_done = found.status == "done"
+    if query.format and is_done:
+        return stream(render_puzzles(found.puzzles, query.format), query.format, HEADERS)
+    views = list(map(PuzzleView, found.puzzles)) if is_done else []
+    return page(request, "puzzles.html", found=found, views=views, query=query, **values)

@@ -1,0 +1,89 @@
+"""The puzzles of stored games as they stand, for routes and pages alike."""
+
+from collections.abc import Collection, Iterable
+
+import chess
+
+from plymill.cluster.ledger import batches, listing, puzzles, results
+from plymill.model.batch import Queue
+from plymill.model.game import Notice
+from plymill.model.notices import game_title, player
+from plymill.model.puzzle import PuzzleList
+from plymill.model.record import Record
+from plymill.model.tags import SIDES
+from plymill.players.names import may_be
+from plymill.puzzles.candidates import Candidate, candidates_of, puzzles_from
+from plymill.puzzles.solving import Solution
+from plymill_api.service import Service
+
+#: How many of a batch's games one request sets the engines on.
+PAGE_GAMES = 20
+
+
+def puzzles_of(
+    service: Service,
+    owner: str,
+    games: Iterable[tuple[Record, Collection[chess.Color]]],
+    queue: Queue = Queue.BULK,
+) -> PuzzleList:
+    """Return the puzzles in the errors of each stored game's given sides. Asking queues them."""
+    solved: list[tuple[Candidate, Solution]] = []
+    warnings, is_pending, stalled = [], False, None
+    for record, sides in games:
+        is_pending |= record.status == "pending"
+        if not (candidates := candidates_of(record, sides)):
+            continue
+        positions = [each.position() for each in candidates]
+        search = puzzles.search(
+            service.database, owner, str(record.id), positions, service.quota, queue
+        )
+        if search.is_new:
+            service.wake_aggregator()
+        stalled = stalled or search.stalled
+        for candidate, result in zip(candidates, search.results, strict=True):
+            if isinstance(result, Notice):
+                where = f"{game_title(record.index, record.tags)}, ply {candidate.ply}"
+                warnings.append(Notice(result.code, f"{where}: {result.message}"))
+            elif result:
+                solved.append((candidate, result))
+            else:
+                is_pending = True
+    return PuzzleList(
+        status="pending" if is_pending else "done",
+        puzzles=tuple(puzzles_from(solved)),
+        stalled=stalled,
+        warnings=tuple(warnings),
+    )
+
+
+def game_puzzles(service: Service, owner: str, game_id: str, name: str | None) -> PuzzleList:
+    return puzzles_of(service, owner, [_with_sides(service, owner, game_id, name)], Queue.LIVE)
+
+
+def batch_puzzles(
+    service: Service, owner: str, batch_id: str, name: str | None, cursor: int | None
+) -> PuzzleList:
+    """Return the puzzles of one page of the batch's games. The *cursor* counts earlier pages."""
+    whose, number = (service.database, owner, batch_id), (cursor or 0) + 1
+    batch = batches.get(*whose)
+    page = listing.of_batch(*whose, listing.Choice(name or ""), number, PAGE_GAMES)
+    listed = page.games if page.page == number else []
+    found = puzzles_of(service, owner, (_with_sides(service, owner, g.id, name) for g in listed))
+    has_more = number < page.pages
+    is_pending = found.status == "pending" or (batch.status == "reading" and not has_more)
+    return found.model_copy(
+        update={
+            "status": "pending" if is_pending else "done",
+            "stalled": (found.stalled or batch.stalled) if is_pending else None,
+            "next_cursor": number if has_more else None,
+        }
+    )
+
+
+def _with_sides(
+    service: Service, owner: str, game_id: str, name: str | None
+) -> tuple[Record, list[chess.Color]]:
+    record = results.of_game(service.database, owner, game_id).record
+    return record, [
+        color for color, side in SIDES.items() if may_be(name or "", player(record.tags, side))
+    ]
