@@ -84,6 +84,5 @@ def _with_sides(
     service: Service, owner: str, game_id: str, name: str | None
 ) -> tuple[Record, list[chess.Color]]:
     record = results.of_game(service.database, owner, game_id).record
-    return record, [
-        color for color, side in SIDES.items() if may_be(name or "", player(record.tags, side))
-    ]
+    names = {color: player(record.tags, side) for color, side in SIDES.items()}
+    return record, [color for color in names if not name or may_be(name, names[color])]

@@ -89,12 +89,11 @@ def test_a_server_gives_the_records_that_this_machine_gives(client, tmp_path):
     assert [record.status for record in remote].count("done") == 7
 
 
-# Black walks into a fork. In the second game, Ann is mated.
+# Ann misses a mate and allows one. Then so does Bob.
 ERRORS = (
-    '[White "Ann"]\n[Black "Bob"]\n[FEN "8/8/8/q4k2/8/8/1N4PP/6K1 b - - 0 1"]\n\n'
-    "1... Ke5 2. Nc4+ *\n\n"
-    '[White "Ann"]\n[Black "Bob"]\n[FEN "r5k1/8/8/8/8/8/5PPP/1R4K1 w - - 0 1"]\n\n'
-    "1. Rb7 Ra1+ *\n"
+    '[White "Ann"]\n[Black "Bob"]\n[FEN "r5k1/5p1p/5PpQ/8/8/8/5PPP/1R4K1 w - - 0 1"]\n\n'
+    "1. Rb7 *\n\n"
+    '[White "Ann"]\n[Black "Bob"]\n[FEN "6k1/p4ppp/8/8/8/8/q5PP/1R5K b - - 0 1"]\n\n1... a6 *\n'
 )
 
 
@@ -111,12 +110,14 @@ def test_a_server_gives_the_puzzles_that_this_machine_gives(client, real_cluster
     done = run("puzzles", tmp_path / "games.json", "-f", "json", "-j", 1, data_dir=tmp_path)
 
     assert [(each.kind, each.san[::2]) for each in stored] == [
-        ("punish", ("Nc4+", "Nxa5")),
-        ("punish", ("Ra1+", "Rxb1#")),
+        ("missed", ("Qg7#",)),
+        ("punish", ("Ra1+", "Rxb1+", "Rxc1#")),
+        ("missed", ("Qxb1#",)),
+        ("punish", ("Rb8#",)),
     ]
     assert stored == asked
     assert without_game(stored) == list(map(plymill.Puzzle.model_validate, json.loads(done.stdout)))
-    assert list(client.puzzles(batch, player="ann")) == list(client.puzzles(records[1][0]))
+    assert list(client.puzzles(batch, player="bob")) == list(client.puzzles(records[1][0]))
 
     client.delete(batch)
     with closing(Database(real_cluster.database_url)) as database, database.reading() as ledger:
