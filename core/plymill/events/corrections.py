@@ -413,7 +413,7 @@ def _open_rounds(report: EventReport, player: Player) -> Iterator[Override]:
                 player.name, player.fide_id, round=outing.round, opponent=opponent, note=note
             )
     if report.system == System.SWISS and not report.teams:
-        last = max(outing.round or 0 for outing in player.rounds)
+        last = max((outing.round or 0 for outing in player.rounds), default=0)
         for round in absences(player.rounds, report.rounds):
             if round < last:
                 note = "No entry. Result, if any: half bye, full bye"

@@ -112,7 +112,10 @@ def _players(report: EventReport, successors: _Successors) -> _Figures:
 
 
 def _teams(report: EventReport) -> _Figures:
-    return {team.name: {"name": team.name} | _of(team, _TEAM_FIGURES) for team in report.teams}
+    return {
+        f"{team.section} {team.name}": {"name": team.name} | _of(team, _TEAM_FIGURES)
+        for team in report.teams
+    }
 
 
 def _of(part: object, names: tuple[str, ...]) -> dict[str, object]:

@@ -241,11 +241,10 @@ class _Games:
     def _put(
         self, places: Sequence[_Place], taken: Sequence[Version], old: Sequence[Version]
     ) -> None:
-        # A game that is as it was stays the same object, unless only its entry was kept.
-        left = [each for each in old if each.load or not taken[0].load]
+        left = list(old)
         versions = []
         for new in taken:
-            same = next((each for each in left if each.entry.digest == new.entry.digest), new)
+            same = next((each for each in left if new.repeats(each)), new)
             left = [each for each in left if each is not same]
             versions.append(same)
         if versions == old:

@@ -39,6 +39,16 @@ class Version:
     def is_finished(self) -> bool:
         return self.result != UNKNOWN_RESULT
 
+    def repeats(self, other: "Version") -> bool:
+        """Say whether it has nothing that *other* lacks. Where it stood in its file is nothing."""
+        was, now = other.entry, self.entry
+        is_as_whole = bool(other.load or not self.load)
+        return is_as_whole and (was.digest, was.tags, was.clocks) == (
+            now.digest,
+            now.tags,
+            now.clocks,
+        )
+
     def begins(self, other: "Version") -> bool:
         """Say whether its moves are the first ones of *other*, or all of them."""
         if self.entry.plies >= other.entry.plies:
@@ -85,7 +95,8 @@ def is_same_game(old: Version, new: Version, *, has_same_colors: bool) -> bool:
 
 def is_of_another_event(old: Version, new: Version) -> bool:
     """A play-off, say, which begins again at round 1."""
-    return len({each.entry.tags.get("Event") for each in (old, new)} - {None}) > 1
+    parts = zip(old.entry.heading, new.entry.heading, strict=True)
+    return any(was and now and was != now for was, now in parts)
 
 
 def is_behind(old: Version, new: Version) -> bool:
@@ -127,7 +138,11 @@ def _retagged(version: Version, tags: dict[str, str]) -> Version:
             return version
         told = Entry.of(Game(tags)).tags
         digest = digest_of(entry.digest, told)
-        return Version(replace(entry, tags=entry.tags | told, digest=digest), None)
+        is_judged = told.get("Result", version.result) == version.result
+        kept = (each for each in entry.warnings if is_judged or each.code != RESULT_AGAINST_BOARD)
+        return Version(
+            replace(entry, tags=entry.tags | told, digest=digest, warnings=(*kept,)), None
+        )
     game = version.load()
     tags = game.tags | tags
     warnings = [each for each in game.warnings if each.code != RESULT_AGAINST_BOARD]
