@@ -36,6 +36,8 @@ FOREIGNERS, FOREIGN_FEDERATIONS, FOREIGN_MASTERS = 20, 3, 10
 
 #: Whoever is this near a norm's performance, over so many games, is a candidate.
 NEAR, LEAST_GAMES_OF_A_CANDIDATE = 50, 5
+#: Leaving games out, and the floor, do not lift a performance by more than this.
+FAR = 300
 # A long league has millions of ways to leave wins out. The likeliest come first.
 MOST_CHOICES = 2000
 
@@ -43,7 +45,6 @@ MOST_CHOICES = 2000
 OLD_RATING_FLOOR, _FLOOR_RAISED = 1000, "2024.03.01"
 
 _HOLDERS = {title: frozenset(list(BARS)[: at + 1]) for at, title in enumerate(BARS)}
-_LEAST_PERFORMANCE = BARS["WIM"].performance - 4 * NEAR
 _NO_FEDERATION = (None, "FID")
 
 
@@ -65,10 +66,7 @@ def norms_of(
         return
     judge = _Judge(section, ranking, players, kind)
     for player in players:
-        # It spares most of a large open any further look.
-        if (player.performance or 0) < _LEAST_PERFORMANCE:
-            continue
-        for title in _titles_sought(player):
+        for title in (each for each in _titles_sought(player) if judge.is_in_sight(player, each)):
             if norm := judge.norm(player, title):
                 yield norm
                 if norm.status == "made":
@@ -78,7 +76,6 @@ def norms_of(
 def _titles_sought(player: Player) -> list[NormTitle]:
     is_woman = player.sex == "female" or (player.title or "").startswith("W")
     titles = [each for each in BARS if is_woman or not each.startswith("W")]
-    # A woman who is an IM may still become a WGM, but seldom cares to.
     return [each for each in titles if player.title not in _HOLDERS[each]]
 
 
@@ -101,14 +98,22 @@ class _Judge:
             self._host = max(federations, key=federations.__getitem__, default=None)
         self._is_international = self._has_foreigners()
 
+    def is_in_sight(self, player: Player, title: NormTitle) -> bool:
+        """Rule out most of a large field at a glance."""
+        short = BARS[title].performance - (player.performance or 0)
+        if short > FAR or short <= 2 * NEAR or not self._has_titles:
+            return short <= FAR
+        met = (self._players[each.opponent_id] for each in player.rounds if each.opponent_id)
+        return sum(each.title in _HOLDERS[title] for each in met) >= LEAST_HOLDERS
+
     def norm(self, player: Player, title: NormTitle) -> Norm | None:
         games = self._games([each for each in player.rounds if each.kind == "played"])
         if len(games) < LEAST_GAMES_OF_A_CANDIDATE:
             return None
         least = self._least_games(player, len(games))
+        has_games_left = self._has_games_left(player)
         mean, performance = self._figures(games, title)
-        # Leaving out a win against a weak player can lift a performance a long way.
-        if mean < BARS[title].mean - 6 * NEAR or performance < BARS[title].performance - 3 * NEAR:
+        if mean < BARS[title].mean - FAR or (len(games) < least - 1 and not has_games_left):
             return None
         chosen = self._best_choice(player, title, games, least)
         if not chosen and performance < BARS[title].performance - NEAR:
@@ -118,7 +123,7 @@ class _Judge:
         unknown = list(self._unknown(player, counted))
         status: NormStatus = "unconfirmed" if unknown else "made"
         if not chosen:
-            status = "open" if self._has_games_left(player) else "missed"
+            status = "open" if has_games_left else "missed"
             missing = self._needed_now(player, title, games) or missing
         mean, performance = self._figures(counted, title)
         return Norm(

@@ -225,6 +225,7 @@ class Prize(Part):
 class Particulars(Part):
     """What a rating officer asks for, as far as the files tell."""
 
+    is_chess960: bool = False
     federation: str | None = None
     chief_arbiter: str | None = None
     deputy_arbiters: tuple[str, ...] = ()

@@ -1,6 +1,5 @@
 """Teams' matches, byes and scores. In an open, a Team tag only names a federation."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -145,8 +144,10 @@ def board_numbers(written: Sequence[str | None], most: int) -> list[int]:
     ([4, 2, 1], [2, 1])
     """
     texts = [(each or "").rpartition(".")[2] for each in written]
-    numbers = {at: int(text) for at, text in enumerate(texts) if re.fullmatch("[0-9]+", text)}
+    numbers = {at: int(text) for at, text in enumerate(texts) if text.isdecimal()}
     distinct = set(numbers.values())
+    if distinct == set(range(1, len(written) + 1)):
+        return list(numbers.values())
     if len(distinct) < len(numbers) or not all(0 < each <= most for each in distinct):
         numbers = {
             at: board for board, at in enumerate(sorted(numbers, key=numbers.__getitem__), 1)

@@ -225,9 +225,11 @@ def _modified(base: str, given: dict[str, str], text: str) -> Tiebreak:
 def names_of(texts: Iterable[str]) -> tuple[str, ...]:
     """Return the names of a list's tie-breaks, each once. Points come first without saying."""
     names: dict[str, None] = {}
-    for text in texts:
+    for place, text in enumerate(texts):
         if _letters(text) not in ("", "pts", "points"):
             tiebreak = Tiebreak.of(text)
+            # Only at the head of a list does it say that game points decide.
+            tiebreak = Tiebreak("GP") if place and tiebreak.base == "GPTS" else tiebreak
             is_again = tiebreak.name in names and tiebreak.base in BY_ENCOUNTER
             names[replace(tiebreak, is_again=True).name if is_again else tiebreak.name] = None
         if len(names) > MAX_TIEBREAKS:

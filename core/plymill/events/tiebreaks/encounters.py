@@ -7,6 +7,7 @@ from statistics import fmean
 
 from plymill.events.tiebreaks.codes import Tiebreak
 from plymill.events.tiebreaks.field import Field, Result, Term, Working
+from plymill.events.tiebreaks.sums import DECIMALS
 from plymill.events.tiebreaks.teams import board_points, by_boards
 
 Group = list[str]
@@ -67,7 +68,7 @@ class Encounters:
             among = f"{name} among {len(group)}"
             terms = [_mean(results, among) for results in met.values()]
             self._terms[key] += terms or [Term(None, None, 0, f"{among}: met none")]
-            scores[key] = round(sum(each.value for each in terms), 4)
+            scores[key] = round(sum(each.value for each in terms), DECIMALS)
             missing[key] = len(group) - 1 - len(met)
         if any(missing.values()):
             least = {key: scores[key] + missing[key] * field.scoring.loss for key in group}

@@ -1,7 +1,7 @@
 """The results that tie-breaks are made from. Players and teams are alike here."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -58,7 +58,8 @@ class Working(NamedTuple):
     """A tie-break's value, and how it was made."""
 
     value: float | None
-    terms: Sequence[Term] = ()
+    #: They may be made only as they are asked for, and only once.
+    terms: Iterable[Term] = ()
     #: What is done with the terms.
     method: str = "The sum."
 
@@ -88,6 +89,8 @@ class Field:
     @cached_property
     def games_a_round(self) -> int:
         """Two in a double-round Swiss."""
+        if all(len(own.results) <= len(self.rounds) for own in self.competitors.values()):
+            return 1
         games = Counter(
             (key, each.round, each.opponent)
             for key, own in self.competitors.items()

@@ -72,7 +72,8 @@ class Order:
         }
 
     def workings(self, key: str) -> dict[str, Working]:
-        return {name: method(key) for name, method in self._methods.items()}
+        workings = ((name, method(key)) for name, method in self._methods.items())
+        return {name: each._replace(terms=list(each.terms)) for name, each in workings}
 
     def _apply(self, name: str, tiebreak: Tiebreak) -> None:
         if reason := why_dropped(self._scores.primary, tiebreak):

@@ -6,7 +6,7 @@ from functools import cache
 
 from plymill.events.tiebreaks.codes import Tiebreak
 from plymill.events.tiebreaks.field import Field, Term, Working
-from plymill.events.tiebreaks.sums import Addend, Method, with_cuts
+from plymill.events.tiebreaks.sums import Method, cuts
 from plymill.ratings import fide
 
 #: A gap at which FIDE's table expects no points at all, and that a score of none stands for.
@@ -24,8 +24,10 @@ def own_rating(field: Field, tiebreak: Tiebreak) -> Method:
 
 def mean_rating(field: Field, tiebreak: Tiebreak) -> Method:
     def of(key: str) -> Working:
-        addends = [Addend(each, each.value) for each in _ratings(field, key, tiebreak)]
-        return _mean(with_cuts(addends, tiebreak))
+        terms = _ratings(field, key, tiebreak)
+        ratings = [each.value for each in terms]
+        cut = cuts(ratings, ratings, (), tiebreak)
+        return _mean([each._replace(is_cut=at in cut) for at, each in enumerate(terms)])
 
     return of
 

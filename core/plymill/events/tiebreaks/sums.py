@@ -1,25 +1,23 @@
 """Tie-breaks that sum over the opponents' scores: Buchholz, Sonneborn-Berger and Koya."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from statistics import fmean
-from typing import NamedTuple
 
 from plymill.events.choices import Edition
 from plymill.events.tiebreaks.codes import Tiebreak
 from plymill.events.tiebreaks.field import Field, Result, Term, Working
+
+# Else a scoring such as 0.4 for a draw would leave equal sums unequal.
+DECIMALS = 4
 
 Method = Callable[[str], Working]
 
 _BYES = {"pairing": "Bye", "full": "Full-point bye", "half": "Half-point bye", "zero": "Absent"}
 
 
-class Addend(NamedTuple):
-    term: Term
-    #: What makes it less or more significant: the opponent's score or rating.
-    weight: float
-    #: A cut takes such a round first.
-    is_voluntary: bool = False
+#: A round, the score that it counts with, why that is so, and whether a cut takes it first.
+_Opponent = tuple[Result, float, str, bool]
 
 
 def buchholz(field: Field, tiebreak: Tiebreak) -> Method:
@@ -27,11 +25,8 @@ def buchholz(field: Field, tiebreak: Tiebreak) -> Method:
         field = field.fore
 
     def of(key: str) -> Working:
-        addends = [
-            Addend(Term(result.round, result.opponent, score, note), score, is_voluntary)
-            for result, score, note, is_voluntary in _opponents(field, key, tiebreak)
-        ]
-        return total(with_cuts(addends, tiebreak))
+        met = _opponents(field, key, tiebreak)
+        return _sum(met, [each[1] for each in met], (each[2] for each in met), tiebreak)
 
     return of
 
@@ -40,15 +35,29 @@ def sonneborn_berger(field: Field, tiebreak: Tiebreak, taken: Field | None = Non
     """For teams, the points that were *taken* may be of the other score than the opponents'."""
 
     def of(key: str) -> Working:
-        addends = []
-        pairs = zip(_opponents(field, key, tiebreak), (taken or field).schedules[key], strict=True)
-        for (result, score, note, is_voluntary), own in pairs:
-            note = f"{score:g} \N{MULTIPLICATION SIGN} {own.points:g}{'. ' * bool(note)}{note}"
-            term = Term(result.round, result.opponent, score * own.points, note)
-            addends.append(Addend(term, score, is_voluntary))
-        return total(with_cuts(addends, tiebreak))
+        met, own = _opponents(field, key, tiebreak), (taken or field).schedules[key]
+        products = [each[1] * result.points for each, result in zip(met, own, strict=True)]
+        notes = (
+            f"{score:g} \N{MULTIPLICATION SIGN} {result.points:g}{'. ' * bool(note)}{note}"
+            for (_, score, note, _), result in zip(met, own, strict=True)
+        )
+        return _sum(met, products, notes, tiebreak)
 
     return of
+
+
+def _sum(
+    met: Sequence[_Opponent], values: Sequence[float], notes: Iterable[str], tiebreak: Tiebreak
+) -> Working:
+    cut: list[int] = []
+    if tiebreak.cut:
+        voluntary = [at for at, each in enumerate(met) if each[3]]
+        cut = cuts(values, [each[1] for each in met], voluntary, tiebreak)
+    terms = (
+        Term(result.round, result.opponent, values[at], note, at in cut)
+        for at, ((result, *_), note) in enumerate(zip(met, notes, strict=True))
+    )
+    return Working(round(sum(values) - sum(values[at] for at in cut), DECIMALS), terms)
 
 
 def mean_buchholz(field: Field, tiebreak: Tiebreak) -> Method:
@@ -60,7 +69,7 @@ def mean_buchholz(field: Field, tiebreak: Tiebreak) -> Method:
             for each in field.schedules[key]
             if each.opponent and each.kind == "played"
         ]
-        mean = round(fmean(each.value for each in terms), 4) if terms else 0
+        mean = round(fmean(each.value for each in terms), DECIMALS) if terms else None
         return Working(mean, terms, "The mean, over the opponents played.")
 
     return of
@@ -85,41 +94,43 @@ def koya(field: Field, tiebreak: Tiebreak) -> Method:
 
 
 def total(terms: Sequence[Term], method: str = "The sum.") -> Working:
-    # Rounded, since a scoring such as 0.4 for a draw would leave equal sums unequal.
-    return Working(round(sum(each.value for each in terms if not each.is_cut), 4), terms, method)
+    value = sum(each.value for each in terms if not each.is_cut)
+    return Working(round(value, DECIMALS), terms, method)
 
 
-def with_cuts(addends: Sequence[Addend], tiebreak: Tiebreak) -> list[Term]:
-    """Return the terms, with those marked that a cut or a median drops (C.07 14 and 16.5)."""
-    terms = [each.term for each in addends]
-    if not tiebreak.cut:
-        return terms
-    left = sorted(range(len(terms)), key=lambda at: (addends[at].weight, terms[at].value))
+def cuts(
+    values: Sequence[float], weights: Sequence[float], voluntary: Sequence[int], tiebreak: Tiebreak
+) -> list[int]:
+    """Return the places of the terms that a cut or a median drops (C.07 14 and 16.5).
+
+    *weights* are the opponents' scores or ratings, and *voluntary* the rounds missed by choice.
+    """
+    left = [at for _, _, at in sorted(zip(weights, values, range(len(values)), strict=True))]
+    dropped = []
     for _ in range(min(tiebreak.cut, len(left))):
-        voluntary = (at for at in left if addends[at].is_voluntary)
-        lowest = min(voluntary, key=lambda at: terms[at].value, default=left[0])
-        left.remove(lowest if terms[lowest].value >= terms[left[0]].value else left[0])
-    kept = left[: -tiebreak.cut] if tiebreak.is_median else left
-    return [term if at in kept else term._replace(is_cut=True) for at, term in enumerate(terms)]
+        chosen = (at for at in voluntary if at in left)
+        lowest = min(chosen, key=values.__getitem__, default=left[0])
+        dropped.append(lowest if values[lowest] >= values[left[0]] else left[0])
+        left.remove(dropped[-1])
+    return dropped + left[-tiebreak.cut :] if tiebreak.is_median else dropped
 
 
-def _opponents(
-    field: Field, key: str, tiebreak: Tiebreak
-) -> Iterator[tuple[Result, float, str, bool]]:
-    """Yield each round, the score that it counts with, why, and whether it is cut first."""
-    adjusted, before = field.adjusted, 0.0
+def _opponents(field: Field, key: str, tiebreak: Tiebreak) -> list[_Opponent]:
+    adjusted, points, before = field.adjusted, field.points, 0.0
     forfeits_are_games = tiebreak.forfeits_as_played or not field.is_swiss
+    met: list[_Opponent] = []
     for result in field.schedules[key]:
         if (opponent := result.opponent) and (forfeits_are_games or not result.is_unplayed):
-            score, scored = adjusted[opponent], field.points[opponent]
+            score, scored = adjusted[opponent], points[opponent]
             note = "" if score == scored else f"Scored {scored:g}; unplayed rounds count as draws"
-            yield result, score, note, False
+            met.append((result, score, note, False))
         else:
             score, how = _dummy(field, key, result, before)
             what = _BYES[result.bye] if result.bye else "Forfeit"
             is_cut_first = result.is_voluntary and field.edition != Edition.BEFORE_2023
-            yield result, score, f"{what}: {how}", is_cut_first
+            met.append((result, score, f"{what}: {how}", is_cut_first))
         before += result.points
+    return met
 
 
 def _dummy(field: Field, key: str, result: Result, before: float) -> tuple[float, str]:

@@ -5,13 +5,13 @@ from itertools import accumulate, zip_longest
 
 from plymill.events.tiebreaks.codes import Tiebreak
 from plymill.events.tiebreaks.field import Field, Result, Term, Working
-from plymill.events.tiebreaks.sums import Method, buchholz, total
+from plymill.events.tiebreaks.sums import DECIMALS, Method, buchholz, total
 
 
 def score(field: Field) -> Method:
     def of(key: str) -> Working:
         results = field.competitors[key].results
-        terms = [Term(each.round, each.opponent, each.points) for each in results]
+        terms = (Term(each.round, each.opponent, each.points) for each in results)
         return Working(field.points[key], terms)
 
     return of
@@ -25,7 +25,7 @@ def schedule_strength(primary: Field, secondary: Field, tiebreak: Tiebreak) -> M
     def of(key: str) -> Working:
         working, own = strength(key), secondary.points[key]
         method = f"The sum divided by {divisor}, plus the second score, {own:g}."
-        return Working(round(own + (working.value or 0) / divisor, 4), working.terms, method)
+        return Working(round(own + (working.value or 0) / divisor, DECIMALS), working.terms, method)
 
     return of
 

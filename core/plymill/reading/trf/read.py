@@ -46,10 +46,6 @@ def read_trf(chunks: Iterable[str], file: str | None = None) -> Trf:
     pairings, contradictions = pair_up(lines)
     start = read_date(records.text("042") or "")
     rounds = teams.numbers_in(records.text("142") or records.text("XXR") or "")
-    tiebreaks = records.text("212", None) or records.text("202", None) or ""
-    # The system's code names the score that decides first, as in FIDE_TEAM_TYPEA_GP_MP.
-    if re.search(r"TEAM.*(?<!_MP)_GP", records.text("192") or "") and not records.text("212"):
-        tiebreaks = f"GPTS,{tiebreaks}"
     trf = Trf(
         players=tuple(each.player for each in lines),
         pairings=tuple(pairings),
@@ -65,7 +61,7 @@ def read_trf(chunks: Iterable[str], file: str | None = None) -> Trf:
         time_control_code=records.text("222"),
         planned_rounds=rounds[0] if rounds and 0 < rounds[0] <= MAX_ROUNDS else None,
         round_dates=dict(_round_dates(records, start)),
-        tiebreaks=tuple(re.findall(r"[^,;\s]+", tiebreaks)),
+        tiebreaks=_tiebreaks(records),
         odd_points=tuple(records.read("299", points.read_odd_points)),
         file=file,
     )
@@ -157,6 +153,15 @@ def _with_byes(lines: list[PlayerLine], records: _Records) -> list[PlayerLine]:
 def _system(text: str | None) -> Literal["swiss", "round-robin", "knock-out"] | None:
     fitting = (name for name, words in _SYSTEMS.items() if re.search(words, text or "", re.I))
     return next(fitting, None)
+
+
+def _tiebreaks(records: _Records) -> tuple[str, ...]:
+    """Return the whole order, which begins with the score that decides."""
+    whole, later = records.text("212", None), records.text("202", None)
+    # The system's code may name that score, as in FIDE_TEAM_TYPEA_GP_MP.
+    is_by_games = re.search(r"TEAM.*(?<!_MP)_GP", records.text("192") or "")
+    first = "GPTS" if is_by_games else "PTS" if later else ""
+    return tuple(re.findall(r"[^,;\s]+", whole or f"{first},{later or ''}"))
 
 
 def _round_dates(records: _Records, start: str | None) -> Iterator[tuple[int, str]]:

@@ -102,13 +102,23 @@ class _Sheet:
         for round in (each for each in self._report.rounds if each not in present):
             first = self.first_column(round)
             cells |= dict.fromkeys(range(first, first + self.widths.get(round, 0)), _ABSENT)
+        # The column is the sum of the line, even where a withdrawal strikes games out.
+        struck = (
+            each
+            for each in self.outings[player.id]
+            if not each.counts and each.opponent_id and each.kind not in OPEN
+        )
+        scoring = self._report.ranking.scoring
+        points = player.points + sum(
+            scoring.of(each.points, is_played=each.kind == "played") for each in struck
+        )
         sex = {"male": "m", "female": "w"}.get(player.sex or "", " ")
         born = f"{player.birth_year}/00/00" if player.birth_year else ""
         rounds = "".join(cells.get(at, "").ljust(CELL_WIDTH) for at in range(1, self.columns + 1))
         return (
             f"001 {self.numbers[player.id]:4} {sex}{player.title or '':>3.3} {player.name:33.33} "
             f"{player.rating or '':>4} {player.federation or '':3.3} "
-            f"{player.fide_id or ''!s:>11.11} {born:10}{player.points:5.1f} {player.rank:4}  "
+            f"{player.fide_id or ''!s:>11.11} {born:10}{points:5.1f} {player.rank:4}  "
         ) + rounds
 
     def _widths(self) -> dict[int, int]:
@@ -147,7 +157,8 @@ class _Sheet:
             return f"0000 - {'+' if is_empty_board else BYE_CODES[outing.bye or 'zero']}"
         # So that the rating officer does not rate a knock-out's rapid games as standard.
         is_own_kind = self._games[outing.game].time_control in (None, self._report.time_control)
-        signs = "0=1" if outing.is_rated and is_own_kind else "LDW"
+        is_rated = outing.is_rated and is_own_kind and not self._report.particulars.is_chess960
+        signs = "0=1" if is_rated else "LDW"
         sign = ("-H+" if outing.kind == "forfeit" else signs)[int(2 * outing.points)]
         color = (outing.color or "-")[0]
         return (
