@@ -22,10 +22,12 @@ class Display:
     format: EventFormat
     file: Path | None
     tables: Sequence[TableName]
+    section: str | None
     #: The report that was last given.
     shown: EventReport | None = None
 
     def show(self, report: EventReport) -> None:
+        report = report.only_section(self.section)
         before, self.shown = self.shown, report
         if before == report:
             return
@@ -38,7 +40,7 @@ class Display:
             self._rewrite(self.file, render_event(report, self.format, self.tables))
         elif news or not before:
             usual = TableName.TEAMS if report.teams else TableName.STANDINGS
-            tables = self.tables or [usual] * (self.format != EventFormat.JSON)
+            tables = self.tables or [usual] * (self.format == EventFormat.TABLE)
             write_text([render_event(report, self.format, tables).decode()], None)
 
     def _rewrite(self, file: Path, content: bytes) -> None:

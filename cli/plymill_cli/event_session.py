@@ -27,6 +27,7 @@ def report(
     request: EventRequest,
     out: EventOutput,
     earlier: EventReport | None,
+    section: str | None,
     *,
     screen: bool,
 ) -> int:
@@ -38,12 +39,12 @@ def report(
         say("This was a preview. The event is as it was.")
         conflicts = (each.is_conflict for edit in event.edits for each in edit.held_back)
         return SOME_FAILED if any(conflicts) else ALL_WELL
-    found = event.report()
-    out.begin(found, event.overrides(), earlier)
+    found = event.report().only_section(section)
+    out.begin(found, event.overrides(), earlier and earlier.only_section(section))
     if found.search:
         with meter.shown():
             event.wait()
-        found = event.report()
+        found = event.report().only_section(section)
     return out.finish(found, event.screening() if screen else None)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 from urllib.parse import quote
 
 from fastapi import Query, Request
@@ -26,6 +26,7 @@ from plymill.ratings.fide import TimeControl
 from plymill.render.event import tables
 from plymill.render.event.games import grave_faults, soundness
 from plymill.render.event.tables import table_of, usual_tables
+from plymill.render.event.tiebreaks import tiebreak_tables
 from plymill.render.table import Table
 from plymill_api.access import Owner
 from plymill_api.pages.games import RECENT, RecentQuery, search_choices
@@ -40,21 +41,12 @@ LEADING_FAULTS = 5
 router = page_router()
 
 PAGE_ROWS = 200
-Tab = Literal[
-    "standings", "teams", "crosstable", "ratings", "play", "games", "faults", "assumptions"
-]
 Item = TypeVar("Item")
-#: The first table of each is the one that is paged and searched.
-TABS: dict[Tab, tuple[TableName, ...]] = {
-    "teams": (TableName.TEAMS,),
-    "standings": (TableName.STANDINGS,),
-    "crosstable": (TableName.CROSSTABLE,),
-    "ratings": (TableName.RATINGS,),
-    "play": (TableName.PLAY, TableName.BEST_GAMES, TableName.BRILLIANT_MOVES),
-    "games": (TableName.GAMES,),
-    "faults": (TableName.FAULTS,),
-    "assumptions": (TableName.ASSUMPTIONS,),
-}
+#: Each table has a tab, where it is paged and searched, but for those that stand below another.
+BELOW = {TableName.PLAY: (TableName.BEST_GAMES, TableName.BRILLIANT_MOVES)}
+_WITHOUT_TAB = (TableName.RATED_GAMES, *BELOW[TableName.PLAY])
+_LAST = (TableName.FAULTS, TableName.ASSUMPTIONS)
+TABS = [*(each for each in TableName if each not in (*_WITHOUT_TAB, *_LAST)), *_LAST]
 
 
 class Paging(PageQuery):
@@ -67,7 +59,8 @@ class EditQuery(Paging):
 
 
 class ReportQuery(Paging):
-    tab: Tab | None = None
+    tab: TableName | None = None
+    section: str | None = Field(None, max_length=300)
     find: str = Field("", max_length=100)
     round: int | None = None
 
@@ -81,9 +74,11 @@ class TablePage:
     pages: int
 
 
-def tabs_of(report: EventReport) -> list[Tab]:
+def tabs_of(report: EventReport) -> list[TableName]:
     shown = {*usual_tables(report, "page"), TableName.GAMES}
-    return [tab for tab, names in TABS.items() if names[0] in shown]
+    # A player's own terms are on their page, and a team has none.
+    shown |= {TableName.TIEBREAK_TERMS} if report.teams else set()
+    return [tab for tab in TABS if tab in shown]
 
 
 def paged(items: Sequence[Item], page: int, size: int) -> tuple[Sequence[Item], int, int]:
@@ -97,20 +92,22 @@ def paged(items: Sequence[Item], page: int, size: int) -> tuple[Sequence[Item], 
     return items[(page - 1) * size : page * size], page, pages
 
 
-def first_table(report: EventReport, tab: Tab, query: ReportQuery) -> TablePage:
+def first_table(report: EventReport, tab: TableName, query: ReportQuery) -> TablePage:
     """Return a page of those rows of the tab's first table that the query asks for."""
     words = search_words(query.find)
     if tab == "games":
         # Laying out thousands of games takes long, so they are chosen first.
+        own = {None, *(player.id for player in report.players)}
         games = [
             game
             for game in report.games
             if query.round in (None, game.round) and _match(words, (game.white, game.black))
+            if {game.white_id, game.black_id} <= own or not query.section
         ]
         shown, number, pages = paged(games, query.page, PAGE_ROWS)
         table = table_of(report.model_copy(update={"games": shown}), TableName.GAMES)
         return TablePage(table, len(games), number, pages)
-    table = table_of(report, TABS[tab][0])
+    table = table_of(report, tab)
     named = [at for at, column in enumerate(table.columns) if column.style == "name"]
     found = [row for row in table.cells() if _match(words, (row[at].text for at in named))]
     rows, number, pages = paged(found, query.page, PAGE_ROWS)
@@ -152,6 +149,7 @@ def _common(service: Service, owner: str, event_id: str) -> dict[str, Any]:
         "facts": tables.facts(report),
         "cautions": tables.cautions(report),
         "tabs": tabs_of(report),
+        "in_section": "",
         "grave_faults": grave_faults(report),
         "player_url": lambda player: f"/events/{event_id}/players/{quote(player, safe='')}",
         "game_url": lambda game: f"/games/{game}?event={event_id}",
@@ -177,7 +175,13 @@ def event_page(
     query: Annotated[ReportQuery, Query()],
 ) -> HTMLResponse:
     common = _common(service, owner, event_id)
-    report = common["report"]
+    whole = common["report"]
+    sections = [each.name for each in whole.sections]
+    # A section may have gone since the address was made.
+    chosen = query.section if query.section in sections else next(iter(sections), None)
+    query, report = query.model_copy(update={"section": chosen}), whole.of_section(chosen)
+    common["tabs"] = tabs_of(report)
+    common["in_section"] = f"&section={quote(chosen, safe='')}" if chosen else ""
     tab = query.tab or common["tabs"][0]
     grave = tuple(fault for fault in report.faults if fault.severity == "error")
     leading = report.model_copy(update={"faults": grave[:LEADING_FAULTS]})
@@ -187,9 +191,10 @@ def event_page(
         **common,
         query=query,
         tab=tab,
+        sections=sections,
         leading_faults=replace(tables.table_of(leading, TableName.FAULTS), lead=soundness(report)),
         first=first_table(report, tab, query),
-        others=[tables.table_of(report, name) for name in TABS[tab][1:]],
+        others=[tables.table_of(report, name) for name in BELOW.get(tab, ())],
         provenance=tables.provenance(report),
     )
 
@@ -202,8 +207,25 @@ def player_page(
     player = next((each for each in common["report"].players if each.id == player_id), None)
     if player is None:
         raise NotFoundError("This event has no such player.")
-    rounds = tables.player_table(common["report"], player)
-    return page(request, "event_player.html", **common, player=player, rounds=rounds)
+    report = common["report"].of_section(player.section)
+    own = {
+        name: tuple(each for each in getattr(report, name) if each.player_id == player.id)
+        for name in (TableName.NORMS, TableName.PRIZES)
+    }
+    return page(
+        request,
+        "event_player.html",
+        **common,
+        player=player,
+        ranked=len(report.players),
+        rounds=tables.player_table(common["report"], player),
+        awards=[
+            table_of(report.model_copy(update={str(name): own[name]}), name)
+            for name in own
+            if own[name]
+        ],
+        tiebreaks=list(tiebreak_tables(report, report.ranking, player)),
+    )
 
 
 @router.get("/events/{event_id}/corrections")

@@ -261,6 +261,7 @@ class FileOptions(Options):
 
 class ReportOptions(FileOptions):
     table: list[TableName] = Field([], description="Only these. For CSV, by default the standings.")
+    section: str | None = Field(None, max_length=300, description="Only this section's tables.")
 
 
 class OverrideOptions(EditOptions):
@@ -282,7 +283,7 @@ def get_event_report(
 ) -> Response:
     """Get the public report, with the figures of the games that have been searched so far."""
     report = report_of(service.database, owner, event_id, WAIT_SECONDS)
-    content = render_event(report, options.format, options.table)
+    content = render_event(report.only_section(options.section), options.format, options.table)
     is_one_table = len(options.table) == 1 or options.format == EventFormat.CSV
     name = next(iter(options.table), TableName.STANDINGS) if is_one_table else "report"
     return _file(content, name, options.format)
@@ -392,7 +393,9 @@ async def put_event_baseline(
 
 
 def _file(content: bytes, name: str, format: EventFormat) -> Response:
-    way = "attachment" if format in (EventFormat.CSV, EventFormat.ZIP) else "inline"
+    way = (
+        "attachment" if format in (EventFormat.CSV, EventFormat.ZIP, EventFormat.TRF) else "inline"
+    )
     suffix = "txt" if format == EventFormat.TABLE else format
     headers = {
         "Content-Disposition": f'{way}; filename="{name}.{suffix}"',

@@ -43,6 +43,9 @@ def event(
     table: Annotated[
         list[TableName] | None, choice(TableName, "Give only this table. It may be repeated.")
     ] = None,
+    section: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Give only this section's tables.")
+    ] = None,
     no_engine: Annotated[bool, flag("--no-engine", "Leave out all that needs a search.")] = False,
     watch: Annotated[
         bool, flag("--watch", "Follow the files or the broadcast during play, until Ctrl-C.")
@@ -137,6 +140,14 @@ def event(
 
     has_effort = bool(preset or depth or nodes)
     _check_options(context.params, has_effort)
+    if (
+        screen
+        and format_of(
+            screening_output or output, list(EventFormat), None if screening_output else format
+        )
+        == EventFormat.TRF
+    ):
+        raise InputError("A TRF cannot hold a screening. Name a file with --screening-output.")
     if screen and not (has_effort or update):
         preset = PresetName.QUICK
     is_searched = has_effort if update else not no_engine
@@ -166,10 +177,12 @@ def event(
         if history:
             status = event_session.list_edits(backend, request)
         elif watch:
-            shown = Display(format_of(output, list(EventFormat), format), output, table or ())
+            shown = Display(
+                format_of(output, list(EventFormat), format), output, table or (), section
+            )
             status = event_session.follow(backend, request, files or [], shown)
         else:
-            status = event_session.report(backend, request, out, earlier, screen=screen)
+            status = event_session.report(backend, request, out, earlier, section, screen=screen)
     raise typer.Exit(status)
 
 

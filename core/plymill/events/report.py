@@ -6,8 +6,10 @@ from typing import Literal
 from pydantic import Field
 
 from plymill.events.choices import Edition, System
+from plymill.model.errors import InputError
 from plymill.model.points import GAME_POINTS, MATCH_POINTS, PointSystem
 from plymill.model.record import Label, Opening, Part, Phases, RatingEstimate, Status
+from plymill.model.text import quote
 from plymill.ratings.fide import TimeControl
 from plymill.reading.trf.types import OddPoints
 
@@ -305,6 +307,17 @@ class EventReport(Competition):
             "prizes": tuple(each for each in self.prizes if each.section == name),
         }
         return self.model_copy(update=update)
+
+    def only_section(self, name: str | None) -> "EventReport":
+        """Return a section under its own name, for one who asks for it. None asks for all."""
+        names = [each.name for each in self.sections]
+        if name is None:
+            return self
+        if name not in names:
+            there = f"It has {', '.join(map(quote, names))}." if names else "It has only one."
+            raise InputError(f"The event has no section {quote(name)}. {there}")
+        title = name if self.name in name else f"{self.name}, {name}"
+        return self.of_section(name).model_copy(update={"name": title})
 
 
 class Change(Part):

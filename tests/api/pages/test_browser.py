@@ -313,6 +313,8 @@ def test_an_event_takes_a_further_round_and_overrides(page):
     press(page, "Add the games")
     expect(page.locator("#table")).to_contain_text("queued 1 game")
     choose_file(page.locator("#overrides"), "player;new_name\nBob;Robert\n", "overrides.csv")
+    page.locator("#overrides").get_by_role("button", name="Preview").click()
+    expect(page.locator("#overrides output")).to_contain_text("name Bob → Robert")
     press(page, "Apply the overrides")
     expect(page.locator("#table")).to_contain_text("Robert")
 
@@ -331,6 +333,14 @@ def test_an_event_takes_a_further_round_and_overrides(page):
     tab(page, "Standings")
     expect(column(page, "Player")).to_contain_text(["Robert", "Anna", "Cat"])
     expect(column(page, "Points")).to_contain_text(["1.5", "0.5", "0.0"])
+
+    # The page follows what is done to the event elsewhere.
+    with closing(page.context.new_page()) as other:
+        other.goto(page.url.partition("?")[0] + "/corrections")
+        with other.expect_navigation():
+            press(other, "Undo edit 4")
+    expect(column(page, "Player")).to_contain_text(["Robert", "Ann", "Cat"], use_inner_text=True)
+    expect(column(page, "Points").first).to_contain_text("2")
 
     page.emulate_media(media="print")
     expect(page.locator(".tabs:visible, .actions:visible")).to_have_count(0)

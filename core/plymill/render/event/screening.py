@@ -14,6 +14,7 @@ from plymill.events.screening.report import (
     ScreeningRow,
     Unmeasured,
 )
+from plymill.model.errors import InputError
 from plymill.render.event import screening_words as words
 from plymill.render.event.formats import as_csv, zipped
 from plymill.render.html.templating import asset, macros
@@ -63,6 +64,8 @@ def render_screening(screening: Screening, event_name: str, format: EventFormat)
             players = render_screening(screening, event_name, EventFormat.CSV)
             moves = as_csv(Table([*map(Column, MOVE_COLUMNS)], _moves_csv(screening)))
             return zipped({"screening.csv": players, "screened-moves.csv": moves})
+        case EventFormat.TRF:
+            raise InputError("A TRF cannot hold a screening. Choose another format for it.")
 
 
 def _text(screening: Screening) -> Iterator[str]:

@@ -44,10 +44,8 @@ def section_trfs(report: EventReport) -> dict[str, bytes]:
     """Return, by file name, a TRF for each of several sections that TRF can hold."""
     files = {}
     for number, section in enumerate(report.sections, 1):
-        name = section.name if report.name in section.name else f"{report.name}, {section.name}"
-        own = report.of_section(section.name).model_copy(update={"name": name})
         with suppress(InputError):
-            files[f"section-{number}.trf"] = write_trf(own).encode()
+            files[f"section-{number}.trf"] = write_trf(report.only_section(section.name)).encode()
     return files
 
 
