@@ -1,1 +1,1 @@
-"""Real clusters on loopback, for tests, benchmarks and the soak run."""
+"""Real clusters on one machine, for tests, benchmarks and the soak run."""

@@ -1,4 +1,4 @@
-"""A cluster on loopback, each role a process that can be killed and started again."""
+"""A cluster on one machine, each role a process that can be killed and started again."""
 
 import json
 import os
@@ -13,6 +13,7 @@ import psutil
 import redis
 from prometheus_client.parser import text_string_to_metric_families
 
+from ops.harness.network import Network
 from ops.harness.waiting import wait_for
 from plymill.cluster.ledger import keys
 from plymill.cluster.ledger.database import Database
@@ -38,15 +39,25 @@ def is_alive(process: psutil.Process) -> bool:
 
 
 class Cluster:
-    """Roles are named by their kind and any number: `redis`, `api`, `aggregator`, `worker2`."""
+    """Roles are named by their kind and any number: `redis`, `api`, `aggregator`, `worker2`.
 
-    def __init__(self, folder: Path, database_url: str | None = None, **settings: object) -> None:
+    They run on loopback, or each on the host of its name in a *network*.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        database_url: str | None = None,
+        network: Network | None = None,
+        **settings: object,
+    ) -> None:
+        self._network = network
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.redis_port, self.api_port = free_port(0, ""), free_port(0, "")
-        self.redis_url = f"redis://{LOOPBACK}:{self.redis_port}/0"
+        self.redis_url = f"redis://{self._address('redis')}:{self.redis_port}/0"
         self.database_url = database_url or f"sqlite:///{folder / 'ledger.sqlite'}"
-        self.url = f"http://{LOOPBACK}:{self.api_port}"
+        self.url = f"http://{self._address('api')}:{self.api_port}"
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
         self.redis: Any = redis.Redis.from_url(self.redis_url)
         self.metrics_ports: dict[str, int] = {}
@@ -77,11 +88,12 @@ class Cluster:
         if role.startswith("worker"):
             # As on another machine, it shares nothing but Redis.
             variables |= {"data_dir": self.folder / role, "database_url": ""}
+        command = [*self._command(role), *map(str, arguments)]
+        if self._network:
+            command = self._network.on(role, command)
         with (self.folder / f"{role}.log").open("ab") as log:
             self.running[role] = subprocess.Popen(
-                bound_command(
-                    [*self._command(role), *map(str, arguments)], death_signal=signal.SIGKILL
-                ),
+                bound_command(command, death_signal=signal.SIGKILL),
                 env=environment(**variables),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -158,10 +170,10 @@ class Cluster:
     def wait_for_slots(self, slots: int) -> None:
         wait_for(lambda: self.metric("plymill_engine_slots") == slots, f"{slots} slots")
 
-    def new_key(self) -> dict[str, str]:
+    def new_key(self, name: str = "test") -> dict[str, str]:
         """Return the header of a new key. From the first one on, every request needs one."""
         with closing(Database(self.database_url)) as database:
-            return {"Authorization": f"Bearer {keys.create(database, 'test')[1]}"}
+            return {"Authorization": f"Bearer {keys.create(database, name)[1]}"}
 
     def submit(self, games: str | bytes, **options: Any) -> str:
         answer = self.http.post("/v1/batches", content=games, params=options)
@@ -181,14 +193,26 @@ class Cluster:
         records = map(json.loads, lines.splitlines())
         return [{key: value for key, value in each.items() if key != "id"} for each in records]
 
+    def _address(self, role: str) -> str:
+        return self._network.addresses[role] if self._network else LOOPBACK
+
     def _command(self, role: str) -> list[str]:
         match role.rstrip("0123456789"):
             case "redis":
-                address = ["--bind", LOOPBACK, "--port", str(self.redis_port)]
+                address = ["--bind", self._address(role), "--port", str(self.redis_port)]
                 storage = ["--dir", str(self.folder), "--save", ""]
-                return ["/usr/bin/env", "redis-server", *address, *storage]
+                return [
+                    "/usr/bin/env",
+                    "redis-server",
+                    *address,
+                    *storage,
+                    "--protected-mode",
+                    "no",
+                ]
             case "api":
-                return plymill_command("serve", "--port", self.api_port)
+                return plymill_command(
+                    "serve", "--host", self._address(role), "--port", self.api_port
+                )
             case "aggregator":
                 port = self.metrics_ports.setdefault(role, free_port(0, ""))
                 return plymill_command("aggregator", "--metrics-port", port)

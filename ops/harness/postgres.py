@@ -5,8 +5,10 @@ import secrets
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 
 from plymill.cluster.listening import LOOPBACK, free_port
@@ -27,10 +29,13 @@ def find_program(name: str) -> str:
 
 
 class Postgres:
-    def __init__(self, *, syncs: bool = False) -> None:
+    def __init__(
+        self, *, syncs: bool = False, address: str = LOOPBACK, disk: Path | None = None
+    ) -> None:
         """Only a crash of the whole machine could tell whether it *syncs*, and tests have none."""
         self._syncs = syncs
-        self._folder = Path(tempfile.mkdtemp(prefix="plymill-postgres-"))
+        self._address = address
+        self._folder = Path(tempfile.mkdtemp(prefix="plymill-postgres-", dir=disk))
         self._port = free_port(0, "")
         self._password = secrets.token_hex(8)
         # PostgreSQL refuses to run as root.
@@ -50,6 +55,7 @@ class Postgres:
             "--no-locale",
             "--no-sync",
         )
+        (self._folder / "data/pg_hba.conf").write_text("host all all samenet password\n")
         self.start()
 
     def new_database(self) -> str:
@@ -60,18 +66,27 @@ class Postgres:
         return self._url(name)
 
     def start(self) -> None:
-        options = f"-p {self._port} -h {LOOPBACK} -k '' -c fsync={self._syncs}"
+        options = f"-p {self._port} -h {self._address} -k '' -c fsync={self._syncs}"
         self._run("pg_ctl", "start", "--wait", "--log", "log", "-o", options)
 
+    def processes(self) -> list[psutil.Process]:
+        """Return the server and its children, or none if it is down."""
+        with suppress(FileNotFoundError, IndexError, psutil.NoSuchProcess):
+            pid = (self._folder / "data/postmaster.pid").read_text().split()[0]
+            server = psutil.Process(int(pid))
+            return [server, *server.children()]
+        return []
+
     def crash(self) -> None:
-        self._run("pg_ctl", "stop", "--mode", "immediate")
+        if self.processes():
+            self._run("pg_ctl", "stop", "--mode", "immediate")
 
     def close(self) -> None:
         self.crash()
         shutil.rmtree(self._folder)
 
     def _url(self, database: str) -> str:
-        return f"postgresql://plymill:{self._password}@{LOOPBACK}:{self._port}/{database}"
+        return f"postgresql://plymill:{self._password}@{self._address}:{self._port}/{database}"
 
     def _run(self, program: str, *arguments: str) -> None:
         subprocess.run(

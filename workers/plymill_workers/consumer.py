@@ -15,6 +15,7 @@ from typing import Any
 
 import kombu
 from celery import bootsteps
+from celery.exceptions import WorkerLostError
 from celery.worker import consumer, state
 from celery.worker.request import Request
 
@@ -195,7 +196,8 @@ class Consumer(consumer.Consumer):
     def _on_crash(self, place: int, request: Any, error: Any) -> None:
         cause = f"its worker process failed with {error.type.__name__}"
         self._end(place, Failure(self._running[place].task.task_id, cause, is_try=True))
-        request.on_failure(error)
+        # The pool has logged a child's death. Any other failure is logged here, with its traceback.
+        request.on_failure(error, return_ok=error.type is WorkerLostError)
 
     def _end(self, place: int, outcome: Result | Failure) -> None:
         taken = self._running.pop(place)
