@@ -14,7 +14,7 @@ run: .venv/.run
 
 # Tests start hundreds of processes, which should not each compile the source. They spend much of
 # their time waiting for leases to run out, so there are more of them at once than cores.
-test: export PYTHONDONTWRITEBYTECODE :=
+test lint try-wheel: export PYTHONDONTWRITEBYTECODE :=
 test: lint
 	@ops/setup/system-packages test
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
@@ -44,5 +44,5 @@ try-wheel: .venv/.test
 
 .venv/.test: pyproject.toml | .venv/.made
 	@echo "Installing plymill and its test tools into .venv"
-	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
 	@touch $@ .venv/.run

@@ -1,3 +1,4 @@
+import shutil
 import signal
 from contextlib import ExitStack, closing
 
@@ -24,11 +25,38 @@ def postgres():
         yield server
 
 
+def migrated(url):
+    with closing(Database(url)) as database:
+        upgrade(database)
+    return url
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    file = tmp_path_factory.mktemp("template") / "ledger.sqlite"
+    migrated(f"sqlite:///{file}")
+    return file
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres):
+    return migrated(postgres.new_database())
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request, tmp_path):
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'ledger.sqlite'}"
-    return request.getfixturevalue("postgres").new_database()
+    """Empty, unless the test asks for `database`. A copy is far quicker than the migrations."""
+    has_schema, fixture = "database" in request.fixturenames, request.getfixturevalue
+    if request.param == "postgresql":
+        like = [fixture("postgres_template")] if has_schema else []
+        server = fixture("postgres")
+        url = server.new_database(*like)
+        yield url
+        server.drop_database(url)
+        return
+    if has_schema:
+        shutil.copy(fixture("sqlite_template"), tmp_path / "ledger.sqlite")
+    yield f"sqlite:///{tmp_path / 'ledger.sqlite'}"
 
 
 @pytest.fixture
@@ -50,7 +78,6 @@ def new_cluster(tmp_path):
 @pytest.fixture
 def database(database_url):
     with closing(Database(database_url)) as database:
-        upgrade(database)
         yield database
 
 

@@ -58,12 +58,15 @@ class Postgres:
         (self._folder / "data/pg_hba.conf").write_text("host all all samenet password\n")
         self.start()
 
-    def new_database(self) -> str:
-        """Return the URL of a new, empty database."""
+    def new_database(self, like: str = "/template1") -> str:
+        """Return the URL of a new database: an empty one, or a copy of that at the URL *like*."""
         name = f"ledger_{secrets.token_hex(4)}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
         return self._url(name)
+
+    def drop_database(self, url: str) -> None:
+        """Files that have not reached the disk yet are deleted far more quickly."""
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     def start(self) -> None:
         options = f"-p {self._port} -h {self._address} -k '' -c fsync={self._syncs}"
@@ -84,6 +87,10 @@ class Postgres:
     def close(self) -> None:
         self.crash()
         shutil.rmtree(self._folder)
+
+    def _execute(self, statement: str) -> None:
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _url(self, database: str) -> str:
         return f"postgresql://plymill:{self._password}@{self._address}:{self._port}/{database}"

@@ -141,7 +141,7 @@ def test_a_position_goes_out_live_and_keeps_the_cause_of_its_failure(ledger):
     position_id = positions.submit(ledger.database, "ann", game_of("Nf3"), "depth-9", ledger.roomy)
     ledger.plan()
     [task] = ledger.take()
+    assert ledger.coordinator.lanes[ledger.engine, "live"].out == 1
     fail(ledger, task)
 
-    assert ledger.coordinator.lanes[ledger.engine, "live"].out == 1
     assert "it died" in positions.get(ledger.database, "ann", position_id).result.message

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import zipfile
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -148,7 +149,8 @@ def test_a_batch_that_passed_a_limit_goes_on_once_the_limit_is_raised(ledger):
 
 def test_a_webhook_tells_of_the_unread_part_and_never_of_it_after_the_batch_is_done(ledger):
     def due():
-        return [json.loads(each.body) for each in deliveries.claim(ledger.database, 10, -1)]
+        claimed = deliveries.claim(ledger.database, 10, Counter(), -1)
+        return [json.loads(each.body) for each in claimed]
 
     batch_id = upload(ledger, webhook_url="https://hooks.test", webhook_secret="secret")
     cancel(ledger, batch_id)
