@@ -172,6 +172,7 @@ class Explanation(Part):
     cause: Cause | None = Field(None, description="How the move brings about what it allows.")
     concedes: Concession | None = None
     offers: PlacedPiece | None = Field(None, description="What a brilliant move sacrifices.")
+    if_taken: Tactic | None = Field(None, description="The sacrifice, where it is wrongly taken.")
     runner_up: RunnerUp | None = None
 
     @property

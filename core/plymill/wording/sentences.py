@@ -1,9 +1,17 @@
 """An explanation in words, as a coach would say it. Nothing is said that the facts do not hold."""
 
-from plymill.model.record import Cause, ConcessionKind, Explanation, RunnerUp, Standing, Tactic
+from plymill.model.record import (
+    Cause,
+    ConcessionKind,
+    Explanation,
+    PlacedPiece,
+    RunnerUp,
+    Standing,
+    Tactic,
+)
 from plymill.wording.language import N_
 from plymill.wording.names import Names
-from plymill.wording.tactics import deed, mate_phrase, told, winnings
+from plymill.wording.tactics import deed, mate_phrase, own_moves_last, told, winnings
 
 # In pawns. Where no more than this is lost or missed, a change in who stands better is told too.
 SMALL_GAIN = 1
@@ -96,6 +104,8 @@ class _Telling:
             if cause is None and tactic.gives and len(tactic.line) == 1:
                 message = _("{move} loses {material} to {line}.")
                 return message.format(material=winnings(tactic, names), **parts), ""
+            if len(tactic.line) == 1 and not tactic.gives and "=" not in line:
+                parts["does"] = _("wins it")
             taken = {"piece": names.piece(tactic.takes), "kind": names.kind(tactic.takes.piece)}
             return _(_LEFT_TO_BE_TAKEN[cause]).format(**parts, **taken), ""
         if cause == "ignores_threat":
@@ -152,7 +162,7 @@ class _Telling:
     def praise(self, finds: Tactic) -> list[str]:
         other = self.facts.runner_up
         if self.facts.offers:
-            return [*self._sacrifice(finds), self._next_best(other) if not weight(finds) else ""]
+            return self._sacrifice(finds, self.facts.offers)
         if finds.mate or (finds.gain and not finds.takes_back) or deed(finds, self.names):
             return [*self._found(finds), self._next_best(other)]
         is_alone = other and other.standing != self.facts.after
@@ -163,37 +173,38 @@ class _Telling:
     def _found(self, finds: Tactic) -> tuple[str, str]:
         _ = self.gettext
         if finds.mate:
-            mate = mate_phrase(finds, self.ply, self.names)
+            mate = mate_phrase(finds, self.ply, self.names, skipped=1)
             return _("{move} forces {mate}.").format(move=self.move, mate=mate), ""
-        line, does, rest = told(finds, self.ply, self.names)
-        is_at_once = finds.point.step == 0 if finds.point and deed(finds, self.names) else False
-        if is_at_once or len(finds.line) == 1:
+        line, does, rest = told(finds, self.ply, self.names, skipped=1)
+        if not line:
             return _("{move} {does}.").format(move=self.move, does=does), rest
-        message = _("{move} starts {line}, which {does}.")
+        message = _("The point of {move} is {line}, which {does}.")
         return message.format(move=self.move, line=line, does=does), rest
 
-    def _sacrifice(self, finds: Tactic) -> tuple[str, str]:
-        _, names, offers = self.gettext, self.names, self.facts.offers
-        assert offers
+    def _sacrifice(self, finds: Tactic, offers: PlacedPiece) -> list[str]:
+        _, names = self.gettext, self.names
         offer = _("{move} offers {piece}.").format(move=self.move, piece=names.piece(offers))
-        is_taken = finds.line[1:2] and finds.line[1][2:4] == offers.square
-        if finds.mate:
+        tactic = self.facts.if_taken or finds
+        is_taken = tactic.line[1:2] and tactic.line[1][2:4] == offers.square
+        if tactic.mate:
             message = _("Taking it runs into {mate}.") if is_taken else _("It forces {mate}.")
-            return offer, message.format(mate=mate_phrase(finds, self.ply, names))
-        if finds.gain:
-            line, does, rest = told(finds, self.ply, names)
-            point = _("The point is {line}, which {does}.").format(line=line, does=does)
-            return offer, f"{point} {rest}".strip()
-        if len(finds.line) < 2:
-            return offer, ""
-        line = names.line(finds.san[1:], self.ply + 1)
+            return [offer, message.format(mate=mate_phrase(tactic, self.ply, names, skipped=1))]
+        if weight(tactic):
+            line, does, rest = told(tactic, self.ply, names, skipped=1)
+            if not line:
+                return [offer, _("The move {does}.").format(does=does), rest]
+            message = _("Taking it runs into {line}, which {does}.")
+            message = message if is_taken else _("The point is {line}, which {does}.")
+            return [offer, message.format(line=line, does=does), rest]
+        message = _("After {line} the position is {standing} for {side}.")
         if not is_taken:
-            return offer, _("It is best left alone, with {line}.").format(line=line)
-        return offer, _("After {line} the position is {standing} for {side}.").format(
-            line=line,
+            message = _("The opponent does best to decline, with {line}.")
+        sequel = message.format(
+            line=names.line(finds.san[1:], self.ply + 1),
             standing=_(_STANDINGS[self.facts.after]),
             side=names.side(is_white=self.facts.side == "white"),
         )
+        return [offer, sequel if finds.san[1:] else "", self._next_best(self.facts.runner_up)]
 
     def _next_best(self, other: RunnerUp | None) -> str:
         _, names = self.gettext, self.names
@@ -207,7 +218,7 @@ class _Telling:
             return _("The next best, {move}, loses {material} to {line}.").format(
                 move=move,
                 material=winnings(allows, names),
-                line=names.line(allows.san, self.ply + 1),
+                line=names.line(own_moves_last(allows), self.ply + 1),
             )
         if other.standing == self.facts.after:
             return ""

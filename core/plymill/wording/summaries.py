@@ -12,7 +12,7 @@ from plymill.wording.tactics import winnings
 # Of a side's winning chance, in %: from the first it is winning, and under the second it is worse.
 WINNING, WORSE = 71.5, 41.8
 
-_WINNERS = {"1-0": True, "0-1": False}
+_LOSERS: dict[str | None, str] = {"1-0": "black", "0-1": "white"}
 _TACTICS: dict[Motif | None, str] = {
     "fork": N_("a fork"),
     "skewer": N_("a skewer"),
@@ -32,17 +32,21 @@ def summarised(moves: Sequence[MoveRecord], result: str | None, names: Names) ->
     chances = [move.win for move in moves if move.win is not None and move.loss is not None]
     if not chances:
         return None
-    parts = _course(chances, result, names), _decision(moves, result, names), _finest(moves, names)
+    parts = (
+        _course(chances, result, names),
+        _decision(moves, result, names),
+        _finest(moves, result, names),
+    )
     return " ".join(filter(None, parts))
 
 
 def _course(whites: Sequence[float], result: str | None, names: Names) -> str:
     _ = names.gettext
-    is_white = _WINNERS.get(result or "", max(whites) >= 100 - min(whites))
+    is_white = result == "1-0" if result in _LOSERS else max(whites) >= 100 - min(whites)
     own = whites if is_white else [100 - each for each in whites]
-    if result in _WINNERS:
-        if own[-1] < WINNING:
-            message = _("{side} won, though the last position was not a winning one.")
+    if result in _LOSERS:
+        if own[-1] <= 100 - WORSE:
+            message = _("{side} won without an advantage in the last position.")
         elif min(own) <= 100 - WINNING:
             message = _("{side} came back from a lost position to win.")
         elif min(own) < WORSE:
@@ -72,7 +76,7 @@ def _decision(moves: Sequence[MoveRecord], result: str | None, names: Names) -> 
     ]
     if not errors:
         return _("No single move was an error.")
-    loser = {"1-0": "black", "0-1": "white"}.get(result or "")
+    loser = _LOSERS.get(result)
     # The move from which the loser never recovered.
     fatal = [
         (move, facts)
@@ -113,10 +117,10 @@ def _did(facts: Explanation, names: Names) -> str | None:
     return (_("missed {tactic}") if is_missed else _("allowed {tactic}")).format(tactic=what)
 
 
-def _finest(moves: Sequence[MoveRecord], names: Names) -> str | None:
+def _finest(moves: Sequence[MoveRecord], result: str | None, names: Names) -> str | None:
     _ = names.gettext
     for move in moves:
-        if (facts := move.explanation) and facts.offers:
+        if (facts := move.explanation) and facts.offers and facts.side != _LOSERS.get(result):
             return _("{move} was a brilliant sacrifice.").format(move=_numbered(move, facts, names))
     return None
 

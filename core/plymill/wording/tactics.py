@@ -26,19 +26,21 @@ _DEEDS: dict[Motif, str] = {
 }
 
 
-def mate_phrase(tactic: Tactic, ply: int, names: Names) -> str:
-    """Return a noun phrase such as "mate in 2 with 26. Qe8+ Rxe8 27. Rxe8#"."""
-    _ = names.gettext
+def mate_phrase(tactic: Tactic, ply: int, names: Names, skipped: int = 0) -> str:
+    """Return a phrase such as "mate in 2 with 26. Qe8+ Rxe8 27. Rxe8#".
+
+    The line starts after *ply* plies, and its first *skipped* moves have been named already.
+    """
+    _, sans = names.gettext, tactic.san[skipped:]
     pattern = _PATTERNS.get(tactic.point.motif if tactic.point else None)
-    mate = _(pattern) if pattern else _("mate")
-    if tactic.mate != 1 or not tactic.san:
-        mate = _("{mate} in {moves}").format(mate=mate, moves=tactic.mate)
-    if not tactic.san:
+    mate, moves = _(pattern) if pattern else _("mate"), (tactic.mate or 0) - skipped
+    if moves != 1 or not sans:
+        mate = _("{mate} in {moves}").format(mate=mate, moves=moves)
+    if tactic.point and len(sans) <= SHOWN_MATE_PLIES:
+        return _("{mate} with {line}").format(mate=mate, line=names.line(sans, ply + skipped))
+    if skipped or not sans:
         return mate
-    if tactic.point and len(tactic.san) <= SHOWN_MATE_PLIES:
-        return _("{mate} with {line}").format(mate=mate, line=names.line(tactic.san, ply))
-    first = names.line(tactic.san[:1], ply)
-    return _("{mate}, starting with {line}").format(mate=mate, line=first)
+    return _("{mate}, starting with {line}").format(mate=mate, line=names.line(sans[:1], ply))
 
 
 def deed(tactic: Tactic, names: Names) -> str | None:
@@ -92,16 +94,22 @@ def _is_told_by_captures(tactic: Tactic) -> bool:
     )
 
 
-def told(tactic: Tactic, ply: int, names: Names) -> tuple[str, str, str]:
+def told(tactic: Tactic, ply: int, names: Names, skipped: int = 0) -> tuple[str, str, str]:
     """Return the moves up to the point, what the last of them does, and a sentence on the rest."""
-    _, sans = names.gettext, tactic.san
+    _, sans = names.gettext, own_moves_last(tactic)
     does = deed(tactic, names)
     if does is None or tactic.point is None:
-        return names.line(sans, ply), prize(tactic, names), ""
+        return names.line(sans[skipped:], ply + skipped), prize(tactic, names), ""
     cut = tactic.point.step + 1
-    first, rest = names.line(sans[:cut], ply), names.line(sans[cut:], ply + cut)
+    first, rest = names.line(sans[skipped:cut], ply + skipped), names.line(sans[cut:], ply + cut)
     if not tactic.gain:
         return first, does, _("Then comes {line}.").format(line=rest) if rest else ""
     if not rest:
         return first, names.listed([does, prize(tactic, names)]), ""
     return first, does, _("Then {line} {does}.").format(line=rest, does=prize(tactic, names))
+
+
+def own_moves_last(tactic: Tactic) -> tuple[str, ...]:
+    """Return the line without a last recapture, which "a rook for a knight" implies."""
+    is_recapture = len(tactic.line) % 2 == 0 and len({uci[2:4] for uci in tactic.line[-2:]}) == 1
+    return tactic.san[:-1] if is_recapture else tactic.san

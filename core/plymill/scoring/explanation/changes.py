@@ -4,31 +4,43 @@ A feature counts only if the move and its reply bring it about, and the better m
 """
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
 import chess
 
+from plymill.model.boards import move_of
 from plymill.model.evaluation import Score
 from plymill.model.record import Concession, ConcessionKind, Standing
 from plymill.scoring.chances import lead_of
 from plymill.scoring.endings import LEVEL, claimable_draws
 from plymill.scoring.explanation.context import Course
-from plymill.scoring.explanation.steps import Step, move_of, placed, play, rank_at
+from plymill.scoring.explanation.steps import RANK, Step, placed, play
 
 # Checks in a row that make a perpetual, if one of them comes twice.
 PERPETUAL_CHECKS = 3
-# A bishop or rook is shut in if it had the first number of moves, and is left with the second.
+# In centipawns. A weak pawn or a lost tempo cannot account for more.
+SMALL_FALL = 160
+# A bishop is shut in if it had the first number of moves, and is left with the second.
 FREE_MOVES, SHUT_IN_MOVES = 4, 1
 # The opponent goes for a king if one of this many plies ends within that distance of it.
 ATTACK_PLIES, ATTACK_DISTANCE = 5, 2
 
-#: A change, and how many plies of the reply show it.
-Found = tuple[Concession | None, int]
 #: Gives the square of a feature that a side has on the second board and not on the first.
 Feature = Callable[[chess.Board, chess.Board, chess.Color], chess.Square | None]
 
 
-def draw_of(course: Course, ply: int, reply: Sequence[str], before: Score, after: Score) -> Found:
-    """Return the draw that the move after *ply* plies lets in."""
+class Option(NamedTuple):
+    """A move, and the best play after it."""
+
+    move: Step
+    reply: Sequence[str]
+
+
+def draw_of(
+    course: Course, ply: int, reply: Sequence[str], before: Score, after: Score
+) -> tuple[Concession | None, int]:
+    """Return the draw that the move after *ply* plies lets in, and the plies that show it."""
     board = course.boards[ply + 1]
     if after != LEVEL or lead_of(not board.turn, before) <= 0:
         return None, 1
@@ -46,45 +58,48 @@ def draw_of(course: Course, ply: int, reply: Sequence[str], before: Score, after
     return None, 1
 
 
-def change_of(played: Step, reply: Sequence[str], better: Sequence[str], left: Standing) -> Found:
-    """Return the weightiest feature that *played* spoils. *left* is how its player then stands."""
-    if not reply or not better:
-        return None, 1
-    start, side = played.before, played.side
-    exchange = _exchange(played.after, reply, is_open=bool(played.captured))
-    end = exchange[-1].after if exchange else played.after
-    for kind, feature in _FEATURES:
+def change_of(
+    played: Option, better: Option, answer: Step, left: Standing, fall: int
+) -> tuple[Concession | None, list[Step]]:
+    """Return the weightiest feature that a move spoils, and the exchange that shows it.
+
+    *answer* is the first move of its reply, *left* is how its player then stands, and *fall* is
+    the centipawns that it cost.
+    """
+    move = played.move
+    start, side = move.before, move.side
+    exchange = _exchange(played)
+    end = exchange[-1].after if exchange else move.after
+    # Every feature takes a capture, a pawn's move or the loss of castling.
+    is_lasting = exchange or not end.halfmove_clock or start.castling_rights != end.castling_rights
+    for kind, feature in _FEATURES if is_lasting else ():
         square = feature(start, end, side)
-        if square is None or not _matters(kind, played, reply, left):
+        if square is None or not _matters(kind, move, played.reply, left, fall):
             continue
-        others = play(start, better[:1])
-        others += _exchange(others[0].after, better[1:], is_open=True) if others else []
-        if others and feature(start, others[-1].after, side) is None:
+        if feature(start, [better.move, *_exchange(better)][-1].after, side) is None:
             piece = placed(end, square) if end.occupied >> square & 1 else None
-            return Concession(kind=kind, piece=piece), max(1, len(exchange))
-    if _is_chased(played, reply):
-        return Concession(kind="tempo", piece=placed(played.after, played.target)), 1
-    return None, 1
+            return Concession(kind=kind, piece=piece), exchange
+    if fall <= SMALL_FALL and _is_chased(move, answer, played.reply):
+        return Concession(kind="tempo", piece=placed(move.after, move.target)), []
+    return None, []
 
 
-def _exchange(board: chess.Board, line: Sequence[str], *, is_open: bool) -> list[Step]:
-    """Return the captures that *line* starts with, if they leave no capture unanswered."""
-    steps: list[Step] = []
-    for uci in line:
-        if not board.occupied_co[not board.turn] >> move_of(uci).to_square & 1:
-            break
-        if not (more := play(board, (uci,))):
-            break
-        steps += more
-        board = more[0].after
-    return steps if is_open or len(steps) > 1 else []
+def _exchange(option: Option) -> list[Step]:
+    """Return the captures on one square that the reply starts with, unless they are one-sided."""
+    board, reply = option.move.after, option.reply
+    if not reply or not board.occupied_co[option.move.side] >> move_of(reply[0]).to_square & 1:
+        return []
+    captures = list(takewhile(lambda uci: uci[2:4] == reply[0][2:4], reply))
+    return play(board, captures) if option.move.captured or len(captures) > 1 else []
 
 
-def _matters(kind: ConcessionKind, played: Step, reply: Sequence[str], left: Standing) -> bool:
+def _matters(
+    kind: ConcessionKind, played: Step, reply: Sequence[str], left: Standing, fall: int
+) -> bool:
     if kind == "queen_trade":
         return left != "winning"
     if kind != "king_shelter":
-        return True
+        return kind in ("pawn_ending", "passed_pawn", "castling") or fall <= SMALL_FALL
     king = played.after.king(played.side)
     targets = (move_of(uci).to_square for uci in reply[:ATTACK_PLIES:2])
     return king is not None and any(
@@ -92,18 +107,17 @@ def _matters(kind: ConcessionKind, played: Step, reply: Sequence[str], left: Sta
     )
 
 
-def _is_chased(played: Step, reply: Sequence[str]) -> bool:
+def _is_chased(move: Step, answer: Step, reply: Sequence[str]) -> bool:
     """Say whether a lesser man attacks the piece that has just moved, and it moves again."""
-    if len(reply) < 2 or played.piece in (chess.PAWN, chess.KING) or played.captured:
+    if (
+        len(reply) < 2
+        or move.captured
+        or not RANK[answer.piece] < RANK[move.piece] < RANK[chess.KING]
+    ):
         return False
-    attack, retreat, board = move_of(reply[0]), move_of(reply[1]), played.after
-    if retreat.from_square != played.target or board.occupied >> retreat.to_square & 1:
-        return False
-    if rank_at(board, attack.from_square) >= rank_at(board, played.target):
-        return False
-    return any(
-        step.after.attacks_mask(step.target) >> played.target & 1 for step in play(board, reply[:1])
-    )
+    retreat, board = move_of(reply[1]), answer.after
+    retreats = retreat.from_square == move.target and not board.occupied >> retreat.to_square & 1
+    return retreats and bool(board.attacks_mask(answer.target) >> move.target & 1)
 
 
 def _first(squares: chess.Bitboard) -> chess.Square | None:
@@ -137,8 +151,9 @@ def _king_shelter(start: chess.Board, end: chess.Board, side: chess.Color) -> ch
     near = chess.BB_KING_ATTACKS[king]
     # A step of the rook's pawn only makes room for the king.
     cover = near | (near << 8 if side else near >> 8) & (chess.BB_FILE_A | chess.BB_FILE_H)
-    had, has = start.pawns & own & cover, end.pawns & end.occupied_co[side] & cover
-    return king if has.bit_count() < had.bit_count() else None
+    had, has = start.pawns & own, end.pawns & end.occupied_co[side]
+    is_thinner = (has & cover).bit_count() < (had & cover).bit_count()
+    return king if is_thinner or _files(had) & ~_files(has) & near else None
 
 
 def _files(pawns: chess.Bitboard) -> chess.Bitboard:

@@ -5,20 +5,21 @@ from dataclasses import dataclass
 
 import chess
 
+from plymill.model.boards import move_of
 from plymill.model.evaluation import Score
 from plymill.model.record import Cause, Explanation, PlacedPiece, Tactic
 from plymill.scoring.chances import lead_of
-from plymill.scoring.explanation.changes import change_of, draw_of
+from plymill.scoring.explanation.changes import Option, change_of, draw_of
 from plymill.scoring.explanation.context import Course, mate_for, standing_of
-from plymill.scoring.explanation.gains import Gain, balances, forcing_plies, gain_of, settled
+from plymill.scoring.explanation.gains import Gain, balances, gain_of, settled
 from plymill.scoring.explanation.motifs import sightings
-from plymill.scoring.explanation.steps import Step, is_defended, is_en_prise, move_of, placed, play
-from plymill.scoring.explanation.tactics import combination, mating, plain, winning
-from plymill.scoring.material import balance, pieces_of, won_on_square
+from plymill.scoring.explanation.steps import Step, is_defended, is_en_prise, placed, play
+from plymill.scoring.explanation.tactics import combination, credit_for, mating, plain, winning
+from plymill.scoring.material import pieces_of, won_on_square
 
 # Material explains an error only if the evaluation falls by this much for each pawn of it.
 CENTIPAWNS_PER_PAWN = 30
-# In centipawns. After such a fall a motif in the reply is the point, even if no gain is seen.
+# In centipawns. After such a fall even a later motif that wins nothing is the point.
 GRAVE_FALL = 200
 _BEYOND_ANY_SCORE = 100_000
 
@@ -32,8 +33,7 @@ class _Error:
     better_counts: Sequence[int]
     reply: Sequence[str]
     reply_counts: Sequence[int]
-    #: In pawns: what the move itself gained, and what its player was down by in an exchange.
-    took: int
+    #: In pawns: what its player was down by in an exchange.
     owed: int
     #: In centipawns.
     fall: int
@@ -56,7 +56,6 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
         better_counts=balances(board, better),
         reply=reply,
         reply_counts=balances(played.after, reply),
-        took=balance(played.after, side) - balance(board, side),
         owed=course.owed(ply),
         fall=lead_of(side, before, _BEYOND_ANY_SCORE) - lead_of(side, after, _BEYOND_ANY_SCORE),
     )
@@ -69,13 +68,18 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
         allows: Tactic | None = mating(played.after, reply, moves, board)
     else:
         allows = None if change else _lost_material(error)
-    if not (allows or misses or change) and error.fall >= GRAVE_FALL:
-        allows = combination(played.after, reply, forcing_plies(error.reply_counts), board)
     if not (allows or misses or change):
-        change, plies = change_of(played, reply, better, standing_of(side, after))
-    first = misses.san[:1] if misses else [step.san for step in play(board, better[:1])]
+        latest = 2 if error.fall >= GRAVE_FALL else 0
+        allows = combination(played.after, reply, error.reply_counts, board, latest)
+    answer = [] if allows else play(played.after, reply[:plies])
+    instead = [] if misses else play(board, better[:1])
+    if answer and instead and not change:
+        options = Option(played, reply), Option(instead[0], better[1:])
+        change, shown = change_of(*options, answer[0], standing_of(side, after), error.fall)
+        answer = shown or answer
+    first = misses.san[:1] if misses else [step.san for step in instead]
     return Explanation(
-        allows=allows or _reply(played.after, reply[:plies]),
+        allows=allows or (plain(answer, reply, attacks=_attacked(answer[0])) if answer else None),
         misses=misses,
         side="white" if side == chess.WHITE else "black",
         number=board.fullmove_number,
@@ -86,11 +90,6 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
         cause=_cause(played, allows) if allows and allows.line else None,
         concedes=change,
     )
-
-
-def _reply(board: chess.Board, line: Sequence[str]) -> Tactic | None:
-    steps = play(board, line)
-    return plain(steps, line, attacks=_attacked(steps[0])) if steps else None
 
 
 def _attacked(step: Step) -> tuple[PlacedPiece, ...]:
@@ -108,12 +107,11 @@ def _attacked(step: Step) -> tuple[PlacedPiece, ...]:
 
 def _lost_material(error: _Error) -> Tactic | None:
     played, counts = error.played, error.reply_counts
-    # What the move took is set against the loss, unless it only ended an exchange.
-    credit = error.took if error.took > error.owed else 0
+    credit = credit_for(played, error.earlier)
     gain = gain_of(error.reply, [each - credit for each in counts], -credit)
     if gain is None and credit and error.reply and not _takes_back(error):
         gain, credit = gain_of(error.reply, counts), 0
-    if gain is None or not _is_avoidable(error, gain, error.took - credit - gain.worth):
+    if gain is None or not _is_avoidable(error, gain, error.played.gain - credit - gain.worth):
         return None
     paid = played.captured if credit else None
     return winning(played.after, error.reply, gain, played.before, paid=paid)
@@ -136,7 +134,7 @@ def _missed_material(error: _Error) -> Tactic | None:
         return None
     # Nothing is missed if the move played wins as much, now or later.
     counts = error.reply_counts
-    got = error.took - min(settled(counts, gain.plies), settled(counts, len(counts)))
+    got = error.played.gain - min(settled(counts, gain.plies), settled(counts, len(counts)))
     if not error.is_told_by(gain.worth - max(0, got)):
         return None
     return winning(error.played.before, error.better, gain, error.earlier, owed=error.owed)
@@ -153,7 +151,7 @@ def _cause(played: Step, allows: Tactic) -> Cause | None:
         return None
     if chess.between(reply.from_square, square) >> played.origin & 1:
         return "opens_line"
-    was_guard = before.attacks_mask(played.origin) >> square & 1
+    was_guard = before.is_attacked_by(side, square)
     return "removes_guard" if was_guard and not is_defended(played.after, square, side) else None
 
 

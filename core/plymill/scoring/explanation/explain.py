@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import chess
 
+from plymill.model.evaluation import Mate
 from plymill.model.game import Game
 from plymill.model.notation import ERRORS, MARKS
 from plymill.model.record import Explanation
-from plymill.scoring.explanation.context import Course, mate_for
+from plymill.scoring.explanation.context import Course
 from plymill.scoring.explanation.errors import explain_error
 from plymill.scoring.explanation.praise import explain_praise
 from plymill.scoring.lichess import ASSUMED_START
@@ -28,8 +29,11 @@ def explanations(
         label, after = judgement.label, positions[ply + 1].score
         if label is None or after is None:
             continue
-        mate = mate_for(boards[ply + 1].turn, after)
-        is_short_mate = mate is not None and mate <= SHORT_MATE
+        is_short_mate = (
+            isinstance(after, Mate)
+            and 0 < after.moves <= SHORT_MATE
+            and after.winner == boards[ply + 1].turn
+        )
         before = positions[ply].score or ASSUMED_START
         if label in ERRORS:
             found[ply + 1] = explain_error(course, ply, before, after)

@@ -5,11 +5,12 @@ Most lines win nothing, so they are counted without the cost of playing them on 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import chess
 
-from plymill.scoring.explanation.steps import move_of
-from plymill.scoring.material import WORTH
+from plymill.model.boards import move_of
+from plymill.scoring.material import WORTH, worth_at
 
 # In plies after a capture. What is given back within the first is part of the same exchange, and
 # a gain that is gone within the second was only lent.
@@ -18,9 +19,11 @@ LOAN_PLIES = 8
 # In pawns. A line that goes on to win this much more has not yet made its point.
 FURTHER_GAIN = 2
 # The most plies that may pass before that further gain: after a pawn, and after more.
-PLIES_TO_MORE = (8, 4)
-# The latest ply of a line at which a pawn, and more than a pawn, is won by force of its first move.
-LATEST_GAIN = (6, 10)
+PLIES_TO_MORE = (6, 2)
+# The last index in a line at which a pawn, and a piece, counts as taken by force of its first move.
+LATEST_PAWN, LATEST_PIECE = 4, 8
+# The files of the king and the rook, after long castling and after short.
+_CASTLED = ((2, 3), (6, 5))
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,47 +36,50 @@ class Gain:
     worth: int
 
 
-def balances(board: chess.BaseBoard, line: Sequence[str], start: int = 0) -> list[int]:
+def balances(board: chess.Board, line: Sequence[str], start: int = 0) -> list[int]:
     """Return what the first mover has gained after each ply of *line*, counting from *start*."""
-    moved: dict[chess.Square, chess.PieceType | None] = {}
+    # Each man that has moved is known by the square that it has on *board*.
+    homes: dict[chess.Square, chess.Square] = {}
+    promoted: dict[chess.Square, chess.PieceType] = {}
+    occupied, special = board.occupied, board.pawns | board.kings
     found, balance, sign = [], start, 1
-    for uci in line:
-        move = move_of(uci)
+    for move in map(move_of, line):
         origin, target = move.from_square, move.to_square
-        piece = moved[origin] if origin in moved else board.piece_type_at(origin)
-        victim = moved[target] if target in moved else board.piece_type_at(target)
-        if piece == chess.KING and _castles(board, origin, target, moved):
-            victim = None
-        else:
-            if piece == chess.PAWN and not victim and (origin - target) % 8:
-                victim, moved[origin & 56 | target & 7] = chess.PAWN, None
-            moved[origin], moved[target] = None, move.promotion or piece
-        if victim:
-            balance += sign * WORTH[victim]
+        home, victim = homes.get(origin, origin), target
+        if special >> home & 1 and (origin - target) % 8 and home not in promoted:
+            if board.pawns >> home & 1:
+                victim = target if occupied >> target & 1 else origin & 56 | target & 7
+            elif home == origin and (rook := _castling_rook(board, move, homes)) is not None:
+                target, rook_target = (origin & 56 | file for file in _CASTLED[target > origin])
+                occupied = occupied & ~(1 << origin | 1 << rook) | 1 << target | 1 << rook_target
+                homes[target], homes[rook_target], sign = home, rook, -sign
+                found.append(balance)
+                continue
+        if occupied >> victim & 1:
+            taken = homes.get(victim, victim)
+            balance += sign * (
+                WORTH[promoted[taken]] if taken in promoted else worth_at(board, taken)
+            )
+            occupied ^= 1 << victim
         if move.promotion:
+            promoted[home] = move.promotion
             balance += sign * (WORTH[move.promotion] - WORTH[chess.PAWN])
+        occupied ^= 1 << origin | 1 << target
+        homes[target], sign = home, -sign
         found.append(balance)
-        sign = -sign
     return found
 
 
-def _castles(
-    board: chess.BaseBoard,
-    king: chess.Square,
-    target: chess.Square,
-    moved: dict[chess.Square, chess.PieceType | None],
-) -> bool:
-    """Say whether a king's move is castling, and if so note it in *moved*."""
-    if king in moved:
-        return False
-    takes_own_rook = target not in moved and board.color_at(target) == board.color_at(king)
-    if not takes_own_rook and abs(king - target) != 2:
-        return False
-    corner, is_short = king & 56, target > king
-    moved[king] = moved[target if takes_own_rook else corner + 7 * is_short] = None
-    moved[corner + (6 if is_short else 2)] = chess.KING
-    moved[corner + (5 if is_short else 3)] = chess.ROOK
-    return True
+def _castling_rook(
+    board: chess.Board, move: chess.Move, homes: dict[chess.Square, chess.Square]
+) -> chess.Square | None:
+    """Chess960 spells castling as the king taking its own rook."""
+    king, target = move.from_square, move.to_square
+    if abs(king - target) == 2 and not board.chess960:
+        return king & 56 | 7 * (target > king)
+    is_own = board.color_at(homes.get(target, target)) == board.color_at(king)
+    has_left = target in homes.values()
+    return target if is_own and target not in homes and not has_left else None
 
 
 def gain_of(line: Sequence[str], counts: Sequence[int], start: int = 0) -> Gain | None:
@@ -81,17 +87,18 @@ def gain_of(line: Sequence[str], counts: Sequence[int], start: int = 0) -> Gain 
 
     A line that ends with the first mover's capture shows nothing of what is taken back.
     """
-    if max(counts, default=0) <= 0:
+    if max(counts[1::2], default=0) <= 0:
         return None
     point = None
-    for gain in _lasting_gains(counts, start):
+    for gain in _lasting_gains(line, counts, start):
         is_run = _is_pawn_run(line, point.last + 2 if point else 0, gain.last)
         if point is None:
-            if gain.last > LATEST_GAIN[gain.worth > 1] and not is_run:
+            took = counts[gain.last] - (counts[gain.last - 1] if gain.last else start)
+            if gain.last > (LATEST_PIECE if took > 1 else LATEST_PAWN) and not is_run:
                 return None
             point = gain
         elif gain.worth >= point.worth + FURTHER_GAIN and (
-            is_run or gain.last <= min(LATEST_GAIN[1], point.last + PLIES_TO_MORE[point.worth > 1])
+            is_run or gain.last <= min(LATEST_PIECE, point.last + PLIES_TO_MORE[point.worth > 1])
         ):
             point = gain
     return point
@@ -110,27 +117,38 @@ def _is_pawn_run(line: Sequence[str], first: int, last: int) -> bool:
     return others <= 1
 
 
-def forcing_plies(counts: Sequence[int]) -> int:
-    """Return how far a line goes until its first mover's last capture in an even exchange."""
-    plies = 0
-    for own in range(2, min(len(counts), LATEST_GAIN[0] + 1), 2):
-        if counts[own] - counts[own - 1] > 1:
-            plies = own + 1
-    return plies
+def forcing_plies(line: Sequence[str], counts: Sequence[int], most: int) -> int:
+    """Return the plies, *most* at most, up to the last piece that is taken but not taken back."""
+    for own in reversed(range(2, min(len(counts), most), 2)):
+        if counts[own] - counts[own - 1] > 1 and (
+            line[own][2:4] != line[own - 1][2:4] or counts[own - 1] == counts[own - 2]
+        ):
+            return own + 1
+    return 0
 
 
-def _lasting_gains(counts: Sequence[int], start: int) -> Iterator[Gain]:
+def _lasting_gains(line: Sequence[str], counts: Sequence[int], start: int) -> Iterator[Gain]:
     last = None
     for own in range(0, len(counts) - 1, 2):
-        if counts[own] > (counts[own - 1] if own else start):
+        took = counts[own] - (counts[own - 1] if own else start)
+        if took and not (own and _takes_gambit(line, counts, own)):
             last = own
         worth = counts[own + 1]
         if last is None or worth <= 0:
             continue
-        later = [_level(counts, reply) for reply in range(own + 3, len(counts) - 1, 2)]
+        replies = range(own + 3, min(own + 2 + LOAN_PLIES, len(counts) - 1), 2)
+        forced = takewhile(lambda reply: not _takes_gambit(line, counts, reply), replies)
+        later = [_level(counts, reply) for reply in forced]
         soon = min(later[: EXCHANGE_PLIES // 2], default=worth)
-        if soon >= worth - 1 and min(later[: LOAN_PLIES // 2], default=worth) > 0:
+        if soon >= worth - 1 and min(later, default=worth) > 0:
             yield Gain(last, own + 1 + (worth < counts[own]), worth)
+
+
+def _takes_gambit(line: Sequence[str], counts: Sequence[int], ply: int) -> bool:
+    """Say whether a move takes a pawn that has just been pushed in its way, and so was given."""
+    was_quiet = ply > 1 and counts[ply - 1] == counts[ply - 2]
+    is_pawn = abs(counts[ply] - counts[ply - 1]) == 1
+    return was_quiet and is_pawn and line[ply][2:4] == line[ply - 1][2:4]
 
 
 def _level(counts: Sequence[int], reply: int) -> int:

@@ -19,7 +19,7 @@ from plymill.scoring.explanation.steps import (
     play,
     rank_at,
 )
-from plymill.scoring.material import WORTH, balance
+from plymill.scoring.material import WORTH
 
 #: From the one that says most about a line.
 MOTIFS: tuple[Motif, ...] = get_args(Motif)
@@ -84,7 +84,7 @@ def _hanging_piece(steps: Solution, earlier: chess.Board | None) -> Iterator[Sig
     is_trade = just_taken(earlier, first) >= WORTH[first.captured]
     if is_trade or is_defended(first.before, first.target, not side):
         return
-    if len(steps) < 3 or balance(steps[2].after, side) >= balance(first.after, side):
+    if len(steps) < 3 or steps[2].gain >= steps[1].gain:
         yield Sighting("hangingPiece", 0, first.target, (first.target,))
 
 
@@ -209,8 +209,8 @@ def _promotion(steps: Solution, index: int) -> Iterator[Sighting]:
 
 
 def _sacrifice(steps: Solution, index: int) -> Iterator[Sighting]:
-    side = steps[0].side
-    down = balance(steps[0].before, side) - balance(steps[index].after, side)
+    down = sum(steps[each + 1].gain - steps[each].gain for each in range(0, index, 2))
+    down -= steps[index].gain
     if down >= LEAST_SACRIFICE and not any(each.promotion for each in steps[1:index:2]):
         yield Sighting("sacrifice", index - 2, steps[index - 2].target, pays=False)
 

@@ -4,16 +4,22 @@ from collections.abc import Sequence
 
 import chess
 
+from plymill.model.boards import move_of
 from plymill.model.evaluation import Line, Score
 from plymill.model.record import Explanation, PlacedPiece, RunnerUp, Tactic
+from plymill.scoring.chances import lead_of
 from plymill.scoring.explanation.context import Course, mate_for, standing_of
 from plymill.scoring.explanation.gains import balances, gain_of
-from plymill.scoring.explanation.steps import Step, is_en_prise, move_of, placed, play, rank_at
-from plymill.scoring.explanation.tactics import mating, plain, winning
-from plymill.scoring.material import balance, pieces_of
+from plymill.scoring.explanation.steps import Step, is_en_prise, placed, play, rank_at
+from plymill.scoring.explanation.tactics import combination, credit_for, mating, plain, winning
+from plymill.scoring.material import pieces_of
 
 # A line that wins nothing is shown this far: the move, its answer and the follow-up.
 PLAIN_PLIES = 3
+# The next best move fails to a loss of material only if that comes within so many plies, and
+# the evaluation falls by no more than so many centipawns for each pawn of it.
+REFUTATION_PLIES = 4
+MOST_PER_PAWN = 250
 
 
 def explain_praise(
@@ -24,8 +30,9 @@ def explain_praise(
     side, line = played.side, (uci, *course.best_play(ply + 1))
     finds = _tactic(course, ply, line, mate_for(side, after))
     offered = _offered(played, line) if is_sacrifice else None
-    if offered is not None and finds is None:
-        finds = _if_taken(course, ply, offered)
+    if_taken = _if_taken(course, ply, offered) if offered is not None and not finds else None
+    if finds is None:
+        finds = combination(played.before, line, balances(played.before, line), course.earlier(ply))
     found = course.positions[ply]
     lines = (Line(before, found.line), *found.alternatives)
     other = next((each for each in lines if each.moves[:1] not in ((uci,), ())), None)
@@ -37,7 +44,8 @@ def explain_praise(
         before=standing_of(side, before),
         after=standing_of(side, after),
         offers=offers,
-        runner_up=_runner_up(played.before, other, course.owed(ply)) if other else None,
+        if_taken=if_taken,
+        runner_up=_runner_up(played.before, other, course.earlier(ply), after) if other else None,
     )
 
 
@@ -81,7 +89,9 @@ def _if_taken(course: Course, ply: int, square: chess.Square) -> Tactic | None:
     return None
 
 
-def _runner_up(board: chess.Board, line: Line, owed: int) -> RunnerUp | None:
+def _runner_up(
+    board: chess.Board, line: Line, earlier: chess.Board | None, best: Score
+) -> RunnerUp | None:
     steps = play(board, line.moves[:1])
     if not steps:
         return None
@@ -90,8 +100,8 @@ def _runner_up(board: chess.Board, line: Line, owed: int) -> RunnerUp | None:
     if moves := mate_for(not side, line.score):
         allows = mating(step.after, reply, moves, board)
     else:
-        took = balance(step.after, side) - balance(board, side)
-        credit = took if took > owed else 0
-        if gain := gain_of(reply, balances(step.after, reply, -credit), -credit):
+        credit, fall = credit_for(step, earlier), lead_of(side, best) - lead_of(side, line.score)
+        gain = gain_of(reply, balances(step.after, reply, -credit), -credit)
+        if gain and gain.plies <= REFUTATION_PLIES and fall <= MOST_PER_PAWN * gain.worth:
             allows = winning(step.after, reply, gain, board, paid=step.captured if credit else None)
     return RunnerUp(san=step.san, standing=standing_of(side, line.score), allows=allows)

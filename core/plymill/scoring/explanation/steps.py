@@ -7,15 +7,14 @@ from typing import get_args
 
 import chess
 
+from plymill.model.boards import after_legal_move, has_moves, is_in_check, move_of
 from plymill.model.record import PieceName, PlacedPiece
 from plymill.scoring.material import WORTH
 
 #: As a target, the king outranks every piece.
 RANK = WORTH | {chess.KING: 100}
 NAMES: dict[chess.PieceType, PieceName] = dict(enumerate(get_args(PieceName), chess.PAWN))
-
-#: There are under 2,000 moves in UCI, and a game's lines name each many times.
-move_of = cache(chess.Move.from_uci)
+_LETTERS = " PNBRQK"
 
 
 @dataclass(slots=True)
@@ -34,6 +33,12 @@ class Step:
     @property
     def side(self) -> chess.Color:
         return self.before.turn
+
+    @property
+    def gain(self) -> int:
+        """What the move adds to its side's material."""
+        promotion = WORTH[self.promotion] - WORTH[chess.PAWN] if self.promotion else 0
+        return promotion + (WORTH[self.captured] if self.captured else 0)
 
     @property
     def is_check(self) -> bool:
@@ -61,12 +66,33 @@ def play(board: chess.Board, line: Sequence[str]) -> list[Step]:
     steps = []
     for uci in line:
         move = move_of(uci)
-        if not board.is_legal(move):
+        if (after := after_legal_move(board, move)) is None:
             break
-        after = board.copy(stack=False)
-        steps.append(step_between(board, after, uci, after.san_and_push(move)))
+        steps.append(_step(board, after, move))
         board = after
+    if steps and steps[-1].is_check and not has_moves(board, 1):
+        steps[-1].san = steps[-1].san[:-1] + "#"
     return steps
+
+
+def _step(board: chess.Board, after: chess.Board, move: chess.Move) -> Step:
+    """Spell the common moves here, as python-chess would play each a second time to do it."""
+    origin, target, side = move.from_square, move.to_square, board.turn
+    piece = board.piece_type_at(origin) or chess.KING
+    is_capture = after.occupied_co[not side] != board.occupied_co[not side]
+    captured = (board.piece_type_at(target) or chess.PAWN) if is_capture else None
+    if piece == chess.PAWN:
+        head, is_common = chess.FILE_NAMES[origin & 7] + "x" if captured else "", not move.promotion
+    else:
+        head = _LETTERS[piece] + "x" if captured else _LETTERS[piece]
+        rivals = board.pieces_mask(piece, side) ^ 1 << origin
+        is_ambiguous = rivals and rivals & after.attacks_mask(target)
+        is_common = not (is_ambiguous or (piece == chess.KING and board.is_castling(move)))
+    if is_common:
+        san = head + chess.SQUARE_NAMES[target] + "+" * is_in_check(after, not side)
+    else:
+        san = board.copy(stack=False).san(move)
+    return Step(board, after, san, origin, target, piece, captured, move.promotion)
 
 
 def rank_at(board: chess.BaseBoard, square: chess.Square) -> int:

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import chess
 
 from plymill.model.record import PieceName, PlacedPiece, Point, Tactic
-from plymill.scoring.explanation.gains import Gain
-from plymill.scoring.explanation.motifs import MATES, MOTIFS, Sighting, named, sightings
+from plymill.scoring.explanation.gains import Gain, forcing_plies
+from plymill.scoring.explanation.motifs import MATES, MOTIFS, Sighting, just_taken, named, sightings
 from plymill.scoring.explanation.steps import NAMES, Step, placed, play
 
 # A motif that comes later in a line than this is not what the move overlooked.
 LATEST_POINT = 4
+# Before a pawn is won, and before more is.
+MOST_QUIET_MOVES = (1, 2)
 
 
 def plain(
@@ -68,7 +70,7 @@ def winning(
     worth, which the gain may do no more than restore.
     """
     steps = play(board, line[: gain.plies])
-    if len(steps) < gain.plies:
+    if len(steps) < gain.plies or not _is_forcing(steps, gain):
         return None
     seen = sightings(steps[: gain.last + 1], earlier)
     point = _main_point(steps, seen)
@@ -87,13 +89,34 @@ def winning(
     )
 
 
+def credit_for(move: Step, earlier: chess.Board | None) -> int:
+    """Return what *move* gains, to set against a loss, unless it only ends an exchange."""
+    return move.gain if move.gain > just_taken(earlier, move) else 0
+
+
+def _is_forcing(steps: Sequence[Step], gain: Gain) -> bool:
+    """After many quiet moves a gain is one course among several, and not the first move's doing."""
+    if steps[gain.last].promotion:
+        return True
+    quiet = sum(not (step.captured or step.is_check) for step in steps[: gain.last : 2])
+    return quiet <= MOST_QUIET_MOVES[gain.worth > 1]
+
+
 def combination(
-    board: chess.Board, line: Sequence[str], plies: int, earlier: chess.Board | None
+    board: chess.Board,
+    line: Sequence[str],
+    counts: Sequence[int],
+    earlier: chess.Board | None,
+    latest: int = 0,
 ) -> Tactic | None:
-    """Return the first *plies* of a line that wins nothing, if a motif is carried out in them."""
+    """Return a line that wins nothing, if it carries out a motif made by the step *latest*."""
+    plies = forcing_plies(line, counts, latest + 3)
+    if not plies:
+        return None
     steps = play(board, line[:plies])
     seen = [each for each in sightings(steps, earlier) if each.motif != "hangingPiece"]
-    if (point := _main_point(steps, seen)) is None:
+    point = _main_point(steps, seen)
+    if point is None:
         return None
     found = {"motifs": named(seen), "squares": _squares(point), "point": point}
     return plain(steps, line).model_copy(update=found)
