@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from typing import Annotated
 
 from fastapi import Header
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from plymill.model import choices
 from plymill.model.choices import DEFAULT_MODEL, Format, ModelName, PresetName
@@ -12,8 +12,14 @@ from plymill.model.errors import InputError
 from plymill.model.openings import NAME_PATTERN
 from plymill.planning.presets import Preset, choose_preset
 from plymill.settings import Policy
+from plymill.wording.language import DEFAULT_LANGUAGE, LANGUAGES, language_named
 
 Cursor = Annotated[int, Field(ge=0, le=1 << 53)]
+Language = Annotated[
+    str,
+    AfterValidator(language_named),
+    Field(description=f"Of comments and summaries: {', '.join(LANGUAGES)}."),
+]
 LONGEST_NAME = 50
 ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
 
@@ -70,6 +76,7 @@ class SearchOptions(Options):
 class FormatOptions(Options):
     format: Format = Format.NDJSON
     moves: bool = Field(False, description="A row for each move, in CSV or a table.")
+    language: Language = DEFAULT_LANGUAGE
 
 
 class PageOptions(Options):

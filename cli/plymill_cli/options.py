@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from plymill.model.choices import Format, ModelName, PresetName
+from plymill.wording.language import LANGUAGES, language_named
 
 API_PORT = 8000
 METRICS_PORT = 9808
@@ -22,10 +23,12 @@ def flag(name: str, help: str, panel: str | None = None, **more: Any) -> Any:
     return typer.Option(name, metavar="", help=help, rich_help_panel=panel, **more)
 
 
-def choice(names: Iterable[str], help: str, *flags: str, panel: str | None = None) -> Any:
+def choice(
+    names: Iterable[str], help: str, *flags: str, panel: str | None = None, **more: Any
+) -> Any:
     """Return an option whose help lists its values. As a metavar, they would be cut mid-word."""
     help = f"{help} One of {', '.join(names)}."
-    return typer.Option(*flags, metavar="NAME", help=help, rich_help_panel=panel)
+    return typer.Option(*flags, metavar="NAME", help=help, rich_help_panel=panel, **more)
 
 
 def number(help: str, min: int | None = None, max: int | None = None) -> Any:
@@ -77,6 +80,7 @@ Output = Annotated[
     typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
 ]
 Moves = Annotated[bool, flag("--moves", "Give every move of every game, in CSV or a table.")]
+Language = Annotated[str, choice(LANGUAGES, "The language of explanations.", parser=language_named)]
 Model = Annotated[ModelName, choice(ModelName, "How evaluations are scored.")]
 
 Preset = Annotated[

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from plymill.model.choices import Format
 from plymill.model.errors import InputError, SetupError
+from plymill.wording.language import DEFAULT_LANGUAGE
 from plymill_cli.inputs import STANDARD_INPUT
 from plymill_cli.messages import Outcome, say
 
@@ -126,7 +127,12 @@ def _refuse_unwritable(output: Path) -> None:
 
 
 def write_reports(
-    reports: "Iterable[Report]", format: Format, output: Path | None, *, per_move: bool = False
+    reports: "Iterable[Report]",
+    format: Format,
+    output: Path | None,
+    *,
+    per_move: bool = False,
+    language: str = DEFAULT_LANGUAGE,
 ) -> int:
     """Write each report as it comes, and return the exit status."""
     from plymill.render.formats import render
@@ -139,7 +145,7 @@ def write_reports(
             outcome.add(report.record)
             yield report
 
-    write_text(render(started(counted()), format, per_move=per_move), output)
+    write_text(render(started(counted()), format, per_move=per_move, language=language), output)
     return outcome.finish()
 
 

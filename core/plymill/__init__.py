@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from plymill.model.position import PositionReport
     from plymill.model.puzzle import Puzzle
     from plymill.model.record import MoveRecord, Record, Side
+    from plymill.wording.records import translated
 else:
     # Every command imports this package, so the rest is loaded when it is first used.
     _HOMES = {
@@ -45,6 +46,7 @@ else:
         "analyse": "local.analysis",
         "analyse_position": "local.analysis",
         "score": "local.analysis",
+        "translated": "wording.records",
     }
 
     def __getattr__(name):
@@ -79,4 +81,5 @@ __all__ = [
     "analyse",
     "analyse_position",
     "score",
+    "translated",
 ]

@@ -14,8 +14,10 @@ from plymill.render.formats import render
 from plymill.render.html.offline import MAX_VIEWS
 from plymill.render.html.view import GameView
 from plymill.settings import Policy
+from plymill.wording.language import DEFAULT_LANGUAGE, LANGUAGES, own_name
+from plymill.wording.records import translated
 from plymill_api.access import Owner
-from plymill_api.options import Cursor
+from plymill_api.options import Cursor, Language
 from plymill_api.pages.rendering import HEADERS, PageQuery, page, page_router
 from plymill_api.reports import report_of
 from plymill_api.responses import stream
@@ -110,6 +112,7 @@ def batch_page(
 
 class GameQuery(PageQuery):
     model: ModelName | None = None
+    language: Language = DEFAULT_LANGUAGE
     #: The event that the reader came from.
     event: str | None = Field(None, pattern="^[0-9a-f]+$", max_length=100)
 
@@ -124,7 +127,7 @@ def game_page(
 ) -> HTMLResponse:
     record = results.of_game(service.database, owner, game_id, query.model).record
     batch = batches.get(service.database, owner, game_id.partition("-")[0])
-    view = GameView(record)
+    view = GameView(translated(record, query.language))
     return page(
         request,
         "game.html",
@@ -132,6 +135,7 @@ def game_page(
         batch=batch,
         query=query,
         models=list(ModelName),
+        languages={each: own_name(each) for each in LANGUAGES},
         trial_depth=min(TRIAL_DEPTH, service.policy.max_depth),
         overridden=query.event and _as_overridden(service, owner, query.event, game_id),
     )
@@ -155,4 +159,6 @@ def game_file(
     report = results.of_game(service.database, owner, game_id, query.model)
     saved = {"Content-Disposition": f'attachment; filename="game-{report.record.id}.{format}"'}
     # A shared cache would keep an address that ends in .csv, and a cookie would not stop it.
-    return stream(render([report], format, per_move=True), format, HEADERS | saved)
+    return stream(
+        render([report], format, per_move=True, language=query.language), format, HEADERS | saved
+    )

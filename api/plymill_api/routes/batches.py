@@ -149,7 +149,7 @@ def get_results(
     if options.after is None:
         batch = batches.get(service.database, owner, batch_id)
         reports = chain(reports, unread_reports(batch))
-    chunks = render(reports, options.format, per_move=options.moves)
+    chunks = render(reports, options.format, per_move=options.moves, language=options.language)
     return stream(chunks, options.format, {"Next-Cursor": str(found.cursor)})
 
 

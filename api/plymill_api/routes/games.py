@@ -15,9 +15,11 @@ from plymill.model.batch import Queue, game_id
 from plymill.model.choices import ModelName
 from plymill.model.errors import InputError
 from plymill.model.record import Record
+from plymill.wording.language import DEFAULT_LANGUAGE
+from plymill.wording.records import translated
 from plymill_api import bodies
 from plymill_api.access import Owner
-from plymill_api.options import IdempotencyKey, Options, SearchOptions
+from plymill_api.options import IdempotencyKey, Language, Options, SearchOptions
 from plymill_api.problems import documented
 from plymill_api.responses import Wait, stored_answers, wait_while
 from plymill_api.service import TheService
@@ -27,11 +29,13 @@ router = APIRouter(prefix="/games", tags=["games"])
 
 class GameOptions(SearchOptions):
     wait: Wait = 0
+    language: Language = DEFAULT_LANGUAGE
 
 
 class LookupOptions(Options):
     wait: Wait = 0
     model: ModelName | None = Field(None, description="Scores the game again, with no search.")
+    language: Language = DEFAULT_LANGUAGE
 
 
 @router.post(
@@ -72,7 +76,9 @@ async def submit_game(
     limit = limits.describe("max_game_bytes")
     async with bodies.receive(request, limits.max_game_bytes, limit) as upload:
         public_id = await run_in_threadpool(store, upload)
-    record = await get_game(public_id, service, owner, LookupOptions(wait=options.wait))
+    record = await get_game(
+        public_id, service, owner, LookupOptions(wait=options.wait, language=options.language)
+    )
     response.headers["Location"] = f"/v1/games/{public_id}"
     if record.status == "pending":
         response.status_code = HTTPStatus.ACCEPTED
@@ -86,4 +92,5 @@ async def get_game(
     """Return the record of any game of yours, sent alone or in a batch."""
     game = (service.database, owner, game_id)
     await wait_while(partial(results.is_pending, *game), options.wait)
-    return (await run_in_threadpool(results.of_game, *game, options.model)).record
+    report = await run_in_threadpool(results.of_game, *game, options.model)
+    return translated(report.record, options.language)

@@ -55,7 +55,9 @@ def _score(service: Service, body: bodies.Upload, options: ScoreOptions) -> IO[b
     )
     answer = SpooledTemporaryFile(bodies.IN_MEMORY_BYTES)  # noqa: SIM115
     try:
-        for chunk in render(reports, options.format, per_move=options.moves):
+        for chunk in render(
+            reports, options.format, per_move=options.moves, language=options.language
+        ):
             answer.write(chunk.encode())
     except BaseException:
         answer.close()

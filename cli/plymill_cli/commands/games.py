@@ -17,6 +17,7 @@ from plymill.model.choices import (
     PresetName,
 )
 from plymill.model.errors import SetupError
+from plymill.wording.language import DEFAULT_LANGUAGE
 from plymill_cli import options
 from plymill_cli.inputs import open_sources, read_inputs, with_bounds
 from plymill_cli.messages import SOME_FAILED, Outcome
@@ -57,6 +58,7 @@ def analyse(
     format: options.OutputFormat = None,
     output: options.Output = None,
     moves: options.Moves = False,
+    language: options.Language = DEFAULT_LANGUAGE,
     jobs: options.Jobs = None,
     cpus: options.Cpus = None,
     server: options.Server = None,
@@ -73,7 +75,9 @@ def analyse(
     files, chosen = with_bounds(files, since, most), choose_format(format, output)
     check_output(output, files)
     with open_backend(context) as backend:
-        raise typer.Exit(write_analysis(backend, files, order, chosen, output, per_move=moves))
+        raise typer.Exit(
+            write_analysis(backend, files, order, chosen, output, per_move=moves, language=language)
+        )
 
 
 def write_analysis(
@@ -84,6 +88,7 @@ def write_analysis(
     output: Path | None,
     *,
     per_move: bool = False,
+    language: str = DEFAULT_LANGUAGE,
 ) -> int:
     """Return the exit status."""
     from plymill_cli.progress import Meter
@@ -94,9 +99,9 @@ def write_analysis(
             outcome = Outcome(names_faults=True)
             for report in run.reports:
                 outcome.add(report.record)
-            write_text(run.download_pgn(), output)
+            write_text(run.download_pgn(language), output)
             return outcome.finish()
-        return write_reports(run.reports, format, output, per_move=per_move)
+        return write_reports(run.reports, format, output, per_move=per_move, language=language)
 
 
 def check(
@@ -127,6 +132,7 @@ def score(
     format: options.OutputFormat = None,
     output: options.Output = None,
     moves: options.Moves = False,
+    language: options.Language = DEFAULT_LANGUAGE,
 ) -> None:
     """Score games that already carry evaluations, without an engine."""
     from plymill.model.record import Report
@@ -138,7 +144,7 @@ def score(
         Report(score_as_read(game, index, model), game.annotations)
         for index, game in enumerate(read_inputs(files))
     )
-    raise typer.Exit(write_reports(reports, chosen, output, per_move=moves))
+    raise typer.Exit(write_reports(reports, chosen, output, per_move=moves, language=language))
 
 
 def position(

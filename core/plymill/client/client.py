@@ -22,6 +22,7 @@ from plymill.model.record import Record
 from plymill.planning.order import Options, Order, PositionOptions, choose, position_request
 from plymill.reading.sources import Games, sources_of
 from plymill.settings import Settings, load
+from plymill.wording.language import DEFAULT_LANGUAGE
 
 RECORDS_PER_REQUEST = 200
 #: How long the server holds one request for a live game. Proxies often cut at 60 seconds.
@@ -143,9 +144,13 @@ class Client:
                 return
             time.sleep(POLL_SECONDS)
 
-    def download(self, batch: Batch | str, format: str) -> Iterator[str]:
+    def download(
+        self, batch: Batch | str, format: str, language: str = DEFAULT_LANGUAGE
+    ) -> Iterator[str]:
         """Yield the batch's report as it stands, in pieces of text."""
         path, query = f"{_path(batch)}/results", {"format": choose(Format, "format", format).value}
+        if language != DEFAULT_LANGUAGE:
+            query["language"] = language
         # Through a file, so that an answer that breaks off can be asked for again.
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as copy:
 

@@ -58,7 +58,8 @@ class Run:
     #: In input order, each as soon as it is there.
     reports: Iterator[Report]
     #: A server's reports lack the user's comments, so it writes the PGN, once they have all come.
-    download_pgn: Callable[[], Iterator[str]] | None = None
+    #: It takes the language.
+    download_pgn: Callable[[str], Iterator[str]] | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

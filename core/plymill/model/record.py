@@ -1,5 +1,6 @@
 """The game record: one JSON object a game, the same from every command and route."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -143,6 +144,11 @@ class Tactic(Part):
     attacks: tuple[PlacedPiece, ...] = Field((), description="What a mere reply puts in danger.")
     takes_back: bool = Field(False, description="Whether it only regains what was just lost.")
 
+    @property
+    def weight(self) -> float:
+        """How much it matters, in pawns: a mate most, and a bare motif least."""
+        return math.inf if self.mate else self.gain or 0.5 * bool(self.point)
+
 
 class Concession(Part):
     """What an error changes for the worse, where it loses no material."""
@@ -174,6 +180,15 @@ class Explanation(Part):
     offers: PlacedPiece | None = Field(None, description="What a brilliant move sacrifices.")
     if_taken: Tactic | None = Field(None, description="The sacrifice, where it is wrongly taken.")
     runner_up: RunnerUp | None = None
+
+    @property
+    def main(self) -> Tactic | None:
+        """The tactic that says most about the move."""
+        if self.finds or not self.misses or (self.allows and self.allows.mate):
+            return self.finds or self.allows
+        return (
+            self.allows if self.allows and self.allows.weight >= self.misses.weight else self.misses
+        )
 
     @property
     def plies_before(self) -> int:

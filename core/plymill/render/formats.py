@@ -1,6 +1,7 @@
 """Games' reports as a stream of text, in any format."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from plymill.model.choices import Format
 from plymill.model.record import Report
@@ -9,6 +10,8 @@ from plymill.render.html.offline import render_html
 from plymill.render.pgn import render_pgn
 from plymill.render.spreadsheet import render_csv
 from plymill.render.text import as_array, as_lines
+from plymill.wording.language import DEFAULT_LANGUAGE
+from plymill.wording.records import translated
 
 MEDIA_TYPES: dict[Format, str] = {
     Format.TABLE: "text/plain; charset=utf-8",
@@ -20,12 +23,19 @@ MEDIA_TYPES: dict[Format, str] = {
 }
 
 
-def render(reports: Iterable[Report], format: Format, *, per_move: bool = False) -> Iterator[str]:
+def render(
+    reports: Iterable[Report],
+    format: Format,
+    *,
+    per_move: bool = False,
+    language: str = DEFAULT_LANGUAGE,
+) -> Iterator[str]:
     """Yield the text of *reports*, a game at a time. *per_move* concerns CSV and tables."""
+    reports = (replace(each, record=translated(each.record, language)) for each in reports)
     records = (report.record for report in reports)
     match format:
         case Format.TABLE:
-            return render_table(records, per_move=per_move)
+            return render_table(records, per_move=per_move, language=language)
         case Format.NDJSON:
             return as_lines(record.model_dump_json() for record in records)
         case Format.JSON:

@@ -24,6 +24,7 @@ from plymill.players.totals import Players
 from plymill.render.table import Column, Row, Table
 from plymill.render.text import MISSING, figure, paragraph
 from plymill.scoring.model import GRADED_ERRORS
+from plymill.wording.language import local_san
 
 SHOWN_LINE_PLIES = 6
 MOVE_CELLS = 3
@@ -60,11 +61,11 @@ _MOVES = [
 _FIGURES = [Column("", 22, "text"), Column("White", 10), Column("Black", 10)]
 
 
-def render_table(records: Iterable[Record], *, per_move: bool) -> Iterator[str]:
+def render_table(records: Iterable[Record], *, per_move: bool, language: str) -> Iterator[str]:
     records = iter(records)
     first = list(islice(records, 2))
     if len(first) < 2:
-        yield _one_game(first[0]) if first else status_counts(Counter(), 0)
+        yield _one_game(first[0], language) if first else status_counts(Counter(), 0)
         return
     statuses: Counter[str] = Counter()
     players, with_warnings = Players(), 0
@@ -80,7 +81,9 @@ def render_table(records: Iterable[Record], *, per_move: bool) -> Iterator[str]:
             players.add(record)
 
     if per_move:
-        yield from ("\n" * (statuses.total() > 1) + _one_game(record) for record in counting())
+        yield from (
+            "\n" * (statuses.total() > 1) + _one_game(record, language) for record in counting()
+        )
     else:
         yield from Table(_GAMES, map(_row, counting()), NOTE_INDENT).text()
     notice = paragraph(players.notice.message) if players.notice else ""
@@ -140,10 +143,10 @@ def _estimates(players: Players) -> str:
     return _text(_ESTIMATES, rows, "\n", "Ratings are on the scale of Lichess blitz and rapid.\n")
 
 
-def _one_game(record: Record) -> str:
-    parts = [_heading(record), _moves(record)]
+def _one_game(record: Record, language: str) -> str:
+    parts = [_heading(record), paragraph(record.summary or ""), _moves(record, language)]
     if record.white and record.black:
-        parts += [_figures(record.white, record.black), _key_moments(record)]
+        parts += [_figures(record.white, record.black), *_explanations(record, language)]
     return "\n".join(filter(None, parts))
 
 
@@ -178,15 +181,17 @@ def _heading(record: Record) -> str:
     return "".join(map(paragraph, lines))
 
 
-def _moves(record: Record) -> str:
+def _moves(record: Record, language: str) -> str:
     rows: dict[int, list[str]] = {}
     for board, move in positions(record):
         # A game from a position may begin with Black's move.
         blank = [] if board.turn == chess.WHITE else ["...", *[""] * (MOVE_CELLS - 1)]
         better = best_in_san(board, move) if move.label in ERRORS else None
-        remark = f"{better} was best" if better else move.label if move.label in MARKS else ""
+        remark = move.label if move.label in MARKS else ""
+        if better:
+            remark = f"{local_san(better, language)} was best"
         rows.setdefault(board.fullmove_number, blank).extend(
-            [_marked(move), pawns(move.eval), f" {remark}"]
+            [local_san(_marked(move), language), pawns(move.eval), f" {remark}"]
         )
     return _text(_MOVES, [(f"{number}.", *cells) for number, cells in rows.items()])
 
@@ -218,23 +223,39 @@ def _estimate(rating: RatingEstimate | None) -> tuple[str, str]:
     return (str(rating.value), f"{rating.low}-{rating.high}") if rating else (MISSING, MISSING)
 
 
-def _key_moments(record: Record) -> str:
-    lines = list(_moments(record, set(key_plies(record))))
-    return "Key moments\n" + "".join(lines) if lines else ""
+def _explanations(record: Record, language: str) -> Iterator[str]:
+    """Yield the key moments, and then the comments on other moves."""
+    key = set(key_plies(record))
+    if moments := "".join(_moments(record, key, language)):
+        yield "Key moments\n" + moments
+    others = [
+        paragraph(f"{_numbered(board, move, language)}  {move.label}", indent=2)
+        + paragraph(move.comment, indent=6)
+        for board, move in positions(record)
+        if move.comment and move.ply not in key
+    ]
+    if others:
+        yield "Other moves\n" + "".join(others)
 
 
-def _moments(record: Record, plies: set[int]) -> Iterator[str]:
+def _numbered(board: chess.Board, move: MoveRecord, language: str) -> str:
+    return local_san(numbered_line(board, [_marked(move)]), language)
+
+
+def _moments(record: Record, plies: set[int], language: str) -> Iterator[str]:
     before = record.basis.start_eval if record.basis else None
     for board, move in positions(record):
         if move.ply in plies:
             facts: list[str] = [move.label] if move.label else []
             if before and move.eval:
                 facts.append(f"{pawns(before)} to {pawns(move.eval)}")
-            if move.loss and not move.comment:
+            if move.loss:
                 facts.append(f"{figure(move.loss)} points of winning chance lost")
             said = ", ".join(facts)
-            yield paragraph(f"{numbered_line(board, [_marked(move)])}  {said}", indent=2)
+            yield paragraph(f"{_numbered(board, move, language)}  {said}", indent=2)
             yield paragraph(move.comment or "", indent=6)
             if move.best != move.uci and (line := line_in_san(board, move.line[:SHOWN_LINE_PLIES])):
-                yield paragraph(f"Better: {numbered_line(board, line)}", indent=6)
+                yield paragraph(
+                    f"Better: {local_san(numbered_line(board, line), language)}", indent=6
+                )
         before = move.eval

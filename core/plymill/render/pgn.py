@@ -24,6 +24,7 @@ from plymill.reading.pgn.comments import (
     EVAL_COMMAND,
     OWN_MARK,
     own_mark,
+    own_prose,
     own_warning,
     without_lichess_verdict,
 )
@@ -36,7 +37,7 @@ MOVE_NAGS = range(1, 7)
 # Spaces where a line must not break: inside a command, next to a bracket, after a move's number,
 # and before what other readers would take for an escaped line or a tag.
 _UNBREAKABLE = re.compile(
-    r" (?:(?<=\[%eval )|(?<=\[%clk )|(?<=[{(] )|(?<=[\d.]\. )|(?=[%\[})]|\$\d))"
+    r" (?:(?<=\[%eval )|(?<=\[%clk )|(?<=\[%plymill )|(?<=[{(] )|(?<=[\d.]\. )|(?=[%\[})]|\$\d))"
 )
 _HELD_SPACE = "\0"
 
@@ -106,7 +107,7 @@ def _movetext(record: Record, notes: dict[int, Note]) -> Iterator[str]:
     if basis := record.basis:
         mark = OWN_MARK if basis.names_best_moves else ""
         yield from _comments(_joined(eval_command(basis.start_eval, basis.start_depth), mark))
-    yield from _comments(*notes.get(0, Note(0)).comments)
+    yield from _comments(own_prose(record.summary), *notes.get(0, Note(0)).comments)
     needs_number = True
     for board, move in positions(record):
         yield numbered_line(board, [move.san]) if needs_number or board.turn else move.san
@@ -134,6 +135,7 @@ def _remarks(board: chess.Board, move: MoveRecord, note: Note, evaluation: str) 
     yield from _comments(_joined(evaluation, _clock_command(move)), *note.comments)
     if move.label and (nag or advice):
         yield from _comments(_joined(f"{move.label.capitalize()}.", advice, own_mark(nag)))
+    yield from _comments(own_prose(move.comment))
     yield from (f"( {variation} )" for variation in note.variations)
     line = numbered_line(board, better)
     if better and not any(f"{known} ".startswith(f"{line} ") for known in note.variations):

@@ -6,7 +6,7 @@ import chess
 
 from plymill.model.notation import LABELS, best_in_san, positions
 from plymill.model.notices import located
-from plymill.model.record import Phases, Record
+from plymill.model.record import Explanation, Phases, Record
 from plymill.model.tags import SIDES
 from plymill.players.totals import POINTS
 from plymill.render.table import Column, Row, Table
@@ -19,11 +19,11 @@ SIDE_COLUMNS = (
     *("side", "player", "rating", "opponent", "points", "accuracy", "acpl"),
     *(f"{phase}_accuracy" for phase in PHASES),
     *LABELS,
-    *("estimated_rating", "error", "warnings"),
+    *("estimated_rating", "error", "warnings", "summary"),
 )
 MOVE_COLUMNS = (
     *("index", "game_id", "ply", "move", "side", "player", "san", "uci", "cp", "mate", "depth"),
-    *("win", "loss", "accuracy", "label", "best", "clock", "warnings"),
+    *("win", "loss", "accuracy", "label", "best", "clock", "warnings", "motifs", "comment"),
 )
 
 
@@ -39,7 +39,7 @@ def render_csv(records: Iterable[Record], *, per_move: bool) -> Iterator[str]:
 def _side_rows(record: Record) -> Iterator[Row]:
     tags = record.tags
     game = [record.index, *map(tags.get, ("GameId", "Event", "Date", "Round")), record.status]
-    notices = [located(record.error) if record.error else None, _warnings(record)]
+    notices = [located(record.error) if record.error else None, _warnings(record), record.summary]
     # A result such as "1-0" would be taken for a date, so each side has its points.
     points = POINTS.get(tags.get("Result", ""), (None, None))
     for color, side, scored in zip(chess.COLORS, (record.white, record.black), points, strict=True):
@@ -63,7 +63,14 @@ def _move_rows(record: Record) -> Iterator[Row]:
             *(_integer(evaluation.get("cp")), _integer(evaluation.get("mate")), move.depth),
             *(move.win, move.loss, move.accuracy, move.label),
             *(best_in_san(board, move) if move.line else None, move.clock, warnings),
+            *(_motifs(move.explanation), move.comment),
         ]
+
+
+def _motifs(facts: Explanation | None) -> str | None:
+    """Return the motifs of the tactic that the comment tells of."""
+    tactic = facts and facts.main
+    return " ".join(tactic.motifs) if tactic else None
 
 
 def _warnings(record: Record) -> str:

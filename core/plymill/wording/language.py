@@ -45,6 +45,11 @@ def catalogue(language: str) -> gettext.NullTranslations:
     return gettext.GNUTranslations(compiled)
 
 
+def own_name(language: str) -> str:
+    # Translators: the name of your language, in that language.
+    return catalogue(language).gettext("English")
+
+
 def N_(message: str) -> str:  # noqa: N802
     """Mark a message for the catalogues, which is translated where it is used."""
     return message

@@ -1,9 +1,9 @@
-"""What motifs, labels, sides, pieces and moves are called."""
+"""What motifs, sides, pieces and moves are called."""
 
 from collections.abc import Iterable, Sequence
 
 from plymill.model.notation import numbered_from
-from plymill.model.record import Label, Motif, PieceName, PlacedPiece
+from plymill.model.record import Motif, PieceName, PlacedPiece
 from plymill.wording.language import DEFAULT_LANGUAGE, N_, catalogue, local_san
 
 _MOTIFS: dict[Motif, str] = {
@@ -28,19 +28,6 @@ _MOTIFS: dict[Motif, str] = {
     "promotion": N_("promotion"),
     "sacrifice": N_("sacrifice"),
 }
-_LABELS: dict[Label, str] = {
-    "brilliant": N_("brilliant"),
-    "great": N_("great"),
-    "best": N_("best"),
-    "excellent": N_("excellent"),
-    "good": N_("good"),
-    "book": N_("book"),
-    "forced": N_("forced"),
-    "inaccuracy": N_("inaccuracy"),
-    "mistake": N_("mistake"),
-    "miss": N_("miss"),
-    "blunder": N_("blunder"),
-}
 # A language may give each piece a gender, so an article or a number is never a message of its own.
 _THE: dict[PieceName, str] = {
     "pawn": N_("the pawn"),
@@ -51,7 +38,7 @@ _THE: dict[PieceName, str] = {
     "king": N_("the king"),
 }
 _COUNTED: dict[PieceName, tuple[str, str, str]] = {
-    "queen": (N_("the queen"), N_("two queens"), N_("{count} queens")),
+    "queen": (N_("a queen"), N_("two queens"), N_("{count} queens")),
     "rook": (N_("a rook"), N_("two rooks"), N_("{count} rooks")),
     "bishop": (N_("a bishop"), N_("two bishops"), N_("{count} bishops")),
     "knight": (N_("a knight"), N_("two knights"), N_("{count} knights")),
@@ -63,10 +50,6 @@ def motif_name(motif: Motif, language: str = DEFAULT_LANGUAGE) -> str:
     return catalogue(language).gettext(_MOTIFS[motif])
 
 
-def label_name(label: Label, language: str = DEFAULT_LANGUAGE) -> str:
-    return catalogue(language).gettext(_LABELS[label])
-
-
 class Names:
     """The parts of a sentence, in one language."""
 
@@ -75,9 +58,9 @@ class Names:
         self.gettext = catalogue(language).gettext
 
     def side(self, *, is_white: bool) -> str:
+        _ = self.gettext
         # Translators: as in the middle of a sentence.
-        white = catalogue(self.language).pgettext("side", "White")
-        return white if is_white else catalogue(self.language).pgettext("side", "Black")
+        return _("White") if is_white else _("Black")
 
     def move(self, san: str) -> str:
         return local_san(san, self.language)
@@ -110,10 +93,18 @@ class Names:
                 minors if net[kind] * minors > 0 else 0 for kind in ("knight", "bishop")
             )
         won, given = (
-            self.listed([self._counted(kind, way * n) for kind, n in net.items() if way * n > 0])
+            self.listed(
+                [
+                    self._counted(kind, way * n, is_won=way > 0)
+                    for kind, n in net.items()
+                    if way * n > 0
+                ]
+            )
             for way in (1, -1)
         )
         return self.gettext("{won} for {given}").format(won=won, given=given) if given else won
 
-    def _counted(self, piece: PieceName, count: int) -> str:
+    def _counted(self, piece: PieceName, count: int, *, is_won: bool) -> str:
+        if (piece, count) == ("queen", 1) and is_won:
+            return self.kind(piece)
         return self.gettext(_COUNTED[piece][min(count, 3) - 1]).format(count=count)

@@ -59,13 +59,6 @@ def explained(san: str, facts: Explanation, names: Names) -> str:
     return " ".join(filter(None, telling.praise(facts.finds) if facts.finds else telling.error()))
 
 
-def weight(tactic: Tactic | None) -> float:
-    """Return how much a tactic matters: a mate most, and the sooner the more."""
-    if tactic is None:
-        return 0
-    return 100 + 1 / tactic.mate if tactic.mate else tactic.gain or 0.5 * bool(tactic.point)
-
-
 class _Telling:
     def __init__(self, san: str, facts: Explanation, names: Names) -> None:
         self.facts, self.names, self.gettext = facts, names, names.gettext
@@ -79,9 +72,9 @@ class _Telling:
             return [self._allowed_mate(allows), self._instead()]
         if facts.concedes:
             return [self._change(), self._swing(), self._instead()]
-        if misses and weight(misses) > weight(allows):
+        if misses and misses is facts.main:
             return [*self._missed(misses), self._swing(misses)]
-        if allows and weight(allows):
+        if allows and allows.weight:
             return [*self._allowed(allows), self._swing(allows), self._instead()]
         return [self._answer(), self._swing(), self._instead()]
 
@@ -142,7 +135,7 @@ class _Telling:
 
     def _swing(self, tactic: Tactic | None = None) -> str:
         _, facts = self.gettext, self.facts
-        if facts.before == facts.after or weight(tactic) > SMALL_GAIN:
+        if facts.before == facts.after or (tactic and tactic.weight > SMALL_GAIN):
             return ""
         return _("The position goes from {before} to {after} for {side}.").format(
             side=self.names.side(is_white=facts.side == "white"),
@@ -189,7 +182,7 @@ class _Telling:
         if tactic.mate:
             message = _("Taking it runs into {mate}.") if is_taken else _("It forces {mate}.")
             return [offer, message.format(mate=mate_phrase(tactic, self.ply, names, skipped=1))]
-        if weight(tactic):
+        if tactic.weight:
             line, does, rest = told(tactic, self.ply, names, skipped=1)
             if not line:
                 return [offer, _("The move {does}.").format(does=does), rest]

@@ -6,7 +6,6 @@ from plymill.model.notation import ERRORS
 from plymill.model.record import Explanation, Motif, MoveRecord
 from plymill.wording.language import N_
 from plymill.wording.names import Names
-from plymill.wording.sentences import weight
 from plymill.wording.tactics import winnings
 
 # Of a side's winning chance, in %: from the first it is winning, and under the second it is worse.
@@ -99,10 +98,9 @@ def _stays_lost(later: Sequence[MoveRecord], *, is_white: bool) -> bool:
 
 
 def _did(facts: Explanation, names: Names) -> str | None:
-    _, allows, misses = names.gettext, facts.allows, facts.misses
-    is_missed = not (allows and allows.mate) and weight(misses) > weight(allows)
-    tactic = misses if is_missed else allows
-    if tactic is None or not weight(tactic):
+    _, tactic = names.gettext, facts.main
+    is_missed = tactic is facts.misses
+    if tactic is None:
         return None
     if tactic.mate:
         what = _("{mate} in {moves}").format(mate=_("mate"), moves=tactic.mate)

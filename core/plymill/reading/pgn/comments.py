@@ -17,6 +17,7 @@ EVAL_COMMAND = re.compile(r"\[ ?%(?i:eval) ([^\[\]]{1,60}?) ?\]")
 _BEST = re.compile(r"(?<!\S)([^\s+#]{2,7})[+#]? was best\.|[Bb]est move was ([^\s+#.]{2,7})")
 _OWN = re.compile(r"(?:\b[A-Z][a-z]{3,9}\. )?(?:\S{2,8} was best\. )?\[%plymill(?: \$(\d))?\]")
 _OWN_WARNING = re.compile(rf"plymill warns: .{{0,{WARNING_CHARACTERS}}}? ?\[%plymill warning\]")
+_OWN_PROSE = re.compile(r"\[%plymill says\] .{0,1000}? ?\[%plymill end\]")
 
 _NAGS = {"Inaccuracy": 6, "Mistake": 2, "Blunder": 4}
 _SCORE = r"(?:[+-]?\d{1,4}(?:\.\d\d?)?|Mate in -?\d{1,3}|#-?\d{1,3})"
@@ -70,6 +71,11 @@ def own_warning(message: str) -> str:
     return f"plymill warns: {text.rstrip()} [%plymill warning]"
 
 
+def own_prose(text: str | None) -> str:
+    """Return an explanation or a summary between the marks that tell it from a person's words."""
+    return f"[%plymill says] {text} [%plymill end]" if text else ""
+
+
 def tidy_comment(text: str) -> str:
     """Return *text* on one line, and without the braces that would end a comment."""
     return " ".join(text.replace("{", "(").replace("}", ")").replace("\0", "").split())
@@ -80,6 +86,8 @@ def read_comments(comments: list[str]) -> Commentary:
     for text in map(tidy_comment, comments):
         if "[%plymill w" in text:
             text = _OWN_WARNING.sub("", text)
+        if "[%plymill s" in text:
+            text = _OWN_PROSE.sub("", text)
         if "est" in text and (names := _BEST.findall(text)):
             found.best = "".join(names[-1])
         if "%" in text:
