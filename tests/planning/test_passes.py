@@ -3,10 +3,11 @@
 import chess
 import pytest
 
-from plymill.model.evaluation import Centipawns, Mate
+from plymill.model.evaluation import Centipawns, Line, Mate
 from plymill.planning.doubt import is_obvious, offers_material
 from plymill.planning.presets import PRESETS, choose_preset
 from plymill.planning.timeline import timeline_of
+from plymill.planning.unit import Found
 from tests.planning.scripted_plans import analyse, carry_out, first_pass, immortal, script
 from tests.support import OPERA, game_of
 
@@ -194,3 +195,18 @@ def test_sacrifices_and_obvious_moves_are_told_apart(fen, sans, offers, obvious)
     last = len(timeline.moves) - 1
 
     assert (offers_material(timeline, last), is_obvious(timeline, last)) == (offers, obvious)
+
+
+def test_a_short_line_after_an_error_is_searched_on_and_changes_no_score():
+    game = immortal(4)
+    whole = tuple(move.uci for move in immortal(12).moves[2:])
+    scripted = script(game, lambda ply, _: 600 if ply > 1 else 0, best={0, 2, 3})
+
+    def search_unit(assignment):
+        if assignment.unit.searches[0].among == whole[:1]:
+            return (Found((Line(Centipawns(900), whole),), 14, 100),)
+        return scripted(assignment)
+
+    _, analysis = carry_out(game, STANDARD, search_unit)
+
+    assert (analysis.positions[2].score, analysis.positions[2].line) == (Centipawns(600), whole)

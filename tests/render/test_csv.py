@@ -23,6 +23,7 @@ def test_each_side_has_a_row_even_in_a_rejected_game():
     white, black, rejected, _ = rows(reports)
 
     assert float(white.pop("accuracy")) == round(reports[0].record.white.accuracy, 4)
+    assert white.pop("summary").startswith("Black won")
     assert white == {
         "index": "0",
         "event": "Open",
@@ -53,6 +54,7 @@ def test_each_move_has_a_row_of_plain_numbers():
         "179.5",
     )
     assert (third["move"], third["mate"], third["label"]) == ("2", "-1", "blunder")
+    assert third["motifs"] == "mateIn1"
 
 
 @pytest.mark.parametrize(

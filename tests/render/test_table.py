@@ -18,6 +18,9 @@ Open, round 2, 2024.03.05
 A00 Barnes Opening: Fool's Mate
 lichess model
 
+Black won without ever standing worse. The deciding error was 2. g4, which
+allowed mate in 1.
+
       White        Eval                    Black        Eval
 ───────────────────────────────────────────────────────────────────────────────
    1. f3?!        -0.60  e4 was best       e5          -0.55
@@ -33,8 +36,10 @@ Blunder                         1          0
 
 Key moments
   1. f3?!  inaccuracy, 7 points of winning chance lost
+      f3 is met by 1... e5. e4 was better.
       Better: 1. e4 e5
   2. g4??  blunder, -0.55 to -M1, 42 points of winning chance lost
+      g4 allows mate with 2... Qh4#. Nc3 was better.
       Better: 2. Nc3 Nf6
 """
 MANY = """\
@@ -100,7 +105,7 @@ def test_a_warning_is_shown_with_its_file_and_line(format, per_move, copies):
 def test_a_records_own_key_moments_come_before_its_errors():
     record = scored(FOOLS_MATE)[0].record.model_copy(update={"key_moments": (1,)})
 
-    moments = written([Report(record)], Format.TABLE).partition("Key moments")[2]
+    moments = written([Report(record)], Format.TABLE).split("Key moments")[1].split("Other")[0]
 
     assert ("1. f3" in moments, "2. g4" in moments) == (True, False)
 

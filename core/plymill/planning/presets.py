@@ -14,6 +14,7 @@ from plymill.model.choices import (
 from plymill.model.errors import InputError
 from plymill.planning.passes import Pass, Review, Sweep
 from plymill.planning.second_lines import RunnerUp, Screen
+from plymill.planning.sequels import Sequel
 from plymill.planning.unit import Effort
 
 # What Stockfish 15.1 spends on a position of a real game, on average.
@@ -106,8 +107,9 @@ def adaptive(name: PresetName, *, first: int, review: int, screen: int, runner_u
         *_boundary_passes(deeper),
         Screen(screening_effort, SECOND_LINE_BLOCK_PLIES),
         RunnerUp(second, SECOND_LINE_BLOCK_PLIES),
+        Sequel(second, SECOND_LINE_BLOCK_PLIES),
     )
-    return Preset(name.value, 2, passes, reconciles=True)
+    return Preset(name.value, 3, passes, reconciles=True)
 
 
 PRESETS = {

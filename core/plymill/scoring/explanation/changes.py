@@ -17,7 +17,7 @@ from plymill.scoring.endings import LEVEL, claimable_draws
 from plymill.scoring.explanation.context import Course
 from plymill.scoring.explanation.steps import RANK, Step, placed, play
 
-# Checks in a row that make a perpetual, if one of them comes twice.
+# Checks in a row that make a perpetual, if two are from one square.
 PERPETUAL_CHECKS = 3
 # In centipawns. A weak pawn or a lost tempo cannot account for more.
 SMALL_FALL = 160
@@ -50,7 +50,7 @@ def draw_of(
     since = course.boards[max(0, ply + 1 - board.halfmove_clock) : ply + 2]
     if claim := claimable_draws(since).get(len(since) - 1):
         return Concession(kind="repetition" if claim == "repetition" else "fifty_moves"), 1
-    own = reply[::2]
+    own = [uci[2:4] for uci in reply[::2]]
     if len(own) >= PERPETUAL_CHECKS and len(set(own)) < len(own):
         steps = play(board, reply)
         if len(steps) == len(reply) and all(step.is_check for step in steps[::2]):

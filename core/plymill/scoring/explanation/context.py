@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import chess
 
+from plymill.model.boards import move_of
 from plymill.model.evaluation import Evaluation, Mate, Score
 from plymill.model.game import Game
 from plymill.model.record import Standing
 from plymill.scoring.chances import lead_of
+from plymill.scoring.endings import LEVEL
 from plymill.scoring.explanation.steps import Step, step_between
 from plymill.scoring.material import balance
 from plymill.scoring.model import Judgement
 
 LINE_PLIES = 12
-# A stored line with fewer plies is carried on by the next position's, if the game went that way.
-SHORT_LINE = 6
+# A line with fewer plies may stop before its point.
+SHORT_LINE = 8
 # In points of winning chance. Where no line is stored, moves that lose less stand in for one.
 SOUND_LOSS = 5.0
 # The least lead in centipawns for each standing.
@@ -45,10 +47,13 @@ class Course:
         return self.boards[ply - 1] if ply else None
 
     def best_play(self, ply: int, plies: int = LINE_PLIES) -> tuple[str, ...]:
+        """Return the stored line. A short one is carried on, if the game went the same way."""
         if not plies or ply >= len(self.positions):
             return ()
         line = self.positions[ply].line
-        if len(line) >= SHORT_LINE or ply >= len(self.judgements):
+        if not line and ply == len(self.game.moves) - 1 and self.game.moves[ply].san.endswith("#"):
+            return (self.game.moves[ply].uci,)
+        if len(line) >= _plies_needed(self.positions[ply].score) or ply >= len(self.judgements):
             return line[:plies]
         played, loss = self.game.moves[ply].uci, self.judgements[ply].loss
         is_followed = line[0] == played if line else loss is not None and loss < SOUND_LOSS
@@ -65,6 +70,16 @@ class Course:
             return 0
         side = self.boards[ply].turn
         return max(0, balance(self.boards[first], side) - balance(self.boards[ply], side))
+
+
+def _plies_needed(score: Score | None) -> int:
+    return min(2 * score.moves - 1, SHORT_LINE + 1) if isinstance(score, Mate) else SHORT_LINE
+
+
+def is_cut_short(board: chess.Board, score: Score, line: Sequence[str]) -> bool:
+    """Say whether the engine's *line* stops early, and not at a draw that it has found."""
+    is_short = 0 < len(line) < _plies_needed(score) and score != LEVEL
+    return is_short and board.is_legal(move_of(line[0]))
 
 
 def standing_of(side: chess.Color, score: Score) -> Standing:
