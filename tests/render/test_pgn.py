@@ -56,7 +56,7 @@ def test_a_game_gets_evaluations_clocks_glyphs_and_better_lines():
         "deciding error was 2. g4, which allowed mate in 1. [%plymill end] } 1. f3\n"
         "{ [%eval 0.00] [%clk 0:02:59.5] } 1... e5 { [%eval -0.55] } 2. g4 $4\n"
         "{ [%eval #-1] } { Blunder. Nc3 was best. [%plymill $4] } { [%plymill says] g4\n"
-        "allows mate with 2... Qh4#. Nc3 was better. [%plymill end] } ( 2. Nc3 Nf6\n"
+        "allows mate with 2... Qh4#. 2. Nc3 was better. [%plymill end] } ( 2. Nc3 Nf6\n"
         "{ [%plymill] } ) 2... Qh4# { [%eval #0] } 0-1\n\n"
     )
 

@@ -36,10 +36,10 @@ Blunder                         1          0
 
 Key moments
   1. f3?!  inaccuracy, 7 points of winning chance lost
-      f3 is met by 1... e5. e4 was better.
+      f3 is met by 1... e5. 1. e4 was better.
       Better: 1. e4 e5
   2. g4??  blunder, -0.55 to -M1, 42 points of winning chance lost
-      g4 allows mate with 2... Qh4#. Nc3 was better.
+      g4 allows mate with 2... Qh4#. 2. Nc3 was better.
       Better: 2. Nc3 Nf6
 """
 MANY = """\

@@ -49,20 +49,20 @@ def test_a_translation_has_the_same_facts_in_its_own_words_and_letters():
 
     assert english.comment == (
         "g3 allows 4... Qxe4+, which forks the king and the rook on h1. "
-        "Then 5. Qe2 Qxh1 wins a rook and a pawn. Ke2 was better."
+        "Then 5. Qe2 Qxh1 wins a rook and a pawn. 4. Ke2 was better."
     )
     assert portuguese.comment == (
         "g3 permite 4... Dxe4+, que dá um garfo, atacando o rei e a torre de h1. "
-        "Em seguida, 5. De2 Dxh1 ganha uma torre e um peão. Era melhor Re2."
+        "Em seguida, 5. De2 Dxh1 ganha uma torre e um peão. Era melhor 4. Re2."
     )
     assert portuguese.explanation == english.explanation
 
 
 # fmt: off
 ERRORS = {
-    "Ba6 puts the bishop where it can be taken, and 14... bxa6 wins it. Rc1 was better.":
+    "Ba6 puts the bishop where it can be taken, and 14... bxa6 wins it. 14. Rc1 was better.":
         (QUIET, [0, -300], CALM, "bxa6 Rc1 Rc8"),
-    "Nxd5 loses a knight for a pawn to 14... exd5. Rc1 was better.":
+    "Nxd5 loses a knight for a pawn to 14... exd5. 14. Rc1 was better.":
         (QUIET, [0, -300], CALM, "exd5 Rc1 Rc8"),
     "a3 ignores the threat to the knight on c3, and 4... dxc3 wins a knight for a pawn.":
         (after("Nc3 d5 e4 d4 h3 e5"), [-30, -250], "Nce2 Nf6 d3", "dxc3 bxc3 Nf6 d3"),
@@ -70,9 +70,9 @@ ERRORS = {
         (after("d4 d5 c4 Bg4 a3 e6"), [0, -600], "Nc3 Nf6 h3", "Bxd1 Kxd1 Nf6 Nc3"),
     "Nd4 leaves the pawn on e5 undefended, and 4. Nxe5 wins it.":
         (after("e4 e5 Nf3 Nc6 Nc3"), [0, 100], "Nf6 Bb5 Bb4", "Nxe5 Qe7 Nf3 c6"),
-    "Nf6 ignores the threat of mate with 4. Qxf7#. g6 was better.":
+    "Nf6 ignores the threat of mate with 4. Qxf7#. 3... g6 was better.":
         (after("e4 e5 Bc4 Nc6 Qh5"), [-30, WHITE_MATES[1]], "g6", "Qxf7#"),
-    "g4 allows mate with 2... Qh4#. e4 was better.":
+    "g4 allows mate with 2... Qh4#. 2. e4 was better.":
         (after("f3 e5"), [0, BLACK_MATES[1]], "e4", "Qh4#"),
     "Qxe6+ misses mate with 26. Qe8#.":
         (MATE_IN_ONE, [WHITE_MATES[1], 243], "Qe8#", "Qf7"),
@@ -86,13 +86,13 @@ ERRORS = {
         (after("e4 e5"), [30, -90], "Nf3 Nc6", "Nf6 d3"),
     "Bxc6 gives up the bishop pair after 4... dxc6.":
         (after("e4 e5 Nf3 Nc6 Bb5 h6"), [70, 0], "O-O Nf6", "dxc6 d3 Bd6"),
-    "Be3 leaves doubled pawns on the e-file after 5... Bxe3 6. fxe3.":
+    "Be3 leaves doubled pawns on the e-file, and is met by 5... Bxe3 6. fxe3.":
         (after("e4 e5 Nf3 Nc6 Bc4 Bc5 d3 h6"), [70, 0], "O-O Nf6", "Bxe3 fxe3 d6"),
     "Qg4 loses time, as 3... Nf6 drives the queen away.":
         (after("e4 c5 a3 h6"), [30, -70], "Nf3 d6", "Nf6 Qe2"),
     "Rd8+ leads to a pawn ending after 1... Rxd8 2. Kxd8.":
         ("r6k/2K3pp/8/8/8/8/7P/3R4 w - - 0 1", [0, -300], "Rd7 Ra2", "Rxd8 Kxd8 Kg8"),
-    "Ne5 is met by 14... Nxe5. The position goes from level to lost for White. Rc1 was better.":
+    "Ne5 is met by 14... Nxe5. The position goes from level to lost for White. 14. Rc1 was better.":
         (QUIET, [0, -300], CALM, "Nxe5 dxe5 Nd7 f4"),
 }
 # fmt: on
@@ -128,6 +128,14 @@ def test_a_piece_that_is_lost_in_any_case_is_not_blamed_on_the_move():
     record = judged(fen, "h5", [0, 120], "Kf8 Kxh2 Ke7 Kg2", "Kxh2 Kh7 Kg2")
 
     assert record.moves[0].explanation.allows.wins == ()
+
+
+def test_a_combination_is_followed_to_its_promotion():
+    fen = "4r1k1/ppn2pp1/3q3p/5P2/1P1p2P1/7P/1PP2P2/2KRQ3 w - - 0 24"
+    reply = "dxc3 Rxd6 Re1+ Rd1 Rxd1+ Kxd1 cxb2 g5 b1=Q+ Kd2"
+    record = judged(fen, "Qc3", [-430, -800], "Qd2 Rd8 f4 d3", reply)
+
+    assert record.moves[0].comment.endswith("b1=Q+, which promotes a pawn. 24. Qd2 was better.")
 
 
 def test_a_recapture_wins_nothing_new():

@@ -35,7 +35,11 @@ def motifs(fen, sans):
         ("discoveredAttack", "3q2k1/p7/8/8/8/3B4/8/3R2K1 b - - 0 1", "a6 Bc4+ Kg7 Rxd8"),
         ("doubleCheck", "4k3/p7/8/8/4N3/8/8/4R1K1 b - - 0 1", "a6 Nf6+"),
         ("deflection", "3qk3/p4p2/8/8/2B5/8/8/3Q2K1 b - - 0 1", "a6 Bxf7+ Kxf7 Qxd8"),
-        ("fork attraction sacrifice", "6k1/p1q5/8/6N1/8/8/8/5RK1 b - - 0 1", "a6 Rf8+ Kxf8 Ne6+ Ke7 Nxc7"),
+        (
+            "fork attraction sacrifice",
+            "6k1/p1q5/8/6N1/8/8/8/5RK1 b - - 0 1",
+            "a6 Rf8+ Kxf8 Ne6+ Ke7 Nxc7",
+        ),
         ("capturingDefender", "6k1/p5p1/5n2/3b2B1/8/8/8/3R2K1 b - - 0 1", "a6 Bxf6 gxf6 Rxd5"),
         ("trappedPiece", "6k1/8/8/8/8/6P1/5P1b/5K2 b - - 0 1", "Kf7 Kg2 Ke6 Kxh2"),
         ("intermezzo", "6k1/8/8/8/1b6/2N5/1P6/R5K1 b - - 0 1", "Bxc3 Ra8+ Kf7 bxc3"),

@@ -32,9 +32,9 @@ _CHANGES: dict[ConcessionKind, str] = {
     "queen_trade": N_("{move} lets the queens come off with {line}."),
     "castling": N_("{move} gives up the right to castle, and is met by {line}."),
     "king_shelter": N_("{move} loosens the pawns in front of the king, and is met by {line}."),
-    "passed_pawn": N_("{move} gives the opponent a passed pawn on {square} after {line}."),
-    "doubled_pawns": N_("{move} leaves doubled pawns on the {file}-file after {line}."),
-    "isolated_pawn": N_("{move} leaves an isolated pawn on {square} after {line}."),
+    "passed_pawn": N_("{move} gives the opponent a passed pawn on {square}, and is met by {line}."),
+    "doubled_pawns": N_("{move} leaves doubled pawns on the {file}-file, and is met by {line}."),
+    "isolated_pawn": N_("{move} leaves an isolated pawn on {square}, and is met by {line}."),
     "bishop_pair": N_("{move} gives up the bishop pair after {line}."),
     "mobility": N_("{move} shuts in {piece}, and is met by {line}."),
     "tempo": N_("{move} loses time, as {line} drives {kind} away."),
@@ -150,7 +150,7 @@ class _Telling:
             return _("There was {mate}.").format(mate=mate)
         if not facts.better:
             return ""
-        return _("{move} was better.").format(move=self.names.move(facts.better))
+        return _("{move} was better.").format(move=self.names.line([facts.better], self.ply))
 
     def praise(self, finds: Tactic) -> list[str]:
         other = self.facts.runner_up

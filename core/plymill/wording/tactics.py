@@ -110,6 +110,5 @@ def told(tactic: Tactic, ply: int, names: Names, skipped: int = 0) -> tuple[str,
 
 
 def own_moves_last(tactic: Tactic) -> tuple[str, ...]:
-    """Return the line without a last recapture, which "a rook for a knight" implies."""
-    is_recapture = len(tactic.line) % 2 == 0 and len({uci[2:4] for uci in tactic.line[-2:]}) == 1
-    return tactic.san[:-1] if is_recapture else tactic.san
+    """Return the line without a last capture in return, which "a rook for a knight" implies."""
+    return tactic.san if len(tactic.san) % 2 else tactic.san[:-1]

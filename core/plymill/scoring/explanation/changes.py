@@ -69,6 +69,13 @@ def change_of(
     move = played.move
     start, side = move.before, move.side
     exchange = _exchange(played)
+    # The point of an uneven exchange is its material, whatever else it changes.
+    if (
+        exchange
+        and sum(step.gain for step in exchange[::2]) - sum(step.gain for step in exchange[1::2])
+        > move.gain
+    ):
+        return None, []
     end = exchange[-1].after if exchange else move.after
     # Every feature takes a capture, a pawn's move or the loss of castling.
     is_lasting = exchange or not end.halfmove_clock or start.castling_rights != end.castling_rights

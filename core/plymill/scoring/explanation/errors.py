@@ -21,6 +21,8 @@ from plymill.scoring.material import pieces_of, won_on_square
 CENTIPAWNS_PER_PAWN = 30
 # In centipawns. After such a fall even a later motif that wins nothing is the point.
 GRAVE_FALL = 200
+# What could be taken at once is not missed if it is taken within so many more plies.
+LATER_PLIES = 3
 _BEYOND_ANY_SCORE = 100_000
 
 
@@ -134,7 +136,8 @@ def _missed_material(error: _Error) -> Tactic | None:
         return None
     # Nothing is missed if the move played wins as much, now or later.
     counts = error.reply_counts
-    got = error.played.gain - min(settled(counts, gain.plies), settled(counts, len(counts)))
+    horizon = gain.plies + LATER_PLIES if gain.last == 0 else len(counts)
+    got = error.played.gain - min(settled(counts, gain.plies), settled(counts, horizon))
     if not error.is_told_by(gain.worth - max(0, got)):
         return None
     return winning(error.played.before, error.better, gain, error.earlier, owed=error.owed)
@@ -144,7 +147,9 @@ def _cause(played: Step, allows: Tactic) -> Cause | None:
     reply, before = move_of(allows.line[0]), played.before
     square, side = reply.to_square, played.side
     if square == played.target:
-        return "moves_into_attack" if allows.takes and not played.captured else None
+        return (
+            "moves_into_attack" if allows.takes and not (played.captured and allows.gives) else None
+        )
     if _was_threatened(played, allows):
         return "ignores_threat"
     if not allows.takes or not is_en_prise(played.after, square, side):

@@ -18,8 +18,8 @@ EXCHANGE_PLIES = 4
 LOAN_PLIES = 8
 # In pawns. A line that goes on to win this much more has not yet made its point.
 FURTHER_GAIN = 2
-# The most plies that may pass before that further gain: after a pawn, and after more.
-PLIES_TO_MORE = (6, 2)
+# Of the moves before a promotion, all but so many are the pawn's own if the line is about that.
+MOST_OTHER_MOVES = 2
 # The last index in a line at which a pawn, and a piece, counts as taken by force of its first move.
 LATEST_PAWN, LATEST_PIECE = 4, 8
 # The files of the king and the rook, after long castling and after short.
@@ -95,17 +95,22 @@ def gain_of(line: Sequence[str], counts: Sequence[int], start: int = 0) -> Gain 
         if point is None:
             took = counts[gain.last] - (counts[gain.last - 1] if gain.last else start)
             if gain.last > (LATEST_PIECE if took > 1 else LATEST_PAWN) and not is_run:
-                return None
+                continue
             point = gain
         elif gain.worth >= point.worth + FURTHER_GAIN and (
-            is_run or gain.last <= min(LATEST_PIECE, point.last + PLIES_TO_MORE[point.worth > 1])
+            is_run or gain.last <= min(LATEST_PIECE, point.last + _plies_to_more(point))
         ):
             point = gain
     return point
 
 
+def _plies_to_more(gain: Gain) -> int:
+    """The more is won, the sooner a further gain must follow to be part of the same point."""
+    return 6 if gain.worth == WORTH[chess.PAWN] else 2 if gain.worth <= WORTH[chess.ROOK] else 0
+
+
 def _is_pawn_run(line: Sequence[str], first: int, last: int) -> bool:
-    """Say whether a pawn promotes at *last*, and has made nearly all its side's moves since."""
+    """Say whether a pawn promotes at *last*, and has made most of its side's moves since."""
     if last < first or not move_of(line[last]).promotion:
         return False
     square, others = line[last][:2], 0
@@ -114,7 +119,7 @@ def _is_pawn_run(line: Sequence[str], first: int, last: int) -> bool:
             square = uci[:2]
         else:
             others += 1
-    return others <= 1
+    return others <= MOST_OTHER_MOVES
 
 
 def forcing_plies(line: Sequence[str], counts: Sequence[int], most: int) -> int:
