@@ -25,7 +25,14 @@ from plymill.render.event.formats import (
 )
 from plymill.render.event.games import soundness
 from plymill.render.event.screening import render_screening
-from plymill.render.event.tables import OF_PLAY, SHALLOW_SEARCH, provenance, table_of, usual_tables
+from plymill.render.event.tables import (
+    OF_PLAY,
+    SHALLOW_SEARCH,
+    provenance,
+    table_of,
+    tables_of,
+    usual_tables,
+)
 from plymill.render.text import paragraph
 from plymill_cli.inputs import STANDARD_INPUT
 from plymill_cli.messages import ALL_WELL, SOME_FAILED, say
@@ -129,7 +136,7 @@ class EventOutput:
         has_bad_games = any(
             game.is_rejected or game.status in ("failed", "cancelled") for game in report.games
         )
-        return SOME_FAILED if has_bad_games else ALL_WELL
+        return SOME_FAILED if errors or has_bad_games else ALL_WELL
 
     def _write(self, report: EventReport) -> None:
         content = render_event(report, self._format, self._tables)
@@ -154,7 +161,7 @@ class EventOutput:
 
 
 def _text(report: EventReport, names: Sequence[TableName]) -> list[str]:
-    return list(as_text(table_of(report, name, "terminal") for name in names))
+    return list(as_text(table for name in names for table in tables_of(report, name, "terminal")))
 
 
 class ScreeningFile:

@@ -18,9 +18,13 @@ class TableName(StrEnum):
     """In the order of the report."""
 
     FAULTS = "faults"
+    BRACKET = "bracket"
     TEAMS = "teams"
+    TEAM_CROSSTABLE = "team-crosstable"
+    BOARD_PRIZES = "board-prizes"
     STANDINGS = "standings"
     CROSSTABLE = "crosstable"
+    TIEBREAK_TERMS = "tiebreak-terms"
     RATINGS = "ratings"
     NORMS = "norms"
     PRIZES = "prizes"

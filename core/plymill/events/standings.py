@@ -70,20 +70,24 @@ def workings_of(
     report: EventReport, ranking: Ranking, entrant: Player | Team
 ) -> dict[str, Working]:
     """Return how each of a player's or a team's tie-breaks was made."""
+    key = entrant.name if isinstance(entrant, Team) else entrant.id
+    return order_of(report, ranking, entrant).workings(key) if entrant.tiebreaks else {}
+
+
+def order_of(report: EventReport, ranking: Ranking, entrant: Player | Team) -> Order:
+    """Return the order of the players, or of the teams, among whom *entrant* is ranked."""
     if isinstance(entrant, Team):
         teams = (each for each in report.teams if each.section == entrant.section)
         scores = team_scores(
             {each.name: (each.rounds, each.start_number) for each in teams}, ranking
         )
-        return Order(scores, ranking.team_tiebreaks).workings(entrant.name)
+        return Order(scores, ranking.team_tiebreaks)
     entrants = {
         each.id: Entrant(each.rounds, each.start_number, each.rating)
         for each in report.players
         if each.section == entrant.section and each.tiebreaks
     }
-    if entrant.id not in entrants:
-        return {}
-    return Order(player_scores(entrants, ranking), ranking.tiebreaks).workings(entrant.id)
+    return Order(player_scores(entrants, ranking), ranking.tiebreaks)
 
 
 def _ranking(

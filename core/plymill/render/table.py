@@ -118,6 +118,10 @@ class Table:
     lead: str = ""
     #: How to read it or, where it has no rows, why not.
     notes: Sequence[str] = ()
+    #: Which of several tables of one name it is, as for an event's sections. From 1.
+    number: int = 0
+    #: HTML that stands above the rows, on a page.
+    drawing: str = ""
 
     @classmethod
     def of(
@@ -137,6 +141,10 @@ class Table:
 
     def cells(self) -> list[list[Cell]]:
         return [list(map(as_cell, row)) for row in self.rows]
+
+    @property
+    def anchor(self) -> str:
+        return f"{self.name}-{self.number}" if self.number else self.name
 
     @property
     def is_long(self) -> bool:

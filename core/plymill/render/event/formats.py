@@ -10,11 +10,18 @@ from markupsafe import Markup
 
 from plymill.events.choices import EventFormat, TableName
 from plymill.events.overrides import COLUMNS, Override
-from plymill.events.report import Change, EventReport
+from plymill.events.report import Change, EventReport, Player
 from plymill.model.errors import InputError
 from plymill.model.text import printable
 from plymill.render.event.games import grave_faults
-from plymill.render.event.tables import cautions, facts, provenance, table_of, usual_tables
+from plymill.render.event.tables import (
+    cautions,
+    facts,
+    provenance,
+    table_of,
+    tables_of,
+    usual_tables,
+)
 from plymill.render.event.trf import section_trfs, write_trf
 from plymill.render.html.templating import asset, environment
 from plymill.render.table import Column, Medium, Table
@@ -34,6 +41,8 @@ _MEDIA: dict[EventFormat, Medium] = {
     EventFormat.ZIP: "csv",
 }
 LEADERS = 3
+# Across A4, upright and on its side.
+MOST_UPRIGHT_COLUMNS, MOST_COLUMNS_AT_FULL_SIZE = 20, 27
 LABEL_CHARACTERS = 70
 
 
@@ -57,11 +66,10 @@ def render_event(
         return as_csv(table_of(report, tables[0] if tables else TableName.STANDINGS, "csv"))
     medium = _MEDIA[format]
     names = dict.fromkeys(tables or usual_tables(report, medium))
-    chosen = [table_of(report, name, medium) for name in names]
     if format == EventFormat.ZIP:
-        return zipped(
-            {f"{table.name}.csv": as_csv(table) for table in chosen} | section_trfs(report)
-        )
+        sheets = {f"{name}.csv": as_csv(table_of(report, name, medium)) for name in names}
+        return zipped(sheets | section_trfs(report))
+    chosen = [table for name in names for table in tables_of(report, name, medium)]
     if format == EventFormat.HTML:
         return _as_html(report, chosen).encode()
     return "".join(
@@ -92,8 +100,7 @@ def _as_html(report: EventReport, tables: list[Table]) -> str:
     """Return one file, which prints on A4 in black and white."""
     soundness, shown = _standings_first(report, tables)
     styles = map(asset, ("table.css", "event_print.css"))
-    teams = [(each.rank, each.name, each.match_points) for each in report.teams[:LEADERS]]
-    players = [(each.rank, each.name, each.points) for each in report.players[:LEADERS]]
+    is_alone = len({table.name for table in tables}) == 1
     return (
         environment()
         .get_template("event_file.html")
@@ -103,11 +110,35 @@ def _as_html(report: EventReport, tables: list[Table]) -> str:
             facts=facts(report),
             cautions=cautions(report),
             soundness=soundness,
-            leaders=teams or players,
+            leaders=[] if is_alone else _leaders(report),
+            is_alone=is_alone,
             tables=shown,
             provenance=provenance(report),
         )
     )
+
+
+def _leaders(report: EventReport) -> list[tuple[int, str, str]]:
+    """Return the first three or, in an event of sections, each one's first."""
+    leaders = []
+    for name in [each.name for each in report.sections] or [None]:
+        part = report.of_section(name)
+        first = [
+            each for each in part.teams or part.players if each.rank <= (1 if name else LEADERS)
+        ]
+        # Nobody is singled out from a place that many share.
+        if len(first) > LEADERS + 1:
+            first = [each for each in first if each.rank < first[-1].rank]
+        for each in first:
+            if isinstance(each, Player):
+                points, unit = each.points, "point"
+            elif part.ranking.is_by_game_points:
+                points, unit = each.game_points, "game point"
+            else:
+                points, unit = each.match_points, "match point"
+            score = "" if part.bracket else f"{points:g} {unit}{'s' * (points != 1)}"
+            leaders.append((each.rank, each.name, ", ".join(filter(None, (name, score)))))
+    return leaders
 
 
 def _standings_first(report: EventReport, tables: list[Table]) -> tuple[str, list[Table]]:
@@ -115,7 +146,7 @@ def _standings_first(report: EventReport, tables: list[Table]) -> tuple[str, lis
     names = [table.name for table in tables]
     if grave_faults(report) or TableName.STANDINGS not in names or names[0] != TableName.FAULTS:
         return "", tables
-    faults, after = tables[0], names.index(TableName.STANDINGS) + 1
+    faults, after = tables[0], len(names) - names[::-1].index(TableName.STANDINGS)
     notes = [replace(faults, title="Notes on the data", lead="")] if faults.rows else []
     return faults.lead, [*tables[1:after], *notes, *tables[after:]]
 
@@ -125,11 +156,19 @@ def _page_labels(event: str, tables: Sequence[Table]) -> Iterator[str]:
     name = _css_text(event[:LABEL_CHARACTERS])
     yield f'@page {{ @bottom-left {{ content: "{name}"; }} }}\n'
     yield f':root {{ --event: "{name}"; }}\n'
-    # Not the first table: a named page begins a new one, which would part it from the heading.
-    for table in tables[1:]:
-        if table.is_long:
-            yield f"#{table.name} {{ page: {table.name}; }}\n"
-            yield f'@page {table.name} {{ @bottom-left {{ content: "{name}: {table.title}"; }} }}\n'
+    for place, table in enumerate(tables):
+        is_wide = len(table.columns) > MOST_UPRIGHT_COLUMNS
+        size = "size: A4 landscape; " * is_wide
+        if is_wide:
+            scale = min(1, MOST_COLUMNS_AT_FULL_SIZE / len(table.columns))
+            yield f"@media print {{ #{table.anchor} table {{ zoom: {scale:.2f}; }} }}\n"
+        # Not the first table: a named page begins a new one, which would part it from the heading.
+        if is_wide or (place and table.is_long):
+            label = f'@bottom-left {{ content: "{name}: {_css_text(table.title)}"; }}'
+            around = [f"body:has(#{table.anchor} :checked) :is(header, footer)"]
+            around += ["header"] * (not place) + ["footer"] * (table is tables[-1])
+            yield f"#{table.anchor}, {', '.join(around)} {{ page: {table.anchor}; }}\n"
+            yield f"@page {table.anchor} {{ {size}{label} }}\n"
 
 
 def _css_text(text: str) -> str:

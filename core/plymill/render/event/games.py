@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from plymill.events.pairings import OPEN
 from plymill.events.play import LEAST_MOVES_OF_A_BEST_GAME
 from plymill.events.report import (
     BrilliantMove,
@@ -16,7 +17,7 @@ from plymill.events.report import (
 )
 from plymill.model.text import counted
 from plymill.players.totals import POINTS
-from plymill.render.event.standings import name_of
+from plymill.render.event.columns import name_of
 from plymill.render.table import (
     CSV_ONLY,
     SHOWN,
@@ -49,6 +50,7 @@ def faults(report: EventReport) -> Table:
     fields: list[Field[Fault]] = [
         Field("severity", "Kind", lambda fault: fault.severity, "text"),
         Field("code", "", lambda fault: fault.code, media=CSV_ONLY),
+        *([Field("section", "Section", _section, "name")] if report.sections else []),
         Field("round", "Round", lambda fault: fault.round),
         Field("board", "Board", lambda fault: fault.board),
         Field("game", "Game", game),
@@ -62,6 +64,10 @@ def faults(report: EventReport) -> Table:
     return Table.of(
         "Faults in the data", report.faults, fields, [note], if_empty="", lead=soundness(report)
     )
+
+
+def _section(fault: Fault) -> str | None:
+    return fault.section
 
 
 def soundness(report: EventReport) -> str:
@@ -96,7 +102,7 @@ def _side(side: str) -> Field[EventGame]:
 def _points(side: str) -> Field[EventGame]:
     def cell(game: EventGame) -> Cell:
         scored = POINTS.get(game.result, (0, 0))[side == "black"]
-        return decimal(None if game.kind in ("void", "unfinished") else scored, 1, game.overridden)
+        return decimal(None if game.kind in ("void", *OPEN) else scored, 1, game.overridden)
 
     return Field(f"{side}_points", "", cell, media=CSV_ONLY)
 
@@ -188,7 +194,7 @@ def rated_games(report: EventReport, players: Iterable[Player] | None = None) ->
 
     def points(row: _PlayerRound) -> Cell:
         own = row.pairing
-        text = {"forfeit": f"{halves(own.points)}F", "unfinished": "*"}.get(own.kind)
+        text = {"forfeit": f"{halves(own.points)}F", **dict.fromkeys(OPEN, "*")}.get(own.kind)
         game_id = report.games[own.game].id
         return Cell(own.points, text or halves(own.points), own.overridden, None, game_id)
 
@@ -197,6 +203,10 @@ def rated_games(report: EventReport, players: Iterable[Player] | None = None) ->
         return decimal(
             game.white_accuracy if row.pairing.color == "white" else game.black_accuracy, 1
         )
+
+    def other_list(row: _PlayerRound) -> str | None:
+        own = report.games[row.pairing.game].time_control
+        return own if own != report.time_control else None
 
     def change(row: _PlayerRound) -> Cell:
         return signed(row.pairing.rating_change, 2, row.pairing.rating_overridden)
@@ -215,6 +225,7 @@ def rated_games(report: EventReport, players: Iterable[Player] | None = None) ->
         Field("opponent_rating", "Rating", their_rating),
         Field("kind", "", lambda row: row.pairing.kind, media=CSV_ONLY),
         Field("points", "Score", points, "main"),
+        Field("list", "", other_list, "text", SHOWN),
         Field("expected", "Expected", lambda row: decimal(row.pairing.expected, 2)),
         Field("rating_change", "Change", change),
         Field("accuracy", "Accuracy", accuracy, media=WIDE),
