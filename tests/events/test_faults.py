@@ -142,14 +142,13 @@ def test_near_names_are_suggested_and_merged_only_by_an_override(other):
     assert (merged.players[0].points, faults(merged, "similar_names")) == (2, [])
 
 
-def test_one_name_under_a_mistyped_fide_id_can_be_merged():
+def test_one_name_under_two_fide_ids_is_pointed_out():
     pgn = game(1, "Ann", "Bob", "1-0", WhiteFideId=71) + game(
         2, "Ann", "Cat", "1-0", WhiteFideId=17
     )
 
-    assert len(faults(report_of(pgn), "similar_names")) == 1
-    first = report_of(pgn, "fide_id,new_name\n17,Ann").players[0]
-    assert (first.fide_id, first.points) == (71, 2)
+    (fault,) = faults(report_of(pgn), "similar_names")
+    assert "correct the id" in fault.message
 
 
 def test_brothers_who_play_in_one_round_are_not_taken_for_one():

@@ -78,7 +78,8 @@ def _namesakes(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
             continue
         rarer, other = sorted((first, second), key=lambda person: len(games_of[person]))
         ids = f", with the FIDE id {other.fide_id}" if other.fide_id else ""
-        message = f"This may be {quote(other.name)}{ids}. If so, give that as the new name."
+        remedy = "correct the id in the games" if has_two_ids else "give that as the new name"
+        message = f"This may be {quote(other.name)}{ids}. If so, {remedy}."
         yield games_of[rarer][0].fault("similar_names", "warning", message, rarer)
 
 
