@@ -33,9 +33,12 @@ class Totals:
         self._sums: defaultdict[str, Fraction] = defaultdict(Fraction)
         self._counts: Counter[str] = Counter()
 
-    def add(self, side: Side, points: float = 0) -> None:
-        """Add one game's figures. The estimate needs the moves too, which `add_game` reads."""
+    def add(self, side: Side, points: float = 0, mark: int | None = None) -> None:
+        """Add one game's figures. The estimate needs a *mark* too, which `add_game` finds."""
         self.games += 1
+        if mark is not None:
+            self.pooled_games += 1
+            self.marks += mark
         self.points += points
         self.labels.update(side.labels)
         for name, value in (("accuracy", side.accuracy), ("acpl", side.acpl), *side.phases):
@@ -69,12 +72,10 @@ class Totals:
 def add_game(record: Record, totals: Mapping[chess.Color, Totals]) -> None:
     """Add a game to the totals of one side or both, and replay it only once."""
     points = POINTS.get(record.tags.get("Result", ""), (0, 0))
+    marks = pool_marks(record, totals)
     for color, side, scored in zip(chess.COLORS, (record.white, record.black), points, strict=True):
         if side and color in totals:
-            totals[color].add(side, scored)
-    for color, mark in pool_marks(record, totals).items():
-        totals[color].pooled_games += 1
-        totals[color].marks += mark
+            totals[color].add(side, scored, marks.get(color))
 
 
 class PlayerEstimate(BaseModel):
