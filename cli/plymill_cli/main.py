@@ -10,7 +10,17 @@ import typer
 
 from plymill.model.errors import PlymillError
 from plymill_cli import options
-from plymill_cli.commands import cluster, engine, events, games, ledger, openings, puzzles, ratings
+from plymill_cli.commands import (
+    cluster,
+    engine,
+    events,
+    games,
+    ledger,
+    openings,
+    profile,
+    puzzles,
+    ratings,
+)
 from plymill_cli.messages import NOTHING_DONE, say
 from plymill_cli.output import OutputClosedError
 
@@ -42,7 +52,15 @@ def _options(
 
 
 PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Games": (games.analyse, games.check, games.score, games.position, puzzles.puzzles, games.mcp),
+    "Games": (
+        games.analyse,
+        games.check,
+        games.score,
+        games.position,
+        profile.profile,
+        puzzles.puzzles,
+        games.mcp,
+    ),
     "Events": (events.event, events.baseline),
     "Ratings": (ratings.elo, ratings.glicko, ratings.glicko2),
     "Cluster": (cluster.up, cluster.serve, cluster.aggregator, cluster.worker, cluster.flower),

@@ -78,8 +78,10 @@ def test_the_command_serves_the_sdks_client_with_nothing_else_on_standard_output
 
     listed, result = asyncio.run(converse())
 
-    assert [tool.name for tool in listed] == ["review_game", "review_player", "analyse_position"]
+    assert len(listed) == 5
     assert all(tool.description and tool.annotations.read_only_hint for tool in listed)
+    assert all(tool.output_schema for tool in listed)
+    assert len(result.structured_content["games"]) == 2
     assert "2 lost" in words(result)
     assert remarks[0] == "Fetching the latest 2 games of Ann from Lichess."
     assert strays == []
@@ -92,11 +94,15 @@ def test_the_tools_keep_the_names_and_parameters_that_assistants_know(tools):
     assert {name: list(schema["properties"]) for name, schema in schemas.items()} == {
         "review_game": ["game", "number", "pictures"],
         "review_player": ["site", "name", "games", "pictures"],
+        "profile_player": ["site", "name", "games", "pictures"],
+        "make_puzzles": ["game", "number", "pictures"],
         "analyse_position": ["fen", "moves", "lines", "depth", "pictures"],
     }
     assert {name: schema.get("required", []) for name, schema in schemas.items()} == {
         "review_game": ["game"],
         "review_player": ["site", "name"],
+        "profile_player": ["site", "name"],
+        "make_puzzles": ["game"],
         "analyse_position": [],
     }
 
@@ -116,6 +122,9 @@ def test_a_review_gives_the_records_own_figures_and_a_picture_for_each_key_momen
         assert re.search(rf"Best: [\d.]+ {re.escape(board.san(board.parse_uci(move.best)))}", text)
     assert [picture[:8] for picture in set(pictures(result))] == [PNG] * len(fens) != []
     assert len(text) < 2500
+    explained = {move["ply"]: move["explanation"] for move in result.structured_content["moves"]}
+    for move in record.model_dump(mode="json")["moves"]:
+        assert explained.get(move["ply"]) == move["explanation"]
 
 
 @pytest.mark.parametrize(
@@ -134,6 +143,7 @@ def test_a_game_is_chosen_by_its_address_or_its_number(tools, game, number, head
     assert "3... Nf6?? (blunder" in words(result)
     assert len(words(result).partition("\n")[0]) < 120
     assert not pictures(result)
+    assert max(map(len, result.structured_content["tags"].values())) <= 80
 
 
 def test_a_players_review_counts_that_players_side_alone(tools):
@@ -144,6 +154,28 @@ def test_a_players_review_counts_that_players_side_alone(tools):
     assert re.search(r"^1\. lost as Black against Bob.*blunder 1", text, re.M)
     assert re.search(r"^3\. won as White against Bob", text, re.M)
     assert re.findall(r"Game (\d), 3\.\.\. Nf6\?\?", text) == ["1", "2"]
+
+
+def test_a_profile_of_three_games_has_its_figures_and_says_that_they_are_few(tools):
+    result = call(tools, "profile_player", site="chesscom", name="ann", games=3)
+
+    profile = result.structured_content
+    assert (profile["overall"]["wins"], profile["overall"]["losses"], profile["advice"]) == (
+        1,
+        2,
+        [],
+    )
+    assert "Advice needs 20 games, and the profile has 3." in words(result)
+
+
+def test_a_players_puzzles_are_of_that_players_errors(tools):
+    lost, won = (call(tools, "make_puzzles", game="chesscom:Ann", number=n) for n in (1, 3))
+
+    [puzzle] = lost.structured_content["puzzles"]
+    assert (puzzle["solution"], puzzle["played"]) == (["h5f7"], "g8f6")
+    assert "Solution: 4. Qxf7#" in words(lost)
+    assert len(pictures(lost)) == 1
+    assert won.structured_content == {"puzzles": []}
 
 
 def test_a_position_gives_the_engines_lines_in_san(tools):

@@ -1,4 +1,4 @@
-"""The answers for a game, a player and a position, in few words. Every figure is a record's."""
+"""The text and the pictures of each answer, in few words. Every figure is a record's."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,13 +7,19 @@ from dataclasses import dataclass
 import chess
 from mcp.server.mcpserver import Image
 
-from plymill.model.notation import ERRORS, pawns
+from plymill.model.notation import ERRORS, numbered_line, pawns
 from plymill.model.notices import notice_text
 from plymill.model.position import PositionReport, Tablebase
+from plymill.model.puzzle import Puzzle
 from plymill.model.record import Label, Record, Side
 from plymill.model.tags import SIDES
+from plymill.model.text import counted
+from plymill.players.names import color_of
+from plymill.players.profile import Profile
 from plymill.players.totals import Totals, add_game
 from plymill.reading.sites.address import Player
+from plymill.render.profile import profile_text
+from plymill.render.puzzle_words import motif_words, story, task
 from plymill_cli.assistant.wording import (
     Moment,
     estimate_text,
@@ -39,7 +45,7 @@ SHOWN_TABLEBASE_MOVES = 5
 def game_answer(record: Record, *, pictures: bool) -> list[str | Image]:
     every = list(moments(record))
     key = [moment for moment in every if moment.move.ply in (record.key_moments or ())]
-    summary = [_heading(record), opening(record), searched_by(record)]
+    summary = [_heading(record), opening(record), searched_by(record), record.summary]
     summary += [notice_text("Warning", warning) for warning in record.warnings[:SHOWN_WARNINGS]]
     for color, side in ((chess.WHITE, record.white), (chess.BLACK, record.black)):
         own = [moment for moment in every if moment.board.turn == color]
@@ -118,8 +124,7 @@ def player_answer(
 
 def _played(record: Record, name: str) -> _Played | None:
     for color, side in ((chess.WHITE, record.white), (chess.BLACK, record.black)):
-        is_theirs = record.tags.get(SIDES[color], "").lower() == name.lower()
-        if is_theirs and side and side.accuracy is not None:
+        if color == color_of(name, record.tags) and side and side.accuracy is not None:
             return _Played(record, color, side)
     return None
 
@@ -166,6 +171,30 @@ def _why_not(record: Record) -> str:
     if record.error:
         return notice_text(record.status, record.error)
     return f"{named(record, 'White')} - {named(record, 'Black')}: no moves of this player's."
+
+
+def profile_answer(profile: Profile, *, pictures: bool) -> list[str | Image]:
+    answer: list[str | Image] = ["".join(profile_text(profile))]
+    for example in (finding.examples[0] for finding in profile.advice if pictures):
+        board = chess.Board(example.fen, chess960=example.chess960)
+        answer += [
+            f"Game {example.index + 1}, before {example.move}: {example.fen}",
+            picture(board, best=example.best, played=example.uci, bottom=board.turn),
+        ]
+    return answer
+
+
+def puzzles_answer(puzzles: Sequence[Puzzle], *, pictures: bool) -> list[str | Image]:
+    advice = "Set them one at a time, and keep each solution back until the user has tried."
+    answer: list[str | Image] = [f"{counted(len(puzzles), 'puzzle')}. {advice * bool(puzzles)}"]
+    for puzzle in puzzles:
+        board, motifs = puzzle.board(), motif_words(puzzle)
+        answer.append(
+            f"Game {puzzle.index + 1}. {task(puzzle)} {story(puzzle)}\n  FEN: {puzzle.fen}\n"
+            f"  Solution: {numbered_line(board, puzzle.san)}{f' ({motifs})' * bool(motifs)}"
+        )
+        answer += [picture(board, best=None, bottom=board.turn)] if pictures else []
+    return answer
 
 
 def position_answer(report: PositionReport, *, pictures: bool) -> list[str | Image]:

@@ -19,9 +19,13 @@ from plymill.settings import load
 LONGEST_PAUSE_SECONDS = 10
 
 
+def address_in(text: str) -> Address | None:
+    return None if "\n" in text.strip() else parse_address(text)
+
+
 def one_game(text: str, number: int, tell: Tell) -> tuple[Game, bool]:
     """Return the game of this *number*, from 1, and whether *text* holds more after it."""
-    address = None if "\n" in text.strip() else parse_address(text)
+    address = address_in(text)
     if isinstance(address, Page) and address.kind not in ("game", "board"):
         raise InputError("This is a whole event. Give the address of one of its games.")
     if isinstance(address, Player):

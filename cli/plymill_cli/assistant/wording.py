@@ -11,6 +11,7 @@ from mcp.server.mcpserver import Image
 
 from plymill.model.notation import MARKS, as_drawn, line_in_san, numbered_line, pawns, positions
 from plymill.model.notices import player
+from plymill.model.puzzle import Puzzle
 from plymill.model.record import Eval, MoveRecord, RatingEstimate, Record
 from plymill.model.text import printable
 
@@ -23,7 +24,7 @@ def line_text(board: chess.Board, line: tuple[str, ...]) -> str:
     return numbered_line(board, line_in_san(board, line[:LINE_PLIES]))
 
 
-def tag(record: Record, name: str) -> str:
+def tag(record: Record | Puzzle, name: str) -> str:
     """Return a stranger's text, short and on one line; or nothing if it only says "unknown"."""
     value = record.tags.get(name, "")
     return printable(value[:TAG_CHARACTERS]) if value.strip("?.-*") else ""

@@ -89,7 +89,8 @@ def weigh(
         return None
     usual = math.log(deviation.usual / (1 - deviation.usual))
     # Few games are drawn towards the norm, so that a bad run is not taken for a weakness.
-    trust = norms.spread**2 / (norms.spread**2 + deviation.error**2)
+    spread = norms.spreads[measure.section]
+    trust = spread**2 / (spread**2 + deviation.error**2)
     likely = logistic(usual + trust * deviation.logit)
     target = logistic(usual + STEP_UP * norms.measures[measure.key].per_rating_point)
     seen, sign = comparison.part / comparison.whole, -1 if measure.is_more_better else 1

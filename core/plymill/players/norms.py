@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from plymill.model.choices import PresetName
 from plymill.model.record import Record
+from plymill.players.measures import Section
 from plymill.players.speed import Speed
 
 #: The kinds of search that are told apart. `given` is evaluations that came with the game.
@@ -98,7 +99,7 @@ class Norms(BaseModel):
     games: int
     engines: list[str]
     #: How players of one rating differ in a kind of error: a standard deviation of the logit.
-    spread: float
+    spreads: dict[Section, float]
     measures: dict[str, Norm]
 
 

@@ -211,9 +211,7 @@ def _notices(games: Sequence[Played], peers: Peers | None) -> Iterable[Notice]:
         message = "There are no norms, as the games give no Lichess rating and no estimate."
         yield Notice("no_rating", message)
     if given := searches.count("given"):
-        message = (
-            f"Tactics are not counted in {counted(given, 'game')} without plymill's search."
-        )
+        message = f"Tactics are not counted in {counted(given, 'game')} without plymill's search."
         yield Notice("no_lines", message)
     if peers and not LOWEST_RATING <= peers.rating <= HIGHEST_RATING:
         message = f"The norms go from {LOWEST_RATING} to {HIGHEST_RATING}, and the nearest is used."

@@ -73,7 +73,7 @@ def calibrate(
     if output:
         output.write_text(norms.model_dump_json(indent=1) + "\n")
     show_norms(norms)
-    print(f"Players of one rating differ by {norms.spread:.2f} in the logit of a kind of error.")
+    show("How players of one rating differ", ("Section", "Logit"), norms.spreads.items())
     show_trials(samples)
 
 

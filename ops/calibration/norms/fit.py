@@ -12,19 +12,20 @@ from ops.calibration.bands import Floats
 from ops.calibration.norms.sides import Sample, by_player
 from plymill.model.errors import InputError
 from plymill.players.comparison import Comparison, Rated
-from plymill.players.measures import MEASURES, Measure
+from plymill.players.measures import MEASURES, Measure, Section
 from plymill.players.norms import Norm, Norms, Search, Shift
 
 BASE: Search = "shallow"
-#: A player's games together weigh at most this many, or a few accounts would be the norm.
-MOST_GAMES = 5
+#: An account's games weigh at most this many, and so do its opponents' sides of them. Else a few
+#: accounts' habits, and their choice of games to keep, would be the norm.
+MOST_GAMES, MOST_AGAINST = 5, 25
 #: A measure has a norm if this many sides bear on it, and a search if this many are paired.
 LEAST_SIDES = 20
 #: Standard deviations beforehand, as logits: of a weight; of a kind of error's weight about that
 #: of all errors; and of a search's offset about that of the measure's kind.
 WEIGHT_PRIOR, KIND_PRIOR, OFFSET_PRIOR = 2.0, 0.3, 0.15
-#: The spread is measured on players with this many games. It is assumed where there are none.
-SPREAD_GAMES, ASSUMED_SPREAD = 10, 0.2
+#: The spread is measured on players with this many games. They are too few to show that it is nil.
+SPREAD_GAMES, ASSUMED_SPREAD, LEAST_SPREAD = 10, 0.2, 0.1
 DECIMALS = 4
 
 
@@ -43,7 +44,10 @@ def fit_norms(samples: Sequence[Sample]) -> Norms:
     return Norms(
         games=len({each.facts.digest for each in rated}),
         engines=sorted({each.engine for each in rated if each.engine}),
-        spread=round(_spread(rated, measures), DECIMALS),
+        spreads={
+            section: round(_spread(section, rated, measures), DECIMALS)
+            for section in dict.fromkeys(each.section for each in MEASURES.values() if each.advice)
+        },
         measures=measures,
     )
 
@@ -74,7 +78,13 @@ def _fit(measure: Measure, rated: Sequence[Sample], pairs: Pairs, like: Norm | N
     if len(own) < LEAST_SIDES:
         return None
     games = Counter(each.player for each in rated)
-    weight = np.array([min(1, MOST_GAMES / games[each.player]) for each in own])
+    against = Counter(each.facts.opponent for each in rated)
+    weight = np.array(
+        [
+            min(1, MOST_GAMES / games[each.player], MOST_AGAINST / against[each.facts.opponent])
+            for each in own
+        ]
+    )
     terms = np.array([each.facts.setting(each.facts.rating or 0).terms() for each in own])
     part, whole = _counts(own, measure.key), _counts(own, measure.whole)
     mean = (weight @ part + 0.5) / (weight @ whole + 1)
@@ -142,17 +152,19 @@ def _difference(
     return logits[1] - logits[0], float(((residuals[1] - residuals[0]) ** 2).sum() + rarity)
 
 
-def _spread(rated: Sequence[Sample], norms: dict[str, Norm]) -> float:
+def _spread(section: Section, rated: Sequence[Sample], norms: dict[str, Norm]) -> float:
     """Return how much more players differ from their norms than chance would make them."""
     deviations = [
         found
         for games in by_player(rated, SPREAD_GAMES).values()
         for own in [[Rated.at(game, None) for game in games]]
         for key, measure in MEASURES.items()
-        if measure.advice and (found := Comparison.of(measure, own, norms.get(key)).deviation)
+        if measure.advice
+        and measure.section == section
+        and (found := Comparison.of(measure, own, norms.get(key)).deviation)
     ]
-    if not deviations:
-        return ASSUMED_SPREAD
-    excess = [each.logit**2 - each.error**2 for each in deviations]
-    weights = [(ASSUMED_SPREAD**2 + each.error**2) ** -2 for each in deviations]
-    return math.sqrt(max(0, np.average(excess, weights=weights)))
+    # The assumption counts as one measure of one player, known exactly.
+    excess = [ASSUMED_SPREAD**2, *(each.logit**2 - each.error**2 for each in deviations)]
+    errors = np.array([0, *(each.error for each in deviations)])
+    variance = np.average(excess, weights=(ASSUMED_SPREAD**2 + errors**2) ** -2)
+    return math.sqrt(max(LEAST_SPREAD**2, variance))

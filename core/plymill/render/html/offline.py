@@ -8,6 +8,7 @@ from itertools import chain, islice
 from markupsafe import Markup
 
 from plymill.model.record import Record
+from plymill.render.html.profile import ProfileView
 from plymill.render.html.puzzle_view import PuzzleView
 from plymill.render.html.templating import macros, script, stylesheet
 from plymill.render.html.view import GameView, Heading
@@ -39,6 +40,12 @@ def render_puzzle_file(views: Sequence[PuzzleView]) -> Iterator[str]:
     yield _top("Puzzles", code)
     yield str(parts.puzzles(views))
     yield str(parts.bottom(Markup(code)))
+
+
+def render_profile_file(view: ProfileView) -> Iterator[str]:
+    yield _top(view.profile.player, "")
+    yield str(macros("profile_view.html").profile_view(view))
+    yield str(macros("offline.html").bottom(""))
 
 
 def _top(title: str, code: str) -> str:

@@ -12,8 +12,6 @@ from plymill.players.advice import Example
 from plymill.players.comparison import Figure
 from plymill.players.profile import Profile
 from plymill.render import profile as words
-from plymill.render.html.offline import whole_file
-from plymill.render.html.templating import macros
 from plymill.render.html.view import Arrow, Diagram
 
 # A plot's measures are in percent, from the left and from the top.
@@ -101,8 +99,3 @@ class ProfileView:
         board = chess.Board(example.fen, chess960=example.chess960)
         arrows = [Arrow.of("best", as_drawn(board, example.best))] if example.best else []
         return Diagram.of(board, arrows=[*arrows, Arrow.of("played", as_drawn(board, example.uci))])
-
-
-def profile_html(profile: Profile) -> Iterator[str]:
-    """Yield one file that needs nothing else."""
-    return whole_file(profile.player, [macros("profile_view.html").profile_view(ProfileView(profile))])

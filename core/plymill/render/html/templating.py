@@ -104,7 +104,7 @@ def stylesheet() -> str:
         f'[data-piece="{symbol}"] {{ background-image: url("{_picture(symbol)}"); }}\n'
         for symbol in "KQRBNPkqrbnp"
     )
-    return "".join([*map(asset, ("base.css", "board.css", "game.css")), *pieces])
+    return "".join([*map(asset, ("base.css", "board.css", "game.css", "profile.css")), *pieces])
 
 
 def _picture(symbol: str) -> str:
