@@ -50,10 +50,8 @@ def games(count, errors=(), **changes):
         "costs": {key: 0.2 * number for key, number in errors.items()},
         "examples": dict.fromkeys(errors, 1),
     }
-    return [
-        Played(_FACTS.model_copy(update=same | own | changes), index)
-        for index in range(count)
-        for own in [
-            {"digest": f"{index}{errors}{changes}", "day": date(2025, 1, 1) + timedelta(index)}
-        ]
-    ]
+    played = []
+    for index in range(count):
+        own = {"digest": f"{index}{errors}{changes}", "day": date(2025, 1, 1) + timedelta(index)}
+        played.append(Played(_FACTS.model_copy(update=same | own | changes), index))
+    return played

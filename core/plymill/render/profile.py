@@ -22,8 +22,7 @@ STANDINGS: dict[Standing, str] = {
 HOW_TO_READ = (
     "An error is a mistake, a miss or a blunder, and errors are given per 100 moves. A figure is "
     "marked better or worse only where chance cannot explain its difference from the peers'. "
-    f"One from under {ENOUGH_GAMES} games is marked \N{LEFT DOUBLE QUOTATION MARK}few games"
-    "\N{RIGHT DOUBLE QUOTATION MARK}, and shows nothing."
+    f"A figure from under {ENOUGH_GAMES} games says so, and shows nothing yet."
 )
 
 
@@ -32,6 +31,8 @@ class Section:
     table: Table
     #: The figure that a plot shows for each row, if it has any.
     plotted: Sequence[Figure] = ()
+    #: Whether it needs a page's whole width.
+    is_wide: bool = False
 
 
 def amount(value: float | None, of: Figure) -> str:
@@ -92,7 +93,7 @@ def sections(profile: Profile) -> list[Section]:
         _groups("periods", "Over time", profile.periods if len(profile.periods) > 1 else ()),
         _groups("colors", "By colour", [profile.overall, *profile.colors]),
         _groups("speeds", "By speed", profile.speeds),
-        _groups("openings", "By opening", profile.openings),
+        _groups("openings", "By opening", [each for each in profile.openings if each.games > 1]),
         _figures("phases", "By phase", [profile.errors, *profile.phases]),
         _figures("allowed", "Errors by the tactic that they allow", _commonest(profile.allowed)),
         _figures("missed", "Errors by the tactic that they miss", _commonest(profile.missed)),
@@ -152,7 +153,7 @@ def _groups(name: str, title: str, groups: Sequence[Group]) -> Section:
         Field("standing", "", _group_standing, "text"),
     ]
     table = replace(Table.of(title, groups, fields), name=name)
-    return Section(table, [group.score for group in groups])
+    return Section(table, [group.score for group in groups], is_wide=True)
 
 
 def _group_standing(group: Group) -> str:
@@ -168,7 +169,7 @@ def _departures(departures: Sequence[Departure]) -> Section:
         Field("games", "Games", lambda each: each.games),
         Field("loss", "Loss", lambda each: decimal(each.example.loss, 1)),
         Field("best", "Engine's choice", lambda each: each.example.best_san, "text"),
-        Field("line", "After", lambda each: each.line and f"after {each.line}", "prose"),
+        Field("line", "The moves before it", lambda each: each.line, "prose"),
     ]
     note = "The loss is in points of winning chance. Under 5, the move is sound."
     table = Table.of("Where the player leaves the book", departures, fields, [note])

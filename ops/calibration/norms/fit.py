@@ -24,6 +24,8 @@ LEAST_SIDES = 20
 #: Standard deviations beforehand, as logits: of a weight; of a kind of error's weight about that
 #: of all errors; and of a search's offset about that of the measure's kind.
 WEIGHT_PRIOR, KIND_PRIOR, OFFSET_PRIOR = 2.0, 0.3, 0.15
+#: Having White is known to be worth little: a point or two in a hundred games.
+COLOR_TERM, COLOR_PRIOR = 3, 0.05
 #: The spread is measured on players with this many games. They are too few to show that it is nil.
 SPREAD_GAMES, ASSUMED_SPREAD, LEAST_SPREAD = 10, 0.2, 0.1
 DECIMALS = 4
@@ -90,7 +92,7 @@ def _fit(measure: Measure, rated: Sequence[Sample], pairs: Pairs, like: Norm | N
     mean = (weight @ part + 0.5) / (weight @ whole + 1)
     prior = np.array([logit(mean), *(like.weights[1:] if like else [0] * (terms.shape[1] - 1))])
     precision = np.full(len(prior), (KIND_PRIOR if like else WEIGHT_PRIOR) ** -2)
-    precision[0] = WEIGHT_PRIOR**-2
+    precision[0], precision[COLOR_TERM] = WEIGHT_PRIOR**-2, COLOR_PRIOR**-2
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         logits, away = terms @ weights, weights - prior
