@@ -72,7 +72,7 @@ def profile(
     )
     if not played:
         raise InputError("None of the player's games has a move that could be judged.")
-    made = profile_of(name, played)
+    made = profile_of(name, played, left_out=len(games) - len(played))
     if chosen == Format.JSON:
         write_text(as_lines([made.model_dump_json()]), output)
     elif chosen == Format.HTML:

@@ -81,8 +81,13 @@ def games_of(name: str, records: Iterable[Record]) -> Iterable[Played]:
             yield Played(facts, record.index, record.id)
 
 
-def profile_of(player: str, played: Iterable[Played], norms: Norms | None = None) -> Profile:
-    """Return the profile. A game that comes twice counts once."""
+def profile_of(
+    player: str, played: Iterable[Played], norms: Norms | None = None, *, left_out: int = 0
+) -> Profile:
+    """Return the profile. A game that comes twice counts once.
+
+    *left_out* is how many more games the player has, which the profile then mentions.
+    """
     norms = norms or fitted_norms()
     distinct: dict[str, Played] = {}
     for game in played:
@@ -107,7 +112,7 @@ def profile_of(player: str, played: Iterable[Played], norms: Norms | None = None
     return Profile(
         player=player,
         games=len(games),
-        notices=tuple(_notices(games, peers)),
+        notices=tuple(_notices(games, peers, left_out)),
         peers=peers,
         advice=tuple(findings(compared.values(), games, norms)),
         overall=_group("All games", games, norms),
@@ -199,7 +204,10 @@ def _peers(games: Sequence[Played], estimate: RatingEstimate | None) -> Peers | 
     return Peers(rating=median_low(ratings), source="tags") if ratings else None
 
 
-def _notices(games: Sequence[Played], peers: Peers | None) -> Iterable[Notice]:
+def _notices(games: Sequence[Played], peers: Peers | None, left_out: int) -> Iterable[Notice]:
+    if left_out:
+        message = f"Only analysed games count, which leaves out {left_out:,} of the player's."
+        yield Notice("left_out", message)
     if len(games) < ENOUGH_GAMES:
         message = f"Advice needs {ENOUGH_GAMES} games, and the profile has {len(games)}."
         yield Notice("few_games", message)

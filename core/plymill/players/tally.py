@@ -9,7 +9,7 @@ import chess
 from plymill.model.notation import start_of
 from plymill.model.record import Label, MoveRecord, Record, Side, Tactic
 from plymill.players.measures import BOOK_MOVES, CLOCK_BANDS, MEASURES, tactic_of
-from plymill.players.speed import speed_of, time_control
+from plymill.players.speed import speed_of, time_control, time_spent
 from plymill.players.totals import POINTS
 from plymill.scoring.division import phase_of
 
@@ -69,16 +69,18 @@ class Tally:
         if not control or speed_of(self.record.tags) == "daily":
             return
         # The first reading, as a player in an arena may have given up half of the time.
-        start, increment = min(self.own[0].clock or control[0], control[0]), control[1]
+        start = min(self.own[0].clock or control[0], control[0])
+        spent = time_spent([move.clock for move in self.record.moves], self.record.tags)
         for earlier, move in pairwise(self.own):
-            if not start or earlier.clock is None or move.clock is None or move.loss is None:
+            if not start or earlier.clock is None or move.loss is None:
                 continue
-            left, spent = earlier.clock / start, (earlier.clock + increment - move.clock) / start
+            left, seconds = earlier.clock / start, spent[move.ply - 1]
+            is_hasty = seconds is not None and seconds < HASTY * start
             self.counts["timed"] += 1
             self._add_move(move, "." + next(k for k, least in CLOCK_BANDS.items() if left >= least))
             if move.label in ERRORS and left < TIME_TROUBLE:
                 self._add_error("short_of_time", move)
-            elif move.label in ERRORS and left >= CLOCK_BANDS["over_half"] and 0 <= spent < HASTY:
+            elif move.label in ERRORS and left >= CLOCK_BANDS["over_half"] and is_hasty:
                 self._add_error("hasty", move)
 
     def _count_result(self) -> None:
