@@ -1,9 +1,13 @@
 """What a profile measures. Each measure is one count divided by another, summed over games."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from plymill.model.record import Motif, Phases
+import chess
+
+from plymill.model.record import Motif, Phases, PieceName, Tactic
+from plymill.scoring.material import WORTH
 from plymill.wording.names import motif_name
 
 Section = Literal["overall", "phases", "allowed", "missed", "clock", "chances", "theory"]
@@ -13,8 +17,6 @@ Unit = Literal["percent", "per_100_moves", "moves"]
 BOOK_MOVES = 20
 #: The least share of the starting time that is left in each band of the clock.
 CLOCK_BANDS = {"over_half": 1 / 2, "over_quarter": 1 / 4, "over_tenth": 1 / 10, "under_tenth": 0}
-
-_MATES = {motif for motif in get_args(Motif) if "mate" in motif.lower()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,43 +32,60 @@ class Measure:
     is_more_better: bool | None = False
     #: What to do about it, for a measure that can be a finding.
     advice: str | None = None
+    #: What a finding calls it, where the title is clear only in its table.
+    subject: str | None = None
 
     @property
     def scale(self) -> int:
         return BOOK_MOVES if self.unit == "moves" else 100
 
 
-def tactic_of(motif: Motif | None) -> str:
-    """Return what a tactic is counted as. Each kind of mate alone would be too rare to judge."""
-    return "mate" if motif in _MATES else motif or "material"
+def tactic_of(tactic: Tactic) -> str | None:
+    """Return the one of `TACTICS` that a line is counted as, if it has a point."""
+    if tactic.mate:
+        # Each kind of mate alone would be too rare to judge.
+        return "mate"
+    if tactic.point:
+        return tactic.point.motif
+    if not tactic.wins:
+        return None
+    return "material" if _worth(tactic.wins) - _worth(tactic.gives) > 1 else "pawn"
+
+
+def _worth(pieces: Iterable[PieceName]) -> int:
+    return sum(WORTH[chess.PIECE_NAMES.index(piece)] for piece in pieces)
 
 
 TACTICS = {
     "mate": "mate",
-    **{motif: motif_name(motif) for motif in get_args(Motif) if motif not in _MATES},
+    **{motif: motif_name(motif) for motif in get_args(Motif) if "mate" not in motif.lower()},
     "material": "other win of material",
+    "pawn": "other win of a pawn",
 }
-_ALLOWED = {
-    "mate": "Guard your king against mate",
-    "hangingPiece": "Stop leaving pieces hanging",
-    "fork": "Watch out for forks",
-    "skewer": "Watch out for skewers",
-    "discoveredAttack": "Watch out for discovered attacks",
-    "trappedPiece": "Leave your pieces a way back",
-    "pin": "Watch out for pins",
-    "promotion": "Stop passed pawns in time",
-    "material": "Count attackers and defenders",
-}
-_MISSED = {
-    "mate": "Look for mates",
-    "hangingPiece": "Take the pieces that are left hanging",
-    "fork": "Look for forks",
-    "skewer": "Look for skewers",
-    "discoveredAttack": "Look for discovered attacks",
-    "trappedPiece": "Look for pieces to trap",
-    "pin": "Make use of pins",
-    "promotion": "Push your passed pawns",
-    "material": "Look for captures that win material",
+#: For the tactics that are common enough to be a finding: how to speak of one, and what to do
+#: about allowing it and about missing it.
+_ADVICE = {
+    "mate": ("a mate", "Guard your king against mate", "Look for mates"),
+    "hangingPiece": (
+        "the capture of a hanging piece",
+        "Stop leaving pieces hanging",
+        "Take the pieces that are left hanging",
+    ),
+    "fork": ("a fork", "Watch out for forks", "Look for forks"),
+    "skewer": ("a skewer", "Watch out for skewers", "Look for skewers"),
+    "discoveredAttack": (
+        "a discovered attack",
+        "Watch out for discovered attacks",
+        "Look for discovered attacks",
+    ),
+    "trappedPiece": ("the trapping of a piece", "Leave pieces a way back", "Look for traps"),
+    "pin": ("a win by a pin", "Watch out for pins", "Make use of pins"),
+    "promotion": ("a promotion", "Stop passed pawns in time", "Push your passed pawns"),
+    "material": (
+        "a win of material with no named tactic",
+        "Check every capture and threat before you move",
+        "Look for captures and threats that win material",
+    ),
 }
 _PHASES = {
     "opening": "Play the opening more soundly",
@@ -82,11 +101,14 @@ def _share(
     return Measure(key, whole, title, section, "percent", True, advice)
 
 
-def _tactics(section: Section, advice: dict[str, str]) -> list[Measure]:
-    return [
-        Measure(f"{section}.{key}", "explained", name.capitalize(), section, advice=advice.get(key))
-        for key, name in TACTICS.items()
-    ]
+def _tactics(section: Section, verb: str) -> Iterator[Measure]:
+    for key, name in TACTICS.items():
+        measure = Measure(f"{section}.{key}", "explained", name.capitalize(), section)
+        if key in _ADVICE:
+            what, if_allowed, if_missed = _ADVICE[key]
+            advice = if_allowed if section == "allowed" else if_missed
+            measure = replace(measure, advice=advice, subject=f"Errors that {verb} {what}")
+        yield measure
 
 
 _ALL = (
@@ -101,8 +123,8 @@ _ALL = (
         Measure(f"errors.{phase}", f"moves.{phase}", f"Errors in the {phase}", "phases", advice=to)
         for phase, to in _PHASES.items()
     ),
-    *_tactics("allowed", _ALLOWED),
-    *_tactics("missed", _MISSED),
+    *_tactics("allowed", "allow"),
+    *_tactics("missed", "miss"),
     *(
         Measure(f"errors.{band}", f"moves.{band}", f"Errors with {left} left", "clock")
         for band, left in zip(CLOCK_BANDS, _BANDS, strict=True)

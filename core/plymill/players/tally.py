@@ -7,7 +7,7 @@ from itertools import pairwise
 import chess
 
 from plymill.model.notation import start_of
-from plymill.model.record import Label, MoveRecord, Record, Side, Tactic
+from plymill.model.record import Label, MoveRecord, Record, Side
 from plymill.players.measures import BOOK_MOVES, CLOCK_BANDS, MEASURES, tactic_of
 from plymill.players.speed import speed_of, time_control, time_spent
 from plymill.players.totals import POINTS
@@ -61,7 +61,7 @@ class Tally:
         for move in self.judged:
             if move.label in ERRORS and (why := move.explanation):
                 for section, tactic in (("allowed", why.allows), ("missed", why.misses)):
-                    if name := _tactic_name(tactic):
+                    if tactic and (name := tactic_of(tactic)):
                         self._add_error(f"{section}.{name}", move)
 
     def _count_clock(self) -> None:
@@ -145,11 +145,3 @@ class Tally:
 
     def _offer(self, key: str, move: MoveRecord) -> None:
         self.examples[key] = max(self.examples.get(key, move), move, key=lambda it: it.loss or 0)
-
-
-def _tactic_name(tactic: Tactic | None) -> str | None:
-    if tactic and tactic.mate:
-        return "mate"
-    if tactic and (tactic.point or tactic.wins):
-        return tactic_of(tactic.point.motif if tactic.point else None)
-    return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from plymill.model.text import counted
 from plymill.players.advice import STEP_UP, Example, Finding
 from plymill.players.comparison import ENOUGH_GAMES, Figure, Standing
+from plymill.players.measures import MEASURES
 from plymill.players.profile import Departure, Group, Profile
 from plymill.render.table import Cell, Field, Table, decimal
 from plymill.render.text import figure, paragraph
@@ -57,14 +58,10 @@ def overview(profile: Profile) -> str:
 def evidence(finding: Finding) -> str:
     """Return the figures behind a finding, and whether it is the player's own weakness."""
     found = finding.figure
-    subject = {"allowed": "Errors that allow {}", "missed": "Errors that miss {}"}
-    kind, _, _ = found.key.partition(".")
-    name = found.title.lower()
-    title = subject[kind].format(f"a{'n' * (name[0] in 'aeiou')} {name}") if kind in subject else ""
     unit = " in 100 moves" if found.unit == "per_100_moves" else ""
     verdict = "This is clearly worse than the peers. " if found.standing == "worse" else ""
     return (
-        f"{title.replace('an other', 'another') or found.title}: "
+        f"{MEASURES[found.key].subject or found.title}: "
         f"{amount(found.value, found)}{unit}, against {amount(found.norm, found)} for the peers "
         f"and {amount(finding.target, found)} for players {STEP_UP} points higher. {verdict}"
         f"Matching those would save about {figure(finding.worth, 1)} points in 100 games."

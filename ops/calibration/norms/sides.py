@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ops.script import games_in
+from plymill.model.record import Record
 from plymill.model.tags import SIDES
 from plymill.players.comparison import Played
 from plymill.players.facts import MODEL, SideFacts, facts_of
-from plymill.scoring.score import score
+from plymill.scoring.score import score_as_read
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +27,14 @@ class Sample:
 
 def samples_in(files: Iterable[Path]) -> Iterator[Sample]:
     for game in games_in(files):
-        if game.analysis:
-            facts, engine = facts_of(score(game, game.analysis, 0, MODEL)), game.analysis.engine
-            for color, tag in SIDES.items():
-                if side := facts.of(color):
-                    yield Sample(game.tags.get(tag, "?"), engine and engine.name, side)
+        yield from samples_of(score_as_read(game, 0, MODEL))
+
+
+def samples_of(record: Record) -> Iterator[Sample]:
+    facts, engine = facts_of(record), record.engine.name if record.engine else None
+    for color, tag in SIDES.items():
+        if side := facts.of(color):
+            yield Sample(record.tags.get(tag, "?"), engine, side)
 
 
 def by_player(samples: Iterable[Sample], least_games: int) -> dict[str, list[Played]]:
