@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from plymill.model.puzzle import Puzzle
     from plymill.model.record import MoveRecord, Record, Side
     from plymill.wording.records import translated
+    from plymill.players.profile import Profile
 else:
     # Every command imports this package, so the rest is loaded when it is first used.
     _HOMES = {
@@ -40,6 +41,7 @@ else:
         "MoveRecord": "model.record",
         "Notice": "model.game",
         "PositionReport": "model.position",
+        "Profile": "players.profile",
         "Puzzle": "model.puzzle",
         "Record": "model.record",
         "Side": "model.record",
@@ -71,6 +73,7 @@ __all__ = [
     "Notice",
     "PlymillError",
     "PositionReport",
+    "Profile",
     "Puzzle",
     "QuotaError",
     "Record",

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from ops.harness.games import random_games
+from plymill import Client
 from plymill.cluster.ledger import keys
 from plymill.cluster.ledger.database import Database
 from plymill.model.record import Record
@@ -59,3 +60,18 @@ def test_a_big_batch_is_read_up_to_a_limit_and_the_answer_says_so(
         answer = players.get_players(batch, SimpleNamespace(database=database), owner)
 
     assert (answer.games, answer.truncated, answer.players[0].games) == (2, True, 2)
+
+
+def test_a_players_profile_is_the_same_in_the_client_and_on_the_page(served, batch, new_key):
+    key = served.http.headers["Authorization"].split()[1]
+    with Client(served.url, key) as client:
+        profile = client.profile(batch, "ANN")
+
+    assert (profile.player, profile.overall.wins, profile.overall.losses) == ("Ann", 2, 1)
+    link = f"/batches/{batch}/profile?player=Ann"
+    assert f'href="{link}"' in served.http.get(f"/games/{batch}-0").text
+    for path in (link, link.replace("?", ".html?")):
+        assert "3 games: 2 won, 0 drawn and 1 lost." in served.http.get(path).text
+    for path in (link, f"/v1{link}", link.replace("?", ".html?")):
+        assert served.http.get(path, headers=new_key()).status_code == 404
+    assert "most games" in served.http.get(f"/v1{link}x").json()["detail"]

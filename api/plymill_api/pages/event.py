@@ -12,7 +12,7 @@ from pydantic import Field
 from plymill.cluster.ledger import batches
 from plymill.cluster.ledger.events import stored
 from plymill.cluster.ledger.events.rows import MAX_REVISION
-from plymill.cluster.ledger.summaries import folded, search_words
+from plymill.cluster.ledger.summaries import search_words
 from plymill.events.choices import NormEvent, System, TableName
 from plymill.events.history import ADVICE
 from plymill.events.overrides import BY_COLOR, Ruling
@@ -22,6 +22,7 @@ from plymill.events.screening.report import ScreeningRow, Unmeasured
 from plymill.model.batch import Batch, PositionCounts
 from plymill.model.choices import PresetName
 from plymill.model.errors import NotFoundError
+from plymill.players.names import folded
 from plymill.ratings.fide import TimeControl
 from plymill.render.event import tables
 from plymill.render.event.games import grave_faults, soundness

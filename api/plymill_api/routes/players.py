@@ -1,10 +1,13 @@
-"""A batch's players, each with a rating estimate pooled over their games."""
+"""A batch's players: rating estimates pooled over their games, and one player's profile."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from plymill.cluster.ledger import results
+from plymill.cluster.ledger import profiles, results
 from plymill.model.game import Notice
+from plymill.players.profile import Profile
 from plymill.players.totals import PlayerEstimate, Players
 from plymill_api.access import Owner
 from plymill_api.problems import documented
@@ -13,6 +16,7 @@ from plymill_api.service import TheService
 # Each game is replayed in the request. Either of these is about ten seconds' work.
 MAX_GAMES = 2_000
 MAX_PLIES = 200_000
+MAX_NAME_CHARACTERS = 200
 
 router = APIRouter(prefix="/batches", tags=["batches"])
 
@@ -42,3 +46,20 @@ def get_players(batch_id: str, service: TheService, owner: Owner) -> BatchPlayer
     return BatchPlayers(
         players=players.estimates(), games=games, truncated=is_truncated, notice=players.notice
     )
+
+
+@router.get("/{batch_id}/profile", responses=documented(404))
+def get_profile(
+    batch_id: str,
+    player: Annotated[
+        str,
+        Query(
+            max_length=MAX_NAME_CHARACTERS,
+            description="The name in any case or word order, or a part that fits one player.",
+        ),
+    ],
+    service: TheService,
+    owner: Owner,
+) -> Profile:
+    """Give a player's profile from their games that are done so far, up to the first 5,000."""
+    return profiles.of_batch(service.database, owner, batch_id, player)

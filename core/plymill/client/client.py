@@ -20,6 +20,7 @@ from plymill.model.position import PositionReport, PositionRequest
 from plymill.model.puzzle import Puzzle, PuzzleList
 from plymill.model.record import Record
 from plymill.planning.order import Options, Order, PositionOptions, choose, position_request
+from plymill.players.profile import Profile
 from plymill.reading.sources import Games, sources_of
 from plymill.settings import Settings, load
 from plymill.wording.language import DEFAULT_LANGUAGE
@@ -163,6 +164,11 @@ class Client:
             self._connection.patiently(attempt)
             copy.seek(0)
             yield from iter(partial(copy.read, CHUNK_CHARACTERS), "")
+
+    def profile(self, batch: Batch | str, player: str) -> Profile:
+        """Return the profile of one of the batch's players, from the games that are done."""
+        path = f"{_path(batch)}/profile"
+        return self._connection.fetch(Profile, "GET", path, params={"player": player})
 
     def cancel(self, batch: Batch | str) -> Batch:
         """Stop the unfinished games and the reading of the upload, and keep the rest."""

@@ -21,6 +21,8 @@ from plymill.players.tally import Tally
 from plymill.scoring.rating.estimate import pool_marks
 from plymill.scoring.score import rescored
 
+#: Goes up whenever the same record would give other facts. A server then makes them again.
+FACTS_VERSION = 1
 #: The norms hold for this model, so a game under another is scored again.
 MODEL = ModelName.REVIEW
 DECIMALS = 4

@@ -10,11 +10,11 @@ from plymill.cluster.ledger.database import AnyRow, Database
 from plymill.cluster.ledger.rescoring import current
 from plymill.cluster.ledger.schema import games, summaries, unpack
 from plymill.cluster.ledger.states import PENDING, GameState, failure_of, status_of
-from plymill.cluster.ledger.summaries import search_words
+from plymill.cluster.ledger.summaries import SUMMARY_VERSION, search_words
 from plymill.model.batch import game_id
 from plymill.model.game import Game, Notice
 from plymill.model.record import Record, Status
-from plymill.scoring.score import SCORING_VERSION, rescored
+from plymill.scoring.score import rescored
 
 Sort = Literal[
     "number",
@@ -135,7 +135,7 @@ def _conditions(batch: AnyRow, choice: Choice) -> list[ColumnElement[bool]]:
 
 def _listed(row: AnyRow) -> Listed:
     summary = row._asdict()
-    if row.scoring < SCORING_VERSION:
+    if row.scoring < SUMMARY_VERSION:
         summary |= current(row)[1]
     return Listed(
         id=game_id(row.batch_id, row.number),

@@ -1,21 +1,27 @@
 """Scoring again the games that an older release stored, a few at a time and with no search.
 
 A record is also scored again whenever it is read. Storing the new one spares that work, and
-corrects the summaries.
+corrects the summaries and the facts for profiles.
 """
 
 import logging
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from plymill.cluster.ledger.database import AnyRow, Database
-from plymill.cluster.ledger.schema import games, pack, summaries, unpack
-from plymill.cluster.ledger.summaries import Summary, summary_as_read, summary_as_scored
+from plymill.cluster.ledger.schema import game_facts, games, pack, summaries, unpack
+from plymill.cluster.ledger.summaries import (
+    SUMMARY_VERSION,
+    Summary,
+    complete_summaries,
+    summary_as_read,
+    summary_as_scored,
+)
 from plymill.model.batch import game_id
 from plymill.model.game import Game
 from plymill.model.record import Record
-from plymill.scoring.score import SCORING_VERSION, rescored
+from plymill.scoring.score import rescored
 
 # About a tenth of a second's work.
 GAMES_PER_STEP = 12
@@ -25,7 +31,7 @@ log = logging.getLogger(__name__)
 
 def rescore_some(database: Database, before: int | None) -> int | None:
     """Take the newest such games under the key *before*. Return the next key, if any are left."""
-    outdated = select(summaries.c.game_id).where(summaries.c.scoring < SCORING_VERSION)
+    outdated = select(summaries.c.game_id).where(summaries.c.scoring < SUMMARY_VERSION)
     if before is not None:
         outdated = outdated.where(summaries.c.game_id < before)
     with database.reading() as connection:
@@ -39,8 +45,12 @@ def rescore_some(database: Database, before: int | None) -> int | None:
     with database.writing() as connection:
         for key, (record, summary) in sorted(changes.items()):
             if record:
-                connection.execute(update(games).where(games.c.id == key).values(record=record))
-            connection.execute(update(summaries).where(summaries.c.game_id == key).values(summary))
+                stored = update(games).where(games.c.id == key).values(record=record)
+                if not connection.execute(stored).rowcount:
+                    # It was erased meanwhile.
+                    continue
+                connection.execute(delete(game_facts).where(game_facts.c.game_id == key))
+            complete_summaries(connection, [(key, summary)])
     return keys[-1]
 
 

@@ -243,7 +243,7 @@ summaries = Table(
     ),
     Column("batch_id", Text, nullable=False),
     *(Column(name, Text, nullable=False) for name in ("white", "black", "result")),
-    # The names as `summaries.folded` gives them.
+    # The names as `players.names.folded` gives them.
     *(Column(name, Text, nullable=False) for name in ("white_key", "black_key")),
     Column("plies", Integer, nullable=False),
     Column("opening", Text),
@@ -253,9 +253,25 @@ summaries = Table(
     Column("mistakes", Integer),
     Column("blunders", Integer),
     _counter("warnings"),
-    # Goes up with the models' versions, so that the games of an older release can be found.
+    # The `SUMMARY_VERSION`, so that the games of an older release can be found.
     _counter("scoring"),
     Index("ix_summaries_batch", "batch_id", "game_id"),
+)
+
+#: What a profile needs of a scored game. In `summaries`, its size would slow every sort.
+game_facts = Table(
+    "game_facts",
+    metadata,
+    Column(
+        "game_id",
+        _KEY,
+        ForeignKey("games.id", ondelete="CASCADE"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    # Each is a packed `SideFacts`, or null for a side without a judged move.
+    Column("white", LargeBinary),
+    Column("black", LargeBinary),
 )
 
 #: Free to evict: nothing refers to it.

@@ -1,32 +1,25 @@
-"""The summary of each game, by which the pages sort and search a batch."""
+"""The summary of each game, by which the pages sort and search a batch, and its sides' facts."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, update
 
-from plymill.cluster.ledger.schema import summaries
+from plymill.cluster.ledger.schema import game_facts, pack, summaries
 from plymill.model.game import Game
 from plymill.model.notices import NAME_CHARACTERS, player
 from plymill.model.record import Record
 from plymill.model.text import printable
+from plymill.players.facts import FACTS_VERSION, facts_of
+from plymill.players.names import folded
 from plymill.scoring.score import SCORING_VERSION
 
-#: Some of a summary's columns, by name.
+#: Goes up whenever the same evaluations would give another summary.
+SUMMARY_VERSION = SCORING_VERSION + FACTS_VERSION
+
+#: Some of a summary's columns, by name. A scored game's has its row of `game_facts` under `FACTS`.
 Summary = Mapping[str, Any]
-
-
-def folded(text: str) -> str:
-    """Return *text* as it is sorted and searched: without case or accents.
-
-    >>> folded("RÉTI"), folded("Großmann")
-    ('reti', 'grossmann')
-    """
-    if text.isascii() and text.isprintable():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", printable(text)).casefold()
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+FACTS = "facts"
 
 
 def search_words(text: str) -> list[str]:
@@ -43,7 +36,7 @@ def summary_as_read(game: Game) -> Summary:
         "result": printable(game.tags.get("Result", "*")[:NAME_CHARACTERS]),
         "plies": len(game.moves),
         "warnings": len(game.warnings),
-        "scoring": SCORING_VERSION,
+        "scoring": SUMMARY_VERSION,
     }
 
 
@@ -58,7 +51,8 @@ def summary_as_scored(record: Record) -> Summary:
         "mistakes": labels.count("mistake") + labels.count("miss"),
         "blunders": labels.count("blunder"),
         "warnings": len(record.warnings),
-        "scoring": SCORING_VERSION,
+        "scoring": SUMMARY_VERSION,
+        FACTS: {side: facts and pack(facts) for side, facts in facts_of(record)},
     }
 
 
@@ -74,5 +68,10 @@ _COMPLETE = update(summaries).where(summaries.c.game_id == bindparam("game_key")
 
 
 def complete_summaries(connection: Connection, ended: Iterable[tuple[int, Summary | None]]) -> None:
-    if rows := [{"game_key": key, **summary} for key, summary in ended if summary]:
+    """Store summaries that have the same columns, and the facts of games that have none yet."""
+    rows = [{"game_key": key, **summary} for key, summary in ended if summary]
+    facts = [{"game_id": row["game_key"], **row.pop(FACTS)} for row in rows if FACTS in row]
+    if rows:
         connection.execute(_COMPLETE, rows)
+    if facts:
+        connection.execute(insert(game_facts), facts)
