@@ -1,13 +1,10 @@
 """What a profile measures. Each measure is one count divided by another, summed over games."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-import chess
-
-from plymill.model.record import Motif, Phases, PieceName, Tactic
-from plymill.scoring.material import WORTH
+from plymill.model.record import Motif, Phases, Tactic
 from plymill.wording.names import motif_name
 
 Section = Literal["overall", "phases", "allowed", "missed", "clock", "chances", "theory"]
@@ -47,13 +44,7 @@ def tactic_of(tactic: Tactic) -> str | None:
         return "mate"
     if tactic.point:
         return tactic.point.motif
-    if not tactic.wins:
-        return None
-    return "material" if _worth(tactic.wins) - _worth(tactic.gives) > 1 else "pawn"
-
-
-def _worth(pieces: Iterable[PieceName]) -> int:
-    return sum(WORTH[chess.PIECE_NAMES.index(piece)] for piece in pieces)
+    return "material" if tactic.gain > 1 else "pawn" if tactic.gain else None
 
 
 TACTICS = {

@@ -168,7 +168,7 @@ def _group(name: str, games: Sequence[Rated], norms: Norms) -> Group:
 
 def _periods(games: Sequence[Rated]) -> Iterable[tuple[str, list[Rated]]]:
     """Cut the dated games between days, into runs that are each long enough to judge."""
-    days = sorted(_by(games, lambda facts: facts.day and facts.day.isoformat()))
+    days = sorted(_by(games, lambda facts: str(facts.day or "")))
     left = sum(len(own) for _, own in days)
     size = max(ENOUGH_GAMES, -(-left // MOST_PERIODS))
     run: list[Rated] = []
@@ -183,7 +183,7 @@ def _periods(games: Sequence[Rated]) -> Iterable[tuple[str, list[Rated]]]:
 def _departures(games: Sequence[Rated]) -> Iterable[Departure]:
     def move_of(facts: SideFacts) -> str | None:
         position = facts.positions.get(facts.examples.get("left_first", 0))
-        return position and f"{position.fen.rsplit(maxsplit=2)[0]} {position.uci}"
+        return f"{position.fen.rsplit(maxsplit=2)[0]} {position.uci}" if position else None
 
     for _, own in _by(games, move_of)[:MOST_DEPARTURES]:
         if len(own) > 1:

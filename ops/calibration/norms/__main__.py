@@ -53,12 +53,12 @@ def show_trials(samples: Sequence[Sample]) -> None:
         rows.append((player, len(games), whole, f"{fmean(shared):.1f}", f"{most:.0%}"))
     heads = ("Player", "Games", "Advice", "Shared by halves", "Two or more")
     show(f"{SPLITS} random splits, with the player left out of the fit", heads, rows)
-    rows = []
+    pairs = []
     for one, other in combinations(players, 2):
         splits = zip(halves[one], halves[other], strict=True)
         shared = [len(set(first) & set(second)) for (first, _), (second, _) in splits]
-        rows.append((one, other, f"{fmean(shared):.1f}"))
-    show("Halves of different players' games", ("Player", "Player", "Shared"), rows)
+        pairs.append((one, other, f"{fmean(shared):.1f}"))
+    show("Halves of different players' games", ("Player", "Player", "Shared"), pairs)
 
 
 def calibrate(
