@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     from plymill.model.position import PositionReport
     from plymill.model.puzzle import Puzzle
     from plymill.model.record import MoveRecord, Record, Side
-    from plymill.wording.records import translated
     from plymill.players.profile import Profile
+    from plymill.wording.records import translated
 else:
     # Every command imports this package, so the rest is loaded when it is first used.
     _HOMES = {
