@@ -95,7 +95,7 @@ def _kinds(mover: chess.Color, before: Score, after: Score) -> Iterator[PuzzleKi
     had, left = chance_of(mover, before), chance_of(mover, after)
     if before == Mate(1, mover) or (had >= HOLDING and had - left >= SCREEN_MARGIN):
         yield "missed"
-    if 100 - left >= WINNING and had - left >= PUNISHABLE_LOSS:
+    if after == Mate(1, not mover) or (100 - left >= WINNING and had - left >= PUNISHABLE_LOSS):
         yield "punish"
 
 

@@ -158,6 +158,11 @@ def test_a_pasted_game_is_stepped_through_rescored_and_searched_deeper(page):
     follow(page, "Back to the game")
     expect(verdict(page)).to_contain_text("2. g4")
 
+    follow(page, "Puzzles")
+    expect(verdict(page)).to_contain_text("Black mates in 1")
+    piece_on(page, "d8").drag_to(piece_on(page, "h4"))
+    expect(verdict(page)).to_contain_text("Solved")
+
 
 def test_a_batch_is_sorted_filtered_and_saved_as_a_file_that_works_offline(page, tmp_path):
     choose_file(page, EXAMPLE.read_text() + "\n" + game("Careless", "Typist", "1. e4 e4 *"))

@@ -94,4 +94,5 @@
   });
   onKeys(KEYS, () => does);
   pose(Math.max(cards.findIndex((card) => location.hash === `#puzzle=${card.dataset.id}`), 0));
+  board.reveal();
 })();
