@@ -74,7 +74,8 @@ def test_touches_make_every_kind_of_move(opened):
 
     for (name, (*_, move, touches)), puzzle in zip(MOVES.items(), puzzles, strict=True):
         for each in touches.split():
-            square(page, each).tap()
+            box = square(page, each).bounding_box()
+            page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         assert shows(page, move, puzzle.board()), name
         page.keyboard.press("n")
 
@@ -101,7 +102,9 @@ def test_a_puzzle_refuses_a_wrong_move_answers_a_right_one_and_takes_any_mate(op
 
 def test_a_key_moment_is_explained_stepped_through_and_tried_on_one_screen(opened):
     [game] = read(GAME)
-    page = opened(written([Report(score_as_read(game, 0, DEFAULT_MODEL))], Format.HTML))
+    page = opened(
+        written([Report(score_as_read(game, 0, DEFAULT_MODEL))], Format.HTML, language="pt")
+    )
 
     page.locator(".moment").last.get_by_text("Show on the board").tap()
     for part in (".table-top", ".controls", ".verdict"):
@@ -121,7 +124,8 @@ def test_a_key_moment_is_explained_stepped_through_and_tried_on_one_screen(opene
     ):
         page.keyboard.press(key)
         assert shows(page, f"f3 e5 {line}"), key
-    for typed, words in (("e4", "not the engine’s choice"), ("Nc3", "is the best move")):  # noqa: RUF001
+    # Portuguese has a C for the knight.
+    for typed, words in (("e4", "e4 is not the engine"), ("Cc3", "Cc3 is the best move")):
         page.get_by_label("Type a move").fill(typed)
         page.keyboard.press("Enter")
         expect(page.locator(".trial")).to_contain_text(words)

@@ -127,7 +127,7 @@ def game_page(
 ) -> HTMLResponse:
     record = results.of_game(service.database, owner, game_id, query.model).record
     batch = batches.get(service.database, owner, game_id.partition("-")[0])
-    view = GameView(translated(record, query.language))
+    view = GameView(translated(record, query.language), query.language)
     return page(
         request,
         "game.html",

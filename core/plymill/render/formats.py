@@ -45,4 +45,4 @@ def render(
         case Format.PGN:
             return render_pgn(reports)
         case Format.HTML:
-            return render_html(records)
+            return render_html(records, language)

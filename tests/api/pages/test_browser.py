@@ -22,7 +22,7 @@ FLOWER = "http://127.0.0.1:5555"
 SCRIPT = "<script>alert(1)</script><img src=x>"
 CANDIDATES = SHARED / "data" / "events" / "round-robin-candidates-2022.pgn"
 # Other sites, what is no page, and further views of the same page.
-UNVISITED = re.compile(r"^http|openapi|sort=|model=|event=")
+UNVISITED = re.compile(r"^http|openapi|sort=|model=|event=|puzzles")
 FOOLS_MATE = "1. f3 e5 2. g4 Qh4# 0-1"
 
 

@@ -17,19 +17,19 @@ from plymill.render.html.view import GameView, Heading
 MAX_VIEWS = 500
 
 
-def render_html(records: Iterable[Record]) -> Iterator[str]:
+def render_html(records: Iterable[Record], language: str) -> Iterator[str]:
     records = iter(records)
     first = list(islice(records, 2))
     parts = macros("offline.html")
     code = script("game.js")
     yield _top(Heading(first[0]).title if len(first) == 1 else "Games", code)
     if len(first) == 1:
-        yield str(parts.only_game(GameView(first[0])))
+        yield str(parts.only_game(GameView(first[0], language)))
     else:
         yield str(parts.list_top())
         count = 0
         for count, record in enumerate(chain(first, records), 1):
-            view = GameView(record) if count <= MAX_VIEWS else None
+            view = GameView(record, language) if count <= MAX_VIEWS else None
             yield str(parts.list_row(count, Heading(record), view))
         yield str(parts.list_bottom(count, MAX_VIEWS))
     yield str(parts.bottom(Markup(code)))

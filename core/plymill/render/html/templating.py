@@ -17,6 +17,7 @@ from plymill.model.record import Status
 from plymill.model.text import counted, printable
 from plymill.render.html.view import cells_of
 from plymill.render.text import figure
+from plymill.wording.language import local_san
 
 PACKAGE = "plymill.render.html"
 NO_FIGURE = "\N{EN DASH}"
@@ -49,6 +50,7 @@ def environment(*packages: str) -> Environment:
         "dial": _dial,
         "lasting": _lasting,
         "figure": lambda value, decimals=0: NO_FIGURE if value is None else figure(value, decimals),
+        "local": local_san,
         "located": located,
         "pawns": pawns,
         "thousands": "{:,}".format,

@@ -22,6 +22,7 @@ from plymill.players.speed import time_spent
 from plymill.render.html.graph import Graph, TimeGraph
 from plymill.render.html.variations import Trial, Variation, trial_of
 from plymill.scoring.model import GRADED_ERRORS
+from plymill.wording.language import DEFAULT_LANGUAGE
 
 SHOWN_LINE_PLIES = 8
 DRAWN_THREAT_PLIES = 3
@@ -157,8 +158,10 @@ class Heading:
 
 
 class GameView:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, language: str = DEFAULT_LANGUAGE) -> None:
         self.record = record
+        #: That of the record's sentences, whose piece letters every move then has.
+        self.language = language
         self.heading = Heading(record)
         self.graph = Graph.of(record)
         board = start_of(record)
@@ -191,17 +194,17 @@ def _steps(record: Record, board: chess.Board, spent: Sequence[float | None]) ->
         sequel = Variation.of("finds", board, finds.line, finds) if finds else None
         clocks[board.turn] = move.clock
         board.push(chess.Move.from_uci(move.uci))
-        if allows and (sequel := Variation.of("allows", board, allows.line, allows)):
+        sequel = Variation.of("allows", board, allows.line, allows) if allows else sequel
+        main = told.main if told else None
+        if sequel and allows and main is allows:
             # The marked squares show the move played well enough.
             arrows = [each for each in arrows if each.kind == "best"] + _threats(board, allows)
-        tactics = (allows, misses, finds)
-        squares = next((each.squares for each in tactics if each and each.squares), ())
         yield Step(
             move=move,
             number=number,
             is_whites=is_whites,
             title=title,
-            after=Diagram.of(board, played, arrows, squares),
+            after=Diagram.of(board, played, arrows, main.squares if main else ()),
             better=better,
             sequel=sequel,
             eval_before=eval_before,

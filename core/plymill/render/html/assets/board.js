@@ -182,7 +182,7 @@ class Board {
     const loose = this.#moves.filter(({ uci, san }) => [uci, bare(san).toLowerCase()].includes(typed.toLowerCase()));
     const moves = exact.length ? exact : loose;
     if (moves.length === 1) return this.#onMove(moves[0].uci);
-    this.entry.setCustomValidity("That is not one legal move. Type it as in Nf3, Rad1, e8=Q, O-O or g1f3.");
+    this.entry.setCustomValidity("That is not one legal move. Type it as a score sheet has it, or as in g1f3.");
     this.entry.reportValidity();
   }
 }

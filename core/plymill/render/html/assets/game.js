@@ -108,8 +108,7 @@
       go(moment);
       const { dataset } = steps[ply];
       const moves = steps.slice(1, ply).map((step) => step.dataset.played);
-      const engine = game.dataset.engine && JSON.parse(game.dataset.engine);
-      trial = new Trial(panel, JSON.parse(dataset.trial), dataset.played, moves, engine);
+      trial = new Trial(panel, JSON.parse(dataset.trial), dataset.played, moves, game.dataset);
       setMode("trial");
       game.querySelector("[data-do=reveal]").hidden = !trial.best;
       board.draw(positionOf(steps[ply - 1]), { label: "your move" });

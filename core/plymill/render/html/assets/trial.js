@@ -6,8 +6,11 @@ class Trial {
   static LINE_PLIES = 8;
 
   // The facts are a `Trial` of variations.py. The engine is the start of a request, if there is a server.
-  constructor(panel, facts, played, earlierMoves, engine) {
-    Object.assign(this, facts, { panel, played, earlierMoves, engine });
+  constructor(panel, facts, played, earlierMoves, { engine, letters }) {
+    Object.assign(this, facts, { panel, played, earlierMoves, engine: engine && JSON.parse(engine) });
+    this.local = (san) => san.replace(/[KQRBN]/g, (letter) => letters.split(" ")["KQRBN".indexOf(letter)]);
+    for (const uci in this.legal) this.legal[uci] = this.local(this.legal[uci]);
+    for (const answer of Object.values(this.answers)) answer.san = answer.san.map(this.local);
     this.line = document.createElement("p");
     this.line.className = "line";
     panel.querySelector(".line").replaceWith(this.line);
@@ -61,7 +64,7 @@ class Trial {
     if (report.status !== "done") throw new Error(report.detail ?? report.error?.message ?? report.stalled ?? "The engine did not answer. Try again.");
     // A checkmate is never asked about.
     const reply = report.game_over ? { text: "Draw", win: 50, uci: [], san: [] } : report.lines[0];
-    return { ...reply, uci: [uci, ...reply.uci], san: [this.legal[uci], ...reply.san].slice(0, Trial.LINE_PLIES) };
+    return { ...reply, uci: [uci, ...reply.uci], san: [this.legal[uci], ...reply.san.map(this.local)].slice(0, Trial.LINE_PLIES) };
   }
 
   #showLine(answer) {
