@@ -22,7 +22,7 @@ from plymill.model.text import quote
 # For a Swiss, and for a round robin.
 _DEFAULTS = (names_of(["BH-C1", "BH", "SB"]), names_of(["SB"]))
 _TEAM_DEFAULTS = (names_of(["OSB", "GP"]), names_of(["GP", "OSB"]))
-_MATCH_POINTS, _GAME_POINTS_FIRST = names_of(["MP", "GPTS"])
+_MATCH_POINTS, _GAME_POINTS_FIRST = Tiebreak("MP").name, Tiebreak("GPTS").name
 _GIVEN, _FILED = "", " This is the TRF's order."
 _DEFAULT = " This is the default; the event's regulations decide."
 _UNFIT = " This is the default, as none of the given tie-breaks applies to them."
