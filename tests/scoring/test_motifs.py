@@ -5,7 +5,7 @@ import pytest
 
 from plymill.scoring.explanation.gains import balances
 from plymill.scoring.explanation.motifs import motifs_of
-from plymill.scoring.explanation.steps import play
+from plymill.scoring.explanation.steps import Play
 from plymill.scoring.material import balance
 from tests.support import game_of
 
@@ -82,4 +82,4 @@ def test_the_quick_count_and_spelling_of_a_line_are_python_chesss(fen):
         line = [move.uci() for move in board.move_stack]
 
         assert balances(start, line) == counts
-        assert [step.san for step in play(start, line)] == sans
+        assert [step.san for step in Play(start, line).steps(12)] == sans

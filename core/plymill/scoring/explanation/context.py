@@ -1,7 +1,7 @@
 """What the explanation of one move rests on: the boards and the best play around it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import chess
 
@@ -11,15 +11,15 @@ from plymill.model.game import Game
 from plymill.model.record import Standing
 from plymill.scoring.chances import lead_of
 from plymill.scoring.endings import LEVEL
-from plymill.scoring.explanation.steps import Step, step_between
+from plymill.scoring.explanation.steps import Play, Step, step_between
 from plymill.scoring.material import balance
-from plymill.scoring.model import Judgement
 
 LINE_PLIES = 12
 # A line with fewer plies may stop before its point.
 SHORT_LINE = 8
-# In points of winning chance. Where no line is stored, moves that lose less stand in for one.
-SOUND_LOSS = 5.0
+# In centipawns. Where no line is stored, moves that lose no more stand in for one.
+SOUND_FALL = 50
+_BEYOND_ANY_SCORE = 100_000
 # The least lead in centipawns for each standing.
 STANDINGS: tuple[tuple[int, Standing], ...] = (
     (250, "winning"),
@@ -36,7 +36,8 @@ class Course:
     game: Game
     boards: Sequence[chess.Board]
     positions: Sequence[Evaluation]
-    judgements: Sequence[Judgement]
+    # One error's reply is the move that the next one misses.
+    _plays: dict[int, Play] = field(default_factory=dict)
 
     def step(self, ply: int) -> Step:
         """Return the move that was played after *ply* plies."""
@@ -46,20 +47,33 @@ class Course:
     def earlier(self, ply: int) -> chess.Board | None:
         return self.boards[ply - 1] if ply else None
 
-    def best_play(self, ply: int, plies: int = LINE_PLIES) -> tuple[str, ...]:
+    def play(self, ply: int, line: Sequence[str]) -> Play:
+        return Play(self.boards[ply], line, self.earlier(ply))
+
+    def best_play(self, ply: int) -> Play:
+        if ply not in self._plays:
+            self._plays[ply] = self.play(ply, self.best_line(ply))
+        return self._plays[ply]
+
+    def best_line(self, ply: int, plies: int = LINE_PLIES) -> tuple[str, ...]:
         """Return the stored line. A short one is carried on, if the game went the same way."""
         if not plies or ply >= len(self.positions):
             return ()
         line = self.positions[ply].line
         if not line and ply == len(self.game.moves) - 1 and self.game.moves[ply].san.endswith("#"):
             return (self.game.moves[ply].uci,)
-        if len(line) >= _plies_needed(self.positions[ply].score) or ply >= len(self.judgements):
+        if len(line) >= _plies_needed(self.positions[ply].score) or ply + 1 >= len(self.positions):
             return line[:plies]
-        played, loss = self.game.moves[ply].uci, self.judgements[ply].loss
-        is_followed = line[0] == played if line else loss is not None and loss < SOUND_LOSS
-        if not is_followed:
+        played = self.game.moves[ply].uci
+        if not (line[0] == played if line else self._is_sound(ply)):
             return line[:plies]
-        return max(line[:plies], (played, *self.best_play(ply + 1, plies - 1)), key=len)
+        return max(line[:plies], (played, *self.best_line(ply + 1, plies - 1)), key=len)
+
+    def _is_sound(self, ply: int) -> bool:
+        before, after = (each.score for each in self.positions[ply : ply + 2])
+        if before is None or after is None:
+            return False
+        return fall_of(self.boards[ply].turn, before, after) <= SOUND_FALL
 
     def owed(self, ply: int) -> int:
         """Return what the side to move is down by in the run of captures that is under way."""
@@ -80,6 +94,11 @@ def is_cut_short(board: chess.Board, score: Score, line: Sequence[str]) -> bool:
     """Say whether the engine's *line* stops early, and not at a draw that it has found."""
     is_short = 0 < len(line) < _plies_needed(score) and score != LEVEL
     return is_short and board.is_legal(move_of(line[0]))
+
+
+def fall_of(side: chess.Color, before: Score, after: Score) -> int:
+    """Return the centipawns that *side* has lost, with no cap. A mate is worth more than any."""
+    return lead_of(side, before, _BEYOND_ANY_SCORE) - lead_of(side, after, _BEYOND_ANY_SCORE)
 
 
 def standing_of(side: chess.Color, score: Score) -> Standing:

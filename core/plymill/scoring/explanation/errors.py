@@ -1,6 +1,5 @@
 """Why a move is an error: what it allows, what it misses, or else what it changes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import chess
@@ -8,12 +7,11 @@ import chess
 from plymill.model.boards import move_of
 from plymill.model.evaluation import Score
 from plymill.model.record import Cause, Explanation, PlacedPiece, Tactic
-from plymill.scoring.chances import lead_of
-from plymill.scoring.explanation.changes import Option, change_of, draw_of
-from plymill.scoring.explanation.context import Course, mate_for, standing_of
-from plymill.scoring.explanation.gains import Gain, balances, gain_of, settled
+from plymill.scoring.explanation.concessions import draw_of, feature_of
+from plymill.scoring.explanation.context import Course, fall_of, mate_for, standing_of
+from plymill.scoring.explanation.gains import Gain, gain_of, settled
 from plymill.scoring.explanation.motifs import sightings
-from plymill.scoring.explanation.steps import Step, is_defended, is_en_prise, placed, play
+from plymill.scoring.explanation.steps import Play, Step, is_defended, is_en_prise, placed
 from plymill.scoring.explanation.tactics import combination, credit_for, mating, plain, winning
 from plymill.scoring.material import pieces_of, won_on_square
 
@@ -23,18 +21,14 @@ CENTIPAWNS_PER_PAWN = 30
 GRAVE_FALL = 200
 # What could be taken at once is not missed if it is taken within so many more plies.
 LATER_PLIES = 3
-_BEYOND_ANY_SCORE = 100_000
 
 
 @dataclass(frozen=True, slots=True)
 class _Error:
     played: Step
-    earlier: chess.Board | None
-    #: Best play in place of the move, and after it, each with its `balances`.
-    better: Sequence[str]
-    better_counts: Sequence[int]
-    reply: Sequence[str]
-    reply_counts: Sequence[int]
+    #: Best play in place of the move, and after it. Either may be empty.
+    better: Play
+    reply: Play
     #: In pawns: what its player was down by in an exchange.
     owed: int
     #: In centipawns.
@@ -48,49 +42,36 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
     """Explain the move that was played after *ply* plies."""
     played = course.step(ply)
     side, board = played.side, played.before
-    better = course.best_play(ply) if course.positions[ply].line else ()
-    better = () if better[:1] == (course.game.moves[ply].uci,) else better
-    reply = course.best_play(ply + 1)
-    error = _Error(
-        played=played,
-        earlier=course.earlier(ply),
-        better=better,
-        better_counts=balances(board, better),
-        reply=reply,
-        reply_counts=balances(played.after, reply),
-        owed=course.owed(ply),
-        fall=lead_of(side, before, _BEYOND_ANY_SCORE) - lead_of(side, after, _BEYOND_ANY_SCORE),
-    )
-    if moves := mate_for(side, before):
-        misses: Tactic | None = mating(board, better, moves, error.earlier)
+    is_other_best = course.positions[ply].best not in (None, course.game.moves[ply].uci)
+    better = course.best_play(ply) if is_other_best else course.play(ply, ())
+    reply, fall = course.best_play(ply + 1), fall_of(side, before, after)
+    error = _Error(played, better, reply, course.owed(ply), fall)
+
+    mate = mate_for(side, before)
+    misses = mating(better, mate) if mate else _missed_material(error)
+    concession, plies = draw_of(course, ply, before, after)
+    if mate := mate_for(not side, after):
+        allows: Tactic | None = mating(reply, mate)
     else:
-        misses = _missed_material(error)
-    change, plies = draw_of(course, ply, reply, before, after)
-    if moves := mate_for(not side, after):
-        allows: Tactic | None = mating(played.after, reply, moves, board)
-    else:
-        allows = None if change else _lost_material(error)
-    if not (allows or misses or change):
-        latest = 2 if error.fall >= GRAVE_FALL else 0
-        allows = combination(played.after, reply, error.reply_counts, board, latest)
-    answer = [] if allows else play(played.after, reply[:plies])
-    instead = [] if misses else play(board, better[:1])
-    if answer and instead and not change:
-        options = Option(played, reply), Option(instead[0], better[1:])
-        change, shown = change_of(*options, answer[0], standing_of(side, after), error.fall)
-        answer = shown or answer
-    first = misses.san[:1] if misses else [step.san for step in instead]
+        allows = None if concession else _lost_material(error)
+    if not (allows or misses or concession):
+        allows = combination(reply, latest=2 if fall >= GRAVE_FALL else 0)
+    if not (allows or misses or concession):
+        concession, plies = feature_of(played, reply, better, standing_of(side, after), fall)
+    cause = _cause(played, allows) if allows and allows.line else None
+    if not allows and (answer := reply.steps(1)):
+        allows = plain(reply, plies, attacks=_attacked(answer[0]))
     return Explanation(
-        allows=allows or (plain(answer, reply, attacks=_attacked(answer[0])) if answer else None),
+        allows=allows,
         misses=misses,
         side="white" if side == chess.WHITE else "black",
         number=board.fullmove_number,
         before=standing_of(side, before),
         after=standing_of(side, after),
         was_mated=mate_for(not side, before) is not None,
-        better=next(iter(first), None),
-        cause=_cause(played, allows) if allows and allows.line else None,
-        concedes=change,
+        better=next((step.san for step in better.steps(1)), None),
+        cause=cause,
+        concedes=concession,
     )
 
 
@@ -108,39 +89,35 @@ def _attacked(step: Step) -> tuple[PlacedPiece, ...]:
 
 
 def _lost_material(error: _Error) -> Tactic | None:
-    played, counts = error.played, error.reply_counts
-    credit = credit_for(played, error.earlier)
-    gain = gain_of(error.reply, [each - credit for each in counts], -credit)
-    if gain is None and credit and error.reply and not _takes_back(error):
-        gain, credit = gain_of(error.reply, counts), 0
+    played, line, counts = error.played, error.reply.line, error.reply.counts
+    credit = credit_for(played, error.better.earlier)
+    gain = gain_of(line, [each - credit for each in counts], -credit)
+    if gain is None and credit and line and move_of(line[0]).to_square != played.target:
+        gain, credit = gain_of(line, counts), 0
     if gain is None or not _is_avoidable(error, gain, error.played.gain - credit - gain.worth):
         return None
     paid = played.captured if credit else None
-    return winning(played.after, error.reply, gain, played.before, paid=paid)
-
-
-def _takes_back(error: _Error) -> bool:
-    return move_of(error.reply[0]).to_square == error.played.target
+    return winning(error.reply, gain, paid=paid)
 
 
 def _is_avoidable(error: _Error, gain: Gain, left: int) -> bool:
     """Say whether the better move keeps more than is *left*, and the evaluations bear that out."""
-    if not error.better:
+    if not error.better.line:
         return error.is_told_by(gain.worth)
-    return error.is_told_by(min(gain.worth, settled(error.better_counts, gain.plies + 1) - left))
+    return error.is_told_by(min(gain.worth, settled(error.better.counts, gain.plies + 1) - left))
 
 
 def _missed_material(error: _Error) -> Tactic | None:
-    gain = gain_of(error.better, error.better_counts)
+    gain = gain_of(error.better.line, error.better.counts)
     if gain is None:
         return None
     # Nothing is missed if the move played wins as much, now or later.
-    counts = error.reply_counts
+    counts = error.reply.counts
     horizon = gain.plies + LATER_PLIES if gain.last == 0 else len(counts)
     got = error.played.gain - min(settled(counts, gain.plies), settled(counts, horizon))
     if not error.is_told_by(gain.worth - max(0, got)):
         return None
-    return winning(error.played.before, error.better, gain, error.earlier, owed=error.owed)
+    return winning(error.better, gain, owed=error.owed)
 
 
 def _cause(played: Step, allows: Tactic) -> Cause | None:
@@ -171,7 +148,7 @@ def _was_threatened(played: Step, allows: Tactic) -> bool:
     passed.push(chess.Move.null())
     if is_capture:
         return passed.is_legal(reply) and won_on_square(passed, reply) >= allows.gain
-    steps = play(passed, allows.line[:3])
+    steps = Play(passed, allows.line[:3]).steps(3)
     if point is None or not is_fork:
         return bool(steps) and steps[0].is_mate
     targets = {chess.parse_square(each.square) for each in point.targets}

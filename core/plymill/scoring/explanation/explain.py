@@ -22,7 +22,7 @@ def explanations(
 ) -> dict[int, Explanation]:
     """Return the explanation of each error, each praised move and the mate at the end, by ply."""
     positions = assessment.analysis.positions
-    course = Course(game, boards, positions, assessment.moves)
+    course = Course(game, boards, positions)
     found = {}
     is_mate_told = False
     for ply, judgement in enumerate(assessment.moves):

@@ -36,13 +36,13 @@ class Gain:
     worth: int
 
 
-def balances(board: chess.Board, line: Sequence[str], start: int = 0) -> list[int]:
-    """Return what the first mover has gained after each ply of *line*, counting from *start*."""
+def balances(board: chess.Board, line: Sequence[str]) -> list[int]:
+    """Return what the first mover has gained after each ply of *line*."""
     # Each man that has moved is known by the square that it has on *board*.
     homes: dict[chess.Square, chess.Square] = {}
     promoted: dict[chess.Square, chess.PieceType] = {}
     occupied, special = board.occupied, board.pawns | board.kings
-    found, balance, sign = [], start, 1
+    found, balance, sign = [], 0, 1
     for move in map(move_of, line):
         origin, target = move.from_square, move.to_square
         home, victim = homes.get(origin, origin), target

@@ -12,11 +12,11 @@ import chess
 from plymill.model.record import Motif
 from plymill.scoring.explanation.steps import (
     RANK,
+    Play,
     Step,
     is_defended,
     is_en_prise,
     pins_to,
-    play,
     rank_at,
 )
 from plymill.scoring.material import WORTH
@@ -53,7 +53,7 @@ def motifs_of(
 
     *earlier* is the position before the opponent's last move, which tells a recapture from a gain.
     """
-    return named(sightings(play(board, solution), earlier))
+    return named(sightings(Play(board, solution).steps(len(solution)), earlier))
 
 
 def named(seen: Sequence[Sighting]) -> tuple[Motif, ...]:

@@ -9,8 +9,8 @@ from plymill.model.evaluation import Line, Score
 from plymill.model.record import Explanation, PlacedPiece, RunnerUp, Tactic
 from plymill.scoring.chances import lead_of
 from plymill.scoring.explanation.context import Course, mate_for, standing_of
-from plymill.scoring.explanation.gains import balances, gain_of
-from plymill.scoring.explanation.steps import Step, is_en_prise, placed, play, rank_at
+from plymill.scoring.explanation.gains import gain_of
+from plymill.scoring.explanation.steps import Play, Step, is_en_prise, placed, rank_at
 from plymill.scoring.explanation.tactics import combination, credit_for, mating, plain, winning
 from plymill.scoring.material import pieces_of
 
@@ -27,35 +27,32 @@ def explain_praise(
 ) -> Explanation:
     """Explain the move that was played after *ply* plies."""
     played, uci = course.step(ply), course.game.moves[ply].uci
-    side, line = played.side, (uci, *course.best_play(ply + 1))
-    finds = _tactic(course, ply, line, mate_for(side, after))
-    offered = _offered(played, line) if is_sacrifice else None
+    side, play = played.side, course.play(ply, (uci, *course.best_line(ply + 1)))
+    finds = _tactic(play, mate_for(side, after), course.owed(ply))
+    offered = _offered(played, play.line) if is_sacrifice else None
     if_taken = _if_taken(course, ply, offered) if offered is not None and not finds else None
-    if finds is None:
-        finds = combination(played.before, line, balances(played.before, line), course.earlier(ply))
     found = course.positions[ply]
     lines = (Line(before, found.line), *found.alternatives)
     other = next((each for each in lines if each.moves[:1] not in ((uci,), ())), None)
     offers: PlacedPiece | None = None if offered is None else placed(played.after, offered)
     return Explanation(
-        finds=finds or plain(play(played.before, line[:PLAIN_PLIES]), line),
+        finds=finds or combination(play) or plain(play, PLAIN_PLIES),
         side="white" if side == chess.WHITE else "black",
         number=played.before.fullmove_number,
         before=standing_of(side, before),
         after=standing_of(side, after),
         offers=offers,
         if_taken=if_taken,
-        runner_up=_runner_up(played.before, other, course.earlier(ply), after) if other else None,
+        runner_up=_runner_up(course.play(ply, other.moves), other.score, after) if other else None,
     )
 
 
-def _tactic(course: Course, ply: int, line: Sequence[str], mate: int | None) -> Tactic | None:
-    """*mate* counts the moves that follow the first of *line*."""
-    board, earlier = course.boards[ply], course.earlier(ply)
+def _tactic(play: Play, mate: int | None, owed: int = 0) -> Tactic | None:
+    """*mate* counts the moves that follow the first."""
     if mate:
-        return mating(board, line, mate + 1, earlier)
-    gain = gain_of(line, balances(board, line))
-    return winning(board, line, gain, earlier, owed=course.owed(ply)) if gain else None
+        return mating(play, mate + 1)
+    gain = gain_of(play.line, play.counts)
+    return winning(play, gain, owed=owed) if gain else None
 
 
 def _offered(played: Step, line: Sequence[str]) -> chess.Square | None:
@@ -78,30 +75,28 @@ def _if_taken(course: Course, ply: int, square: chess.Square) -> Tactic | None:
     moves, board = course.game.moves, course.boards[ply + 1]
     uci = moves[ply].uci
     if ply + 2 < len(course.positions) and move_of(moves[ply + 1].uci).to_square == square:
-        line = (uci, moves[ply + 1].uci, *course.best_play(ply + 2))
-        return _tactic(course, ply, line, mate_for(not board.turn, course.positions[ply + 2].score))
+        line = (uci, moves[ply + 1].uci, *course.best_line(ply + 2))
+        mate = mate_for(not board.turn, course.positions[ply + 2].score)
+        return _tactic(course.play(ply, line), mate, course.owed(ply))
     for capture in board.generate_legal_captures(to_mask=chess.BB_SQUARES[square]):
         taken = board.copy(stack=False)
         taken.push(capture)
         for answer in taken.legal_moves:
             if taken.gives_checkmate(answer):
-                return _tactic(course, ply, (uci, capture.uci(), answer.uci()), 1)
+                return _tactic(course.play(ply, (uci, capture.uci(), answer.uci())), 1)
     return None
 
 
-def _runner_up(
-    board: chess.Board, line: Line, earlier: chess.Board | None, best: Score
-) -> RunnerUp | None:
-    steps = play(board, line.moves[:1])
-    if not steps:
+def _runner_up(play: Play, score: Score, best: Score) -> RunnerUp | None:
+    if not play.steps(1):
         return None
-    step, reply, side = steps[0], line.moves[1:], board.turn
-    allows = None
-    if moves := mate_for(not side, line.score):
-        allows = mating(step.after, reply, moves, board)
+    (step,), side = play.steps(1), play.board.turn
+    reply, allows = Play(step.after, play.line[1:], play.board), None
+    if moves := mate_for(not side, score):
+        allows = mating(reply, moves)
     else:
-        credit, fall = credit_for(step, earlier), lead_of(side, best) - lead_of(side, line.score)
-        gain = gain_of(reply, balances(step.after, reply, -credit), -credit)
+        credit, fall = credit_for(step, play.earlier), lead_of(side, best) - lead_of(side, score)
+        gain = gain_of(reply.line, [each - credit for each in reply.counts], -credit)
         if gain and gain.plies <= REFUTATION_PLIES and fall <= MOST_PER_PAWN * gain.worth:
-            allows = winning(step.after, reply, gain, board, paid=step.captured if credit else None)
-    return RunnerUp(san=step.san, standing=standing_of(side, line.score), allows=allows)
+            allows = winning(reply, gain, paid=step.captured if credit else None)
+    return RunnerUp(san=step.san, standing=standing_of(side, score), allows=allows)

@@ -9,6 +9,7 @@ import chess
 
 from plymill.model.boards import after_legal_move, has_moves, is_in_check, move_of
 from plymill.model.record import PieceName, PlacedPiece
+from plymill.scoring.explanation.gains import balances
 from plymill.scoring.material import WORTH
 
 #: As a target, the king outranks every piece.
@@ -61,18 +62,33 @@ def step_between(before: chess.Board, after: chess.Board, uci: str, san: str) ->
     return Step(before, after, san, origin, target, piece, captured, move.promotion)
 
 
-def play(board: chess.Board, line: Sequence[str]) -> list[Step]:
-    """Return the steps of *line*, as far as it is legal."""
-    steps = []
-    for uci in line:
-        move = move_of(uci)
-        if (after := after_legal_move(board, move)) is None:
-            break
-        steps.append(_step(board, after, move))
-        board = after
-    if steps and steps[-1].is_check and not has_moves(board, 1):
-        steps[-1].san = steps[-1].san[:-1] + "#"
-    return steps
+class Play:
+    """A line from a position. Its moves are played on boards once, and only when asked for."""
+
+    __slots__ = ("_steps", "board", "counts", "earlier", "line")
+
+    def __init__(
+        self, board: chess.Board, line: Sequence[str], earlier: chess.Board | None = None
+    ) -> None:
+        self.board, self.line = board, tuple(line)
+        #: The position before the opponent's last move, which tells a recapture from a gain.
+        self.earlier = earlier
+        self.counts = balances(board, line)
+        self._steps: list[Step] = []
+
+    def steps(self, plies: int) -> list[Step]:
+        """Return so many steps, or as many as are legal."""
+        steps = self._steps
+        if len(steps) < plies:
+            board = steps[-1].after if steps else self.board
+            for move in map(move_of, self.line[len(steps) : plies]):
+                if (after := after_legal_move(board, move)) is None:
+                    break
+                steps.append(_step(board, after, move))
+                board = after
+            if steps and steps[-1].is_check and not has_moves(board, 1):
+                steps[-1].san = steps[-1].san[:-1] + "#"
+        return steps[:plies]
 
 
 def _step(board: chess.Board, after: chess.Board, move: chess.Move) -> Step:

@@ -7,7 +7,7 @@ import chess
 from plymill.model.record import PieceName, PlacedPiece, Point, Tactic
 from plymill.scoring.explanation.gains import Gain, forcing_plies
 from plymill.scoring.explanation.motifs import MATES, MOTIFS, Sighting, just_taken, named, sightings
-from plymill.scoring.explanation.steps import NAMES, Step, placed, play
+from plymill.scoring.explanation.steps import NAMES, Play, Step, placed
 
 # A motif that comes later in a line than this is not what the move overlooked.
 LATEST_POINT = 4
@@ -16,12 +16,13 @@ MOST_QUIET_MOVES = (1, 2)
 
 
 def plain(
-    steps: Sequence[Step],
-    line: Sequence[str],
+    play: Play,
+    plies: int,
     mate: int | None = None,
     attacks: tuple[PlacedPiece, ...] = (),
 ) -> Tactic:
     """Return a line in which nothing is seen to be won."""
+    steps, line = play.steps(plies), play.line
     return Tactic(
         motifs=MATES[mate - 1 : mate] if mate else (),
         line=tuple(line[: len(steps)]),
@@ -32,22 +33,20 @@ def plain(
     )
 
 
-def mating(
-    board: chess.Board, line: Sequence[str], moves: int, earlier: chess.Board | None
-) -> Tactic:
+def mating(play: Play, moves: int) -> Tactic:
     """Return the mate that a search has proved: played out, or else by its first move alone."""
     plies = 2 * moves - 1
-    is_shown = moves <= len(MATES) and len(line) >= plies
-    steps = play(board, line[: plies if is_shown else 1])
+    is_shown = moves <= len(MATES) and len(play.line) >= plies
+    steps = play.steps(plies if is_shown else 1)
     if len(steps) < plies or not steps[-1].is_mate:
-        return plain(steps[:1], line, moves)
-    seen = sightings(steps, earlier)
+        return plain(play, 1, moves)
+    seen = sightings(steps, play.earlier)
     # The pattern, where it has a name, says more than the number of moves.
     mates = [each for each in seen if each.motif in MOTIFS[: MOTIFS.index("hangingPiece")]]
     point = _point(steps, mates[-1])
     return Tactic(
         motifs=named(seen),
-        line=tuple(line[:plies]),
+        line=play.line[:plies],
         san=tuple(step.san for step in steps),
         squares=_squares(point),
         mate=moves,
@@ -56,35 +55,29 @@ def mating(
 
 
 def winning(
-    board: chess.Board,
-    line: Sequence[str],
-    gain: Gain,
-    earlier: chess.Board | None,
-    *,
-    paid: chess.PieceType | None = None,
-    owed: int = 0,
+    play: Play, gain: Gain, *, paid: chess.PieceType | None = None, owed: int = 0
 ) -> Tactic | None:
     """Return the line up to *gain*, if it is legal.
 
     Its side has just lost the piece *paid*, which counts against the gain, or else *owed* pawns'
     worth, which the gain may do no more than restore.
     """
-    steps = play(board, line[: gain.plies])
+    steps = play.steps(gain.plies)
     if len(steps) < gain.plies or not _is_forcing(steps, gain):
         return None
-    seen = sightings(steps[: gain.last + 1], earlier)
+    seen = sightings(steps[: gain.last + 1], play.earlier)
     point = _main_point(steps, seen)
     captures = (chess.SQUARE_NAMES[step.target] for step in steps[::2] if step.captured)
     return Tactic(
         motifs=named(seen),
-        line=tuple(line[: gain.plies]),
+        line=play.line[: gain.plies],
         san=tuple(step.san for step in steps),
         squares=_squares(point) if point else tuple(dict.fromkeys(captures)),
         wins=_taken(steps, 0),
         gives=((NAMES[paid],) if paid else ()) + _taken(steps, 1),
         gain=gain.worth,
         point=point,
-        takes=placed(board, _victim_square(steps[0])) if steps[0].captured else None,
+        takes=placed(play.board, _victim_square(steps[0])) if steps[0].captured else None,
         takes_back=gain.worth <= owed,
     )
 
@@ -102,24 +95,18 @@ def _is_forcing(steps: Sequence[Step], gain: Gain) -> bool:
     return quiet <= MOST_QUIET_MOVES[gain.worth > 1]
 
 
-def combination(
-    board: chess.Board,
-    line: Sequence[str],
-    counts: Sequence[int],
-    earlier: chess.Board | None,
-    latest: int = 0,
-) -> Tactic | None:
+def combination(play: Play, latest: int = 0) -> Tactic | None:
     """Return a line that wins nothing, if it carries out a motif made by the step *latest*."""
-    plies = forcing_plies(line, counts, latest + 3)
+    plies = forcing_plies(play.line, play.counts, latest + 3)
     if not plies:
         return None
-    steps = play(board, line[:plies])
-    seen = [each for each in sightings(steps, earlier) if each.motif != "hangingPiece"]
+    steps = play.steps(plies)
+    seen = [each for each in sightings(steps, play.earlier) if each.motif != "hangingPiece"]
     point = _main_point(steps, seen)
     if point is None:
         return None
     found = {"motifs": named(seen), "squares": _squares(point), "point": point}
-    return plain(steps, line).model_copy(update=found)
+    return plain(play, plies).model_copy(update=found)
 
 
 def _main_point(steps: Sequence[Step], seen: Sequence[Sighting]) -> Point | None:

@@ -5,7 +5,6 @@ A feature counts only if the move and its reply bring it about, and the better m
 
 from collections.abc import Callable, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 import chess
 
@@ -15,7 +14,7 @@ from plymill.model.record import Concession, ConcessionKind, Standing
 from plymill.scoring.chances import lead_of
 from plymill.scoring.endings import LEVEL, claimable_draws
 from plymill.scoring.explanation.context import Course
-from plymill.scoring.explanation.steps import RANK, Step, placed, play
+from plymill.scoring.explanation.steps import RANK, Play, Step, placed
 
 # Checks in a row that make a perpetual, if two are from one square.
 PERPETUAL_CHECKS = 3
@@ -30,16 +29,7 @@ ATTACK_PLIES, ATTACK_DISTANCE = 5, 2
 Feature = Callable[[chess.Board, chess.Board, chess.Color], chess.Square | None]
 
 
-class Option(NamedTuple):
-    """A move, and the best play after it."""
-
-    move: Step
-    reply: Sequence[str]
-
-
-def draw_of(
-    course: Course, ply: int, reply: Sequence[str], before: Score, after: Score
-) -> tuple[Concession | None, int]:
+def draw_of(course: Course, ply: int, before: Score, after: Score) -> tuple[Concession | None, int]:
     """Return the draw that the move after *ply* plies lets in, and the plies that show it."""
     board = course.boards[ply + 1]
     if after != LEVEL or lead_of(not board.turn, before) <= 0:
@@ -50,54 +40,52 @@ def draw_of(
     since = course.boards[max(0, ply + 1 - board.halfmove_clock) : ply + 2]
     if claim := claimable_draws(since).get(len(since) - 1):
         return Concession(kind="repetition" if claim == "repetition" else "fifty_moves"), 1
-    own = [uci[2:4] for uci in reply[::2]]
+    reply = course.best_play(ply + 1)
+    own = [uci[2:4] for uci in reply.line[::2]]
     if len(own) >= PERPETUAL_CHECKS and len(set(own)) < len(own):
-        steps = play(board, reply)
-        if len(steps) == len(reply) and all(step.is_check for step in steps[::2]):
+        steps = reply.steps(len(reply.line))[::2]
+        if len(steps) == len(own) and all(step.is_check for step in steps):
             return Concession(kind="perpetual_check"), 2 * PERPETUAL_CHECKS - 1
     return None, 1
 
 
-def change_of(
-    played: Option, better: Option, answer: Step, left: Standing, fall: int
-) -> tuple[Concession | None, list[Step]]:
-    """Return the weightiest feature that a move spoils, and the exchange that shows it.
+def feature_of(
+    move: Step, reply: Play, better: Play, left: Standing, fall: int
+) -> tuple[Concession | None, int]:
+    """Return the weightiest feature that *move* spoils, and the plies of its reply that show it.
 
-    *answer* is the first move of its reply, *left* is how its player then stands, and *fall* is
-    the centipawns that it cost.
+    *left* is how its player then stands, and *fall* is the centipawns that it cost.
     """
-    move = played.move
+    if not reply.steps(1) or not better.steps(1):
+        return None, 1
     start, side = move.before, move.side
-    exchange = _exchange(played)
+    plies = _exchange(reply, 0, is_open=bool(move.captured))
     # The point of an uneven exchange is its material, whatever else it changes.
-    if (
-        exchange
-        and sum(step.gain for step in exchange[::2]) - sum(step.gain for step in exchange[1::2])
-        > move.gain
-    ):
-        return None, []
-    end = exchange[-1].after if exchange else move.after
+    if plies and reply.counts[plies - 1] > move.gain:
+        return None, 1
+    end = reply.steps(plies)[-1].after if plies else move.after
     # Every feature takes a capture, a pawn's move or the loss of castling.
-    is_lasting = exchange or not end.halfmove_clock or start.castling_rights != end.castling_rights
+    is_lasting = not end.halfmove_clock or start.castling_rights != end.castling_rights
     for kind, feature in _FEATURES if is_lasting else ():
         square = feature(start, end, side)
-        if square is None or not _matters(kind, move, played.reply, left, fall):
+        if square is None or not _matters(kind, move, reply.line, left, fall):
             continue
-        if feature(start, [better.move, *_exchange(better)][-1].after, side) is None:
+        instead = better.steps(1 + _exchange(better, 1, is_open=better.counts[0] > 0))
+        if feature(start, instead[-1].after, side) is None:
             piece = placed(end, square) if end.occupied >> square & 1 else None
-            return Concession(kind=kind, piece=piece), exchange
-    if fall <= SMALL_FALL and _is_chased(move, answer, played.reply):
-        return Concession(kind="tempo", piece=placed(move.after, move.target)), []
-    return None, []
+            return Concession(kind=kind, piece=piece), max(1, plies)
+    if fall <= SMALL_FALL and _is_chased(move, reply.steps(1)[0], reply.line):
+        return Concession(kind="tempo", piece=placed(move.after, move.target)), 1
+    return None, 1
 
 
-def _exchange(option: Option) -> list[Step]:
-    """Return the captures on one square that the reply starts with, unless they are one-sided."""
-    board, reply = option.move.after, option.reply
-    if not reply or not board.occupied_co[option.move.side] >> move_of(reply[0]).to_square & 1:
-        return []
-    captures = list(takewhile(lambda uci: uci[2:4] == reply[0][2:4], reply))
-    return play(board, captures) if option.move.captured or len(captures) > 1 else []
+def _exchange(play: Play, first: int, *, is_open: bool) -> int:
+    """Count the captures on one square from the ply *first* on, unless they are one-sided."""
+    line, counts = play.line[first:], (0, *play.counts)
+    if not line or counts[first] == counts[first + 1]:
+        return 0
+    captures = len(list(takewhile(lambda uci: uci[2:4] == line[0][2:4], line)))
+    return captures if is_open or captures > 1 else 0
 
 
 def _matters(
