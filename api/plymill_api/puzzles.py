@@ -42,7 +42,7 @@ def puzzles_of(
         stalled = stalled or search.stalled
         for candidate, result in zip(candidates, search.results, strict=True):
             if isinstance(result, Notice):
-                where = f"{game_title(record.index, record.tags)}, ply {candidate.ply}"
+                where = f"{game_title(record.index, record.tags)}, ply {candidate.error.ply}"
                 warnings.append(Notice(result.code, f"{where}: {result.message}"))
             elif result:
                 solved.append((candidate, result))

@@ -16,6 +16,7 @@ def punishing(fen, error, solution, *, chess960=False, **tags):
     first, *moves = (move.uci for move in game.moves)
     board = final_board(game_of(error, fen, chess960=chess960))
     setup = Setup(fen=game.start().fen(), move=first)
-    candidate = Candidate(Record.unscored(game, 0, "done"), "punish", 1, board, setup)
+    record = Record.unscored(game, 0, "done")
+    candidate = Candidate(record, "punish", record.moves[0], board, setup)
     score = Centipawns(500 if board.turn == chess.WHITE else -500)
     return candidate.puzzle(Solution(tuple(moves), "mate" if "#" in solution else "win", score))

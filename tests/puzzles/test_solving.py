@@ -77,7 +77,9 @@ def test_a_mate_in_one_needs_no_search_though_there_are_two():
     ids=["white", "black", "each position once"],
 )
 def test_candidates_stand_before_and_after_a_sides_own_errors(sides, expected):
-    assert [(each.kind, each.ply) for each in candidates_of(REPORT.record, sides)] == expected
+    found = candidates_of(REPORT.record, sides)
+
+    assert [(each.kind, each.error.ply) for each in found] == expected
 
 
 def test_a_puzzle_stands_once_and_never_asks_for_the_move_that_was_played():

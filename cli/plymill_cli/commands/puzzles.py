@@ -56,19 +56,21 @@ def puzzles(
     else:
         name, games = games_of_player(files, wanted)
 
-    def sides(record: "Record") -> list[chess.Color]:
-        return [each for each in chess.COLORS if not name or each == color_of(name, record.tags)]
-
     outcome, meter = Outcome(names_faults=True), Meter("candidates")
+
+    def with_sides(record: "Record") -> "tuple[Record, list[chess.Color]]":
+        outcome.add(record)
+        own = (color for color in chess.COLORS if not name or color == color_of(name, record.tags))
+        return record, list(own)
+
     with open_backend(context) as backend:
-        records = sorted(_records(games, backend, Order(preset=preset)), key=lambda r: r.index)
-        for record in records:
-            outcome.add(record)
+        records = _records(games, backend, Order(preset=preset))
+        confirmed = find_puzzles(backend, map(with_sides, records), meter)
         with meter.shown():
-            found = list(find_puzzles(backend, ((each, sides(each)) for each in records), meter))
+            found = sorted(confirmed, key=lambda puzzle: puzzle.index)
     if outcome.faults < outcome.games:
         write_text(render_puzzles(found, chosen), output)
-        say(f"{counted(len(found), 'puzzle')} from {counted(len(records), 'game')}.")
+        say(f"{counted(len(found), 'puzzle')} from {counted(len(games), 'game')}.")
     if chosen == Format.CSV and (unfit := sum(not fits_csv(each) for each in found)):
         say(f"Left out {unfit}: Lichess's columns cannot hold a first move or Chess960's castling.")
     # Puzzles do not repeat their games' warnings.

@@ -13,7 +13,7 @@ from plymill.puzzles.candidates import candidates_of, puzzles_from
 def find_puzzles(
     backend: Backend, games: Iterable[tuple[Record, Collection[chess.Color]]], observer: Observer
 ) -> Iterator[Puzzle]:
-    """Yield the puzzles in the errors of each record's given sides, in the order of the games."""
+    """Take all the records now, and then yield the puzzles in the errors of their given sides."""
     # All are found first: the records may be coming from the very engines that solve them.
     candidates = [each for record, sides in games for each in candidates_of(record, sides)]
     solutions = backend.solve([each.position() for each in candidates], observer)

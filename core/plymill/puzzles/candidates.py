@@ -10,7 +10,7 @@ from plymill.model.evaluation import Mate, Score
 from plymill.model.game import Game
 from plymill.model.notation import ERRORS, line_in_san
 from plymill.model.puzzle import Puzzle, PuzzleKind, Setup
-from plymill.model.record import Record, to_eval, to_score
+from plymill.model.record import MoveRecord, Record, to_eval, to_score
 from plymill.model.replay import boards_of, game_of_record
 from plymill.puzzles.solving import HOLDING, SCREEN_MARGIN, WINNING, Solution
 from plymill.scoring.chances import chance_of
@@ -23,10 +23,10 @@ ID_CHARACTERS = 10
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    #: Without its moves, so that many games' candidates take little memory.
     record: Record
     kind: PuzzleKind
-    #: The error's.
-    ply: int
+    error: MoveRecord
     #: The solver is to move.
     board: chess.Board
     setup: Setup | None
@@ -55,15 +55,15 @@ class Candidate:
             motifs=motifs_of(board, solution.moves, earlier),
             setup=self.setup,
             player="white" if player == chess.WHITE else "black",
-            played=record.moves[self.ply - 1].uci,
-            ply=self.ply,
+            played=self.error.uci,
+            ply=self.error.ply,
             game=record.id,
             index=record.index,
             tags=record.tags,
         )
 
     def _is_answered_by(self, solution: Solution) -> bool:
-        error, first = self.record.moves[self.ply - 1], solution.moves[0]
+        error, first = self.error, solution.moves[0]
         if self.kind == "missed":
             return first != error.uci
         # Nobody needs a puzzle to take back, or to take the piece that gives check.
@@ -77,6 +77,7 @@ def candidates_of(record: Record, sides: Collection[chess.Color] = chess.COLORS)
     if record.basis is None:
         return []
     boards = boards_of(game_of_record(record))
+    bare = record.model_copy(update={"moves": ()})
     evals = [record.basis.start_eval, *(move.eval for move in record.moves)]
     # By position: an error that went unpunished is one puzzle, that of the side which missed it.
     found: dict[int, Candidate] = {}
@@ -87,7 +88,7 @@ def candidates_of(record: Record, sides: Collection[chess.Color] = chess.COLORS)
             at = move.ply - (kind == "missed")
             setup = Setup(fen=boards[at - 1].fen(), move=record.moves[at - 1].uci) if at else None
             if not boards[at].is_game_over():
-                found[at] = Candidate(record, kind, move.ply, boards[at], setup)
+                found[at] = Candidate(bare, kind, move, boards[at], setup)
     return [found[at] for at in sorted(found)]
 
 

@@ -46,7 +46,7 @@ class Trial {
     const mates = (value) => value.startsWith(this.sign > 0 ? "M" : "-M");
     if (san.endsWith("#")) return [`${san} is checkmate.`, "right"];
     if (uci === this.best) return [`${san} is the best move.`, "right"];
-    if (uci === this.played) return [`${san} is the game’s move. With the best, it is ${this.text}.`, ""];
+    if (uci === this.played) return [`${san} is the game’s move. The best move gives ${this.text}.`, ""];
     if (loss < Trial.NOTICEABLE && mates(this.text) && !mates(text)) return [`${san} still wins, but there is a mate.`, ""];
     if (loss < Trial.NOTICEABLE) return [`${san} is about as good as the best move (${this.text}).`, "right"];
     const game = this.answers[this.played];
