@@ -9,14 +9,19 @@ from plymill.events.assumptions import assumptions
 from plymill.events.entries import Entry, checksum
 from plymill.events.faults.collect import all_faults
 from plymill.events.inputs import Inputs
+from plymill.events.norms import norms_of
 from plymill.events.overrides import in_force
-from plymill.events.pairings import Pairing
+from plymill.events.pairings import Pairing, copies
 from plymill.events.particulars import particulars_of
 from plymill.events.play import Play
+from plymill.events.prizes import award
 from plymill.events.report import EventGame, EventReport, EventSection, Figure, Player, Team
 from plymill.events.sources.sections import site_of
+from plymill.events.systems.team_events import with_boards
 from plymill.events.tournament import Ranked, Tournament
 from plymill.model.record import Status
+
+_FIGURES: tuple[Figure, ...] = get_args(Figure)
 
 
 def build_report(
@@ -26,7 +31,15 @@ def build_report(
 ) -> EventReport:
     """Return the report. *plays* are those searched so far, by index, or None with no engine."""
     event = Tournament(inputs)
-    players, teams = event.players, event.teams
+    parts, rules = event.sections, inputs.rules
+    norms = [
+        norm
+        for each in parts
+        for norm in norms_of(each.section, each.standings.ranking, each.players, rules.norm_event)
+    ]
+    prizes = [prize for each in parts for prize in award(each.section, each.players, rules.prizes)]
+    players = [player for each in parts for player in with_boards(each.section, each.players)]
+    teams = event.teams
     if in_force(inputs.overrides):
         as_filed = Tournament(replace(inputs, overrides=()))
         players = list(_marked_players(players, as_filed.players))
@@ -34,13 +47,19 @@ def build_report(
     pairings = event.corrected.pairings
     if plays:
         plays = {index: found.under(pairings[index].result) for index, found in plays.items()}
-    copied = {pairing for group in event.copies for pairing in group}
+    groups = copies(pairings)
+    copied = {pairing for group in groups for pairing in group}
     games = tuple(
-        _game(each, each in copied or each.is_reversed, plays, game_ids or {}) for each in pairings
+        _game(
+            each,
+            each in copied or (each.is_reversed and each.kind == "played"),
+            plays,
+            game_ids or {},
+        )
+        for each in pairings
     )
     if plays:
         players = [each.model_copy(update=play.figures_of(each, games, plays)) for each in players]
-    parts = event.sections
     largest = max(parts, key=lambda each: len(each.players))
     days = [
         day for each in parts for day in (each.section.first_date, each.section.last_date) if day
@@ -57,12 +76,12 @@ def build_report(
         ),
         checksum=checksum(inputs.entries, *map(repr, inputs.trfs)),
         search=None if plays is None else play.search_of(games, plays),
-        faults=all_faults(event, plays or {}),
+        faults=all_faults(event, groups, plays or {}),
         assumptions=tuple(assumptions(parts, inputs)),
         players=tuple(players),
         teams=tuple(teams),
-        norms=tuple(norm for each in parts for norm in each.norms),
-        prizes=tuple(prize for each in parts for prize in each.prizes),
+        norms=tuple(norms),
+        prizes=tuple(prizes),
         games=games,
         best_games=play.best_games(games),
         brilliant_moves=play.brilliant_moves(games, plays or {}),
@@ -131,7 +150,7 @@ def _marked_players(players: list[Player], as_filed: list[Player]) -> Iterator[P
         changes = {outing.game: outing.rating_change for outing in old.rounds}
         figures = tuple(
             figure
-            for figure in get_args(Figure)
+            for figure in _FIGURES
             if figure in player.overridden or getattr(player, figure) != getattr(old, figure)
         )
         rounds = tuple(
@@ -140,7 +159,12 @@ def _marked_players(players: list[Player], as_filed: list[Player]) -> Iterator[P
             else outing
             for outing in player.rounds
         )
-        yield player.model_copy(update={"overridden": figures, "rounds": rounds})
+        is_same = not figures and rounds == player.rounds
+        yield (
+            player
+            if is_same
+            else player.model_copy(update={"overridden": figures, "rounds": rounds})
+        )
 
 
 def _marked_teams(teams: list[Team], as_filed: list[Team]) -> Iterator[Team]:

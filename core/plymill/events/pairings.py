@@ -55,15 +55,16 @@ class Person:
 
     def usual(self, tag: str) -> str | None:
         """Return the commonest value of a tag, and of equally common ones the first."""
-        return next((value for value, _ in self.tags[tag].most_common(1)), None)
+        values = self.tags.get(tag)
+        return max(values, key=values.__getitem__) if values else None
 
     def rating_on(self, day: str | None, time_control: TimeControl) -> int | None:
         by_month = self.ratings.get(time_control)
         if not by_month:
             return None
-        if len(by_month) > 1 and day:
-            return by_month[max((each for each in by_month if each <= day), default=min(by_month))]
-        return by_month[min(by_month)]
+        if len(by_month) == 1 or not day:
+            return by_month.get("") or by_month[min(by_month)]
+        return by_month[max((each for each in by_month if each <= day), default=min(by_month))]
 
 
 @dataclass(eq=False, slots=True)
@@ -135,14 +136,20 @@ class Pairing:
     def result(self) -> str:
         if self.kind in OPEN or self.kind == "void":
             return self.entry.tags.get("Result", "*") if self.entry else "*"
-        return "-".join(_SPELT[points] for points in self.points)
+        return f"{_SPELT[self.points[0]]}-{_SPELT[self.points[1]]}"
 
     @property
     def players(self) -> list[Person]:
-        return [person for person in (self.white, self.black) if person]
+        white, black = self.white, self.black
+        return [white, black] if white and black else list(filter(None, (white, black)))
 
     def opponent_of(self, person: Person) -> Person | None:
         return self.white if self.black is person else self.black
+
+    def tag_of(self, person: Person, name: str = "") -> str:
+        """Return what the game's tag, such as WhiteElo or BlackElo, says of *person*."""
+        side = "White" if (self.white is person) != self.is_reversed else "Black"
+        return self.entry.tags.get(side + name, "") if self.entry else ""
 
     def points_of(self, person: Person) -> float:
         return self.points[self.black is person]

@@ -38,13 +38,9 @@ class _Game(NamedTuple):
     rating: int | None
     opponent: int
     points: float
-    #: The day whose ratings and rules apply.
-    day: str | None
+    #: The one whose ratings and rules apply, as in 2026.10. Empty without a date.
+    month: str
     edition: Edition
-
-    @property
-    def month(self) -> str:
-        return (self.day or "").rpartition(".")[0]
 
 
 class _Change(NamedTuple):
@@ -78,15 +74,17 @@ def card_of(person: Person, section: Section) -> Card:
 
 
 def _games(person: Person, section: Section, time_control: TimeControl) -> Iterator[_Game]:
-    edition = edition_on(section.first_date)
+    day, is_long = section.first_date, section.is_long
+    rating, edition = person.rating_on(day, time_control), edition_on(day)
     for pairing in section.entered_of[person]:
         opponent = pairing.opponent_of(person)
         if opponent and pairing.kind == "played" and pairing.time_control == time_control:
-            day = section.rating_day(pairing)
+            if is_long:
+                day = section.rating_day(pairing)
+                rating, edition = person.rating_on(day, time_control), edition_on(day)
             if theirs := opponent.rating_on(day, time_control):
-                rating, points = person.rating_on(day, time_control), pairing.points_of(person)
-                rules = edition_on(day) if section.is_long else edition
-                yield _Game(pairing, rating, theirs, points, day, rules)
+                month, points = day[:7] if day else "", pairing.points_of(person)
+                yield _Game(pairing, rating, theirs, points, month, edition)
 
 
 def _is_rated(game: _Game, section: Section, time_control: TimeControl) -> bool:
@@ -133,7 +131,7 @@ def _k(person: Person, game: _Game, highest: int, time_control: TimeControl) -> 
     if time_control != TimeControl.STANDARD and game.edition.fast_k:
         return game.edition.fast_k
     born = person.birth_year
-    is_junior = bool(born and game.day and game.edition.is_junior(int(game.day[:4]) - born))
+    is_junior = bool(born and game.month and game.edition.is_junior(int(game.month[:4]) - born))
     return fide.k_factor(highest, junior=is_junior)
 
 

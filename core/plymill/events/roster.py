@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -19,6 +19,8 @@ TRF_NAME_CHARACTERS = 33
 
 #: A name and a FIDE id.
 _Seat = tuple[str | None, int | None]
+_DETAILS = ("", "Elo", "Title", "Team", "Fed", "Country")
+_TAGS = {side: [side + each for each in _DETAILS] for side in SIDES}
 
 # What pairing programs put in an empty seat.
 _NOBODY = re.compile(r"\W*(?:bye|spielfrei|freilos|exempt|descansa|not paired)\W*", re.IGNORECASE)
@@ -33,18 +35,23 @@ class Roster:
         self._merged_into: dict[Person, Person] = {}
         self._named: defaultdict[str, dict[Person, None]] = defaultdict(dict)
         self._seated: dict[_Seat, Person | None] = {}
-        seats = [(entry, side, _seat(entry, side)) for entry in inputs.entries for side in SIDES]
+        # Most of a player's games say the same of them.
+        told = Counter(
+            (_seat(entry, side), *map(entry.tags.get, _TAGS[side]))
+            for entry in inputs.entries
+            for side in SIDES
+        )
         self._ids_of_name: defaultdict[str, set[int]] = defaultdict(set)
-        for *_, (name, fide_id) in seats:
+        for (name, fide_id), *_ in told:
             if name and fide_id:
                 self._ids_of_name[name].add(fide_id)
         self._filed_as: defaultdict[str, set[Person]] = defaultdict(set)
         self._filed = [self._enter(trf) for trf in inputs.trfs]
-        for entry, side, seat in seats:
+        for (seat, *values), times in told.items():
             if person := self._in_seat(seat):
-                for tag in ("", "Elo", "Title", "Team", "Fed", "Country"):
-                    if value := entry.tags.get(side + tag):
-                        person.tags[tag or "Name"][value] += 1
+                for tag, value in zip(_DETAILS, values, strict=True):
+                    if value:
+                        person.tags[tag or "Name"][value] += times
         for person in self:
             person.name = person.name or person.usual("Name") or f"FIDE id {person.fide_id}"
             person.title, person.team = person.usual("Title"), person.usual("Team")
@@ -81,7 +88,7 @@ class Roster:
         if seat not in self._seated:
             self._seated[seat] = self._identify(*seat)
         person = self._seated[seat]
-        return person and self._current(person)
+        return self._current(person) if person and self._merged_into else person
 
     def _identify(self, name: str | None, fide_id: int | None) -> Person | None:
         if name and not fide_id and len(self._ids_of_name[name]) == 1:
@@ -100,8 +107,10 @@ class Roster:
     def find(self, name: str | None, fide_id: int | None = None) -> list[Person]:
         """Return all whom an override may mean. An exact name counts before one in another case."""
         if fide_id:
-            known = self._people.get(str(fide_id))
-            return [self._current(known)] if known else []
+            if known := self._people.get(str(fide_id)):
+                return [self._current(known)]
+            # The id may have come from another file than the player did, such as FIDE's list.
+            return [each for each in self.find(name) if each.fide_id in (None, fide_id)]
         alike = list(dict.fromkeys(map(self._current, self._named.get(_plain(name or ""), ()))))
         exact = [person for person in alike if name == person.name or name in person.tags["Name"]]
         # Among namesakes, a row with no id is about the one who has none.
@@ -151,9 +160,14 @@ def _is_nobody(name: str, has_moves: bool) -> bool:
 
 
 def _seat(entry: Entry, side: str) -> _Seat:
-    if is_bye_seat(entry, side):
+    return _read_seat(entry.tags.get(side), entry.tags.get(side + "FideId", ""), entry.plies > 0)
+
+
+@lru_cache(maxsize=4096)
+def _read_seat(name: str | None, fide_id: str, has_moves: bool) -> _Seat:
+    if _is_nobody(name or "", has_moves):
         return None, None
-    return entry.tags.get(side), _number(entry.tags.get(f"{side}FideId", ""))
+    return name, int(fide_id) or None if _NUMBER.fullmatch(fide_id) else None
 
 
 def _likenesses(name: str) -> list[str]:
@@ -170,11 +184,6 @@ def _may_be(filed: Person, name: str, fide_id: int | None) -> bool:
         (_plain(name).replace(".", ""), _plain(filed.name).replace(".", "")), key=len
     )
     return long.startswith(short) and not (fide_id and filed.fide_id)
-
-
-@lru_cache(maxsize=4096)
-def _number(text: str) -> int | None:
-    return int(text) or None if _NUMBER.fullmatch(text) else None
 
 
 def _plain(name: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import log
 from typing import NamedTuple
 
@@ -114,6 +115,7 @@ def _of_rate(rate: Rate, text: str, *, is_known: bool = True) -> _Evidence:
     return _Evidence(time_control_for(rate.minutes), minutes, text)
 
 
+@lru_cache(maxsize=256)
 def _named(text: str) -> TimeControl | None:
     named = [each for each, words in _NAMES.items() if re.search(rf"(?i)\b(?:{words})\b", text)]
     return named[0] if len(named) == 1 else None

@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 from plymill.events.choices import System
 from plymill.events.corrections import correct
 from plymill.events.inputs import Inputs
-from plymill.events.norms import norms_of
-from plymill.events.pairings import OPEN, Pairing, Person, copies
-from plymill.events.prizes import award
+from plymill.events.pairings import OPEN, Pairing, Person
 from plymill.events.rating_changes import card_of
-from plymill.events.report import Norm, Player, Prize, Team
+from plymill.events.report import Player, Team
 from plymill.events.section import Section
 from plymill.events.sources.players import describe_players, number_players
 from plymill.events.sources.rating_list import apply_lists
@@ -21,7 +19,7 @@ from plymill.events.systems.knock_out import Bracket
 from plymill.events.systems.meetings import meetings_of
 from plymill.events.systems.play_off import play_off_scores, set_play_off_apart
 from plymill.events.systems.round_robin import Schedule
-from plymill.events.systems.team_events import boards_of, mend_team_names, with_board_ranks
+from plymill.events.systems.team_events import mend_team_names
 from plymill.events.teams import matches_of, team_byes
 from plymill.events.tiebreaks.order import Place
 from plymill.events.time_control import set_time_controls
@@ -34,8 +32,6 @@ class Ranked:
     section: Section
     standings: Standings
     players: list[Player]
-    norms: list[Norm]
-    prizes: list[Prize]
 
 
 class Tournament:
@@ -46,7 +42,6 @@ class Tournament:
         parts = split_sections(pairings, inputs.trfs, self.corrected.roster)
         self.name = inputs.rules.name or event_name(list(parts))
         self.sections = [self._ranked(self._understood(*each)) for each in parts.items()]
-        self.copies = copies(pairings)
 
     @property
     def players(self) -> list[Player]:
@@ -102,7 +97,6 @@ class Tournament:
         if section.play_off:
             places = dict(_by_play_off(places, section.play_off))
         places |= dict.fromkeys(section.unranked, Place(len(places) + 1, 0, {}))
-        boards = boards_of(section) if section.matches else {}
         players = [
             Player(
                 id=person.id,
@@ -118,7 +112,6 @@ class Tournament:
                 birth_year=person.birth_year,
                 rank=place.rank,
                 is_ranked=person not in section.unranked,
-                board=boards.get(person),
                 games=sum(each.kind == "played" for each in section.entered_of[person]),
                 points=place.points,
                 tiebreaks=place.tiebreaks,
@@ -127,10 +120,7 @@ class Tournament:
             )
             for person, place in places.items()
         ]
-        if boards:
-            players = with_board_ranks(players, len(section.rounds))
-        norms = list(norms_of(section, standings.ranking, players, rules.norm_event))
-        return Ranked(section, standings, players, norms, award(section, players, rules.prizes))
+        return Ranked(section, standings, players)
 
 
 def _mark_games_to_come(section: Section) -> None:

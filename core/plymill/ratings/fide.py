@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from enum import StrEnum
+from functools import lru_cache
 
 MAX_GAP = 400
 #: In standard chess, a player rated this or more is held to the whole gap.
@@ -60,6 +61,7 @@ def round_half_away(value: Decimal) -> int:
     return int(value.to_integral_value(ROUND_HALF_UP))
 
 
+@lru_cache(maxsize=2048)
 def score_for_gap(gap: int) -> Decimal:
     """Return the score expected of a player who is rated *gap* above the opponent (PD).
 

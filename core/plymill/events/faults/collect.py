@@ -8,6 +8,7 @@ from plymill.events.choices import System
 from plymill.events.faults import rounds
 from plymill.events.faults.games import copy_faults, date_faults, game_faults, lost_moves
 from plymill.events.faults.players import player_faults
+from plymill.events.pairings import Pairing
 from plymill.events.play import Play
 from plymill.events.rating_changes import too_fast_games
 from plymill.events.report import Fault, Severity
@@ -19,11 +20,15 @@ from plymill.events.time_control import other_time_controls
 from plymill.events.tournament import Tournament
 
 
-def all_faults(event: Tournament, plays: Mapping[int, Play]) -> tuple[Fault, ...]:
-    return tuple(sorted(dict.fromkeys(_found(event, plays)), key=_place))
+def all_faults(
+    event: Tournament, copied: Sequence[list[Pairing]], plays: Mapping[int, Play]
+) -> tuple[Fault, ...]:
+    return tuple(sorted(dict.fromkeys(_found(event, copied, plays)), key=_place))
 
 
-def _found(event: Tournament, plays: Mapping[int, Play]) -> Iterator[Fault]:
+def _found(
+    event: Tournament, copied: Sequence[list[Pairing]], plays: Mapping[int, Play]
+) -> Iterator[Fault]:
     sections = [each.section for each in event.sections]
     yield from event.corrected.faults
     # In a knock-out a bye is no oddity, and is worth no points.
@@ -32,7 +37,7 @@ def _found(event: Tournament, plays: Mapping[int, Play]) -> Iterator[Fault]:
     for pairing in event.corrected.pairings:
         if pairing not in seeded:
             yield from game_faults(pairing, plays.get(pairing.index))
-    for group in event.copies:
+    for group in copied:
         yield from copy_faults(group)
     yield from unrelated_events(sections)
     for section in sections:

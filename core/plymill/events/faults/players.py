@@ -8,7 +8,6 @@ from functools import lru_cache
 
 from plymill.events.pairings import Pairing, Person
 from plymill.events.report import Fault
-from plymill.events.roster import SIDES
 from plymill.model.tags import read_rating
 from plymill.model.text import quote
 
@@ -47,11 +46,7 @@ def player_faults(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
 
 def _first_other(person: Person, games: list[Pairing]) -> Pairing:
     """Return the first game that has another name for *person*."""
-    for game in games:
-        side = SIDES[(game.white is person) == game.is_reversed]
-        if game.entry and game.entry.tags.get(side, person.name) != person.name:
-            return game
-    return games[0]
+    return next((each for each in games if each.tag_of(person) not in ("", person.name)), games[0])
 
 
 def _namesakes(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:

@@ -1,7 +1,7 @@
 """What each game of a PGN counts as: a game, a forfeit, a bye, or nothing."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from plymill.events.entries import Entry
@@ -27,7 +27,7 @@ _UNPLAYED = re.compile(r"(?i)(?:by )?(?:forfeit\w*|default\w*|unplayed|walkover|
 def pair_games(entries: Sequence[Entry], roster: Roster) -> list[Pairing]:
     pairings = []
     for index, entry in enumerate(entries):
-        white, black = (roster.seated(entry, side) for side in SIDES)
+        white, black = roster.seated(entry, "White"), roster.seated(entry, "Black")
         result = entry.tags.get("Result", "*")
         points = AT_THE_BOARD.get(result) or _AWARDED.get(result)
         kind = _kind(entry, white, black)
@@ -58,17 +58,21 @@ def is_bare_result(pairing: Pairing) -> bool:
 
 def _take_lists_as_played(pairings: Sequence[Pairing]) -> None:
     """Find the results without moves that are too many to be forfeits, in a section or a round."""
-    groups: defaultdict[tuple[object, int | None], list[Pairing]] = defaultdict(list)
+    if not (results := {each for each in pairings if is_bare_result(each)}):
+        return
+    rounds: defaultdict[tuple[object, int | None], list[Pairing]] = defaultdict(list)
     for each in pairings:
         if each.entry and each.white and each.black and each.kind != "void":
-            heading = each.entry.heading
-            # Where each game has a heading of its own, only the whole file is a list.
-            for key in {(heading, each.round), (heading, None), (None, None)}:
-                groups[key].append(each)
+            rounds[each.entry.heading, each.round].append(each)
+    # A heading may be a section's, or only one game's.
+    wider: defaultdict[object, list[Pairing]] = defaultdict(list)
+    for (heading, round), games in rounds.items():
+        for key in (heading, round or 0, "all"):
+            wider[key] += games
     has_moves = any(each.entry and each.entry.plies for each in pairings)
-    for games in groups.values():
-        bare = [each for each in games if is_bare_result(each)]
-        is_list = bool(bare) and (not has_moves or _is_list(bare, games))
+    for games in (*rounds.values(), *wider.values()):
+        bare = [each for each in games if each in results]
+        is_list = not has_moves or _is_list(bare, games)
         for each in bare:
             # Nobody forfeits half a game.
             if is_list or each.points == _DRAWN:
@@ -101,12 +105,18 @@ def _kind(entry: Entry, white: Person | None, black: Person | None) -> Kind:
 
 def _void_bare_copies(pairings: list[Pairing]) -> None:
     """Keep the moves of a game that is in a list of results too, whichever comes first."""
+    bare = [each for each in pairings if each.entry and each.entry.is_bare]
+    listed = {each.white for each in bare}
     with_moves = {
         (each.white, each.black, each.round): each
         for each in pairings
-        if each.round and each.entry and each.entry.has_play and each.kind != "void"
+        if each.white in listed
+        and each.round
+        and each.entry
+        and each.entry.has_play
+        and each.kind != "void"
     }
-    for pairing in pairings:
+    for pairing in bare:
         game = with_moves.get((pairing.white, pairing.black, pairing.round or 0))
         if game and game.entry and pairing.entry and pairing.entry.is_result_of(game.entry):
             if game.kind == "unfinished" and pairing.kind != "unfinished":
@@ -118,7 +128,9 @@ def _void_duplicates(pairings: list[Pairing]) -> None:
     """Let the last of several entries of one game stand, since corrections come later."""
     later: dict[object, Pairing] = {}
     second_byes = _second_byes(pairings)
-    for pairing in reversed(pairings):
+    meetings = Counter(frozenset((each.white, each.black)) for each in pairings)
+    again = {person for pair, times in meetings.items() if times > 1 for person in pair}
+    for pairing in reversed([each for each in pairings if each.white in again]):
         if pairing.kind == "void" or pairing in second_byes or not (entry := pairing.entry):
             continue
         keys = list(_marks_of_one_game(pairing, entry))

@@ -8,6 +8,7 @@ from plymill.events.pairings import Person
 from plymill.events.report import Fault, Sex
 from plymill.events.section import Section
 from plymill.model.tags import read_rating
+from plymill.model.text import quote
 from plymill.ratings.fide import TimeControl
 from plymill.reading.trf.types import TrfPlayer
 
@@ -18,7 +19,7 @@ TITLES = ("GM", "IM", "WGM", "FM", "WIM", "CM", "WFM", "WCM")
 
 _FEDERATION = re.compile("[A-Z]{3}")
 #: For each month, each rating that the games give, and the games that give it.
-_Tagged = defaultdict[str, defaultdict[int, list[int]]]
+_Tagged = dict[str, dict[int, list[int]]]
 
 
 def describe_players(section: Section, lines: Mapping[Person, TrfPlayer]) -> Iterator[Fault]:
@@ -27,6 +28,7 @@ def describe_players(section: Section, lines: Mapping[Person, TrfPlayer]) -> Ite
     others: dict[TimeControl, dict[Person, int]] = defaultdict(dict)
     for person in section.entered_of:
         line, tagged = lines.get(person), _tagged_ratings(person, section)
+        yield from _other_id(person, line, section)
         _take_details(person, line, is_team_event=bool(section.matches))
         yield from _take_rating(person, line, tagged.pop(own, None), section)
         for time_control, by_month in tagged.items():
@@ -36,6 +38,15 @@ def describe_players(section: Section, lines: Mapping[Person, TrfPlayer]) -> Ite
         if 2 * sum(person.rating != rating for person, rating in ratings.items()) > len(ratings):
             for person, rating in ratings.items():
                 person.ratings[time_control] = {"": rating}
+
+
+def _other_id(person: Person, line: TrfPlayer | None, section: Section) -> Iterator[Fault]:
+    for game in section.entered_of[person] if line and line.fide_id else ():
+        written = game.tag_of(person, "FideId").lstrip("0")
+        if written and written != str(person.fide_id):
+            message = f"The PGN gives the FIDE id {quote(written)}, and the TRF {person.fide_id}."
+            yield game.fault("trf_id", "warning", message, person)
+            return
 
 
 def _take_details(person: Person, line: TrfPlayer | None, *, is_team_event: bool) -> None:
@@ -51,15 +62,16 @@ def _take_details(person: Person, line: TrfPlayer | None, *, is_team_event: bool
 
 
 def _tagged_ratings(person: Person, section: Section) -> dict[TimeControl, _Tagged]:
-    tagged: dict[TimeControl, _Tagged] = {}
+    written: defaultdict[tuple[TimeControl | None, str, str], list[int]] = defaultdict(list)
     for place, game in enumerate(section.entered_of[person]):
-        side = "WhiteElo" if (game.white is person) != game.is_reversed else "BlackElo"
-        if game.entry and (rating := read_rating(game.entry.tags.get(side, ""))):
-            time_control = game.time_control or section.pace.time_control
-            if time_control not in tagged:
-                tagged[time_control] = defaultdict(lambda: defaultdict(list))
-            # A text that sorts after every month.
-            tagged[time_control][game.date[:7] if game.date else "unknown"][rating].append(place)
+        # A text that sorts after every month.
+        month = game.date[:7] if game.date else "unknown"
+        written[game.time_control, month, game.tag_of(person, "Elo")].append(place)
+    tagged: dict[TimeControl, _Tagged] = {}
+    for (time_control, month, text), places in written.items():
+        if rating := read_rating(text):
+            months = tagged.setdefault(time_control or section.pace.time_control, {})
+            months.setdefault(month, {}).setdefault(rating, []).extend(places)
     return tagged
 
 

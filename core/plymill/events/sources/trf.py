@@ -135,11 +135,10 @@ def _disagreements(game: Pairing, own: Pairing) -> Iterator[Fault]:
     if game.round and game.round != own.round:
         message = f"The PGN has it in round {game.round}. The TRF's round counts."
         yield own.fault("trf_round", "warning", message)
-    if is_swapped and own.black:
-        own.is_reversed = True
-        if own.has_colors:
-            message = "The PGN has the colours the other way round. Its moves count for nobody."
-            yield own.fault("trf_colors", "warning", message)
+    own.is_reversed = is_swapped
+    if is_swapped and own.has_colors:
+        message = "The PGN has the colours the other way round. Its moves count for nobody."
+        yield own.fault("trf_colors", "warning", message)
     points = (game.points[1], game.points[0]) if is_swapped else game.points
     if own.kind in OPEN and game.kind not in OPEN:
         own.kind, own.points = game.kind, points

@@ -103,7 +103,7 @@ def _team_changes(section: Section) -> Iterator[Fault]:
                 break
 
 
-def boards_of(section: Section) -> dict[Person, int]:
+def _boards(section: Section) -> dict[str, int]:
     """Return each player's place in the team's order or, in a larger squad, the usual board."""
     sat: defaultdict[Person, list[int]] = defaultdict(list)
     size = usual_boards(section.matches)
@@ -115,28 +115,30 @@ def boards_of(section: Section) -> dict[Person, int]:
     for person in sorted(sat, key=lambda each: fmean(sat[each])):
         squads[person.team].append(person)
     if max(map(len, squads.values()), default=0) <= size + MOST_RESERVES_IN_ORDER:
-        return {each: at for squad in squads.values() for at, each in enumerate(squad, 1)}
-    return {person: Counter(boards).most_common(1)[0][0] for person, boards in sat.items()}
+        return {each.id: at for squad in squads.values() for at, each in enumerate(squad, 1)}
+    return {person.id: Counter(boards).most_common(1)[0][0] for person, boards in sat.items()}
 
 
-def with_board_ranks(players: Sequence[Player], rounds: int) -> list[Player]:
+def with_boards(section: Section, players: Sequence[Player]) -> Sequence[Player]:
     """Rank each board by performance, and then by games. Without ratings, by the share scored."""
-    entitled = [
-        each for each in players if each.board and each.games >= LEAST_SHARE_PLAYED * rounds
-    ]
+    if not section.matches:
+        return players
+    boards, least = _boards(section), max(1, LEAST_SHARE_PLAYED * len(section.rounds))
+    entitled = [each for each in players if each.id in boards and each.games >= least]
     by_performance = 2 * sum(each.performance is not None for each in entitled) > len(entitled)
 
     def merit(player: Player) -> tuple[float, int]:
+        if by_performance:
+            return player.performance or 0, player.games
         scored = sum(each.points for each in player.rounds if each.kind == "played")
-        return player.performance or 0 if by_performance else scored / player.games, player.games
+        return scored / player.games, player.games
 
-    merits: defaultdict[int | None, list[tuple[float, int]]] = defaultdict(list)
-    entitled = sorted((each for each in entitled if each.games), key=merit, reverse=True)
-    ranks = {}
-    for player in entitled:
-        merits[player.board].append(own := merit(player))
-        ranks[player.id] = merits[player.board].index(own) + 1
+    ranks, ahead = {}, Counter[int]()
+    first_with: dict[object, int] = {}
+    for player in sorted(entitled, key=merit, reverse=True):
+        ahead[board := boards[player.id]] += 1
+        ranks[player.id] = first_with.setdefault((board, merit(player)), ahead[board])
     return [
-        each.model_copy(update={"board_rank": ranks[each.id]}) if each.id in ranks else each
+        each.model_copy(update={"board": boards.get(each.id), "board_rank": ranks.get(each.id)})
         for each in players
     ]
