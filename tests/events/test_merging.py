@@ -110,6 +110,14 @@ def test_a_round_under_another_rounds_number_is_held_back_whole_until_it_is_sett
     assert merge(ROUND_1, mistagged, ROUND_1).conflicts == []
 
 
+def test_a_round_moves_whole_to_another_number_unless_that_is_taken():
+    assert told(merge(whole(0, 1, 2, round="2"), ROUND_1)) == told(merge(ROUND_1))
+
+    found = merge(ROUND_1 + ROUND_2, whole(3, 4, 5, round="1"))
+
+    assert (told(found), len(found.conflicts)) == (told(merge(ROUND_1 + ROUND_2)), 3)
+
+
 @pytest.mark.parametrize(
     ("replaced", "stand"),
     [

@@ -218,7 +218,7 @@ def player_page(
         "event_player.html",
         **common,
         player=player,
-        ranked=len(report.players),
+        ranked=sum(each.is_ranked for each in report.players),
         rounds=tables.player_table(common["report"], player),
         awards=[
             table_of(report.model_copy(update={str(name): own[name]}), name)

@@ -27,6 +27,7 @@ from plymill.model.text import counted
 
 # Only a player's latest games are compared, as a match of engines may have thousands.
 MOST_COMPARED = 100
+_VERBATIM = (Replace.GAMES, Replace.ALL)
 
 #: Who has White and Black: a FIDE id or a name, or None for an empty seat.
 _Seats = tuple[str | None, ...]
@@ -114,8 +115,9 @@ class _Arrivals:
 
     #: Under the places of the games that they are versions of.
     known: dict[tuple[_Place, ...], list[Version]] = field(default_factory=dict)
-    #: Each new pairing, with the other games that its players have in that round.
-    new: dict[Version, list[_Place]] = field(default_factory=dict)
+    new: list[Version] = field(default_factory=list)
+    #: For each game that is new to its round, the other games that its players have there.
+    rivals: dict[Version, list[_Place]] = field(default_factory=dict)
 
 
 class _Games:
@@ -128,47 +130,66 @@ class _Games:
 
     def add(self, file: Sequence[Version], replaced: Replace) -> list[HeldBack]:
         arrivals = self._sorted(file)
-        is_verbatim = replaced in (Replace.GAMES, Replace.ALL)
-        held = [
-            each
-            for places, sent in arrivals.known.items()
-            for each in self._correct(places, sent, is_verbatim=is_verbatim)
-        ]
         guarded = {
             new: [each.last for each in rivals if _is_guarded(each, replaced)]
-            for new, rivals in arrivals.new.items()
+            for new, rivals in arrivals.rivals.items()
         }
         # A round under a wrong number is held back whole, though some of its players were absent.
         in_conflict = {new.entry.round for new in guarded if guarded[new]}
-        for new, rivals in arrivals.new.items():
-            if new.entry.round in in_conflict:
-                held.append(_held_back(new, guarded[new], is_conflict=True))
-                continue
-            for place in () if replaced == Replace.GAMES else rivals:
+        held = {
+            new: _held_back(new, guarded[new], is_conflict=True)
+            for new in file
+            if new in guarded and new.entry.round in in_conflict
+        }
+        behind: list[HeldBack] = []
+        for places, sent in arrivals.known.items():
+            taken = [each for each in sent if each not in held]
+            behind += self._correct(places, taken, is_verbatim=replaced in _VERBATIM)
+        for new in arrivals.new:
+            if new not in held:
+                self._append(new).is_sent = True
+        for new, rivals in arrivals.rivals.items():
+            for place in () if new in held or replaced == Replace.GAMES else rivals:
                 place.is_gone = True
-            self._append(new).is_sent = True
-        return held
+        return [*held.values(), *behind]
 
     def _sorted(self, file: Sequence[Version]) -> _Arrivals:
         arrivals = _Arrivals()
-        copies = {new: self._found(new.entry.digest) for new in file}
-        # A game that comes again unchanged is no version of any other in its file.
-        unchanged = {place for places in copies.values() for place in places}
-        listed = {(self._names.seats(new.entry), new.entry.round) for new in file}
+        found = self._places_of(file)
         groups: dict[_Place, tuple[_Place, ...]] = {}
-        for new in file:
-            place = copies[new][-1] if copies[new] else self._place_of(new, unchanged, listed)
+        for new, place in found.items():
             if place is None:
-                arrivals.new[new] = []
+                arrivals.new.append(new)
                 continue
             if place not in groups:
                 doubles = [each for each in self._doubles_of(place) if each not in groups]
                 doubles = doubles if place in doubles else [place]
                 groups |= dict.fromkeys(doubles, tuple(doubles))
             arrivals.known.setdefault(groups[place], []).append(new)
-        for new in arrivals.new:
-            arrivals.new[new] = [each for each in self._rivals_of(new) if each not in groups]
+        for new, place in found.items():
+            if place is None or new.entry.round not in (None, place.last.entry.round):
+                arrivals.rivals[new] = [each for each in self._rivals_of(new) if each not in groups]
         return arrivals
+
+    def _places_of(self, file: Sequence[Version]) -> dict[Version, _Place | None]:
+        """Return for each game of a file where its earlier version is, if it has one."""
+        copies = {new: self._found(new.entry.digest) for new in file}
+        # A game that comes again unchanged is no version of any other in its file.
+        unchanged = {place for places in copies.values() for place in places}
+        listed = {(self._names.seats(new.entry), new.entry.round) for new in file}
+        found = {
+            new: copies[new][-1] if copies[new] else self._place_of(new, unchanged, listed)
+            for new in file
+        }
+        # A short draw may be played twice, but not in a round that comes with a new number.
+        steps = {(old.last.entry.round, new.entry.round) for new, old in found.items() if old}
+        for new in (each for each in file if each.entry.has_play and not found[each]):
+            for place in self._found(new.entry.moves_digest):
+                was, now = place.last.entry.round, new.entry.round
+                is_moved = was != now and (was, now) in steps and place not in unchanged
+                if is_moved and place.seats == self._names.seats(new.entry):
+                    found[new] = place
+        return found
 
     def _place_of(
         self, new: Version, unchanged: set[_Place], listed: set[tuple[_Seats, int | None]]

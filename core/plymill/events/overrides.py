@@ -72,7 +72,7 @@ class Override:
     against: str | None = field(default=None, compare=False)
 
     @property
-    def cells(self) -> tuple[object, ...]:
+    def cells(self) -> tuple[str | int | None, ...]:
         return tuple(getattr(self, name) for name in COLUMNS)
 
     @property

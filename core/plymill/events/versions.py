@@ -88,9 +88,10 @@ def is_same_game(old: Version, new: Version, *, has_same_colors: bool) -> bool:
         is_copy = was.has_play and was.moves_digest == now.moves_digest
         is_bare_result = now.is_bare and new.is_finished
         return (is_copy and old.result != "1/2-1/2") or is_mere_pairing or is_bare_result
-    if not (was.has_play and now.has_play and old.is_finished) or new.begins(old):
+    if not (was.has_play and now.has_play and old.is_finished):
         return True
-    return not (now.is_next_game_after(was) or is_of_another_event(old, new))
+    is_one_occasion = is_one_day and not is_of_another_event(old, new)
+    return is_one_occasion or new.begins(old) or old.begins(new)
 
 
 def is_of_another_event(old: Version, new: Version) -> bool:

@@ -76,7 +76,9 @@ def _move_event(connection: sa.Connection, games: sa.Table, edits: sa.Table, eve
 
     event = run("SELECT * FROM events WHERE id = :id", id=event_id).one()
     setup, gathered = _unpack(event.content), _unpack(event.gathered)
-    held, moves, digests = setup.pop("held_games"), {}, []
+    held = setup.pop("held_games")
+    moves: dict[str, bytes] = {}
+    digests: list[str | None] = []
     for batch_id in event.batch_ids.split():
         live = "WHERE id = :id AND NOT is_deleted"
         if run(
@@ -84,7 +86,7 @@ def _move_event(connection: sa.Connection, games: sa.Table, edits: sa.Table, eve
         ).rowcount:
             digests += run(f"SELECT openings FROM batches {live}", id=batch_id).scalars()
             found = run("SELECT number, game FROM games WHERE batch_id = :id", id=batch_id)
-            moves |= {f"{batch_id}-{number}": game for number, game in found}
+            moves |= {f"{batch_id}-{row.number}": row.game for row in found}
     openings = None
     if name := (setup["searching"] or {}).get("openings"):
         named = "SELECT digest FROM opening_sets WHERE owner = :owner AND name = :name"

@@ -159,7 +159,7 @@ def first_revision(connection: Connection, event_id: str) -> int:
 
 def next_to_undo(connection: Connection, event_id: str) -> int | None:
     """Return the latest edit that is in force, and neither an undo nor the event's making."""
-    return connection.scalar(
+    latest: int | None = connection.scalar(
         select(func.max(event_edits.c.revision)).where(
             event_edits.c.event_id == event_id,
             event_edits.c.revision > first_revision(connection, event_id),
@@ -167,6 +167,7 @@ def next_to_undo(connection: Connection, event_id: str) -> int | None:
             ~event_edits.c.is_undone,
         )
     )
+    return latest
 
 
 def _summary(row: AnyRow) -> EditSummary:
