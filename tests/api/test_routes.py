@@ -87,6 +87,19 @@ def test_score_gives_what_the_command_gives_and_stores_nothing(served, new_key):
     assert served.http.get("/v1/batches", headers=key).json()["batches"] == []
 
 
+def test_explanations_come_in_the_language_asked_for(served, new_key):
+    key, mate = new_key(), "1. f3 e5 2. g4 Qh4#"
+
+    sent = served.http.post("/v1/games?depth=4&wait=60&language=pt", content=mate, headers=key)
+
+    game = sent.json()["id"]
+    assert sent.json()["summary"].startswith("As pretas ")
+    for path in (f"/v1/batches/{game.partition('-')[0]}/results", f"/games/{game}"):
+        assert "As pretas " in served.http.get(f"{path}?language=pt-BR", headers=key).text
+        assert "As pretas " not in served.http.get(path, headers=key).text
+    assert served.http.get(f"/v1/games/{game}?language=xx", headers=key).status_code == 422
+
+
 @pytest.mark.parametrize(
     ("path", "body", "status", "words"),
     [

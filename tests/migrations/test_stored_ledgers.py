@@ -23,7 +23,7 @@ from tests.surface.promises import broken_promises
 
 REVISIONS = sorted(path.stem for path in STORED.glob("*.sql"))
 #: The fields of scoring that a later release gives otherwise. They are made from what is stored.
-CORRECTED = {"0001": {"model_version", "opening", "labels", "estimated_rating", "win"}}
+CORRECTED = {"0001": {"model_version", "opening", "labels", "estimated_rating", "win", "comment"}}
 
 
 def but_for_corrections(answer, revision):
@@ -83,7 +83,7 @@ def test_a_stored_ledger_reads_as_it_did_and_its_work_goes_on(
     now = answers(cluster, then)
     assert list(broken_promises(but_for_corrections(then, revision), now, in_order=True)) == []
     records = [each for path in now if path.endswith("format=json") for each in now[path]]
-    assert {each["model_version"] for each in records if each["model"]} == {2}
+    assert {each["model_version"] for each in records if each["model"]} == {3}
     assert "Philidor Defense" in {each["opening"]["name"] for each in records if each["opening"]}
 
     # An edit makes the report afresh, from all that is kept of the event.

@@ -31,6 +31,8 @@ def summarised(moves: Sequence[MoveRecord], result: str | None, names: Names) ->
     chances = [move.win for move in moves if move.win is not None and move.loss is not None]
     if not chances:
         return None
+    if moves[-1].san.endswith("#") and moves[-1].win is not None:
+        result = "1-0" if moves[-1].win > 50 else "0-1"
     parts = (
         _course(chances, result, names),
         _decision(moves, result, names),
