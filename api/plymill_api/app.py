@@ -35,12 +35,14 @@ from plymill_api.routes import (
     puzzles,
     ratings,
     score,
+    usage,
 )
 from plymill_api.service import Service
+from plymill_api.throttle import THROTTLE, AllowanceHeaders
 
 #: The modules whose routes are served under `/v1`.
-V1 = (batches, players, games, score, positions, puzzles, openings, events, ratings)
-# Waking the dispatcher only saves it a second, and is not worth a longer wait.
+V1 = (batches, players, games, score, positions, puzzles, openings, events, ratings, usage)
+# Waking an aggregator only saves it a second, and is not worth a longer wait.
 WAKE_SECONDS = 0.5
 DRAIN_SECONDS = 20
 # At Python's 700, reading a big event's report spends most of its time looking for garbage.
@@ -91,11 +93,14 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     app.state.registry = CollectorRegistry()
     ProcessCollector(registry=app.state.registry)
+    app.add_middleware(AllowanceHeaders)
     app.add_middleware(Metering, registry=app.state.registry)
     answer_errors_as_problems(app)
-    refusals = documented(401, 403, 422, 503)
+    refusals = documented(401, 403, 422, 429, 503)
     for routes in V1:
-        app.include_router(routes.router, prefix="/v1", dependencies=[GUARD], responses=refusals)
+        app.include_router(
+            routes.router, prefix="/v1", dependencies=[GUARD, THROTTLE], responses=refusals
+        )
     app.include_router(health.router)
     add_pages(app)
     return app

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import math
 from collections.abc import Mapping
 from functools import partial
 from http import HTTPStatus
@@ -112,5 +113,7 @@ async def _answer(request: Request, error: Exception) -> Response:
             raise error
     for kind, status in STATUSES.items():
         if isinstance(error, kind):
-            return problem(status, str(error))
+            seconds = getattr(error, "retry_after", None)
+            wait = {"Retry-After": str(math.ceil(seconds))} if seconds else None
+            return problem(status, str(error), wait)
     return problem(HTTPStatus.INTERNAL_SERVER_ERROR, "A fault in plymill. The log has more.")

@@ -20,6 +20,7 @@ from plymill_cli.commands import (
     profile,
     puzzles,
     ratings,
+    usage,
 )
 from plymill_cli.messages import NOTHING_DONE, say
 from plymill_cli.output import OutputClosedError
@@ -64,7 +65,7 @@ PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Events": (events.event, events.baseline),
     "Ratings": (ratings.elo, ratings.glicko, ratings.glicko2),
     "Cluster": (cluster.up, cluster.serve, cluster.aggregator, cluster.worker, cluster.flower),
-    "Upkeep": (cluster.doctor,),
+    "Upkeep": (cluster.doctor, usage.usage, usage.allow),
 }
 for panel, commands in PANELS.items():
     for command in commands:

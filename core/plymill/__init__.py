@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from plymill.model.position import PositionReport
     from plymill.model.puzzle import Puzzle
     from plymill.model.record import MoveRecord, Record, Side
+    from plymill.model.usage import Usage
     from plymill.players.profile import Profile
     from plymill.wording.records import translated
 else:
@@ -45,6 +46,7 @@ else:
         "Puzzle": "model.puzzle",
         "Record": "model.record",
         "Side": "model.record",
+        "Usage": "model.usage",
         "analyse": "local.analysis",
         "analyse_position": "local.analysis",
         "score": "local.analysis",
@@ -81,6 +83,7 @@ __all__ = [
     "Side",
     "StorageFullError",
     "UnavailableError",
+    "Usage",
     "analyse",
     "analyse_position",
     "score",

@@ -1,9 +1,13 @@
 import gzip
 import json
+import time
+from functools import partial
 
 import pytest
 
 from ops.harness.games import random_games
+from ops.harness.waiting import wait_for
+from plymill import Client
 from tests.support import parse_ndjson, run
 
 GAME = '[White "Ann"]\n[Black "Bob"]\n\n1. e4 { my pet line } e5 2. Nf3 *\n'
@@ -182,3 +186,37 @@ def test_results_stream_as_one_json_object_a_line(served):
 
     assert answer.headers["Content-Type"].startswith("application/x-ndjson")
     assert [json.loads(line)["id"] for line in answer.content.splitlines()] == [f"{batch}-0"]
+
+
+def test_a_rate_limit_and_a_quota_say_what_is_left_and_when_to_come_back(served, new_key):
+    own = new_key()
+    key_id = own["Authorization"].split("_")[1]
+    limits = ["--games-per-day", 2, "--requests-per-minute", 3, "--share", 2]
+    assert "A share of 2" in run("allow", key_id, *limits, **served.settings).stderr
+    wait_for(lambda: time.time() % 60 < 55, "a minute with time left")
+
+    send = partial(served.http.post, "/v1/batches?depth=1&priority=low", headers=own)
+    answers = [send(content="1. e4 *") for _ in range(4)]
+
+    assert [each.status_code for each in answers] == [202, 202, 429, 429]
+    assert [each.headers["Quota-Remaining"] for each in answers] == ["1", "0", "0", "0"]
+    assert [each.headers["RateLimit-Remaining"] for each in answers] == ["2", "1", "0", "0"]
+    assert "quota" in answers[2].json()["detail"]
+    assert answers[3].headers["Retry-After"] == answers[3].headers["RateLimit-Reset"]
+    assert "with 0 left today" in served.http.get("/usage", headers=own).text
+    [row] = (
+        row
+        for row in run("usage", "-f", "csv", **served.settings).stdout.splitlines()
+        if key_id in row
+    )
+    assert row.split(",")[2] == "2"
+
+
+def test_a_batch_is_paused_raised_and_resumed_through_the_client(served, new_key):
+    with Client(served.url, new_key()["Authorization"].removeprefix("Bearer ")) as client:
+        batch = client.submit(random_games(20, seed=77).encode(), depth=9, priority="low")
+
+        assert (batch.priority, client.pause(batch).status) == ("low", "paused")
+        assert client.prioritise(batch, "high").priority == "high"
+        assert client.resume(batch).status == "running"
+        assert client.wait(batch, timeout=120).games.done == client.usage().games == 20

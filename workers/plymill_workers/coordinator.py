@@ -7,6 +7,7 @@ import logging
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from plymill.cluster.ledger import aggregators, unit_cache
 from plymill.cluster.ledger.database import STEP_ROWS, Database
@@ -152,7 +153,9 @@ class Coordinator:
         if unit is None:
             return False
         self._new_units[result.key] = result.findings
-        self.counts["nodes"] += sum(found.nodes for found in result.findings)
+        nodes = sum(found.nodes for found in result.findings)
+        self.counts["nodes"] += nodes
+        unit.awaited_by[0][0].engine_nodes += nodes
         self._metrics.unit_seconds.observe(result.seconds)
         for number, (game, assignment) in enumerate(unit.awaited_by):
             self._hand_over(game, assignment, result.findings, "cache" if number else "engine")
@@ -197,7 +200,7 @@ class Coordinator:
 
     def _end(self, game: HeldGame, outcome: Outcome) -> None:
         game.is_wanted = False
-        self._ended[outcome.game_key] = outcome
+        self._ended[outcome.game_key] = replace(outcome, nodes=game.engine_nodes)
         if outcome.status == "done":
             cost = game.claimed.positions * game.claimed.batch.position_cost
             self.paces[game.engine].note_game(cost, game.work)

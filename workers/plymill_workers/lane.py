@@ -33,8 +33,8 @@ class OpenUnit:
     key: str
     unit: Unit
     owner: str
-    #: Its place among the unsent: its game's key, and a serial number.
-    rank: tuple[int, int]
+    #: Its place among the unsent: its game's priority and key, and a serial number.
+    rank: tuple[int, int, int]
     awaited_by: list[tuple[HeldGame, Assignment]]
     #: The numbers of its tasks that have not been reported as failed.
     tasks: list[int] = field(default_factory=list)
@@ -56,8 +56,8 @@ class Lane:
         self._open: dict[str, OpenUnit] = {}
         self._out: dict[str, OpenUnit] = {}
         self._by_task: dict[int, OpenUnit] = {}
-        #: A heap for each owner, with the oldest game's units first.
-        self._unsent: dict[str, list[tuple[tuple[int, int], OpenUnit]]] = defaultdict(list)
+        #: A heap for each owner, with the most urgent and oldest game's units first.
+        self._unsent: dict[str, list[tuple[tuple[int, ...], OpenUnit]]] = defaultdict(list)
         self._order = count()
         self._out_by_owner: Counter[str] = Counter()
         self._search_seconds: dict[Effort, deque[float]] = defaultdict(
@@ -78,7 +78,7 @@ class Lane:
 
     def add(self, key: str, game: HeldGame, assignment: Assignment) -> None:
         if key not in self._open:
-            rank = game.claimed.key, next(self._order)
+            rank = game.claimed.batch.priority, game.claimed.key, next(self._order)
             self._open[key] = OpenUnit(key, assignment.unit, game.owner, rank, [])
             self._queue(self._open[key])
         self._open[key].awaited_by.append((game, assignment))

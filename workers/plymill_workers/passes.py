@@ -31,6 +31,8 @@ class HeldGame:
         self.is_wanted = True
         #: What its units have taken so far.
         self.work = 0
+        #: The part of that which was not in the cache.
+        self.engine_nodes = 0
         self._plan: Plan | InquiryPlan[Solution] | None = None
         self._pass_size = 0
         self._found: list[tuple[Assignment, Findings]] = []

@@ -15,7 +15,14 @@ from plymill.cluster import webhook
 from plymill.cluster.ledger import batches, intake, results
 from plymill.cluster.ledger.batches import AcceptedBatch
 from plymill.cluster.ledger.events import outdated
-from plymill.model.batch import MAX_NAME_CHARACTERS, Batch, BatchPage, Queue, unread_reports
+from plymill.model.batch import (
+    MAX_NAME_CHARACTERS,
+    Batch,
+    BatchPage,
+    Priority,
+    Queue,
+    unread_reports,
+)
 from plymill.model.choices import ModelName
 from plymill.model.errors import InputError
 from plymill.render.formats import render
@@ -26,6 +33,7 @@ from plymill_api.options import (
     Cursor,
     FormatOptions,
     IdempotencyKey,
+    Options,
     PageOptions,
     SearchOptions,
 )
@@ -45,6 +53,11 @@ log = logging.getLogger(__name__)
 class BatchOptions(SearchOptions):
     name: str | None = Field(None, max_length=MAX_NAME_CHARACTERS, pattern=ONE_LINE)
     webhook: str | None = Field(None, max_length=2000, description="Told when the batch ends.")
+    priority: Priority = Field(Priority.NORMAL, description="Its place among your own batches.")
+
+
+class ChangeOptions(Options):
+    priority: Priority
 
 
 class ResultOptions(FormatOptions):
@@ -80,6 +93,7 @@ async def submit_batch(
         preset=options.allowed_preset(service.policy).name,
         model=options.model,
         name=options.name,
+        priority=options.priority,
         openings=options.openings,
         webhook_url=options.webhook,
         webhook_secret=_checked_webhook(service, options.webhook, webhook_secret),
@@ -151,6 +165,32 @@ def get_results(
         reports = chain(reports, unread_reports(batch))
     chunks = render(reports, options.format, per_move=options.moves, language=options.language)
     return stream(chunks, options.format, {"Next-Cursor": str(found.cursor)})
+
+
+@router.patch("/{batch_id}", responses=documented(404, 507))
+def change_batch(
+    batch_id: str, service: TheService, owner: Owner, options: Annotated[ChangeOptions, Query()]
+) -> Batch:
+    """Give the batch another place among your own. It takes nothing from another owner."""
+    batches.prioritise(service.database, owner, batch_id, options.priority)
+    return batches.get(service.database, owner, batch_id)
+
+
+@router.post("/{batch_id}/pause", responses=documented(404, 507))
+def pause_batch(batch_id: str, service: TheService, owner: Owner) -> Batch:
+    """Start no more of the batch's games. Those that are being searched still end."""
+    batches.pause(service.database, owner, batch_id, is_paused=True)
+    return batches.get(service.database, owner, batch_id)
+
+
+@router.post("/{batch_id}/resume", responses=documented(404, 507))
+def resume_batch(
+    batch_id: str, service: TheService, owner: Owner, background: BackgroundTasks
+) -> Batch:
+    """Go on with a paused batch."""
+    batches.pause(service.database, owner, batch_id, is_paused=False)
+    background.add_task(service.wake_aggregator)
+    return batches.get(service.database, owner, batch_id)
 
 
 @router.post("/{batch_id}/cancel", responses=documented(404, 507))

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import date
 from functools import partial
 from math import inf
 from typing import Self, Unpack
@@ -19,6 +20,7 @@ from plymill.model.errors import DeadlineError, InputError, NotFoundError, Plymi
 from plymill.model.position import PositionReport, PositionRequest
 from plymill.model.puzzle import Puzzle, PuzzleList
 from plymill.model.record import Record
+from plymill.model.usage import Usage
 from plymill.planning.order import Options, Order, PositionOptions, choose, position_request
 from plymill.players.profile import Profile
 from plymill.reading.sources import Games, sources_of
@@ -73,6 +75,7 @@ class Client:
         games: Games,
         *,
         name: str | None = None,
+        priority: str | None = None,
         idempotency_key: str | None = None,
         webhook: str | None = None,
         webhook_secret: str | None = None,
@@ -85,7 +88,7 @@ class Client:
         """
         if bool(webhook) != bool(webhook_secret):
             raise InputError("A webhook and the secret that signs it go together.")
-        given = {"name": name, "webhook": webhook}
+        given = {"name": name, "webhook": webhook, "priority": priority}
         query = Order(**options).as_query() | {key: text for key, text in given.items() if text}
         headers = once(idempotency_key)
         if webhook_secret:
@@ -169,6 +172,22 @@ class Client:
         """Return the profile of one of the batch's players, from the games that are done."""
         path = f"{_path(batch)}/profile"
         return self._connection.fetch(Profile, "GET", path, params={"player": player})
+
+    def prioritise(self, batch: Batch | str, priority: str) -> Batch:
+        """Make the batch's priority among your own `high`, `normal` or `low`."""
+        return self._connection.fetch(Batch, "PATCH", _path(batch), params={"priority": priority})
+
+    def pause(self, batch: Batch | str) -> Batch:
+        """Start no more of the batch's games until `resume`."""
+        return self._connection.fetch(Batch, "POST", f"{_path(batch)}/pause")
+
+    def resume(self, batch: Batch | str) -> Batch:
+        return self._connection.fetch(Batch, "POST", f"{_path(batch)}/resume")
+
+    def usage(self, *, since: date | None = None, until: date | None = None) -> Usage:
+        """Return your games, positions and nodes by day, by default for the last 30 days."""
+        days = {name: str(day) for name, day in (("since", since), ("until", until)) if day}
+        return self._connection.fetch(Usage, "GET", "/v1/usage", params=days)
 
     def cancel(self, batch: Batch | str) -> Batch:
         """Stop the unfinished games and the reading of the upload, and keep the rest."""

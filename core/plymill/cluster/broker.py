@@ -24,6 +24,7 @@ from plymill.planning.unit import EngineId
 
 INBOX = "plymill:inbox:"
 ARRIVALS = "plymill:arrivals"
+COUNTER = "plymill:count:"
 WORKERS = "plymill:workers"
 PIN = "plymill:engine"
 
@@ -155,6 +156,12 @@ class Broker:
         calls = self._redis.pipeline(transaction=False)
         with _plain_errors():
             calls.lpush(ARRIVALS, "").ltrim(ARRIVALS, 0, MAX_ARRIVALS - 1).execute()
+
+    def count(self, name: str, seconds: int) -> int:
+        """Add one to a counter that is forgotten after so many *seconds*, and return it."""
+        key = COUNTER + name
+        with _plain_errors():
+            return int(self._redis.pipeline().incr(key).expire(key, seconds).execute()[0])
 
     def receive(self, aggregator: str, limit: int, wait_seconds: float) -> Received:
         """Take up to *limit* posts from an inbox. If there is no news, wait for some."""

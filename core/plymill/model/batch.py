@@ -12,7 +12,7 @@ from plymill.model.record import Record, Report
 
 MAX_NAME_CHARACTERS = 200
 
-BatchStatus = Literal["reading", "running", "done", "cancelled", "failed"]
+BatchStatus = Literal["reading", "running", "paused", "done", "cancelled", "failed"]
 
 
 class Queue(StrEnum):
@@ -20,6 +20,18 @@ class Queue(StrEnum):
 
     LIVE = "live"
     BULK = "bulk"
+
+
+class Priority(StrEnum):
+    """The order among one owner's batches, the first first."""
+
+    HIGH = "high"
+    NORMAL = "normal"
+    LOW = "low"
+
+    @property
+    def rank(self) -> int:
+        return list(Priority).index(self)
 
 
 class Kind(StrEnum):
@@ -68,6 +80,7 @@ class Batch(BaseModel):
     name: str | None
     status: BatchStatus
     error: str | None = Field(description="Why the upload could not be read to its end.")
+    priority: Priority = Priority.NORMAL
     preset: str
     model: str
     engine: str | None = Field(None, description="Null until the cluster has had a worker.")

@@ -75,10 +75,10 @@ def claim(
     limit: int,
     but_for: Collection[str] = (),
 ) -> list[Claimed]:
-    """Claim up to *limit* games of the batch whose turn it is, leaving out the owners *but_for*."""
+    """Claim up to *limit* games of the batch whose turn it is, unless its owner is in *but_for*."""
     with database.reading() as connection:
-        batch = shares.next_batch(connection, engine, queue, but_for)
-    if batch is None:
+        batch = shares.next_batch(connection, engine, queue)
+    if batch is None or batch.owner in but_for:
         return []
     with database.writing() as connection:
         # Games under a name that has been forgotten would never be taken over.

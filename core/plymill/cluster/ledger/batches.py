@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from pydantic import Field
 from sqlalchemy import Connection, delete, select, text
 
-from plymill.cluster.ledger import cluster, shares, states, uploads
+from plymill.cluster.ledger import cluster, shares, states, uploads, usage
 from plymill.cluster.ledger.counters import Change, change_batch, describe
 from plymill.cluster.ledger.database import STEP_ROWS, AnyRow, Database, lock, newest_first
 from plymill.cluster.ledger.schema import CANCELLING, UnreadUpload, batches, games
 from plymill.cluster.ledger.shares import Quota, require_room
-from plymill.model.batch import Batch, Kind, Queue
+from plymill.model.batch import Batch, Kind, Priority, Queue
 from plymill.model.errors import ConflictError, NotFoundError
 from plymill.reading.limits import Limits
 
@@ -70,10 +70,31 @@ def _with_eta(connection: Connection, rows: Sequence[AnyRow]) -> list[Batch]:
         if row.finished_at is not None:
             batch.eta_seconds = 0
             continue
-        batch.stalled = state.stall_of(row.engine)
+        if row.is_paused:
+            continue
+        batch.stalled = state.stall_of(row.engine) or _quota_stall(connection, row)
         if row.is_read and not batch.stalled and (pace := state.cost_per_second(row.engine)):
             batch.eta_seconds = round(shares.cost_until_done(connection, row) / pace, 1)
     return described
+
+
+def _quota_stall(connection: Connection, batch: AnyRow) -> str | None:
+    if batch.is_read or batch.pending or usage.games_left(connection, batch.owner) != 0:
+        return None
+    return "Your quota of games is used up. The rest of the upload is read from midnight UTC."
+
+
+def prioritise(database: Database, owner: str, batch_id: str, priority: Priority) -> None:
+    with database.writing() as connection:
+        batch = find(connection, owner, batch_id)
+        change_batch(connection, batch.id, Change(), priority=priority.rank)
+
+
+def pause(database: Database, owner: str, batch_id: str, *, is_paused: bool) -> None:
+    """Have none of a batch's games started, or go on with them. Those in flight still end."""
+    with database.writing() as connection:
+        if find(connection, owner, batch_id).finished_at is None:
+            shares.reassign(connection, [batch_id], is_paused=is_paused)
 
 
 def lock_batch(connection: Connection, batch_id: str) -> AnyRow | None:
@@ -87,7 +108,8 @@ def lock_batch(connection: Connection, batch_id: str) -> AnyRow | None:
 
 def cancel(database: Database, owner: str, batch_id: str, limits: Limits) -> None:
     """Stop what is unfinished, and keep the rest. A batch that has ended stays as it is."""
-    is_reading = get(database, owner, batch_id).status == "reading"
+    with database.reading() as connection:
+        is_reading = not find(connection, owner, batch_id).is_read
     upload_games = uploads.count_games(database, batch_id, limits) if is_reading else 0
     with database.writing() as connection:
         batch = lock_batch(connection, batch_id)
@@ -219,6 +241,8 @@ def retry(database: Database, owner: str, batch_id: str, quota: Quota) -> None:
         # A batch that was accepted can always go on, once its owner has nothing else pending.
         require_room(connection, owner, quota, min(again, quota.pending_games), is_read)
         values: dict[str, object] = {"is_read": is_read, "is_cancelled": False}
+        if not batch.pending:
+            values["is_paused"] = False
         values |= dict.fromkeys(("error", "unread", "unread_games"))
         if batch.unread:
             values["reader_until"] = 0

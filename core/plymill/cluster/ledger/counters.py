@@ -12,7 +12,7 @@ from sqlalchemy import Column, Connection, Update, bindparam, delete, insert, up
 
 from plymill.cluster.ledger.database import AnyRow
 from plymill.cluster.ledger.schema import UnreadUpload, batches, deliveries
-from plymill.model.batch import Batch, BatchStatus, GameCounts, PositionCounts, Unread
+from plymill.model.batch import Batch, BatchStatus, GameCounts, PositionCounts, Priority, Unread
 
 #: What is added to a batch's counters, by their names.
 Change = Counter[str]
@@ -61,6 +61,7 @@ def describe(batch: AnyRow) -> Batch:
         name=batch.name,
         status=_status(batch),
         error=batch.error,
+        priority=list(Priority)[batch.priority],
         preset=batch.preset,
         model=batch.model,
         engine=batch.engine or None,
@@ -80,6 +81,8 @@ def _unread(batch: AnyRow) -> Unread | None:
 
 
 def _status(batch: AnyRow) -> BatchStatus:
+    if batch.is_paused and batch.finished_at is None:
+        return "paused"
     if not batch.is_read:
         return "reading"
     if batch.pending:

@@ -14,12 +14,12 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import Connection, Table, insert, select
 
 from plymill.cluster.ledger import batches as batch_rows
-from plymill.cluster.ledger import cluster, states, uploads
+from plymill.cluster.ledger import cluster, states, uploads, usage
 from plymill.cluster.ledger.database import AnyRow, Database, lock
 from plymill.cluster.ledger.schema import batches, opening_sets
 from plymill.cluster.ledger.shares import Quota, require_room
 from plymill.cluster.ledger.states import NewGame
-from plymill.model.batch import Kind, Queue
+from plymill.model.batch import Kind, Priority, Queue
 from plymill.model.choices import DEFAULT_MODEL
 from plymill.model.errors import ConflictError, InputError, UnavailableError
 from plymill.model.game import Game
@@ -85,6 +85,7 @@ class Submission:
     #: The name of one of the owner's sets of stored openings.
     openings: str | None = None
     kind: Kind = Kind.GAMES
+    priority: Priority = Priority.NORMAL
     #: The event that owns it, and the stored openings that this event has kept to.
     event_id: str | None = None
     openings_digest: str | None = None
@@ -116,6 +117,7 @@ def check_quota(database: Database, owner: str, quota: Quota) -> None:
     """Refuse an owner who is at the quota, before their upload is even received."""
     with database.reading() as connection:
         require_room(connection, owner, quota, new_games=1, is_read=True)
+        usage.require_quota(connection, owner, new_games=1)
 
 
 def submit_upload(
@@ -169,6 +171,11 @@ def accept(
     """Add a batch within the caller's transaction, and return its id."""
     new_games = sum(game.status == "pending" for game in first.games)
     require_room(connection, submission.owner, quota, new_games, first.is_last)
+    if submission.kind == Kind.GAMES:
+        # The rest of an upload waits for the quota, and so may a part of its first chunk.
+        first = first if first.is_last else _within_quota(connection, submission.owner, first)
+        needed = new_games if first.is_last else min(1, new_games)
+        usage.require_quota(connection, submission.owner, needed)
     batch = _new_batch(connection, batch_id or new_id(), submission)
     states.add(connection, batch, first.games, is_last=first.is_last)
     return str(batch.id)
@@ -180,10 +187,23 @@ def add_chunk(database: Database, batch_id: str, games_before: int, chunk: Chunk
         batch = batch_rows.lock_batch(connection, batch_id)
         if batch is None or batch.is_read or batch.total != games_before:
             return False
-        states.add(connection, batch, chunk.games, is_last=chunk.is_last)
+        allowed = _within_quota(connection, batch.owner, chunk)
+        states.add(connection, batch, allowed.games, is_last=allowed.is_last)
+        if allowed != chunk:
+            uploads.put_off(connection, batch_id, usage.seconds_until_tomorrow())
+            return False
     if chunk.is_last:
         _discard_upload(database, batch_id)
     return not chunk.is_last
+
+
+def _within_quota(connection: Connection, owner: str, chunk: Chunk) -> Chunk:
+    """Return the first games of *chunk*, as far as *owner* may send them today."""
+    left = usage.reserve_quota(connection, owner)
+    places = [place for place, game in enumerate(chunk.games) if game.status == "pending"]
+    if left is None or len(places) <= left:
+        return chunk
+    return Chunk(chunk.games[: places[left]], is_last=False)
 
 
 def _discard_upload(database: Database, batch_id: str) -> None:
@@ -201,6 +221,7 @@ def _new_batch(connection: Connection, batch_id: str, submission: Submission) ->
     )
     columns = asdict(submission) | submission.idempotency.columns() | {"openings": digest}
     del columns["idempotency"], columns["openings_digest"]
+    columns["priority"] = submission.priority.rank
     columns["engine"] = str(cluster.pin(connection) or "")
     columns["position_cost"] = position_cost(preset_named(submission.preset))
     return connection.execute(

@@ -5,7 +5,7 @@ from itertools import count
 
 from sqlalchemy import Connection, Table, func, select, update
 
-from plymill.cluster.ledger import shares
+from plymill.cluster.ledger import shares, usage
 from plymill.cluster.ledger.database import STEP_ROWS, Database
 from plymill.cluster.ledger.events.schema import events
 from plymill.cluster.ledger.keys import KEYLESS, active_owner
@@ -78,6 +78,7 @@ def adopt(database: Database, key_id: str) -> Adoption:
         keyless = select(batches.c.id).filter_by(owner=KEYLESS).limit(STEP_ROWS)
         while some := connection.scalars(keyless).all():
             shares.reassign(connection, some, owner=owner)
+        usage.hand_over(connection, KEYLESS, owner)
     return Adoption(held, renamed)
 
 

@@ -15,6 +15,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Date,
     Double,
     ForeignKey,
     Index,
@@ -128,6 +129,25 @@ api_keys = Table(
     Column("revoked_at", Double),
 )
 
+#: An owner without a row has a share of 1, and no quota or rate limit.
+allowances = Table(
+    "allowances",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("share", Double, nullable=False),
+    Column("games_per_day", Integer),
+    Column("requests_per_minute", Integer),
+)
+
+#: It outlives the batches that it counts.
+usage = Table(
+    "usage",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("day", Date, primary_key=True),
+    *map(_counter, ("games_sent", "games", "positions", "nodes")),
+)
+
 #: A browser that has shown a key. Its cookie holds a token, and this the token's digest.
 logins = Table(
     "logins",
@@ -176,6 +196,9 @@ batches = Table(
     # How many of its pending games no aggregator holds, and the number of the first.
     _counter("waiting"),
     Column("first_waiting", Integer),
+    # The rank of its `Priority`.
+    Column("priority", Integer, nullable=False, server_default="1"),
+    Column("is_paused", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("owner", "idempotency_key"),
     Index("ix_batches_owner", "owner", "queue", "serial"),
     Index("ix_batches_finished", "finished_at", "owner"),
@@ -183,10 +206,7 @@ batches = Table(
     Index("ix_batches_event", "event_id"),
     _partial_index(
         "ix_batches_waiting",
-        "owner",
-        "engine",
-        "queue",
-        "serial",
+        *("owner", "engine", "queue", "is_paused", "priority", "serial"),
         where="first_waiting IS NOT NULL",
     ),
     _partial_index("ix_batches_unread", "owner", "serial", where=UNREAD),

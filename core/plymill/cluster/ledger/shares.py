@@ -1,8 +1,8 @@
 """Sharing the cluster between owners: whose games go next, and how many each may have pending.
 
 This is fair queueing. A share's virtual time goes up by the cost of the games that it is given,
-and the share with the lowest is served next. So owners get equal engine time, whatever their
-presets and however many games they send.
+divided by its owner's allowance, and the lowest is served next. So owners get engine time in those
+proportions, whatever their presets and priorities, and however many games they send.
 """
 
 from collections import defaultdict
@@ -12,21 +12,25 @@ from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import (
+    ColumnElement,
     Connection,
     Dialect,
+    Double,
     Executable,
     bindparam,
     case,
     delete,
+    false,
     func,
     select,
     text,
+    tuple_,
     update,
 )
 
 from plymill.cluster.ledger.counters import Change
 from plymill.cluster.ledger.database import AnyRow, count_up_to, upsert
-from plymill.cluster.ledger.schema import UNREAD, batches, shares
+from plymill.cluster.ledger.schema import UNREAD, allowances, batches, shares
 from plymill.model.batch import Queue
 from plymill.model.errors import LimitError, QuotaError
 
@@ -37,40 +41,44 @@ _KEY = ("owner", "engine", "queue")
 _IN_LANE = (shares.c.engine == bindparam("its_engine"), shares.c.queue == bindparam("its_queue"))
 _THIS_SHARE = (shares.c.owner == bindparam("its_owner"), *_IN_LANE)
 
-_oldest = batches.alias()
-_OLDEST_BATCH = (
-    select(_oldest.c.serial)
-    .where(*(_oldest.c[name] == shares.c[name] for name in _KEY))
-    .where(_oldest.c.first_waiting.is_not(None), _oldest.c.error.is_(None))
-    .where(~_oldest.c.is_cancelled, ~_oldest.c.is_deleted)
-    .order_by(_oldest.c.serial)
+_own = batches.alias()
+_MOST_URGENT = (
+    select(_own.c.serial)
+    .where(*(_own.c[name] == shares.c[name] for name in _KEY))
+    .where(_own.c.first_waiting.is_not(None), _own.c.error.is_(None))
+    .where(~_own.c.is_cancelled, ~_own.c.is_deleted)
+    .where(_own.c.is_paused == false())
+    .order_by(_own.c.priority, _own.c.serial)
     .limit(1)
     .scalar_subquery()
 )
 _NEXT_BATCH = select(batches).where(
     batches.c.serial
-    == select(_OLDEST_BATCH)
+    == select(_MOST_URGENT)
     .select_from(shares)
-    .where(*_IN_LANE, shares.c.waiting > 0, _OLDEST_BATCH.is_not(None))
-    .where(shares.c.owner.not_in(bindparam("but_for", expanding=True)))
+    .where(*_IN_LANE, shares.c.waiting > 0, _MOST_URGENT.is_not(None))
     .order_by(shares.c.virtual_time)
     .limit(1)
     .scalar_subquery()
 )
 
 
-def next_batch(
-    connection: Connection, engine: str, queue: Queue, but_for: Collection[str] = ()
-) -> AnyRow | None:
-    """Return the oldest batch with waiting games of the owner whose turn it is."""
-    chosen = {"its_engine": engine, "its_queue": queue, "but_for": list(but_for)}
-    return connection.execute(_NEXT_BATCH, chosen).one_or_none()
+def next_batch(connection: Connection, engine: str, queue: Queue) -> AnyRow | None:
+    """Return the batch to take games from: the most urgent of the owner whose turn it is."""
+    return connection.execute(_NEXT_BATCH, {"its_engine": engine, "its_queue": queue}).one_or_none()
+
+
+def _share_of(owner: ColumnElement[str]) -> ColumnElement[float]:
+    return func.coalesce(select(allowances.c.share).filter_by(owner=owner).scalar_subquery(), 1.0)
 
 
 _CHARGE = (
     update(shares)
     .where(*_THIS_SHARE)
-    .values(virtual_time=shares.c.virtual_time + bindparam("charge"))
+    .values(
+        virtual_time=shares.c.virtual_time
+        + bindparam("charge", type_=Double) / _share_of(bindparam("its_owner"))
+    )
 )
 
 
@@ -85,8 +93,10 @@ def follow(connection: Connection, changed: Iterable[tuple[Any, Change]]) -> Non
     for batch, change in changed:
         amounts = sums[tuple(_key_of(batch).values())]
         amounts["pending"] += change["pending"]
-        amounts["waiting"] += change["waiting"]
-        amounts["cost"] += change["positions_pending"] * batch.position_cost
+        # A paused batch counts for the quota, but claims no turn and holds nobody up.
+        is_active = not batch.is_paused
+        amounts["waiting"] += is_active * change["waiting"]
+        amounts["cost"] += is_active * change["positions_pending"] * batch.position_cost
     for (owner, engine, queue), amounts in sorted(sums.items()):
         key = {"its_owner": owner, "its_engine": engine, "its_queue": queue}
         if any(amounts.values()):
@@ -135,20 +145,22 @@ def engines(connection: Connection) -> set[str]:
 
 def cost_until_done(connection: Connection, batch: AnyRow) -> float:
     """Return the cost of all that *batch*'s engine is to search before the batch is done."""
-    lane = select(shares.c.owner, shares.c.cost).where(*_IN_LANE).limit(MOST_ROWS)
-    costs: dict[str, float] = dict(connection.execute(lane, _key_of(batch)).all())
+    lane = select(shares.c.owner, shares.c.cost, _share_of(shares.c.owner)).where(*_IN_LANE)
+    rows = connection.execute(lane.limit(MOST_ROWS), _key_of(batch))
+    others = {owner: (cost, share) for owner, cost, share in rows}
+    whole, own_share = others.pop(batch.owner, (0, 1))
     ahead = (
         select((batches.c.positions_pending * batches.c.position_cost).label("cost"))
         .filter_by(finished_at=None, owner=batch.owner, engine=batch.engine, queue=batch.queue)
-        .where(batches.c.serial <= batch.serial)
+        .filter_by(is_paused=False)
+        .where(tuple_(batches.c.priority, batches.c.serial) <= (batch.priority, batch.serial))
         .limit(MOST_ROWS)
         .subquery()
     )
     count, own = connection.execute(select(func.count(), func.sum(ahead.c.cost))).one()
-    whole_share = costs.pop(batch.owner, 0)
-    own = max(own, whole_share) if count == MOST_ROWS else own or 0
-    # No other owner gets more done meanwhile than this one.
-    return float(own + sum(min(own, cost) for cost in costs.values()))
+    own = max(own, whole) if count == MOST_ROWS else own or 0
+    # Meanwhile another owner gets no more done than their share gives them.
+    return float(own + sum(min(own * share / own_share, cost) for cost, share in others.values()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,8 +188,8 @@ def require_room(
         )
 
 
-def reassign(connection: Connection, batch_ids: Collection[str], **to: str) -> None:
-    """Give batches another `owner` or `engine`. What they have pending changes its share."""
+def reassign(connection: Connection, batch_ids: Collection[str], **to: object) -> None:
+    """Change the `owner`, `engine` or `is_paused` of batches, and their shares with them."""
     chosen = batches.c.id.in_(batch_ids)
     locking = select(batches).where(chosen).order_by(batches.c.id).with_for_update(key_share=True)
     before = connection.execute(locking).all()

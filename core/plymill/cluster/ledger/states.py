@@ -15,10 +15,10 @@
 
 Each change runs in its caller's transaction, on a bounded number of games, and keeps the counters
 in step with them. Rows are locked in one order, so that writers cannot deadlock: games, batches,
-shares, totals.
+shares, totals, usage.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -26,7 +26,7 @@ from typing import Self
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
-from plymill.cluster.ledger import shares, totals
+from plymill.cluster.ledger import shares, totals, usage
 from plymill.cluster.ledger.counters import Change, change_batch
 from plymill.cluster.ledger.database import STEP_ROWS, AnyRow, unlocked
 from plymill.cluster.ledger.schema import batches, games, pack
@@ -36,6 +36,7 @@ from plymill.cluster.ledger.summaries import (
     complete_summaries,
     summary_as_read,
 )
+from plymill.model.batch import Kind
 from plymill.model.game import Game, Notice, position_count
 from plymill.model.record import Status, status_as_read
 
@@ -96,6 +97,8 @@ class Outcome:
     record: bytes | None = None
     error: Notice | None = None
     summary: Summary | None = None
+    #: What the engines searched for it.
+    nodes: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +133,9 @@ def add(connection: Connection, batch: AnyRow, new: Sequence[NewGame], *, is_las
     summaries = [(row.id, game.summary) for row, game in zip(added, new, strict=True)]
     add_summaries(connection, batch.id, summaries)
     _settle(connection, [_Move(row, row.state, is_new=True) for row in added], is_read=is_last)
+    if batch.kind == Kind.GAMES:
+        sent = sum(game.status == "pending" for game in new)
+        usage.add(connection, batch.owner, {"games_sent": sent})
 
 
 _NEXT_WAITING = unlocked(
@@ -186,7 +192,15 @@ def end(connection: Connection, aggregator: str, outcomes: Sequence[Outcome]) ->
         ]
         connection.execute(_EACH_GAME, rows)
         complete_summaries(connection, [(each.game_key, each.summary) for each in ended])
-        _settle(connection, [_Move(held[each.game_key], each.status) for each in ended])
+        settled = _settle(connection, [_Move(held[each.game_key], each.status) for each in ended])
+        used: dict[str, Counter[str]] = defaultdict(Counter)
+        for each in (each for each in ended if each.status == "done"):
+            game = held[each.game_key]
+            batch = settled[game.batch_id]
+            is_game = int(batch.kind == Kind.GAMES)
+            used[batch.owner].update(games=is_game, positions=game.positions, nodes=each.nodes)
+        for owner in sorted(used):
+            usage.add(connection, owner, used[owner])
     return held.keys()
 
 
@@ -232,7 +246,7 @@ def _move(
         _settle(connection, [_Move(row, to) for row in rows], **values)
 
 
-def _settle(connection: Connection, moves: Sequence[_Move], **values: object) -> None:
+def _settle(connection: Connection, moves: Sequence[_Move], **values: object) -> dict[str, AnyRow]:
     """Bring the counters in step with games that have moved, and set their batches' *values*.
 
     Many writers may want one batch's row, so this comes last in a transaction.
@@ -257,6 +271,7 @@ def _settle(connection: Connection, moves: Sequence[_Move], **values: object) ->
         connection.execute(_EACH_GAME, finishes)
     shares.follow(connection, changed)
     totals.follow(connection, changed)
+    return {batch.id: batch for batch, _ in changed}
 
 
 def _change(moves: Sequence[_Move]) -> Change:

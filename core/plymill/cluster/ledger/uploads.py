@@ -7,7 +7,18 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any, BinaryIO
 
-from sqlalchemy import Select, delete, exists, func, insert, select, text, tuple_, update
+from sqlalchemy import (
+    Connection,
+    Select,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    text,
+    tuple_,
+    update,
+)
 
 from plymill.cluster.ledger.database import NOW, Database, unlocked
 from plymill.cluster.ledger.schema import UNREAD, batches, games, unpack, upload_chunks
@@ -123,6 +134,11 @@ def discard_some(database: Database, batch_id: str | None = None) -> bool:
         if keys:
             connection.execute(delete(upload_chunks).where(tuple_(*key).in_(keys)))
     return len(keys) == CHUNKS_PER_STEP
+
+
+def put_off(connection: Connection, batch_id: str, seconds: float) -> None:
+    """Have no reader take an upload for so many *seconds*."""
+    connection.execute(update(batches).filter_by(id=batch_id).values(reader_until=NOW + seconds))
 
 
 def _unclaimed() -> Select[str, int]:
