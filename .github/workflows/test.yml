@@ -15,8 +15,8 @@ jobs:
     container:
       # The tests know the verdicts of this release's Stockfish, 15.1.
       image: debian:12
-      # Tests kill processes, and something has to reap the orphans.
-      options: --init
+      # Tests kill processes, and something has to reap the orphans. The soak makes namespaces.
+      options: --init --privileged
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git make
       - uses: actions/checkout@v5

@@ -227,6 +227,7 @@ class Cluster:
         return None
 
     def _redis_answers(self) -> bool:
-        with suppress(redis.ConnectionError):
+        try:
             return bool(self.redis.ping())
-        return False
+        except redis.ConnectionError as error:
+            return isinstance(error, redis.AuthenticationError)

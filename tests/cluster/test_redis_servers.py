@@ -173,3 +173,15 @@ def test_an_old_redis_that_was_away_at_the_start_is_refused_when_it_comes(call):
         pytest.raises(SetupError, match=r"Redis 5\.0\.14"),
     ):
         call(broker)
+
+
+@pytest.mark.parametrize("role", ["worker", "flower"])
+def test_a_wrong_password_ends_a_role_that_began_while_redis_was_away(new_cluster, scripted, role):
+    cluster = new_cluster(engine=scripted.path)
+    cluster.start(role, *{"worker": ["--jobs", 1], "flower": ["--port", 0]}[role])
+    wait_for(lambda: re.search("Waiting for Redis|Listening", cluster.log(role)), "its start")
+
+    cluster.start("redis", "--requirepass", PASSWORD)
+
+    assert cluster.running[role].wait(60) == 2
+    assert "refuses the password" in cluster.log(role)

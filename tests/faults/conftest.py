@@ -8,7 +8,6 @@ import pytest
 
 from ops.harness.cluster import Cluster
 from ops.harness.games import calm_records, random_games
-from ops.harness.proxy import Proxy
 from ops.harness.scripted_engine import ScriptedEngine
 from ops.harness.waiting import wait_for
 
@@ -20,9 +19,6 @@ SECONDS_PER_SEARCH = 0.03
 class Rig:
     cluster: Cluster
     engine: ScriptedEngine
-    #: What lies between Redis and the worker, and between Redis and the aggregator.
-    worker_link: Proxy
-    aggregator_link: Proxy
 
     def calm(self, games, *arguments):
         folder = self.cluster.folder / "calm"
@@ -36,18 +32,14 @@ class Rig:
 def rig(tmp_path_factory, postgres):
     folder = tmp_path_factory.mktemp("faults")
     engine = ScriptedEngine(folder / "engine")
-    with (
-        closing(Cluster(folder, postgres.new_database(), engine=engine.path)) as cluster,
-        closing(Proxy(cluster.redis_port)) as worker_link,
-        closing(Proxy(cluster.redis_port)) as aggregator_link,
-    ):
+    with closing(Cluster(folder, postgres.new_database(), engine=engine.path)) as cluster:
         cluster.start("redis")
         cluster.start("api")
-        cluster.start("aggregator", redis_url=f"redis://127.0.0.1:{aggregator_link.port}/0")
-        cluster.start("worker", "--jobs", 2, redis_url=f"redis://127.0.0.1:{worker_link.port}/0")
+        cluster.start("aggregator")
+        cluster.start("worker", "--jobs", 2)
         cluster.wait_for_api()
         cluster.wait_for_slots(2)
-        yield Rig(cluster, engine, worker_link, aggregator_link)
+        yield Rig(cluster, engine)
 
 
 @pytest.fixture

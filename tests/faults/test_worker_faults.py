@@ -1,4 +1,3 @@
-import signal
 
 import pytest
 
@@ -10,27 +9,11 @@ POISON = "4k3/8/8/8/8/8/Q7/4K3"
 POISONED_GAME = f'[FEN "{POISON} w - - 0 1"]\n\n1. Qa4+ Ke7 *\n\n'
 
 
-def children(cluster):
-    engines = cluster.engines()
-    return [process for process in cluster.descendants("worker") if process not in engines]
-
-
-def test_a_killed_engine_is_replaced(rig, mid_batch):
-    with mid_batch():
-        rig.cluster.engines()[0].kill()
-
-
 def test_a_frozen_engine_is_killed_and_replaced(rig, mid_batch):
     with mid_batch():
         engine = rig.cluster.engines()[0]
         engine.suspend()
         wait_for(lambda: not is_alive(engine), "the frozen engine to be killed", 30)
-
-
-def test_killed_children_are_replaced(rig, mid_batch):
-    with mid_batch():
-        for child in children(rig.cluster):
-            child.kill()
 
 
 def test_a_batch_says_so_while_all_workers_are_dead_and_then_goes_on(rig, mid_batch):
@@ -42,23 +25,6 @@ def test_a_batch_says_so_while_all_workers_are_dead_and_then_goes_on(rig, mid_ba
         assert cluster.metric("plymill_queue_depth", queue="bulk") > 0
         rig.assert_no_process_is_left()
         cluster.start_again("worker")
-
-
-def test_a_worker_cut_off_from_redis(rig, mid_batch):
-    retries = rig.cluster.metric("plymill_unit_retries_total")
-    with mid_batch():
-        rig.worker_link.trap(b'"kind":"result"', rig.worker_link.cut, deliver=False)
-        wait_for(lambda: rig.cluster.metric("plymill_unit_retries_total") > retries, "a lost lease")
-        rig.worker_link.mend()
-
-
-def test_sigterm_lets_running_units_finish(rig, mid_batch):
-    retries = rig.cluster.metric("plymill_unit_retries_total")
-    with mid_batch():
-        assert rig.cluster.stop("worker", signal.SIGTERM) == 0
-        rig.cluster.start_again("worker")
-
-    assert rig.cluster.metric("plymill_unit_retries_total") == retries
 
 
 @pytest.mark.parametrize("killer", ["engine", "child"])

@@ -47,6 +47,8 @@ def run_worker(
     billiard.set_start_method("fork", force=True)
     # A receiver of this signal keeps Celery from setting up its own logging.
     signals.setup_logging.connect(lambda **_: None, weak=False)
+    # The pool logs a child's death, and would write that line in a format of its own.
+    billiard.get_logger().propagate = True
     signals.worker_process_shutdown.connect(lambda **_: slot.close(), weak=False)
     # Celery's warning is about unpickling as root, and these workers read JSON alone.
     warnings.filterwarnings("ignore", category=SecurityWarning)

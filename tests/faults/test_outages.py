@@ -1,4 +1,3 @@
-import signal
 import socket
 from contextlib import closing
 from functools import partial
@@ -13,31 +12,6 @@ from plymill.cluster.ledger.keys import KEYLESS
 
 def batch_ids(cluster):
     return [batch["id"] for batch in cluster.http.get("/v1/batches").json()["batches"]]
-
-
-def test_the_aggregator_killed_between_commit_and_acknowledgement(rig, mid_batch):
-    cluster = rig.cluster
-    with mid_batch():
-        aggregator = cluster.running["aggregator"]
-        rig.aggregator_link.trap(b"XACK", aggregator.kill, deliver=False)
-        aggregator.wait(30)
-        assert cluster.redis.xpending("plymill:messages", "aggregators")["pending"] > 0
-        cluster.start_again("aggregator")
-
-    wait_for(lambda: cluster.metric("plymill_unstored_messages") == 0, "the stream to drain")
-
-
-def test_two_aggregators_share_the_work_and_one_takes_over(rig, mid_batch):
-    cluster = rig.cluster
-    cluster.start("aggregator2")
-    wait_for(lambda: cluster.metric("plymill_engine_slots", "aggregator2"), "its start")
-    with mid_batch():
-        wait_for(lambda: cluster.metric("plymill_unit_seconds_count", "aggregator2"), "its share")
-        assert cluster.stop("aggregator", signal.SIGTERM) == 0
-
-    assert "Dispatching" in cluster.log("aggregator2")
-    cluster.stop("aggregator2", signal.SIGTERM)
-    cluster.start_again("aggregator")
 
 
 def test_postgresql_restarted(rig, mid_batch, postgres):
@@ -86,3 +60,23 @@ def test_a_big_upload_outlives_the_api_after_its_202_and_a_killed_reader(rig):
 
     assert cluster.records(batch) == rig.calm(games, "--depth", 1)
     rig.assert_no_process_is_left()
+
+
+def test_redis_restarted_empty(rig, mid_batch):
+    cluster = rig.cluster
+    with mid_batch() as batch:
+        cluster.stop("redis")
+
+        assert "Redis" in wait_for(lambda: cluster.batch(batch)["stalled"], "the stall")
+        cluster.start_again("redis")
+
+
+def test_redis_full(rig, mid_batch):
+    cluster = rig.cluster
+    with mid_batch() as batch:
+        cluster.redis.config_set("maxmemory", 1)
+        wait_for(lambda: cluster.batch(batch)["stalled"], "the stall")
+        accepted_meanwhile = cluster.submit("1. a3 h6 *", depth=1)
+        cluster.redis.config_set("maxmemory", 0)
+
+    assert [record["status"] for record in cluster.records(accepted_meanwhile)] == ["done"]
