@@ -21,6 +21,8 @@ Language = Annotated[
     Field(description=f"Of comments and summaries: {', '.join(LANGUAGES)}."),
 ]
 LONGEST_NAME = 50
+#: Of a player.
+MAX_NAME_CHARACTERS = 200
 ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
 
 

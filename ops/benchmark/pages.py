@@ -18,7 +18,7 @@ from typing import get_args
 
 import psutil
 import typer
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from ops.harness.cluster import Cluster
 from ops.harness.games import calm_records
@@ -48,6 +48,7 @@ TARGET_MS = 300
 DEPTH = 6
 ROUNDS = 11
 ENDED_AT_A_TIME = 1000
+HOLDER = "benchmark"
 ROOMY = Quota(pending_games=1 << 30, unread_uploads=1)
 
 dice = random.Random(0)
@@ -86,16 +87,16 @@ def _event_games(games: Sequence[Game], count: int) -> Iterator[Version]:
 def _finish(database: Database, batch_id: str, records: Sequence[Record]) -> None:
     scored = cycle([(pack(record), summary_as_scored(record)) for record in records])
     columns = games_table.c
-    in_batch = select(columns.id, columns.positions).where(columns.batch_id == batch_id)
+    in_batch = columns.batch_id == batch_id
     with database.writing() as connection:
+        keys = connection.scalars(select(columns.id).where(in_batch).order_by(columns.number)).all()
         outcomes = [
-            Outcome(key, batch_id, positions, "done", packed, summary=summary)
-            for (key, positions), (packed, summary) in zip(
-                connection.execute(in_batch.order_by(columns.number)), scored, strict=False
-            )
+            Outcome(key, "done", packed, summary=summary)
+            for key, (packed, summary) in zip(keys, scored, strict=False)
         ]
+        connection.execute(update(games_table).where(in_batch).values(aggregator=HOLDER))
         for first in range(0, len(outcomes), ENDED_AT_A_TIME):
-            states.end(connection, outcomes[first : first + ENDED_AT_A_TIME])
+            states.end(connection, HOLDER, outcomes[first : first + ENDED_AT_A_TIME])
 
 
 def fill(database: Database, records: Sequence[Record], count: int, in_event: int) -> list[str]:

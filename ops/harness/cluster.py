@@ -88,7 +88,7 @@ class Cluster:
         if role.startswith("worker"):
             # As on another machine, it shares nothing but Redis.
             variables |= {"data_dir": self.folder / role, "database_url": ""}
-        command = [*self._command(role), *map(str, arguments)]
+        command = [*self.command(role), *map(str, arguments)]
         if self._network:
             command = self._network.on(role, command)
         with (self.folder / f"{role}.log").open("ab") as log:
@@ -193,10 +193,7 @@ class Cluster:
         records = map(json.loads, lines.splitlines())
         return [{key: value for key, value in each.items() if key != "id"} for each in records]
 
-    def _address(self, role: str) -> str:
-        return self._network.addresses[role] if self._network else LOOPBACK
-
-    def _command(self, role: str) -> list[str]:
+    def command(self, role: str) -> list[str]:
         match role.rstrip("0123456789"):
             case "redis":
                 address = ["--bind", self._address(role), "--port", str(self.redis_port)]
@@ -218,6 +215,9 @@ class Cluster:
                 return plymill_command("aggregator", "--metrics-port", port)
             case other:
                 return plymill_command(other)
+
+    def _address(self, role: str) -> str:
+        return self._network.addresses[role] if self._network else LOOPBACK
 
     def _get(self, path: str) -> Json | None:
         with suppress(httpx.TransportError):

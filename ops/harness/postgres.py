@@ -30,10 +30,15 @@ def find_program(name: str) -> str:
 
 class Postgres:
     def __init__(
-        self, *, syncs: bool = False, address: str = LOOPBACK, disk: Path | None = None
+        self,
+        *,
+        syncs: bool = False,
+        address: str = LOOPBACK,
+        disk: Path | None = None,
+        connections: int = 100,
     ) -> None:
         """Only a crash of the whole machine could tell whether it *syncs*, and tests have none."""
-        self._syncs = syncs
+        self._settings = f"-c fsync={syncs} -c max_connections={connections}"
         self._address = address
         self._folder = Path(tempfile.mkdtemp(prefix="plymill-postgres-", dir=disk))
         self._port = free_port(0, "")
@@ -69,7 +74,7 @@ class Postgres:
         self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     def start(self) -> None:
-        options = f"-p {self._port} -h {self._address} -k '' -c fsync={self._syncs}"
+        options = f"-p {self._port} -h {self._address} -k '' {self._settings}"
         self._run("pg_ctl", "start", "--wait", "--log", "log", "-o", options)
 
     def processes(self) -> list[psutil.Process]:

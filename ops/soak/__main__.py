@@ -103,7 +103,8 @@ def _in_thread(work: Callable[[threading.Event], None], stop: threading.Event) -
 
     def run() -> None:
         try:
-            outcome.set_result(work(stop))
+            work(stop)
+            outcome.set_result(None)
         except Exception as error:
             outcome.set_exception(error)
 
@@ -119,7 +120,7 @@ def _start(stack: ExitStack, folder: Path, roles: Sequence[str], seed: int, engi
     network = stack.enter_context(closing(Network([*SERVERS, *roles], seed)))
     disk = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="plymill-disk-")))
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2g", "disk", disk], check=True)
-    stack.callback(subprocess.run, ["umount", "--lazy", disk], check=True)
+    stack.callback(subprocess.check_call, ["umount", "--lazy", disk])
     postgres = Postgres(address=network.addresses["database"], disk=disk)
     stack.callback(postgres.close)
     cluster = Cluster(folder, postgres.new_database(), network, engine=engine)

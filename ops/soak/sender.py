@@ -52,7 +52,8 @@ class Sender:
 
     def has_other_batches(self) -> bool:
         """Say whether a batch that was sent again after a fault was stored twice."""
-        listed, cursor = set(), {}
+        listed: set[str] = set()
+        cursor: dict[str, str] = {}
         while True:
             page = self._call("GET", "/v1/batches", params=cursor).json()
             listed |= {batch["id"] for batch in page["batches"]}

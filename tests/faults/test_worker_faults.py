@@ -1,4 +1,3 @@
-
 import pytest
 
 from ops.harness.cluster import is_alive

@@ -41,13 +41,17 @@ HUNG_LOOP_SECONDS = 10.0
 class _Statistics(bootsteps.StartStopStep):
     """Flower's page of a worker needs these."""
 
-    def info(self, parent: Any) -> dict[str, object]:
+    def info(self, parent: Any) -> Any:
         broker = {"transport": "redis", "hostname": parent.conninfo.hostname}
         return {"broker": broker, "prefetch_count": len(parent.prefetcher.held())}
 
 
 class Consumer(consumer.Consumer):
-    class Blueprint(consumer.Consumer.Blueprint):
+    # Celery's stubs lack these.
+    hub: Any
+    controller: Any
+
+    class Blueprint(consumer.Consumer.Blueprint):  # type: ignore[misc, valid-type]
         default_steps = (_Statistics,)
 
     def __init__(
@@ -136,7 +140,7 @@ class Consumer(consumer.Consumer):
 
     def _stop_for(self, fault: Exception) -> None:
         self.fault = self.fault or fault
-        state.should_stop = 0
+        state.should_stop = 0  # type: ignore[assignment]
 
     def _tick(self) -> None:
         self._ticked_at = time.monotonic()

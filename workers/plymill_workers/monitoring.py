@@ -37,7 +37,7 @@ class Monitor:
 
     def send(self, kind: str, **fields: object) -> None:
         origin = {"hostname": self._hostname, "pid": os.getpid(), "utcoffset": utcoffset()}
-        self._unsent.append(Event(kind, clock=self._app.clock.forward(), **origin, **fields))
+        self._unsent.append(Event(kind, {"clock": self._app.clock.forward(), **origin, **fields}))
 
     def close(self) -> None:
         self._is_closed = True

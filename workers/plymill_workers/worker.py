@@ -10,6 +10,7 @@ import time
 import warnings
 from contextlib import nullcontext
 from functools import partial
+from typing import Any
 
 import billiard
 from celery import signals
@@ -52,7 +53,7 @@ def run_worker(
     signals.worker_process_shutdown.connect(lambda **_: slot.close(), weak=False)
     # Celery's warning is about unpickling as root, and these workers read JSON alone.
     warnings.filterwarnings("ignore", category=SecurityWarning)
-    worker = app.Worker(
+    worker: Any = app.Worker(
         hostname=name,
         pool_cls="prefork",
         concurrency=placement.slots,

@@ -11,9 +11,9 @@ from plymill.model.choices import Format
 from plymill.render.html.offline import render_profile_file
 from plymill.render.html.profile import ProfileView
 from plymill_api.access import Owner
+from plymill_api.options import MAX_NAME_CHARACTERS
 from plymill_api.pages.rendering import HEADERS, PageQuery, page, page_router
 from plymill_api.responses import stream
-from plymill_api.routes.players import MAX_NAME_CHARACTERS
 from plymill_api.service import TheService
 
 router = page_router()

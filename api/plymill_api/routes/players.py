@@ -10,13 +10,13 @@ from plymill.model.game import Notice
 from plymill.players.profile import Profile
 from plymill.players.totals import PlayerEstimate, Players
 from plymill_api.access import Owner
+from plymill_api.options import MAX_NAME_CHARACTERS
 from plymill_api.problems import documented
 from plymill_api.service import TheService
 
 # Each game is replayed in the request. Either of these is about ten seconds' work.
 MAX_GAMES = 2_000
 MAX_PLIES = 200_000
-MAX_NAME_CHARACTERS = 200
 
 router = APIRouter(prefix="/batches", tags=["batches"])
 

@@ -127,7 +127,7 @@ class Pairing:
     @property
     def teams(self) -> tuple[str | None, str | None]:
         """The teams that White and Black score for."""
-        white, black = self.white and self.white.team, self.black and self.black.team
+        white, black = (each.team if each else None for each in (self.white, self.black))
         named = self.named_teams[0] or white, self.named_teams[1] or black
         # Two players do not trade teams for their game: the tags are swapped.
         return (white, black) if white and black and named == (black, white) else named

@@ -37,17 +37,17 @@ class Roster:
         self._seated: dict[_Seat, Person | None] = {}
         # Most of a player's games say the same of them.
         told = Counter(
-            (_seat(entry, side), *map(entry.tags.get, _TAGS[side]))
+            (_seat(entry, side), tuple(map(entry.tags.get, _TAGS[side])))
             for entry in inputs.entries
             for side in SIDES
         )
         self._ids_of_name: defaultdict[str, set[int]] = defaultdict(set)
-        for (name, fide_id), *_ in told:
+        for (name, fide_id), _ in told:
             if name and fide_id:
                 self._ids_of_name[name].add(fide_id)
         self._filed_as: defaultdict[str, set[Person]] = defaultdict(set)
         self._filed = [self._enter(trf) for trf in inputs.trfs]
-        for (seat, *values), times in told.items():
+        for (seat, values), times in told.items():
             if person := self._in_seat(seat):
                 for tag, value in zip(_DETAILS, values, strict=True):
                     if value:

@@ -3,7 +3,7 @@
 It is pure. The local runner and the aggregator both call it, and so give the same reports.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from plymill.model.choices import ModelName
@@ -27,15 +27,6 @@ class Assignment:
     #: The position of each of the unit's searches.
     plies: tuple[int, ...]
     unit: Unit
-
-
-@dataclass(frozen=True, slots=True)
-class Searched:
-    """An assignment's result."""
-
-    pass_number: int
-    plies: tuple[int, ...]
-    findings: Findings
 
 
 class Plan:
@@ -107,33 +98,6 @@ class Plan:
         scores = known.reconciled_scores() if self.preset.reconciles else known.scores()
         evaluations = known.evaluations(scores)
         return hand_over(known.timeline, opening, list(evaluations)) if opening else evaluations
-
-
-def plan(
-    game: Game, preset: Preset, searched: Sequence[Searched], openings: OpeningSet | None = None
-) -> list[Assignment]:
-    return _resumed(game, preset, searched, openings)[1]
-
-
-def conclude(
-    game: Game,
-    preset: Preset,
-    engine: EngineId,
-    searched: Sequence[Searched],
-    openings: OpeningSet | None = None,
-) -> Analysis:
-    return _resumed(game, preset, searched, openings)[0].conclude(engine)
-
-
-def _resumed(
-    game: Game, preset: Preset, searched: Sequence[Searched], openings: OpeningSet | None
-) -> tuple[Plan, list[Assignment]]:
-    resumed = Plan(game, preset, openings)
-    results = {(each.pass_number, each.plies): each.findings for each in searched}
-    while (due := resumed.next_pass()) and (due[0].pass_number, due[0].plies) in results:
-        for each in due:
-            resumed.take(each, results[each.pass_number, each.plies])
-    return resumed, due
 
 
 def _still_in_play(timeline: Timeline, run: Run, first: int) -> Run:

@@ -21,9 +21,9 @@ from plymill.reading.formats import FORMATS
 from plymill.reading.limits import MIB, Limits
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 BLOCK_BYTES = 1 << 16
 # A bomb is small, so unpacking this much ahead finds it before any time goes into its games.

@@ -187,7 +187,7 @@ def _moves(record: Record, language: str) -> str:
         # A game from a position may begin with Black's move.
         blank = [] if board.turn == chess.WHITE else ["...", *[""] * (MOVE_CELLS - 1)]
         better = best_in_san(board, move) if move.label in ERRORS else None
-        remark = move.label if move.label in MARKS else ""
+        remark = str(move.label) if move.label in MARKS else ""
         if better:
             remark = f"{local_san(better, language)} was best"
         rows.setdefault(board.fullmove_number, blank).extend(

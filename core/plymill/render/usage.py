@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from plymill.model.text import counted
 from plymill.model.usage import Allowance, Amounts, Usage
-from plymill.render.table import Cell, Column, Table
+from plymill.render.table import Cell, Column, Row, Table
 
 _AMOUNTS = {
     "games_sent": "Games sent",
@@ -24,7 +24,7 @@ def days_table(usage: Usage) -> Table:
 
 def usage_text(by_owner: Mapping[str, Usage]) -> Iterator[str]:
     for name, usage in by_owner.items():
-        rows = [*days_table(usage).rows, ["In all", *_cells(usage)]]
+        rows: list[Row] = [*days_table(usage).rows, ["In all", *_cells(usage)]]
         title = f"{name}, {usage.since} to {usage.until}"
         notes = [allowance_words(usage.allowance, usage.games_left_today)]
         yield from Table(_COLUMNS, rows, title=title, notes=notes).text()

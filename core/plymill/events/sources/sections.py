@@ -42,7 +42,7 @@ def split_sections(
     ]
     home = {person: place for place, own in enumerate(lines) for person in own}
     filed: list[Group] = [[] for _ in trfs]
-    others = []
+    others: Group = []
     for game in games:
         place = game.trf if game.trf is not None or game.entry else home.get(game.players[0])
         (others if place is None else filed[place]).append(game)
@@ -77,7 +77,7 @@ def _section(
     dates = list(round_dates(entered).values()) or [each.date for each in entered if each.date]
     first, last = min(dates, default=None), max(dates, default=None)
     first = (trf and trf.start) or first or read_day(_tag(entered, "EventDate") or "")
-    last = max(filter(None, (trf and trf.end, last, first)), default=None)
+    last = max(filter(None, (trf.end if trf else None, last, first)), default=None)
     return Section(None, entered, entered_of, trf, first_date=first, last_date=last), lines
 
 

@@ -1,7 +1,7 @@
 """A TRF's pairings, with the PGNs' games attached. Where the two differ, the TRF stands."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from plymill.events.pairings import OPEN, Pairing, Person, Points
 from plymill.events.report import Fault, Kind, Severity
@@ -100,7 +100,7 @@ def _attach(
         is_new = any(person not in home for person in game.players)
         return is_new and len(game.players) == len(own.players)
 
-    tests = (
+    tests: tuple[Callable[[Pairing, Pairing], object], ...] = (
         lambda game, own: (
             game.round == own.round and (game.white, game.black) == (own.white, own.black)
         ),

@@ -74,8 +74,8 @@ def _matches(meetings: Sequence[Meeting]) -> list[_Match]:
         losers = [side for side, each in before.items() if each.leader not in (side, None)]
         match.is_for_third = match.stage == stage and len(losers) == len(match.sides)
         if not match.is_for_third:
-            for side, each in before.items():
-                each.going_on.append(side)
+            for side, earlier in before.items():
+                earlier.going_on.append(side)
         latest |= dict.fromkeys(match.sides, match)
     return matches
 

@@ -43,7 +43,8 @@ def follows_berger(meetings: Sequence[Meeting]) -> bool:
         else [each.sides for each in early if each.round == 1]
     )
     for first, last in firsts:
-        numbers, side = {}, first
+        numbers: dict[Side, int] = {}
+        side = first
         # The opponent in round 2 of one's opponent in round 1 has the next number.
         while side not in numbers:
             numbers[side] = len(numbers) + 1

@@ -210,7 +210,7 @@ def _modified(base: str, given: dict[str, str], text: str) -> Tiebreak:
     return Tiebreak(
         base,
         score=scores.get(given.get("score", "")),
-        cut=int(given.get("cut") or given.get("median", 0)),
+        cut=int(given.get("cut") or given.get("median", "0")),
         is_median="median" in given,
         limit=int(given.get("limit", "0").replace("plus", "").replace("minus", "-")),
         divisor=int(given["divisor"]) if "divisor" in given else None,

@@ -121,7 +121,8 @@ def _as_html(report: EventReport, tables: list[Table]) -> str:
 def _leaders(report: EventReport) -> list[tuple[int, str, str]]:
     """Return the first three or, in an event of sections, each one's first."""
     leaders = []
-    for name in [each.name for each in report.sections] or [None]:
+    names: list[str | None] = [each.name for each in report.sections]
+    for name in names or [None]:
         part = report.of_section(name)
         first = [
             each for each in part.teams or part.players if each.rank <= (1 if name else LEADERS)

@@ -1,0 +1,1 @@
+"""How busy a large cluster keeps its slots, and what that costs."""
