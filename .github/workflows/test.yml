@@ -20,5 +20,5 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git make
       - uses: actions/checkout@v5
+      - run: make --jobs 2 lint try-wheel
       - run: make test
-      - run: make try-wheel

@@ -58,6 +58,8 @@ def test_no_route_shows_or_touches_another_senders_batch(served, new_key):
     assert len(routes) >= 10
     [player, *_] = served.http.get(f"/v1/events/{event}/report", headers=owner).json()["players"]
     queries = {("POST", f"/v1/events/{event}/overrides"): {"player": player["id"], "rating": 2000}}
+    queries["PATCH", f"/v1/batches/{batch}"] = {"priority": "low"}
+    queries["GET", f"/v1/batches/{batch}/profile"] = {"player": "Ann"}
 
     for stranger in (new_key(), {}):
         for method, path, names_batch in routes:

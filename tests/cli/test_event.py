@@ -168,7 +168,7 @@ def test_a_starter_is_filled_in_and_the_difference_is_told(event, tmp_path):
     ("arguments", "cause"),
     [
         ("--no-engine --screen", "--no-engine goes with"),
-        ("--baseline b.json", "go with --screen"),
+        ("--baseline b.json", "goes with --screen"),
         ("--update abc", "goes with --server"),
         ("-f zip", "needs a file"),
         ("-f table -o open.pgn", "also an input"),

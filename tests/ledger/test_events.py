@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import update
 
-from plymill.cluster.ledger import batches, results, retention
+from plymill.cluster.ledger import aggregators, batches, results, retention
 from plymill.cluster.ledger.batches import retry
 from plymill.cluster.ledger.events import edits, outdated, rows, stored, updates
 from plymill.cluster.ledger.events.content import Searching, Setup
@@ -313,6 +313,7 @@ def test_an_event_is_left_alone_once_its_report_and_screening_are_final(ledger, 
 
 def test_an_event_that_is_not_updated_says_why(ledger, organiser, monkeypatch):
     ledger.work_off()
+    aggregators.resign(ledger.database, ledger.name)
     assert "No aggregator" in organiser.summary().stalled
     with monkeypatch.context() as patch:
         patch.setattr(updates, "estimates_of", lambda *_: 1 / 0)

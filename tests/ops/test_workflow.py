@@ -18,4 +18,4 @@ def test_the_workflow_runs_what_ci_runs():
     in_workflow = [step["run"] for step in steps if step.get("run", "").startswith("make ")]
     in_ci = [line for line in (ROOT / ".ci/run").read_text().splitlines() if line[:5] == "make "]
 
-    assert in_workflow == in_ci == ["make test", "make try-wheel"]
+    assert in_workflow == in_ci[1:] == ["make --jobs 2 lint try-wheel", "make test"]

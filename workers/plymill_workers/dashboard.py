@@ -56,13 +56,16 @@ def run_flower(settings: Settings, host: str, port: int) -> None:
 
         connect_max_retries = 1
 
-        def capture(self, *_: object, **__: object) -> None:
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
             try:
                 Broker(redis_url).close()
             except SetupError as refusal:
                 refusals.append(refusal)
                 os.kill(os.getpid(), signal.SIGTERM)
                 time.sleep(SILENCE_SECONDS)
+            super().__init__(*args, **kwargs)
+
+        def capture(self, *_: object, **__: object) -> None:
             with suppress(TimeoutError):
                 super().capture(timeout=SILENCE_SECONDS)
 

@@ -6,7 +6,7 @@ import typer
 
 from plymill.model.errors import SetupError
 from plymill_cli.messages import say
-from plymill_cli.options import DatabaseUrl, DataDir, EnginePath
+from plymill_cli.options import DatabaseUrl, DataDir, EnginePath, flag
 from plymill_cli.resources import open_ledger, settings_of
 
 app = typer.Typer(
@@ -85,9 +85,9 @@ def pin(
     engine: EnginePath = None,
     unfinished: Annotated[
         bool,
-        typer.Option(
+        flag(
             "--unfinished",
-            help="Move unfinished batches to this engine too. Their games in flight start afresh.",
+            "Move unfinished batches to this engine too. Their games in flight start afresh.",
         ),
     ] = False,
     database_url: DatabaseUrl = None,

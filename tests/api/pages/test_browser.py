@@ -316,7 +316,7 @@ def test_an_event_takes_a_further_round_and_overrides(page):
 
     choose_file(page.locator("#round"), game("Bob", "Cat", "1. e4 e5 2. Qh5 1-0", Round="2"))
     press(page, "Add the games")
-    expect(page.locator("#table")).to_contain_text("queued 1 game")
+    expect(page.locator("#table")).to_contain_text(re.compile("Edit 2.*queued 1 game", re.DOTALL))
     choose_file(page.locator("#overrides"), "player;new_name\nBob;Robert\n", "overrides.csv")
     page.locator("#overrides").get_by_role("button", name="Preview").click()
     expect(page.locator("#overrides output")).to_contain_text("name Bob → Robert")

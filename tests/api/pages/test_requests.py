@@ -216,8 +216,8 @@ def test_a_game_that_is_opened_from_an_event_tells_of_its_overrides(server):
 def test_an_event_without_the_engine_says_how_to_get_a_screening(server):
     event = server.http.post("/v1/events?engine=false", content=GAME).json()["id"]
 
-    assert f"/events/{event}/screening" in server.http.get(f"/events/{event}").text
-    assert "make the event again" in server.http.get(f"/events/{event}/screening").text
+    for page in (f"/events/{event}", f"/events/{event}/screening"):
+        assert f"/events/{event}/corrections#search" in server.http.get(page).text
     assert "seconds of one core a game" in server.http.get("/events").text
 
 
