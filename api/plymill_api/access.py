@@ -1,5 +1,6 @@
 """Who is asking, and whether they may."""
 
+from collections.abc import Collection
 from http import HTTPStatus
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -8,10 +9,14 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from plymill.cluster.ledger import keys
+from plymill.cluster.ledger.keys import Caller, Scope
 from plymill.cluster.listening import is_loopback
-from plymill_api.service import TheService
+from plymill_api.service import Service, TheService
 
 LOGIN_COOKIE = "plymill_login"
+#: Routes with this tag need `manage` even to read. Those with the others change nothing by a POST.
+MANAGED_TAG = "webhooks"
+_READING_TAGS = {"scoring", "links"}
 _SEND_A_KEY = (
     "Send an API key, as `Authorization: Bearer KEY`. "
     "plymill's commands take it from PLYMILL_API_KEY."
@@ -21,28 +26,44 @@ _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip")
 _bearer = HTTPBearer(auto_error=False, description="A key from `plymill keys create`.")
 
 
-def _owner(
+def needed_scope(method: str, tags: Collection[object]) -> Scope:
+    """Return what a key needs for a route."""
+    if method == "DELETE" or MANAGED_TAG in tags:
+        return Scope.MANAGE
+    return Scope.READ if method == "GET" or _READING_TAGS & set(tags) else Scope.SUBMIT
+
+
+def _allowed_caller(
     request: Request,
     service: TheService,
     credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
-) -> str:
+) -> Caller:
+    caller = _caller(request, service, credentials)
+    if (scope := needed_scope(request.method, request.scope["route"].tags)) not in caller.scopes:
+        raise HTTPException(HTTPStatus.FORBIDDEN, f"This needs a key with the scope `{scope}`.")
+    return caller
+
+
+def _caller(
+    request: Request, service: Service, credentials: HTTPAuthorizationCredentials | None
+) -> Caller:
     if "authorization" in request.headers:
-        if credentials and (owner := keys.owner_of(service.database, credentials.credentials)):
-            return owner
+        if credentials and (caller := keys.caller_with(service.database, credentials.credentials)):
+            return caller
         raise _unauthorised(
-            "This key is unknown, or has been revoked." if credentials else _SEND_A_KEY
+            "This key is unknown, has expired or has been revoked." if credentials else _SEND_A_KEY
         )
     token = request.cookies.get(LOGIN_COOKIE)
     if login := token and keys.login_of(service.database, token):
         if request.method != "GET":
             require_own_page(request)
         request.state.key_name = login.key_name
-        return login.owner
+        return login
     is_proxied = any(name.startswith(_PROXY_HEADERS) for name in request.headers)
     if not service.allows_keyless or is_proxied or keys.any_made(service.database):
         raise _unauthorised(_SEND_A_KEY)
     _refuse_foreign_pages(request)
-    return keys.KEYLESS
+    return Caller()
 
 
 def _unauthorised(detail: str) -> HTTPException:
@@ -77,5 +98,12 @@ def _refuse_foreign_pages(request: Request) -> None:
 
 
 #: For a whole router, so that no route is open because it has no use for its owner.
-GUARD = Depends(_owner)
-Owner = Annotated[str, GUARD]
+GUARD = Depends(_allowed_caller)
+TheCaller = Annotated[Caller, GUARD]
+
+
+async def _owner(caller: TheCaller) -> str:
+    return caller.owner
+
+
+Owner = Annotated[str, Depends(_owner)]

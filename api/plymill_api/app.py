@@ -5,10 +5,12 @@ import logging
 import time
 from http import HTTPMethod, HTTPStatus
 from importlib.metadata import version
+from typing import Any
 
 import chess
 import uvicorn
 from fastapi import FastAPI
+from fastapi.middleware.gzip import GZipMiddleware
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -20,15 +22,18 @@ from plymill.model.errors import SetupError
 from plymill.reading.limits import Limits
 from plymill.scoring.book import is_book
 from plymill.settings import Policy, Settings, load
-from plymill_api.access import GUARD
+from plymill_api.access import GUARD, needed_scope
 from plymill_api.pages.rendering import compile_templates
 from plymill_api.pages.site import add_pages
 from plymill_api.problems import answer_errors_as_problems, documented
 from plymill_api.routes import (
     batches,
     events,
+    feed,
     games,
     health,
+    links,
+    members,
     openings,
     players,
     positions,
@@ -36,15 +41,22 @@ from plymill_api.routes import (
     ratings,
     score,
     usage,
+    webhooks,
 )
 from plymill_api.service import Service
 from plymill_api.throttle import THROTTLE, AllowanceHeaders
 
 #: The modules whose routes are served under `/v1`.
-V1 = (batches, players, games, score, positions, puzzles, openings, events, ratings, usage)
+V1 = (
+    *(batches, players, games, members, links, score, positions, puzzles, openings, events),
+    *(ratings, usage, webhooks, feed),
+)
 # Waking an aggregator only saves it a second, and is not worth a longer wait.
 WAKE_SECONDS = 0.5
 DRAIN_SECONDS = 20
+COMPRESSED_BYTES = 2_000
+# Records shrink to a fifth at this level. The highest saves little more, at several times the CPU.
+COMPRESSION = 3
 # At Python's 700, reading a big event's report spends most of its time looking for garbage.
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -79,8 +91,19 @@ class Metering:
             self._seconds.labels(route).observe(time.monotonic() - started)
 
 
+class Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Add the scope that each route needs."""
+        document = super().openapi()
+        for methods in document["paths"].values():
+            for method, operation in methods.items():
+                for needs in operation.get("security", ()):
+                    needs["HTTPBearer"] = [needed_scope(method.upper(), operation["tags"]).value]
+        return document
+
+
 def create_app(service: Service) -> FastAPI:
-    app = FastAPI(
+    app = Api(
         title="plymill",
         summary="Chess analysis in bulk.",
         version=version("plymill"),
@@ -94,6 +117,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.registry = CollectorRegistry()
     ProcessCollector(registry=app.state.registry)
     app.add_middleware(AllowanceHeaders)
+    app.add_middleware(GZipMiddleware, COMPRESSED_BYTES, compresslevel=COMPRESSION)
     app.add_middleware(Metering, registry=app.state.registry)
     answer_errors_as_problems(app)
     refusals = documented(401, 403, 422, 429, 503)
@@ -116,7 +140,7 @@ def _warm_up() -> None:
 def serve(settings: Settings, database: Database, host: str, port: int) -> None:
     policy = load(Policy)
     allows_keyless = is_loopback(host) and not policy.require_key
-    if not allows_keyless and all(key.revoked_at for key in keys.all_keys(database)):
+    if not allows_keyless and all(key.state != "active" for key in keys.all_keys(database)):
         raise SetupError(
             f"A server on {host} needs API keys here, and there is none. "
             "Make one with `plymill keys create NAME`."

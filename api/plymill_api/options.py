@@ -9,7 +9,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from plymill.model import choices
 from plymill.model.choices import DEFAULT_MODEL, Format, ModelName, PresetName
 from plymill.model.errors import InputError
+from plymill.model.members import MAX_ID_CHARACTERS
 from plymill.model.openings import NAME_PATTERN
+from plymill.model.tags import tidy
 from plymill.planning.presets import Preset, choose_preset
 from plymill.settings import Policy
 from plymill.wording.language import DEFAULT_LANGUAGE, LANGUAGES, language_named
@@ -24,6 +26,9 @@ LONGEST_NAME = 50
 #: Of a player.
 MAX_NAME_CHARACTERS = 200
 ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
+# As the readers tidy it, so that an id finds the games that were sent with it.
+OwnId = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$"), AfterValidator(tidy)]
+Member = Annotated[OwnId, Field(max_length=MAX_ID_CHARACTERS)]
 
 
 IdempotencyKey = Annotated[
@@ -55,15 +60,11 @@ class Options(BaseModel):
         return given
 
 
-class SearchOptions(Options):
+class EffortOptions(Options):
     preset: PresetName | None = Field(None, description="`standard`, unless a limit is given.")
     depth: int | None = Field(None, ge=1, le=choices.MAX_DEPTH)
     nodes: int | None = Field(None, ge=choices.MIN_NODES, le=choices.MAX_NODES)
     lines: int | None = Field(None, ge=1, le=choices.MAX_LINES)
-    model: ModelName = DEFAULT_MODEL
-    openings: str | None = Field(
-        None, pattern=NAME_PATTERN, description="One of your sets of stored openings."
-    )
 
     def allowed_preset(self, policy: Policy) -> Preset:
         preset = choose_preset(self.preset, depth=self.depth, nodes=self.nodes, lines=self.lines)
@@ -73,6 +74,13 @@ class SearchOptions(Options):
                 f"The preset must be one of {', '.join(policy.presets)} (PLYMILL_PRESETS)."
             )
         return preset
+
+
+class SearchOptions(EffortOptions):
+    model: ModelName = DEFAULT_MODEL
+    openings: str | None = Field(
+        None, pattern=NAME_PATTERN, description="One of your sets of stored openings."
+    )
 
 
 class FormatOptions(Options):

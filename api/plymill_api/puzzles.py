@@ -1,12 +1,16 @@
 """The puzzles of stored games as they stand, for routes and pages alike."""
 
-from collections.abc import Collection, Iterable
+import asyncio
+import time
+from collections.abc import Callable, Collection, Iterable
 
 import chess
+from fastapi.concurrency import run_in_threadpool
 
-from plymill.cluster.ledger import batches, listing, puzzles, results
+from plymill.cluster.ledger import batches, listing, lookup, puzzles, results
 from plymill.model.batch import Queue
 from plymill.model.game import Notice
+from plymill.model.members import member_of
 from plymill.model.notices import game_title, player
 from plymill.model.puzzle import PuzzleList
 from plymill.model.record import Record
@@ -18,6 +22,8 @@ from plymill_api.service import Service
 
 #: How many of a batch's games one request sets the engines on.
 PAGE_GAMES = 20
+# Each look replays the games.
+POLL_SECONDS = 1.0
 
 
 def puzzles_of(
@@ -78,6 +84,25 @@ def batch_puzzles(
             "next_cursor": number if has_more else None,
         }
     )
+
+
+def member_puzzles(service: Service, owner: str, member: str, cursor: int | None) -> PuzzleList:
+    """Return the puzzles of one page of the member's games, the newest first."""
+    lookup.name_of(service.database, owner, member)
+    page = lookup.page(service.database, owner, lookup.Filters(member), cursor, PAGE_GAMES)
+    records = (results.of_game(service.database, owner, game.id).record for game in page.games)
+    games = ((r, [color for color in SIDES if member_of(r.tags, color) == member]) for r in records)
+    return puzzles_of(service, owner, games).model_copy(update={"next_cursor": page.next_cursor})
+
+
+async def when_done(look: Callable[[], PuzzleList], seconds: float) -> PuzzleList:
+    """Return the puzzles once they are all there, or as they stand after so many *seconds*."""
+    deadline = time.monotonic() + seconds
+    while (found := await run_in_threadpool(look)).status == "pending":
+        if (left := deadline - time.monotonic()) <= 0:
+            break
+        await asyncio.sleep(min(POLL_SECONDS, left))
+    return found
 
 
 def _with_sides(

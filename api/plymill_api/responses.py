@@ -10,6 +10,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from plymill.model.choices import Format
+from plymill.model.members import Erasure
 from plymill.render.formats import MEDIA_TYPES
 
 #: What OpenAPI is told of a route's answers, by status.
@@ -25,6 +26,8 @@ OPENAPI_REPORTS: Responses = {
         },
     }
 }
+
+PENDING_ERASURE: Responses = {202: {"model": Erasure, "description": "It goes on by itself."}}
 
 MAX_WAIT_SECONDS = 300
 POLL_SECONDS = 0.1

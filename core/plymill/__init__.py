@@ -25,9 +25,12 @@ from plymill.model.errors import (
 
 if TYPE_CHECKING:
     from plymill.client.client import Client
+    from plymill.client.webhooks import verify_webhook
     from plymill.local.analysis import analyse, analyse_position, score
     from plymill.model.batch import Batch
+    from plymill.model.feed import Notification
     from plymill.model.game import Notice
+    from plymill.model.members import ListedGame
     from plymill.model.position import PositionReport
     from plymill.model.puzzle import Puzzle
     from plymill.model.record import MoveRecord, Record, Side
@@ -39,8 +42,10 @@ else:
     _HOMES = {
         "Batch": "model.batch",
         "Client": "client.client",
+        "ListedGame": "model.members",
         "MoveRecord": "model.record",
         "Notice": "model.game",
+        "Notification": "model.feed",
         "PositionReport": "model.position",
         "Profile": "players.profile",
         "Puzzle": "model.puzzle",
@@ -51,6 +56,7 @@ else:
         "analyse_position": "local.analysis",
         "score": "local.analysis",
         "translated": "wording.records",
+        "verify_webhook": "client.webhooks",
     }
 
     def __getattr__(name):
@@ -70,9 +76,11 @@ __all__ = [
     "EngineError",
     "InputError",
     "LimitError",
+    "ListedGame",
     "MoveRecord",
     "NotFoundError",
     "Notice",
+    "Notification",
     "PlymillError",
     "PositionReport",
     "Profile",
@@ -88,4 +96,5 @@ __all__ = [
     "analyse_position",
     "score",
     "translated",
+    "verify_webhook",
 ]

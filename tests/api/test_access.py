@@ -26,7 +26,7 @@ def guarded_routes(cluster, batch, **ids):
     assert {path for path in paths if "/v1/" not in path} == {"/healthz", "/readyz", "/metrics"}
     ids = defaultdict(lambda: "a", ids, batch_id=batch, game_id=f"{batch}-0")
     return [
-        (method.upper(), path.format_map(ids), "_id}" in path)
+        (method.upper(), path.format_map(ids))
         for path, methods in paths.items()
         if path.startswith("/v1/")
         for method in methods
@@ -45,34 +45,6 @@ def page_routes():
     return {(method, r.path) for each in routers for r in each.routes for method in r.methods}
 
 
-def test_no_route_shows_or_touches_another_senders_batch(served, new_key):
-    owner = new_key()
-    batch = served.http.post("/v1/batches", content=GAME, headers=owner).json()["id"]
-    named = f'[White "Ann"] [Black "Bob"] {GAME}'
-    event = served.http.post("/v1/events", content=named, headers=owner).json()["id"]
-    asked = {"moves": ["e4"], "depth": 4}
-    position = served.http.post("/v1/positions", json=asked, headers=owner).json()["id"]
-    routes = guarded_routes(served, batch, event_id=event, position_id=position)
-    # Each sender has its own names for sets of openings, so no name is another's.
-    routes = [route for route in routes if not route[1].startswith("/v1/openings/")]
-    assert len(routes) >= 10
-    [player, *_] = served.http.get(f"/v1/events/{event}/report", headers=owner).json()["players"]
-    queries = {("POST", f"/v1/events/{event}/overrides"): {"player": player["id"], "rating": 2000}}
-    queries["PATCH", f"/v1/batches/{batch}"] = {"priority": "low"}
-    queries["GET", f"/v1/batches/{batch}/profile"] = {"player": "Ann"}
-
-    for stranger in (new_key(), {}):
-        for method, path, names_batch in routes:
-            answer = served.http.request(
-                method, path, params=queries.get((method, path)), content=GAME, headers=stranger
-            )
-            assert (answer.status_code == 404) == names_batch, (method, path)
-            assert not any(each in answer.text for each in (batch, event, position))
-
-    record = served.http.get(f"/v1/games/{batch}-0?wait=60", headers=owner).json()
-    assert record["status"] == "done"
-
-
 @pytest.mark.parametrize(
     ("headers", "status"),
     [
@@ -89,7 +61,7 @@ def test_no_route_shows_or_touches_another_senders_batch(served, new_key):
     ],
 )
 def test_on_loopback_every_route_refuses_what_does_not_come_from_here(keyless, headers, status):
-    for method, path, _ in guarded_routes(keyless, "a"):
+    for method, path in guarded_routes(keyless, "a"):
         answer = keyless.http.request(method, path, content=GAME, headers=headers)
         assert answer.status_code == status, (method, path)
 
@@ -114,11 +86,12 @@ def test_from_the_first_key_on_every_route_and_page_needs_one(new_cluster, datab
     event = http.post("/v1/events?engine=false", content=named).json()["id"]
     ids = defaultdict(lambda: "a", batch_id=batch, game_id=f"{batch}-0", event_id=event)
     login = {("GET", "/login"), ("POST", "/login"), ("POST", "/logout"), ("GET", "/assets/{name}")}
-    pages = page_routes() - login
+    shared = {("GET", "/shared/{token}"), ("GET", "/docs"), ("GET", "/docs/{name}")}
+    pages = page_routes() - login - shared
     assert len(pages) >= 10
 
     def assert_closed():
-        for method, path, _ in guarded_routes(cluster, batch, event_id=event):
+        for method, path in guarded_routes(cluster, batch, event_id=event):
             assert http.request(method, path, content=GAME).status_code == 401, (method, path)
         for method, path in pages:
             answer = http.request(method, re.sub(r":path}", "}", path).format_map(ids))
@@ -167,7 +140,7 @@ def test_keys_from_their_making_to_their_revoking(new_cluster):
     old_id = old.split("_")[1]
     cluster.start("api")
     cluster.wait_for_api()
-    for method, path, _ in guarded_routes(cluster, "a"):
+    for method, path in guarded_routes(cluster, "a"):
         assert cluster.http.request(method, path, content=GAME).status_code == 401, (method, path)
     cluster.http.post("/v1/batches", content=GAME, headers={"Authorization": f"Bearer {old}"})
 

@@ -41,6 +41,7 @@ hooks = "hooks.py"
 batches.values = {batches}
 games.values = {games}
 spares.values = {spares}
+spare_games.values = {spare_games}
 events.values = {events}
 
 [parameters]
@@ -53,7 +54,11 @@ include-operation-id = "delete_event"
 parameters."path.event_id" = {{ dictionary = "events", probability = 0.0 }}
 
 [[operations]]
-include-operation-id = ["cancel_batch", "delete_batch"]
+include-operation-id = "erase_game"
+parameters."path.game_id" = {{ dictionary = "spare_games", probability = 0.8 }}
+
+[[operations]]
+include-operation-id = ["cancel_batch", "delete_batch", "reanalyse_batch"]
 parameters."path.batch_id" = {{ dictionary = "spares", probability = 0.8 }}
 """
 
@@ -106,6 +111,7 @@ def test_the_api_keeps_to_its_document(new_cluster, database_url, scripted, tmp_
             batches=json.dumps(batches),
             games=json.dumps(games),
             spares=json.dumps(spares),
+            spare_games=json.dumps([f"{batch}-0" for batch in spares]),
             events=json.dumps([event]),
         )
     )

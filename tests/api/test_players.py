@@ -56,7 +56,7 @@ def test_a_big_batch_is_read_up_to_a_limit_and_the_answer_says_so(
     monkeypatch.setattr(players, limit, value)
 
     with closing(Database(served.database_url)) as database:
-        owner = keys.owner_of(database, served.http.headers["Authorization"].split()[1])
+        owner = keys.caller_with(database, served.http.headers["Authorization"].split()[1]).owner
         answer = players.get_players(batch, SimpleNamespace(database=database), owner)
 
     assert (answer.games, answer.truncated, answer.players[0].games) == (2, True, 2)

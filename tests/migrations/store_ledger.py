@@ -16,7 +16,7 @@ from pathlib import Path
 import chess
 
 from ops.harness.cluster import Cluster
-from plymill.cluster.ledger import intake, keys, openings, schema
+from plymill.cluster.ledger import intake, keys, openings, schema, usage
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import outdated
 from plymill.cluster.messages import Failure
@@ -31,7 +31,7 @@ STORED = Path(__file__).with_name("stored")
 DEPTH = {"depth": 5}
 
 ANNOTATED = """[White "Légal"] [Black "Saint Brie"] [WhiteElo "2200"] [BlackElo "1600"]
-[Round "1"] [Result "1-0"]
+[WhiteMember "legal"] [Round "1"] [Result "1-0"]
 
 1. e4 {[%clk 0:05:00] Best by test.} e5 2. Nf3 d6 (2... Nc6 3. Bb5) 3. Bc4 Bg4 $6 4. Nc3 g6
 5. Nxe5 Bxd1 6. Bxf7+ Ke7 7. Nd5# 1-0
@@ -59,6 +59,8 @@ def fill(cluster, database, owner):
     def batch(*games, **options):
         return send("POST", "/v1/batches", "\n".join(games), params=DEPTH | options)
 
+    send("POST", "/v1/webhooks", params={"url": "http://127.0.0.1:9/"})
+    usage.allow(database, owner, {"share": 2})
     opening_set = send(
         "PUT", "/v1/openings/first", json=DEPTH | {"positions": [chess.Board().epd()]}
     )
@@ -88,6 +90,9 @@ def fill(cluster, database, owner):
     with database.writing() as connection:
         connection.execute(schema.aggregators.update().values(lease_until=0))
     unread = f"/v1/batches/{_half_read_upload(database, owner)}"
+    send("POST", "/v1/links", params={"member": "legal"})
+    # It is pending until that upload is read.
+    send("DELETE", "/v1/members/nobody")
 
     batches = (done, from_set, cancelled, failed, running)
     return [
@@ -95,6 +100,9 @@ def fill(cluster, database, owner):
         *(f"{each}/results?format=json" for each in batches),
         f"{done}/results?format=pgn",
         unread,
+        "/v1/games?member=legal",
+        "/v1/webhooks",
+        "/v1/feed",
         live,
         position,
         opening_set,

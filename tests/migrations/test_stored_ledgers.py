@@ -1,5 +1,6 @@
 """What each release wrote opens whole in this one, on both databases."""
 
+import io
 import json
 import sqlite3
 from contextlib import closing
@@ -15,6 +16,8 @@ from plymill.cluster.ledger.cluster import move_pin, move_unfinished
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import stored as stored_events
 from plymill.engine.locate import find_engine
+from plymill.reading.limits import Limits
+from plymill.reading.read import read_games
 from plymill.settings import Settings
 from plymill_migrations.schema import alembic_config
 from tests.ledger.by_hand import update_events
@@ -33,6 +36,15 @@ def but_for_corrections(answer, revision):
         return answer
     kept = (key for key in answer if key not in CORRECTED.get(revision, ()))
     return {key: but_for_corrections(answer[key], revision) for key in kept}
+
+
+def but_for_sentences(pgn):
+    """Return what is read from a PGN. plymill's own verdicts are worded anew by each release."""
+    games = read_games(io.BytesIO(pgn.encode()), Limits())
+    return [
+        (game.tags, game.moves, game.analysis, game.annotations and game.annotations.notes)
+        for game in games
+    ]
 
 
 def restore(revision, url, folder):
@@ -81,6 +93,8 @@ def test_a_stored_ledger_reads_as_it_did_and_its_work_goes_on(
     with closing(Database(database_url)) as database:
         update_events(database)
     now = answers(cluster, then)
+    [pgn] = (path for path in then if path.endswith("format=pgn"))
+    assert but_for_sentences(now[pgn]) == but_for_sentences(then.pop(pgn))
     assert list(broken_promises(but_for_corrections(then, revision), now, in_order=True)) == []
     records = [each for path in now if path.endswith("format=json") for each in now[path]]
     assert {each["model_version"] for each in records if each["model"]} == {3}

@@ -1,5 +1,6 @@
 import random
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 
 import chess
@@ -115,3 +116,17 @@ def test_odd_games_are_planned_to_the_end(stockfish, game):
 
     assert len(positions) == len(game.moves) + 1
     assert all(each.score is not None for each in positions)
+
+
+def test_searching_on_for_a_longer_line_changes_no_score_or_choice():
+    game, standard = immortal(87), PRESETS["standard"]
+    without = replace(standard, passes=standard.passes[:-1])
+
+    (longer, one), (shorter, other) = (
+        carry_out(game, preset, erratic(game, seed=1)) for preset in (standard, without)
+    )
+
+    assert len(longer) > len(shorter)
+    assert [(each.score, each.best) for each in one.positions] == [
+        (each.score, each.best) for each in other.positions
+    ]

@@ -11,11 +11,13 @@ from sqlalchemy import select, update
 from standardwebhooks import Webhook
 
 from ops.harness.waiting import wait_for
-from plymill.cluster.ledger import cluster
+from plymill import verify_webhook
+from plymill.cluster.ledger import cluster, endpoints, feed
 from plymill.cluster.ledger.deliveries import AT_ONCE_PER_OWNER, claim
-from plymill.cluster.ledger.schema import deliveries
-from plymill.cluster.webhook import check_address, check_url, new_secret
+from plymill.cluster.ledger.schema import deliveries, notifications
+from plymill.cluster.webhook import check_address, check_url, new_secret, signed_headers
 from plymill.model.errors import InputError
+from plymill.model.feed import Topic
 from plymill_workers import webhooks
 from plymill_workers.webhooks import RETRY_SECONDS, WebhookSender
 
@@ -156,7 +158,7 @@ def test_one_senders_many_webhooks_do_not_keep_anothers_waiting(ledger):
     hook = {"webhook_url": "https://hooks.test", "webhook_secret": SECRET}
     *_, other = (ledger.submit("1. e5 *", owner, **hook) for owner in ("ann", "ann", "ann", "bob"))
 
-    assert other in [each.batch_id for each in claim(ledger.database, 2, Counter(), 60)]
+    assert other in [each.ids["batch"] for each in claim(ledger.database, 2, Counter(), 60)]
 
 
 def test_aggregators_that_claim_together_get_each_delivery_once(ledger):
@@ -165,7 +167,7 @@ def test_aggregators_that_claim_together_get_each_delivery_once(ledger):
 
     def claim_all(_):
         claims = iter(lambda: claim(ledger.database, 2, Counter(), 60), [])
-        return [each.batch_id for claimed in claims for each in claimed]
+        return [each.ids["batch"] for claimed in claims for each in claimed]
 
     with ThreadPoolExecutor(4) as aggregators:
         shares = list(aggregators.map(claim_all, range(4)))
@@ -191,3 +193,89 @@ def test_a_receiver_that_hangs_delays_no_other_senders_webhook(ledger, receiver,
         finally:
             stop.set()
         sending.result()
+
+
+def told(ledger, receiver):
+    """Deliver all that is due, and return the requests that this made."""
+    earlier = len(receiver.requests)
+    feed.publish_for_endpoints(ledger.database)
+    while send(ledger):
+        pass
+    return [(body, headers) for _, headers, body in receiver.requests[earlier:]]
+
+
+def test_an_endpoint_hears_of_each_game_and_batch_as_the_feed_does(ledger, receiver):
+    ledger.submit(seed=1)
+    ledger.work_off()
+    endpoint = endpoints.create(ledger.database, "ann", receiver.url, Topic.ALL)
+    start = feed.page(ledger.database, "ann", 0, 100).cursor
+    ledger.submit('[GameId "mine"] 1. e4 e5 *\n\n[White "Careless"] 1. e4 e4 *')
+    ledger.submit(owner="eve")
+    ledger.work_off()
+
+    requests = told(ledger, receiver)
+
+    heard = [verify_webhook(*request, endpoint.secret) for request in requests]
+    polled = feed.page(ledger.database, "ann", start, 100)
+    assert sorted(heard, key=lambda each: each.id) == polled.notifications
+    types = [each.type for each in polled.notifications]
+    assert types == ["game.rejected", "game.done", "batch.done"]
+    assert polled.notifications[1].data.game_id == "mine"
+    assert Webhook(endpoint.secret).verify(*requests[0])
+    assert feed.page(ledger.database, "ann", polled.cursor, 100).notifications == []
+
+
+def test_a_failed_delivery_is_logged_and_can_be_sent_again_under_a_new_secret(ledger, receiver):
+    old = endpoints.create(ledger.database, "ann", receiver.url, Topic.GAMES)
+    whose = ledger.database, "ann", old.id
+    ledger.submit()
+    ledger.work_off()
+    receiver.status = 500
+    assert len(told(ledger, receiver)) == 1
+    [logged] = endpoints.log(*whose, None, 10).deliveries
+    assert (logged.status, logged.fault, logged.attempts) == ("pending", "status 500", 1)
+
+    receiver.status, new = 200, endpoints.change_secret(*whose)
+    endpoints.redeliver(*whose, logged.id)
+
+    [(body, headers)] = told(ledger, receiver)
+    assert {verify_webhook(body, headers, each.secret).id for each in (old, new)} == {logged.id}
+    assert [each.status for each in endpoints.log(*whose, None, 10).deliveries] == ["delivered"]
+    assert cluster.figures(ledger.database).webhooks == 0
+    for forged in ((body + b" ", headers, new.secret), (body, headers, SECRET), (body, {}, SECRET)):
+        with pytest.raises(InputError, match="not signed"):
+            verify_webhook(*forged)
+
+
+def test_a_webhook_that_was_signed_long_ago_is_refused():
+    with pytest.raises(InputError, match="five minutes"):
+        verify_webhook(b"{}", signed_headers([SECRET], "msg_1", 1_700_000_000, "{}"), SECRET)
+
+
+def test_an_endpoint_at_a_private_address_hears_nothing(ledger, receiver):
+    endpoint = endpoints.create(ledger.database, "ann", receiver.url, Topic.BATCHES)
+    ledger.submit()
+    ledger.work_off()
+    feed.publish_for_endpoints(ledger.database)
+
+    assert send(ledger, allowed=[]) == 1
+
+    [logged] = endpoints.log(ledger.database, "ann", endpoint.id, None, 10).deliveries
+    assert "is not public" in logged.fault
+    assert receiver.requests == []
+
+
+def test_the_feed_skips_nothing_that_commits_late(ledger):
+    if ledger.database.file:
+        pytest.skip("SQLite's writers commit in turn")
+    batch = ledger.batch(ledger.submit()).model_dump_json()
+    with ledger.database.writing() as connection:
+        connection.execute(
+            notifications.insert().values(owner="ann", type="batch.done", created_at=1, batch=batch)
+        )
+        ledger.work_off()
+        first = feed.page(ledger.database, "ann", 0, 100)
+
+    second = feed.page(ledger.database, "ann", first.cursor, 100)
+
+    assert (len(first.notifications), len(second.notifications)) == (2, 1)

@@ -12,11 +12,14 @@ from plymill.model.batch import Kind, Queue
 from plymill.model.choices import ModelName
 from plymill.model.errors import UnavailableError
 from plymill.model.game import Game, Notice
+from plymill.model.record import Record
+from plymill.model.replay import game_of_record
 from plymill.planning.planner import Assignment, Plan
 from plymill.planning.position import answer_of, position_plan
 from plymill.planning.presets import preset_named
 from plymill.planning.unit import EngineId, Findings
 from plymill.puzzles.solving import InquiryPlan, Solution, solving
+from plymill.scoring.score import score
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,8 @@ class HeldGame:
         self.work = 0
         #: The part of that which was not in the cache.
         self.engine_nodes = 0
+        #: Those that it took from an earlier record.
+        self.copied_positions = 0
         self._plan: Plan | InquiryPlan[Solution] | None = None
         self._pass_size = 0
         self._found: list[tuple[Assignment, Findings]] = []
@@ -45,6 +50,8 @@ class HeldGame:
     def next_step(self, database: Database) -> list[Assignment] | Outcome:
         """Return the next pass, or how the game ends."""
         try:
+            if self._plan is None and (outcome := self._from_earlier_record()):
+                return outcome
             plan = self._plan = self._plan or self._new_plan(database)
             while self._found:
                 plan.take(*self._found.pop())
@@ -58,6 +65,21 @@ class HeldGame:
             log.exception("A game could not be planned or scored", extra=self.claimed.ids)
             notice = Notice("internal_error", f"A fault in plymill ({type(error).__name__}).")
             return Outcome(self.claimed.key, "failed", error=notice)
+
+    def _from_earlier_record(self) -> Outcome | None:
+        """Score the game from a copy's evaluations, if a search would only give them again."""
+        claimed, batch = self.claimed, self.claimed.batch
+        if claimed.earlier is None:
+            return None
+        game, copy = unpack(Game, claimed.packed), game_of_record(unpack(Record, claimed.earlier))
+        if not (copy.analysis and (origin := copy.analysis.engine)):
+            return None
+        was = EngineId(origin.name, origin.network), origin.preset, origin.plan, origin.openings
+        now = self.engine, batch.preset, preset_named(batch.preset).version, batch.openings
+        if was != now or _play(copy) != _play(game):
+            return None
+        self.copied_positions = claimed.positions
+        return self._done(score(game, copy.analysis, claimed.index, ModelName(batch.model)))
 
     def _new_plan(self, database: Database) -> Plan | InquiryPlan[Solution]:
         batch = self.claimed.batch
@@ -74,5 +96,11 @@ class HeldGame:
             return Outcome(key, "done", pack(plan.outcome))
         if batch.kind != Kind.GAMES:
             return Outcome(key, "done", pack(answer_of(plan, self.engine)))
-        record = plan.record(self.engine, self.claimed.index, ModelName(batch.model))
-        return Outcome(key, "done", pack(record), summary=summary_as_scored(record))
+        return self._done(plan.record(self.engine, self.claimed.index, ModelName(batch.model)))
+
+    def _done(self, record: Record) -> Outcome:
+        return Outcome(self.claimed.key, "done", pack(record), summary=summary_as_scored(record))
+
+
+def _play(game: Game) -> tuple[object, ...]:
+    return game.start_fen, game.chess960, [move.uci for move in game.moves]

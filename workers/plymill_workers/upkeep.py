@@ -7,6 +7,8 @@ import threading
 
 from plymill.cluster.ledger import (
     batches,
+    erasure,
+    feed,
     openings,
     rescoring,
     retention,
@@ -34,6 +36,8 @@ class Upkeep:
                 Job(self._start_children, every_seconds=1),
                 Job(lambda: openings.finish_build(database), every_seconds=1),
                 Job(lambda: batches.finish_cancelling(database), every_seconds=5),
+                Job(lambda: erasure.advance_all(database), every_seconds=2),
+                Job(lambda: feed.publish_for_endpoints(database), every_seconds=1),
                 Job(self._sweep, every_seconds=5),
                 Job(self._rescore, ONCE),
                 Job(lambda: outdated.add_older(database), ONCE),

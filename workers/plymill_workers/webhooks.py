@@ -81,12 +81,12 @@ class WebhookSender:
         if fault and delivery.attempts <= len(RETRY_SECONDS):
             again_in = RETRY_SECONDS[delivery.attempts - 1]
         with suppress(UnavailableError):
-            await asyncio.to_thread(deliveries.settle, self._database, delivery.id, again_in)
+            await asyncio.to_thread(deliveries.settle, self._database, delivery.id, fault, again_in)
         if fault:
             event = "A webhook will be tried again" if again_in else "Gave up on a webhook"
-            log.warning(event, extra={"batch": delivery.batch_id, "cause": fault})
+            log.warning(event, extra=delivery.ids | {"cause": fault})
         else:
-            log.info("Delivered a webhook", extra={"batch": delivery.batch_id})
+            log.info("Delivered a webhook", extra=delivery.ids)
 
     async def _try(self, delivery: Delivery) -> str | None:
         """Return what went wrong, if anything, in words that leave the URL out."""
@@ -114,7 +114,8 @@ class WebhookSender:
 
 async def _post_to(address: str, url: httpx.URL, delivery: Delivery) -> int:
     """Connect to the very *address* that was judged: asked again, DNS might give another."""
-    headers = signed_headers(delivery.secret, delivery.id, int(time.time()), delivery.body) | {
+    signed = signed_headers(delivery.secrets, delivery.message_id, int(time.time()), delivery.body)
+    headers = signed | {
         "Host": url.netloc.decode(),
         "Content-Type": "application/json",
         "User-Agent": "plymill",

@@ -1,20 +1,20 @@
-"""The puzzles of a game or a batch, to solve on the board or to save."""
+"""The puzzles of a game, a batch or a member, to solve on the board or to save."""
 
 from typing import Annotated
 
 from fastapi import Query, Request, Response
 from pydantic import Field
 
-from plymill.cluster.ledger import batches, results
+from plymill.cluster.ledger import batches, lookup, results
 from plymill.model.choices import Format
 from plymill.model.puzzle import PuzzleList
 from plymill.render.html.puzzle_view import PuzzleView
 from plymill.render.html.view import Heading
 from plymill.render.puzzles import render_puzzles
 from plymill_api.access import Owner
-from plymill_api.options import ONE_LINE, Cursor
+from plymill_api.options import ONE_LINE, Cursor, Member
 from plymill_api.pages.rendering import HEADERS, PageQuery, page, page_router
-from plymill_api.puzzles import PAGE_GAMES, batch_puzzles, game_puzzles
+from plymill_api.puzzles import PAGE_GAMES, batch_puzzles, game_puzzles, member_puzzles
 from plymill_api.responses import stream
 from plymill_api.service import TheService
 
@@ -53,6 +53,20 @@ def batch_puzzles_page(
     found = batch_puzzles(service, owner, batch_id, query.player, query.cursor)
     back = f"/batches/{batch_id}"
     return _answer(request, found, query, title=title, back=back, page_games=PAGE_GAMES)
+
+
+@router.get("/members/{member:path}/puzzles")
+def member_puzzles_page(
+    request: Request,
+    member: Member,
+    service: TheService,
+    owner: Owner,
+    query: Annotated[PuzzleQuery, Query()],
+) -> Response:
+    title = lookup.name_of(service.database, owner, member)
+    found = member_puzzles(service, owner, member, query.cursor)
+    values = {"title": title, "back": "profile", "page_games": PAGE_GAMES, "is_of_member": True}
+    return _answer(request, found, query, **values)
 
 
 def _answer(request: Request, found: PuzzleList, query: PuzzleQuery, **values: object) -> Response:

@@ -90,6 +90,7 @@ def assets() -> dict[str, tuple[str, str]]:
         "game.js": ("text/javascript", script("game.js")),
         "puzzles.js": ("text/javascript", script("puzzles.js")),
         "pages.js": ("text/javascript", asset("pages.js", PACKAGE)),
+        "reference.js": ("text/javascript", asset("reference.js", PACKAGE)),
         "icon.svg": ("image/svg+xml", asset("icon.svg", PACKAGE)),
     }
 

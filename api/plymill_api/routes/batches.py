@@ -23,7 +23,7 @@ from plymill.model.batch import (
     Queue,
     unread_reports,
 )
-from plymill.model.choices import ModelName
+from plymill.model.choices import Format, ModelName, PresetName
 from plymill.model.errors import InputError
 from plymill.render.formats import render
 from plymill_api import bodies
@@ -31,6 +31,7 @@ from plymill_api.access import Owner
 from plymill_api.options import (
     ONE_LINE,
     Cursor,
+    EffortOptions,
     FormatOptions,
     IdempotencyKey,
     Options,
@@ -68,6 +69,11 @@ class ResultOptions(FormatOptions):
         "from the answer's `Next-Cursor` header.",
     )
     limit: int | None = Field(None, ge=1, le=1 << 30, description="With `after`: at most so many.")
+    brief: bool = Field(False, description="Leaves the moves out of JSON and NDJSON.")
+
+
+class AgainOptions(EffortOptions):
+    preset: PresetName | None = Field(None, description="By default, the batch's own.")
 
 
 @router.post(
@@ -156,6 +162,8 @@ def get_results(
     """
     if options.limit and options.after is None:
         raise InputError("A limit goes with `after`.")
+    if options.brief and options.format not in (Format.JSON, Format.NDJSON):
+        raise InputError("`brief` goes with JSON and NDJSON.")
     found = results.of_batch(
         service.database, owner, batch_id, options.model, options.after, options.limit
     )
@@ -163,7 +171,13 @@ def get_results(
     if options.after is None:
         batch = batches.get(service.database, owner, batch_id)
         reports = chain(reports, unread_reports(batch))
-    chunks = render(reports, options.format, per_move=options.moves, language=options.language)
+    chunks = render(
+        reports,
+        options.format,
+        per_move=options.moves,
+        language=options.language,
+        brief=options.brief,
+    )
     return stream(chunks, options.format, {"Next-Cursor": str(found.cursor)})
 
 
@@ -208,6 +222,22 @@ def retry_batch(
     """Go on with the games that failed or were cancelled, and with what was left unread."""
     batches.retry(service.database, owner, batch_id, service.quota)
     outdated.add_event_of(service.database, batch_id)
+    background.add_task(service.wake_aggregator)
+    return batches.get(service.database, owner, batch_id)
+
+
+@router.post("/{batch_id}/reanalyse", responses=documented(404, 409, 413, 429, 507))
+def reanalyse_batch(
+    batch_id: str,
+    service: TheService,
+    owner: Owner,
+    background: BackgroundTasks,
+    options: Annotated[AgainOptions, Query()],
+) -> Batch:
+    """Search an ended batch again, with the present engine. Old records serve until replaced."""
+    is_chosen = options.model_dump(exclude_none=True)
+    preset = options.allowed_preset(service.policy).name if is_chosen else None
+    batches.analyse_again(service.database, owner, batch_id, service.quota, preset)
     background.add_task(service.wake_aggregator)
     return batches.get(service.database, owner, batch_id)
 

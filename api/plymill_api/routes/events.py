@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, BackgroundTasks, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from plymill.cluster.ledger.events import edits, rows, stored
 from plymill.cluster.ledger.events.content import Content, Searching, Setup
@@ -18,7 +18,7 @@ from plymill.events.choices import EventFormat, NormEvent, Replace, System, Tabl
 from plymill.events.corrections import starter, with_override, with_overrides
 from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS, refuse_oversized_event
 from plymill.events.history import Edit, History
-from plymill.events.report import Event, EventReport
+from plymill.events.report import Event, EventPage, EventReport
 from plymill.events.rule_options import with_options
 from plymill.events.rules import Rules
 from plymill.events.screening.baseline import MAX_BASELINE_BYTES, read_baseline
@@ -100,11 +100,6 @@ class UndoOptions(EditOptions):
 
 class ChangesOptions(Options):
     revision: Revision | None = Field(None, description="By default, the latest edit.")
-
-
-class EventPage(BaseModel):
-    events: list[Event]
-    next_cursor: int | None
 
 
 @router.post(

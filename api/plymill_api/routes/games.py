@@ -1,5 +1,7 @@
-"""Single games, searched on the live queue, ahead of all batches."""
+"""Games: finding and erasing any, and sending one to be searched ahead of all batches."""
 
+import logging
+from datetime import datetime
 from functools import partial
 from http import HTTPStatus
 from itertools import islice
@@ -9,22 +11,32 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
-from plymill.cluster.ledger import intake, results
+from plymill.cluster.ledger import erasure, intake, lookup, results
 from plymill.cluster.ledger.states import NewGame
 from plymill.model.batch import Queue, game_id
 from plymill.model.choices import ModelName
 from plymill.model.errors import InputError
-from plymill.model.record import Record
+from plymill.model.members import Erasure, GamePage
+from plymill.model.record import Record, Status
 from plymill.wording.language import DEFAULT_LANGUAGE
 from plymill.wording.records import translated
 from plymill_api import bodies
 from plymill_api.access import Owner
-from plymill_api.options import IdempotencyKey, Language, Options, SearchOptions
+from plymill_api.options import (
+    IdempotencyKey,
+    Language,
+    Member,
+    Options,
+    OwnId,
+    PageOptions,
+    SearchOptions,
+)
 from plymill_api.problems import documented
-from plymill_api.responses import Wait, stored_answers, wait_while
+from plymill_api.responses import PENDING_ERASURE, Wait, stored_answers, wait_while
 from plymill_api.service import TheService
 
 router = APIRouter(prefix="/games", tags=["games"])
+log = logging.getLogger(__name__)
 
 
 class GameOptions(SearchOptions):
@@ -36,6 +48,23 @@ class LookupOptions(Options):
     wait: Wait = 0
     model: ModelName | None = Field(None, description="Scores the game again, with no search.")
     language: Language = DEFAULT_LANGUAGE
+
+
+class FindOptions(PageOptions):
+    member: Member | None = Field(None, description="A game that was sent twice then stands once.")
+    game_id: OwnId | None = Field(None, description="Your own id for the game.")
+    batch: str | None = Field(None, pattern="^[0-9a-f]+$", max_length=100)
+    status: Status | None = None
+    since: datetime | None = Field(None, description="Only batches sent since. UTC by default.")
+
+
+@router.get("")
+def list_games(
+    service: TheService, owner: Owner, options: Annotated[FindOptions, Query()]
+) -> GamePage:
+    """Find your games in all batches, the newest first. They come without their moves."""
+    filters = lookup.Filters(**options.model_dump(exclude={"cursor", "limit"}))
+    return lookup.page(service.database, owner, filters, options.cursor, options.limit)
 
 
 @router.post(
@@ -94,3 +123,13 @@ async def get_game(
     await wait_while(partial(results.is_pending, *game), options.wait)
     report = await run_in_threadpool(results.of_game, *game, options.model)
     return translated(report.record, options.language)
+
+
+@router.delete("/{game_id}", responses=PENDING_ERASURE | documented(404, 409, 507))
+def erase_game(game_id: str, response: Response, service: TheService, owner: Owner) -> Erasure:
+    """Erase the game. A batch that has no other goes with it."""
+    outcome = erasure.erase_game(service.database, owner, game_id)
+    log.info("Erased a game", extra={"game": game_id})
+    if outcome.status == "pending":
+        response.status_code = HTTPStatus.ACCEPTED
+    return outcome

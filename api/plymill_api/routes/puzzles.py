@@ -1,25 +1,18 @@
 """Puzzles from the errors of stored games. They are searched for when first asked for."""
 
-import asyncio
-import time
-from collections.abc import Callable
 from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from plymill.model.puzzle import PuzzleList
 from plymill_api.access import Owner
 from plymill_api.options import ONE_LINE, Cursor, Options
 from plymill_api.problems import documented
-from plymill_api.puzzles import PAGE_GAMES, batch_puzzles, game_puzzles
+from plymill_api.puzzles import PAGE_GAMES, batch_puzzles, game_puzzles, when_done
 from plymill_api.responses import Wait
 from plymill_api.service import TheService
-
-# Each look replays the games.
-POLL_SECONDS = 1.0
 
 router = APIRouter(tags=["puzzles"], responses=documented(404, 413, 429, 507))
 
@@ -36,16 +29,6 @@ class PuzzleOptions(Options):
 
 class PagedPuzzleOptions(PuzzleOptions):
     cursor: Cursor | None = Field(None, description=f"An answer covers {PAGE_GAMES} games.")
-
-
-async def when_done(look: Callable[[], PuzzleList], seconds: float) -> PuzzleList:
-    """Return the puzzles once they are all there, or as they stand after so many *seconds*."""
-    deadline = time.monotonic() + seconds
-    while (found := await run_in_threadpool(look)).status == "pending":
-        if (left := deadline - time.monotonic()) <= 0:
-            break
-        await asyncio.sleep(min(POLL_SECONDS, left))
-    return found
 
 
 @router.get("/games/{game_id}/puzzles")

@@ -136,7 +136,7 @@ def _redis_address(settings: Settings) -> tuple[int, str]:
 
 
 def _require_key(settings: Settings, database: Database) -> None:
-    if not keys.owner_of(database, (settings.api_key or "").strip()):
+    if not keys.caller_with(database, (settings.api_key or "").strip()):
         place = (
             "" if settings.database_url else f" --data-dir {shlex.quote(str(settings.data_dir))}"
         )

@@ -1,20 +1,21 @@
 """`plymill db` and `keys`: the ledger's schema, and who may use the API."""
 
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from plymill.model.errors import InputError
 from plymill_cli.messages import say
-from plymill_cli.options import DatabaseUrl, DataDir
+from plymill_cli.options import DatabaseUrl, DataDir, number
 from plymill_cli.resources import open_ledger, settings_of, tell_of_copy
 
 if TYPE_CHECKING:
     from plymill.cluster.ledger.database import Database
 
 NAME_CHARACTERS = 100
+MAX_DAYS = 36_500
 
 KeyId = Annotated[str, typer.Argument(metavar="ID", help="As `plymill keys list` shows it.")]
 
@@ -59,17 +60,26 @@ def create(
         str | None,
         typer.Option(metavar="ID", help="Share the batches of this key, to replace it."),
     ] = None,
+    scopes: Annotated[
+        str | None,
+        typer.Option(metavar="LIST", help="Some of read,submit,manage. By default, all."),
+    ] = None,
+    days: Annotated[int | None, number("It expires after so many days.", 1, MAX_DAYS)] = None,
     database_url: DatabaseUrl = None,
     data_dir: DataDir = None,
 ) -> None:
     """Make a key and print it. From the first one on, every request needs a key."""
     from plymill.cluster.ledger import keys
+    from plymill.planning.order import choose
 
     if not (name.strip() and name.isprintable() and len(name) <= NAME_CHARACTERS):
         raise InputError(f"A key's name is 1 to {NAME_CHARACTERS} printable characters.")
+    named = [] if scopes is None else scopes.split(",")
+    chosen = [choose(keys.Scope, "scope", each.strip()) for each in named]
+    expires_at = days and (datetime.now(UTC) + timedelta(days)).timestamp()
     with open_ledger(settings_of(context)) as database:
         is_first = not keys.any_made(database)
-        key_id, secret = keys.create(database, name.strip(), succeeds)
+        key_id, secret = keys.create(database, name.strip(), succeeds, chosen, expires_at)
         say(f"Made the key {key_id} for {name.strip()}. It is shown only this once.")
         print(secret, flush=True)
         if is_first:
@@ -107,15 +117,18 @@ def adopt(
 def list_keys(
     context: typer.Context, database_url: DatabaseUrl = None, data_dir: DataDir = None
 ) -> None:
-    """List the keys' ids and names."""
+    """List the keys, with their scopes and when they expire."""
     from plymill.cluster.ledger import keys
 
     with open_ledger(settings_of(context)) as database:
         found = keys.all_keys(database)
-        print("Id        Made        State    Name")
+        print("Id        Made        State    Expires     Scopes              Name")
         for key in found:
-            made = datetime.fromtimestamp(key.created_at, UTC).date()
-            print(f"{key.id}  {made}  {'revoked' if key.revoked_at else 'active':7}  {key.name}")
+            made, expires = (
+                str(datetime.fromtimestamp(each, UTC).date()) if each else "never"
+                for each in (key.created_at, key.expires_at)
+            )
+            print(f"{key.id}  {made}  {key.state:7}  {expires:10}  {key.scopes:18}  {key.name}")
         if found:
             _mention_keyless(database, "ID")
 

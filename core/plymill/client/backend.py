@@ -15,7 +15,7 @@ from plymill.model.batch import MAX_NAME_CHARACTERS, Batch, Progress
 from plymill.model.choices import Format
 from plymill.model.errors import DeadlineError, EngineError, PlymillError, UnavailableError
 from plymill.model.game import Game
-from plymill.model.openings import BuildRequest, SetList, SetSummary, checked_name
+from plymill.model.openings import BuildRequest, SetSummary
 from plymill.model.position import PositionReport, PositionRequest
 from plymill.model.record import Record, Report, status_as_read
 from plymill.planning.order import Order
@@ -91,21 +91,20 @@ class ServerBackend(Client):
 
     def open_event(self, request: EventRequest, observer: Observer) -> OpenEvent:
         # Events are slow to import, and nothing else here needs them.
-        from plymill.client.events import ServerEvent
+        from plymill.client.open_event import ServerEvent
 
-        return ServerEvent(self._connection, request, observer)
+        return ServerEvent(self.events, request, observer)
 
     def build_openings(self, name: str, request: BuildRequest, observer: Observer) -> SetSummary:
         """Start the build, or join it if it is under way, and return once it has ended."""
-        path = _set_path(name)
         try:
-            summary = self._connection.fetch(SetSummary, "PUT", path, json=request.model_dump())
+            summary = self.openings.build(name, **request.model_dump())
             while build := summary.build:
                 done, total = build.searched, build.positions
                 observer.on_stall(build.stalled)
                 observer.on_progress(Progress(done, done, total, total))
                 time.sleep(POLL_SECONDS)
-                summary = self._connection.fetch(SetSummary, "GET", path)
+                summary = self.openings.get(name)
         except KeyboardInterrupt:
             observer.on_message(
                 "Stopped. The server goes on building. `plymill openings remove` stops that."
@@ -116,11 +115,10 @@ class ServerBackend(Client):
         return summary
 
     def list_openings(self) -> list[SetSummary]:
-        return self._connection.fetch(SetList, "GET", "/v1/openings").sets
+        return self.openings.all()
 
     def remove_openings(self, name: str) -> None:
-        with self._connection.request("DELETE", _set_path(name)):
-            pass
+        self.openings.delete(name)
 
     def _reports(self, batch: Batch, observer: Observer) -> Iterator[Report]:
         """Yield the batch's reports, as a download has them even if someone else cancels it."""
@@ -142,7 +140,3 @@ def _progress(batch: Batch) -> Progress:
     games, positions = batch.games, batch.positions
     totals = (None, None) if batch.status == "reading" else (games.total, positions.total)
     return Progress(games.total - games.pending, positions.total - positions.pending, *totals)
-
-
-def _set_path(name: str) -> str:
-    return f"/v1/openings/{checked_name(name)}"

@@ -8,17 +8,30 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date
 from functools import partial
-from math import inf
-from typing import Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 from plymill.client.bundle import bundled
-from plymill.client.connection import CONNECT_SECONDS, POLL_SECONDS, Connection, once
+from plymill.client.connection import (
+    CONNECT_SECONDS,
+    HOLD_SECONDS,
+    POLL_SECONDS,
+    Connection,
+    checked_id,
+    deadline_in,
+    given,
+    once,
+)
+from plymill.client.members import Members, StoredGames
+from plymill.client.openings import OpeningSets
+from plymill.client.puzzles import puzzles_at
+from plymill.client.webhooks import Webhooks
 from plymill.cluster.webhook import signing_key
 from plymill.model.batch import Batch, BatchPage, unread_reports
 from plymill.model.choices import Format
 from plymill.model.errors import DeadlineError, InputError, NotFoundError, PlymillError, SetupError
+from plymill.model.feed import FeedPage
 from plymill.model.position import PositionReport, PositionRequest
-from plymill.model.puzzle import Puzzle, PuzzleList
+from plymill.model.puzzle import Puzzle
 from plymill.model.record import Record
 from plymill.model.usage import Usage
 from plymill.planning.order import Options, Order, PositionOptions, choose, position_request
@@ -27,10 +40,11 @@ from plymill.reading.sources import Games, sources_of
 from plymill.settings import Settings, load
 from plymill.wording.language import DEFAULT_LANGUAGE
 
+if TYPE_CHECKING:
+    from plymill.client.events import Events
+
 RECORDS_PER_REQUEST = 200
-#: How long the server holds one request for a live game. Proxies often cut at 60 seconds.
-HOLD_SECONDS = 25.0
-#: The same for a position. Between two requests, a stall can be shown.
+#: How long the server holds one request for a position. Between two requests, a stall can be shown.
 POSITION_HOLD_SECONDS = 5.0
 CHUNK_CHARACTERS = 1 << 16
 _GAME_ID = re.compile(r"[0-9a-f]+-[0-9]+")
@@ -70,6 +84,29 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
+    @property
+    def games(self) -> StoredGames:
+        return StoredGames(self._connection)
+
+    @property
+    def members(self) -> Members:
+        return Members(self._connection)
+
+    @property
+    def webhooks(self) -> Webhooks:
+        return Webhooks(self._connection)
+
+    @property
+    def openings(self) -> OpeningSets:
+        return OpeningSets(self._connection)
+
+    @property
+    def events(self) -> "Events":
+        # Events are slow to import, and nothing else here needs them.
+        from plymill.client.events import Events
+
+        return Events(self._connection)
+
     def submit(
         self,
         games: Games,
@@ -88,8 +125,8 @@ class Client:
         """
         if bool(webhook) != bool(webhook_secret):
             raise InputError("A webhook and the secret that signs it go together.")
-        given = {"name": name, "webhook": webhook, "priority": priority}
-        query = Order(**options).as_query() | {key: text for key, text in given.items() if text}
+        named = given(name=name or None, webhook=webhook or None, priority=priority)
+        query = Order(**options).as_query() | named
         headers = once(idempotency_key)
         if webhook_secret:
             signing_key(webhook_secret)
@@ -105,17 +142,12 @@ class Client:
 
     def batches(self) -> Iterator[Batch]:
         """Yield your batches, the newest first."""
-        query: dict[str, int] = {}
-        while True:
-            page = self._connection.fetch(BatchPage, "GET", "/v1/batches", params=query)
+        for page in self._connection.pages(BatchPage, "/v1/batches"):
             yield from page.batches
-            if page.next_cursor is None:
-                return
-            query = {"cursor": page.next_cursor}
 
     def wait(self, batch: Batch | str, *, timeout: float | None = None) -> Batch:
         """Return the batch once it has ended, or raise DeadlineError after *timeout* seconds."""
-        deadline = _deadline(timeout)
+        deadline = deadline_in(timeout)
         while not (now := self.batch(batch)).finished_at:
             if (left := deadline - time.monotonic()) <= 0:
                 raise DeadlineError(f"The batch {now.id} goes on. {now.stalled or ''}".strip())
@@ -186,8 +218,25 @@ class Client:
 
     def usage(self, *, since: date | None = None, until: date | None = None) -> Usage:
         """Return your games, positions and nodes by day, by default for the last 30 days."""
-        days = {name: str(day) for name, day in (("since", since), ("until", until)) if day}
+        days = given(since=since, until=until)
         return self._connection.fetch(Usage, "GET", "/v1/usage", params=days)
+
+    def feed(self, after: int = 0) -> FeedPage:
+        """Return the next ends of games and batches. Pass the answer's `cursor` the next time."""
+        return self._connection.fetch(FeedPage, "GET", "/v1/feed", params={"after": after})
+
+    def reanalyse(
+        self,
+        batch: Batch | str,
+        *,
+        preset: str | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        lines: int | None = None,
+    ) -> Batch:
+        """Search an ended batch again with the server's present engine, by default as before."""
+        query = given(preset=preset, depth=depth, nodes=nodes, lines=lines)
+        return self._connection.fetch(Batch, "POST", f"{_path(batch)}/reanalyse", params=query)
 
     def cancel(self, batch: Batch | str) -> Batch:
         """Stop the unfinished games and the reading of the upload, and keep the rest."""
@@ -210,7 +259,7 @@ class Client:
         A `str` is the game's text, and never a path or an address: for those, pass a `Path`.
         After *timeout* seconds the game is cancelled, and DeadlineError is raised.
         """
-        query, deadline = Order(**options).as_query(), _deadline(timeout)
+        query, deadline = Order(**options).as_query(), deadline_in(timeout)
         with bundled(sources_of(game, log.info, log.warning, str_is_text=True)) as file:
             record = self._connection.fetch(
                 Record, "POST", "/v1/games", params=query, files={"file": file}, headers=once()
@@ -231,7 +280,7 @@ class Client:
         **options: Unpack[PositionOptions],
     ) -> PositionReport:
         """Return the best lines in a position, or raise DeadlineError after *timeout* seconds."""
-        return self._position(position_request(fen, options), _deadline(timeout))
+        return self._position(position_request(fen, options), deadline_in(timeout))
 
     def puzzles(
         self, of: Batch | Record | str, *, player: str | None = None, timeout: float | None = None
@@ -241,24 +290,9 @@ class Client:
         The server searches for them on the first call. After *timeout* seconds it goes on, but
         DeadlineError is raised.
         """
-        name, deadline = str(of if isinstance(of, str) else of.id), _deadline(timeout)
+        name = str(of if isinstance(of, str) else of.id)
         path = f"/v1/games/{name}" if _GAME_ID.fullmatch(name) else _path(name)
-        query: dict[str, str | float] = {"player": player} if player else {}
-        seen: set[str] = set()
-        while True:
-            query["wait"] = max(0, min(HOLD_SECONDS, deadline - time.monotonic()))
-            found = self._connection.fetch(PuzzleList, "GET", f"{path}/puzzles", params=query)
-            if found.status == "pending":
-                if time.monotonic() >= deadline:
-                    raise DeadlineError(f"The search goes on. {found.stalled or ''}".strip())
-                continue
-            for warning in found.warnings:
-                log.warning("%s", warning.message)
-            yield from (puzzle for puzzle in found.puzzles if puzzle.id not in seen)
-            seen.update(puzzle.id for puzzle in found.puzzles)
-            if found.next_cursor is None:
-                return
-            query["cursor"] = found.next_cursor
+        return puzzles_at(self._connection, path, given(player=player), timeout)
 
     def _position(
         self,
@@ -299,11 +333,4 @@ class Client:
 
 
 def _path(batch: Batch | str) -> str:
-    batch_id = batch.id if isinstance(batch, Batch) else batch
-    if not (batch_id.isascii() and batch_id.isalnum()):
-        raise NotFoundError(f"No batch has the id {batch_id!r}.")
-    return f"/v1/batches/{batch_id}"
-
-
-def _deadline(timeout: float | None) -> float:
-    return inf if timeout is None else time.monotonic() + timeout
+    return f"/v1/batches/{checked_id(batch.id if isinstance(batch, Batch) else batch, 'batch')}"

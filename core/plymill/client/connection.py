@@ -1,6 +1,9 @@
 """Requests to a plymill server: the key, retries, and its refusals as errors."""
 
+import math
 import random
+import re
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +19,8 @@ from plymill.model.errors import PlymillError, QuotaError, SetupError, Unavailab
 from plymill.model.retry import Fault, retry, retry_after
 
 POLL_SECONDS = 0.5
+#: How long the server holds one request that waits. Proxies often cut at 60 seconds.
+HOLD_SECONDS = 25.0
 TIMEOUT_SECONDS = 120.0
 CONNECT_SECONDS = 10.0
 #: How long a server that has answered before may be away or busy, as it is during a restart.
@@ -72,6 +77,17 @@ class Connection:
         """Return the JSON answer to a request that is safe to repeat."""
         return self._ask(kind.model_validate_json, method, path, **request)
 
+    def pages(self, kind: type[Document], path: str, **query: object) -> Iterator[Document]:
+        while True:
+            page = self.fetch(kind, "GET", path, params=query)
+            yield page
+            query["cursor"] = getattr(page, "next_cursor", None)
+            if query["cursor"] is None:
+                return
+
+    def address(self, path: str) -> str:
+        return self._name.rstrip("/") + path
+
     def send(self, method: str, path: str, **request: Any) -> bytes:
         """Return the body of the answer to a request that is safe to repeat."""
         return self._ask(bytes, method, path, **request)
@@ -125,6 +141,21 @@ def once(key: str | None = None) -> dict[str, str]:
     """Return the header under which a request runs once, however often it is sent."""
     # Any text will do as a key, though a header takes ASCII alone.
     return {"Idempotency-Key": quote(key) if key else str(uuid.uuid4())}
+
+
+def given(**options: object) -> dict[str, object]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def checked_id(text: str, noun: str) -> str:
+    """Return an id that can be put into a path."""
+    if not re.fullmatch("[A-Za-z0-9_-]+", text):
+        raise errors.NotFoundError(f"No {noun} has the id {text!r}.")
+    return text
+
+
+def deadline_in(seconds: float | None) -> float:
+    return math.inf if seconds is None else time.monotonic() + seconds
 
 
 def _backoff(failures: int) -> float:

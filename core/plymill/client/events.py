@@ -1,106 +1,104 @@
-"""An event on a server, which keeps it for its later rounds."""
+"""Events on a server, which keeps each for its later rounds."""
 
+import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from http import HTTPStatus
 
 from plymill.client.bundle import bundled
-from plymill.client.connection import POLL_SECONDS, Connection, once
+from plymill.client.connection import POLL_SECONDS, Connection, checked_id, deadline_in, given, once
 from plymill.events.history import Edit, History
-from plymill.events.overrides import Override, read_overrides
-from plymill.events.report import Event, EventReport
-from plymill.events.rule_options import as_options
+from plymill.events.report import Event, EventPage, EventReport
 from plymill.events.screening.report import Screening
-from plymill.local.protocol import EventRequest, Observer
-from plymill.model.batch import Progress
-from plymill.model.errors import NotFoundError
-from plymill.reading.read import Source
-from plymill.render.event.formats import write_overrides
+from plymill.model.errors import DeadlineError, NotFoundError
+from plymill.reading.sources import Games, sources_of
 
-_Query = Mapping[str, object]
+Option = str | int | bool | None
+
+log = logging.getLogger(__name__)
 
 
-class ServerEvent:
-    def __init__(self, server: Connection, request: EventRequest, observer: Observer) -> None:
-        """Make the event on the server, or update the one that *request* names."""
+class Events:
+    """An *event* is named by its `id`. *options* are those of the route, such as `preview=True`."""
+
+    def __init__(self, server: Connection) -> None:
         self._server = server
-        self._observer = observer
-        self._request = request
-        self._seen: object = None
-        self.edits: list[Edit] = []
-        self._path = _path(request.event_id or self._create(request))
-        if request.event_id:
-            self._update(request)
-        else:
-            self.edits.append(server.fetch(Edit, "GET", f"{self._path}/changes"))
-        if request.overrides is not None:
-            self._edit("PUT", "/overrides", content=write_overrides(request.overrides))
-        if request.baseline and not request.is_preview:
-            server.send("PUT", f"{self._path}/baseline", content=request.baseline.as_text())
 
-    def _create(self, request: EventRequest) -> str:
-        search = request.order.as_query() if request.order else {"engine": "false"}
-        query = as_options(request.rules) | search
-        with bundled(request.sources) as file:
-            event = self._server.fetch(
-                Event, "POST", "/v1/events", params=query, files={"file": file}, headers=once()
-            )
-        self._observer.on_message(
-            f"The server keeps this event. To add or correct a round: --update {event.id}"
-        )
-        return event.id
+    def create(self, files: Games, **options: Option) -> Event:
+        """Make one event of PGNs, a TRF and a rating list. Its standings are ready at once."""
+        with bundled(sources_of(files, log.info, log.warning)) as file:
+            upload = {"params": given(**options), "files": {"file": file}, "headers": once()}
+            return self._server.fetch(Event, "POST", "/v1/events", **upload)
 
-    def _update(self, request: EventRequest) -> None:
-        if request.undo is not None:
-            # By its number, so that a request which is sent again takes back no second edit.
-            revision = self.history().undoes if request.undo == "last" else request.undo
-            self._edit("POST", "/undo", {"revision": revision} if revision else {})
-        if request.sources:
-            self.edits.append(self.add(request.sources))
-        if rules := as_options(request.rules):
-            self._edit("PATCH", "", rules)
-        if request.order:
-            self._edit("POST", "/search", request.order.as_query())
+    def get(self, event: str) -> Event:
+        return self._server.fetch(Event, "GET", _path(event))
 
-    def _edit(self, method: str, part: str, query: _Query | None = None, **body: object) -> None:
-        self.edits.append(self._send(method, part, query or {}, **body))
+    def all(self) -> Iterator[Event]:
+        """Yield your events, the newest first."""
+        for page in self._server.pages(EventPage, "/v1/events"):
+            yield from page.events
 
-    def _send(self, method: str, part: str, query: _Query, **body: object) -> Edit:
-        query = {**query, "preview": "true"} if self._request.is_preview else query
-        return self._server.fetch(Edit, method, self._path + part, params=query, **body)
-
-    def add(self, sources: Sequence[Source]) -> Edit:
-        query = {"replace": self._request.replace.value}
-        with bundled(sources) as file:
-            return self._send("POST", "/games", query, files={"file": file})
-
-    def advance(self) -> bool:
-        event = self._server.fetch(Event, "GET", self._path)
-        before, self._seen = self._seen, (event.revision, event.status, event.pending_games)
-        return before != self._seen
-
-    def history(self) -> History:
-        return self._server.fetch(History, "GET", f"{self._path}/history", params={"limit": 200})
-
-    def overrides(self) -> list[Override]:
-        return read_overrides(self._server.send("GET", f"{self._path}/overrides"))
-
-    def report(self) -> EventReport:
-        return self._server.fetch(EventReport, "GET", f"{self._path}/report")
-
-    def wait(self) -> None:
-        while (event := self._server.fetch(Event, "GET", self._path)).status != "done":
-            done = event.games - event.pending_games, event.positions - event.pending_positions
-            self._observer.on_progress(Progress(*done, event.games, event.positions))
-            self._observer.on_stall(event.stalled)
-            if event.status == "updating" and event.stalled:
-                # This raises if the update has failed, and not if it only lacks an aggregator.
-                self.report()
+    def wait(self, event: str, *, timeout: float | None = None) -> Event:
+        """Return the event once it is searched, or raise DeadlineError after *timeout* seconds."""
+        deadline = deadline_in(timeout)
+        while (now := self.get(event)).status != "done":
+            if time.monotonic() >= deadline:
+                raise DeadlineError(f"The event {event} goes on. {now.stalled or ''}".strip())
             time.sleep(POLL_SECONDS)
+        return now
 
-    def screening(self) -> Screening:
+    def add(self, event: str, files: Games, **options: Option) -> Edit:
+        """Add or correct games, a TRF or a rating list."""
+        with bundled(sources_of(files, log.info, log.warning)) as file:
+            return self._edit("POST", event, "/games", options, files={"file": file})
+
+    def change(self, event: str, **options: Option) -> Edit:
+        """Change the name or the rules."""
+        return self._edit("PATCH", event, "", options)
+
+    def search(self, event: str, **options: Option) -> Edit:
+        """Search an event that was made without the engine, or search it in another way."""
+        return self._edit("POST", event, "/search", options)
+
+    def overrides(self, event: str) -> bytes:
+        """Return the CSV of the overrides in force, with rows to fill in."""
+        return self._server.send("GET", f"{_path(event)}/overrides")
+
+    def set_overrides(self, event: str, csv: str | bytes, **options: Option) -> Edit:
+        return self._edit("PUT", event, "/overrides", options, content=csv)
+
+    def set_baseline(self, event: str, baseline: str) -> None:
+        """Screen against what `plymill baseline` wrote or, with an empty text, plymill's own."""
+        self._server.send("PUT", f"{_path(event)}/baseline", content=baseline)
+
+    def changes(self, event: str, revision: int | None = None) -> Edit:
+        """Return what an edit brought about, by default the latest."""
+        return self._edit("GET", event, "/changes", {"revision": revision})
+
+    def history(self, event: str) -> History:
+        """Return the latest 200 edits."""
+        return self._server.fetch(History, "GET", f"{_path(event)}/history", params={"limit": 200})
+
+    def undo(self, event: str, revision: int | None = None, **options: Option) -> Edit:
+        """Take back one edit, by default the latest that is in force."""
+        # By its number, so that a request which is sent again takes back no second edit.
+        revision = revision or self.history(event).undoes
+        return self._edit("POST", event, "/undo", options | {"revision": revision})
+
+    def report(self, event: str) -> EventReport:
+        return self._server.fetch(EventReport, "GET", f"{_path(event)}/report")
+
+    def download(self, event: str, format: str, **options: Option) -> bytes:
+        """Return the report as a file, such as `html`, `csv` or `trf`."""
+        query = given(format=format, **options)
+        return self._server.send("GET", f"{_path(event)}/report", params=query)
+
+    def screening(self, event: str) -> Screening:
+        """Return the fair-play screening, once the search has ended."""
+
         def attempt() -> Screening | None:
-            with self._server.request("GET", f"{self._path}/screening") as response:
+            with self._server.request("GET", f"{_path(event)}/screening") as response:
                 is_ready = response.status_code == HTTPStatus.OK
                 return Screening.model_validate_json(response.read()) if is_ready else None
 
@@ -108,8 +106,18 @@ class ServerEvent:
             time.sleep(POLL_SECONDS)
         return screening
 
+    def delete(self, event: str) -> None:
+        """Erase the event and its games, if they are still there."""
+        with suppress(NotFoundError):
+            self._server.send("DELETE", _path(event))
 
-def _path(event_id: str) -> str:
-    if not (event_id.isascii() and event_id.isalnum()):
-        raise NotFoundError("There is no such event.")
-    return f"/v1/events/{event_id}"
+    def _edit(
+        self, method: str, event: str, part: str, options: Mapping[str, Option], **body: object
+    ) -> Edit:
+        return self._server.fetch(
+            Edit, method, _path(event) + part, params=given(**options), **body
+        )
+
+
+def _path(event: str) -> str:
+    return f"/v1/events/{checked_id(event, 'event')}"

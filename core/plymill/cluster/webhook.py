@@ -31,14 +31,19 @@ def signing_key(secret: str) -> bytes:
     raise InputError(f"A webhook secret is {SECRET_PREFIX} and then 24 to 64 bytes in base64.")
 
 
-def signed_headers(secret: str, message_id: str, timestamp: int, body: str) -> dict[str, str]:
+def signed_headers(
+    secrets: Sequence[str], message_id: str, timestamp: int, body: str
+) -> dict[str, str]:
     signed = f"{message_id}.{timestamp}.{body}".encode()
-    signature = base64.b64encode(hmac.digest(signing_key(secret), signed, "sha256")).decode()
     return {
         "webhook-id": message_id,
         "webhook-timestamp": str(timestamp),
-        "webhook-signature": f"v1,{signature}",
+        "webhook-signature": " ".join(signature(secret, signed) for secret in secrets),
     }
+
+
+def signature(secret: str, signed: bytes) -> str:
+    return f"v1,{base64.b64encode(hmac.digest(signing_key(secret), signed, 'sha256')).decode()}"
 
 
 def check_url(url: str, allowed: Networks) -> None:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from plymill.events.choices import Edition, System
 from plymill.model.errors import InputError
@@ -346,3 +346,8 @@ class Event(Part):
     positions: int
     pending_positions: int
     stalled: str | None = Field(description="Why its search, or its updating, makes no progress.")
+
+
+class EventPage(BaseModel):
+    events: list[Event]
+    next_cursor: int | None

@@ -1,6 +1,7 @@
 """A game as read: legal moves from a valid position, or the reason why not."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import chess
 
@@ -60,6 +61,8 @@ class Game:
     #: The evaluations that came with it.
     analysis: Analysis | None = None
     annotations: Annotations | None = None
+    #: Whatever its sender wants back with the record.
+    metadata: dict[str, Any] | None = None
 
     def start(self) -> chess.Board:
         return chess.Board(self.start_fen or chess.STARTING_FEN, chess960=self.chess960)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import chess
 from pydantic import BaseModel, ConfigDict, Field
@@ -267,6 +267,7 @@ class Record(Part):
     error: Notice | None = None
     warnings: tuple[Notice, ...] = ()
     tags: dict[str, str]
+    metadata: dict[str, Any] | None = Field(None, exclude_if=lambda value: value is None)
     start_fen: str | None = None
     chess960: bool = False
     engine: Provenance | None = None
@@ -291,6 +292,7 @@ class Record(Part):
             error=error or game.error,
             warnings=game.warnings,
             tags=game.tags,
+            metadata=game.metadata,
             start_fen=game.start_fen,
             chess960=game.chess960,
             moves=tuple(

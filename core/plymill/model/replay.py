@@ -30,6 +30,7 @@ def game_of_record(record: Record) -> Game:
     """Return the game behind a record that plymill made. Scoring it gives the record again."""
     game = Game(
         tags=record.tags,
+        metadata=record.metadata,
         start_fen=record.start_fen,
         chess960=record.chess960,
         moves=tuple(Ply(move.san, move.uci, move.clock) for move in record.moves),

@@ -21,7 +21,7 @@ ODD_RESULT_TAG = "OriginalResult"
 MAX_RATING = 4000
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 
-_OF_A_SIDE = ("Elo", "Title", "FideId", "Team", "Clock", "RatingDiff", "Type")
+_OF_A_SIDE = ("Elo", "Title", "FideId", "Team", "Clock", "RatingDiff", "Type", "Member")
 STANDARD_NAMES = {
     name.lower(): name
     for name in (

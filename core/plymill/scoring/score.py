@@ -92,6 +92,7 @@ def score(
         status="done",
         warnings=_warnings(game, boards[-1]),
         tags=game.tags,
+        metadata=game.metadata,
         start_fen=game.start_fen,
         chess960=game.chess960,
         engine=analysis.engine,

@@ -2,14 +2,18 @@
 
 python -m ops.benchmark.scale bulk games.pgn --slots 1000 --aggregators 3 --slowdown 2
 python -m ops.benchmark.scale live games.pgn
+python -m ops.benchmark.scale stored games.pgn
 
 The first run searches the file's games with the real engine, so give it about sixty.
 """
 
+import gzip
 import re
 import time
+import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -17,10 +21,13 @@ from statistics import median
 import typer
 
 from ops.benchmark.scale.rig import Reading, rig_for
+from ops.benchmark.scale.stored import copy_games, timings
 from ops.harness.cluster import Json
 from ops.script import show
+from plymill.cluster.ledger import keys
 
 IDLE_RUNS = 3
+MEMBERS_GAMES = 1_000
 # The progress of a warm-up is shown this often, by the slowed clock.
 STEP_SECONDS = 5
 
@@ -78,8 +85,8 @@ def _show_cpu(first: Reading, last: Reading) -> None:
 @app.command()
 def live(pgn: Path, slots: int = 100, aggregators: int = 1, games: int = 200_000) -> None:
     """Time one game on an idle cluster, and while another sender's upload is read and cancelled."""
-    game, *others = re.split(rb"(?m)^(?=\[Event )", pgn.read_bytes())[1:]
-    upload = b"".join(islice(cycle(others), games))
+    game, *others = _games_in(pgn)
+    upload = gzip.compress(b"".join(map(_with_new_id, islice(cycle(others), games))), 1)
     with rig_for(pgn) as rig, ThreadPoolExecutor() as threads:
         cluster = rig.cluster
         cluster.start("api")
@@ -90,7 +97,9 @@ def live(pgn: Path, slots: int = 100, aggregators: int = 1, games: int = 200_000
 
         def time_game() -> float:
             started = time.monotonic()
-            answer = cluster.http.post("/v1/games?wait=50", content=game, headers=player)
+            answer = cluster.http.post(
+                "/v1/games?wait=50", content=_with_new_id(game), headers=player
+            )
             assert answer.json()["status"] == "done"
             return time.monotonic() - started
 
@@ -111,6 +120,56 @@ def live(pgn: Path, slots: int = 100, aggregators: int = 1, games: int = 200_000
         (name, len(each), f"{median(each):.2f}", f"{max(each):.2f}") for name, each in times.items()
     ]
     show(f"A live game beside {games:,}", ("While", "Runs", "Median s", "Most s"), rows)
+
+
+@app.command()
+def stored(pgn: Path, games: int = 1_000_000) -> None:
+    """Time a service's requests to a big ledger, and a live game beside an erasure."""
+    originals = _games_in(pgn)
+    with rig_for(pgn) as rig, ThreadPoolExecutor() as threads:
+        cluster, http = rig.cluster, rig.cluster.http
+        owner, key = keys.create(rig.database, "service")
+        http.headers["Authorization"] = f"Bearer {key}"
+        cluster.start("api")
+        rig.start(slots=500, aggregators=1)
+        # The first 1,000 are real, and all one member's.
+        own = (_with_new_id(each, "keen") for each in islice(cycle(originals), MEMBERS_GAMES))
+        cluster.records(cluster.submit(b"".join(own)), seconds=600)
+        copy_games(rig.database, owner, MEMBERS_GAMES, games)
+        one = http.get("/v1/games?member=keen").json()["games"][0]
+        since = f"{datetime.now(UTC) - timedelta(days=3):%Y-%m-%dT%H:%M:%S}"
+        lists = ["", f"cursor={games // 2}", "member=m1777", "member=keen", "member=nobody"]
+        lists += [f"game_id={one['game_id']}", f"batch={one['batch_id']}", f"since={since}"]
+        lists += ["status=done", "status=failed", "status=pending", f"since={since}&cursor=99999"]
+        paths = [f"/v1/games/{one['id']}", *(f"/v1/games?{query}" for query in lists)]
+        paths += ["/v1/batches", "/v1/usage", "/v1/feed", "/v1/members/keen/profile"]
+        show(f"{games:,} stored games", ("Path", "First ms", "Median ms"), timings(http, paths))
+
+        def time_game() -> float:
+            started = time.monotonic()
+            http.post("/v1/games?wait=50", content=_with_new_id(originals[0])).raise_for_status()
+            return time.monotonic() - started
+
+        def erase() -> float:
+            started = time.monotonic()
+            while http.delete("/v1/members/keen").raise_for_status().json()["status"] != "done":
+                pass
+            return time.monotonic() - started
+
+        idle, erasing = time_game(), threads.submit(erase)
+        print(
+            f"A live game took {idle:.2f} s, and {time_game():.2f} s beside the erasure of "
+            f"{MEMBERS_GAMES:,} games, which took {erasing.result():.1f} s."
+        )
+
+
+def _games_in(pgn: Path) -> list[bytes]:
+    text = re.sub(rb"(?m)^\[GameId .*\n", b"", pgn.read_bytes())
+    return re.split(rb"(?m)^(?=\[Event )", text)[1:]
+
+
+def _with_new_id(game: bytes, member: str = "") -> bytes:
+    return f'[GameId "{uuid.uuid4()}"]\n[WhiteMember "{member}"]\n'.encode() + game
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from plymill.cluster.ledger import cluster, intake
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.shares import Quota
 from plymill.cluster.ledger.states import NewGame
+from plymill.cluster.ledger.summaries import identity_of_id
 from plymill.cluster.listening import free_port
 from plymill.model.batch import Queue
 from plymill.model.choices import DEFAULT_PRESET
@@ -62,22 +63,23 @@ class Rig:
         url = self._postgres.new_database()
         self.cluster = stack.enter_context(closing(SlowedCluster(folder, url)))
         self.cluster.slowdown = slowdown
-        self._database = stack.enter_context(closing(Database(url)))
-        cluster.move_pin(self._database, recording.load(pgn).engine)
+        self.database = stack.enter_context(closing(Database(url)))
+        cluster.move_pin(self.database, recording.load(pgn).engine)
         self._processes = multiprocessing.get_context("spawn")
         self._busy_seconds = self._processes.RawValue("d", 0.0)
         self.aggregators: list[str] = []
 
     def fill(self, games: int, senders: int) -> None:
         """Queue copies of the file's games, in equal batches from each sender in turn."""
-        copies = cycle([NewGame.of(game) for game in games_in([self._pgn])])
+        originals = cycle([NewGame.of(game) for game in games_in([self._pgn])])
+        copies = (_as_own(game, number) for number, game in enumerate(originals))
         size = min(BATCH_GAMES, games // senders)
         for number in range(games // size):
             order = intake.Submission(f"sender{number % senders}", Queue.BULK, DEFAULT_PRESET)
             chunk = intake.Chunk(list(islice(copies, size)), is_last=True)
-            intake.submit(self._database, order, ROOMY, chunk)
+            intake.submit(self.database, order, ROOMY, chunk)
         # As it would have done by itself, had the games come in their own time.
-        with self._database.migrating() as connection:
+        with self.database.migrating() as connection:
             connection.exec_driver_sql("ANALYZE")
 
     def start(self, slots: int, aggregators: int) -> None:
@@ -87,7 +89,7 @@ class Rig:
         for role in self.aggregators:
             self.cluster.start(role)
         wait_for(
-            lambda: len(cluster.read_state(self._database).aggregators) == aggregators,
+            lambda: len(cluster.read_state(self.database).aggregators) == aggregators,
             "the aggregators",
             START_SECONDS,
         )
@@ -101,7 +103,7 @@ class Rig:
         cpu = {role: _cpu(self._process(role)) for role in (*self.aggregators, "redis")}
         cpu["PostgreSQL"] = sum(map(_cpu, self._postgres.processes()))
         now, busy = time.monotonic() / self.cluster.slowdown, self._busy_seconds.value
-        done = cluster.figures(self._database).games["done"]
+        done = cluster.figures(self.database).games["done"]
         return Reading(now, busy, done, self.total("plymill_dropped_games_total"), cpu)
 
     def total(self, metric: str) -> float:
@@ -112,6 +114,13 @@ class Rig:
 
     def _process(self, role: str) -> psutil.Process:
         return psutil.Process(self.cluster.running[role].pid)
+
+
+def _as_own(game: NewGame, number: int) -> NewGame:
+    """Give a copy an id and members, so that it is not taken for a game that was sent before."""
+    ids = {"own_id": str(number), "identity": identity_of_id(str(number))}
+    members = {"white_member": f"m{number % 20_000}", "black_member": f"m{number % 19_997}"}
+    return replace(game, summary={**(game.summary or {}), **ids, **members})
 
 
 def _cpu(process: psutil.Process) -> float:

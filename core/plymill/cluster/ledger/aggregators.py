@@ -9,15 +9,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, exists, select
+from sqlalchemy import Connection, bindparam, delete, exists, select
 
 from plymill.cluster.ledger import shares, states
 from plymill.cluster.ledger.database import NOW, STEP_ROWS, AnyRow, Database, upsert
-from plymill.cluster.ledger.schema import aggregators, games
+from plymill.cluster.ledger.schema import aggregators, games, summaries
 from plymill.cluster.ledger.states import Outcome
 from plymill.model.batch import Queue, game_id
 
 LEASE_SECONDS = 10.0
+COPIES_LOOKED_AT = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,25 @@ class Status:
 _STATUS_JSON = TypeAdapter(Status)
 _ALIVE = select(aggregators.c.status).where(aggregators.c.lease_until > NOW)
 
+_copy = summaries.alias()
+_LAST_COPIES = (
+    select(_copy.c.game_id)
+    .where(_copy.c.owner == summaries.c.owner, _copy.c.identity == summaries.c.identity)
+    .where(_copy.c.game_id <= summaries.c.game_id)
+    .order_by(_copy.c.game_id.desc())
+    .limit(COPIES_LOOKED_AT)
+    .correlate(summaries)
+)
+_EARLIER = select(
+    summaries.c.game_id,
+    select(games.c.record)
+    .where(games.c.id.in_(_LAST_COPIES), games.c.record.is_not(None))
+    # As it stands, the key would lure the planner into a walk through all games.
+    .order_by((games.c.id + 0).desc())
+    .limit(1)
+    .scalar_subquery(),
+).where(summaries.c.game_id.in_(bindparam("keys", expanding=True)))
+
 
 @dataclass(frozen=True)
 class Claimed:
@@ -47,6 +67,8 @@ class Claimed:
     packed: bytes
     #: Its batch's row.
     batch: AnyRow
+    #: The packed record of a copy that was sent earlier, or its own from before.
+    earlier: bytes | None = None
 
     @cached_property
     def ids(self) -> dict[str, str]:
@@ -88,7 +110,18 @@ def claim(
         rows = states.claim(connection, batch, name, limit)
         if rows:
             shares.charge(connection, batch, sum(row.positions for row in rows))
-    return [Claimed(row.id, row.number, row.positions, row.game, batch) for row in rows]
+    earlier = _earlier_records(database, [row.id for row in rows])
+    return [
+        Claimed(row.id, row.number, row.positions, row.game, batch, earlier.get(row.id))
+        for row in rows
+    ]
+
+
+def _earlier_records(database: Database, keys: Sequence[int]) -> dict[int, bytes | None]:
+    if not keys:
+        return {}
+    with database.reading() as connection:
+        return dict(connection.execute(_EARLIER, {"keys": keys}).all())
 
 
 def end(database: Database, name: str, outcomes: Sequence[Outcome]) -> Collection[int]:

@@ -13,6 +13,7 @@ from plymill.cluster.ledger.schema import CANCELLING, UnreadUpload, batches, gam
 from plymill.cluster.ledger.shares import Quota, require_room
 from plymill.model.batch import Batch, Kind, Priority, Queue
 from plymill.model.errors import ConflictError, NotFoundError
+from plymill.planning.presets import position_cost, preset_named
 from plymill.reading.limits import Limits
 
 
@@ -246,15 +247,55 @@ def retry(database: Database, owner: str, batch_id: str, quota: Quota) -> None:
         values |= dict.fromkeys(("error", "unread", "unread_games"))
         if batch.unread:
             values["reader_until"] = 0
-        last = states.retry(connection, batch_id, -1, **values)
+        last = states.retry(connection, batch_id, states.RETRIABLE, -1, **values)
+    _retry_rest(database, batch_id, states.RETRIABLE, last)
 
+
+def analyse_again(
+    database: Database, owner: str, batch_id: str, quota: Quota, preset: str | None
+) -> None:
+    """Queue all of a batch's games for the present engine. Each keeps its record until the next."""
+    among = (*states.RETRIABLE, states.GameState.DONE)
+    with database.writing() as connection:
+        lock_batch(connection, find(connection, owner, batch_id).id)
+        batch = find(connection, owner, batch_id)
+        if batch.event_id:
+            raise ConflictError(f"This batch is of the event {batch.event_id}. Search the event.")
+        if batch.finished_at is None or batch.unread:
+            raise ConflictError(
+                "This batch has not ended, or not been read whole. Finish it first."
+            )
+        again, preset = batch.done + batch.failed + batch.cancelled, preset or batch.preset
+        require_room(connection, owner, quota, min(again, quota.pending_games), is_read=True)
+        usage.require_quota(connection, owner, again)
+        engine = str(cluster.pin(connection) or "")
+        last = states.retry(
+            connection,
+            batch_id,
+            among,
+            -1,
+            preset=preset,
+            position_cost=position_cost(preset_named(preset)),
+            engine=engine,
+            # Stored openings are those of one engine.
+            openings=batch.openings if engine == batch.engine else None,
+            is_cancelled=False,
+            is_paused=False,
+        )
+        usage.add(connection, owner, {"games_sent": again})
+    _retry_rest(database, batch_id, among, last)
+
+
+def _retry_rest(
+    database: Database, batch_id: str, among: Sequence[states.GameState], last: int | None
+) -> None:
     def retry_more() -> bool:
         nonlocal last
         with database.writing() as connection:
             batch = lock_batch(connection, batch_id)
             if last is None or batch is None or _is_stopped(batch):
                 return False
-            last = states.retry(connection, batch_id, last)
+            last = states.retry(connection, batch_id, among, last)
             return last is not None
 
     _in_steps(retry_more)

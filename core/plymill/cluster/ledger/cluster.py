@@ -129,11 +129,12 @@ def probe(database: Database) -> ClusterState:
 
 
 def figures(database: Database) -> Figures:
+    is_due = deliveries.c.due_at.is_not(None)
     with database.reading() as connection:
         return Figures(
             totals.read(connection),
             count_up_to(connection, select(batches.c.owner).where(text(UNREAD)), MOST_COUNTED),
-            count_up_to(connection, select(deliveries.c.id), MOST_COUNTED),
+            count_up_to(connection, select(deliveries.c.id).where(is_due), MOST_COUNTED),
             shares.engines(connection) - {""},
         )
 

@@ -11,8 +11,17 @@ from typing import Any
 from sqlalchemy import Column, Connection, Update, bindparam, delete, insert, update
 
 from plymill.cluster.ledger.database import AnyRow
-from plymill.cluster.ledger.schema import UnreadUpload, batches, deliveries
-from plymill.model.batch import Batch, BatchStatus, GameCounts, PositionCounts, Priority, Unread
+from plymill.cluster.ledger.schema import UnreadUpload, batches, deliveries, notifications
+from plymill.model.batch import (
+    Batch,
+    BatchStatus,
+    GameCounts,
+    Kind,
+    PositionCounts,
+    Priority,
+    Queue,
+    Unread,
+)
 
 #: What is added to a batch's counters, by their names.
 Change = Counter[str]
@@ -25,8 +34,9 @@ def change_batch(connection: Connection, batch_id: str, change: Change, **values
     batch = connection.execute(statement, amounts | values | {"row": batch_id}).one()
     if batch.is_read and not batch.pending and batch.finished_at is None:
         batch = change_batch(connection, batch_id, Change(), finished_at=time.time())
-        if batch.webhook_url and not batch.is_deleted:
-            _queue_webhook(connection, describe(batch), batch.owner)
+        # The batch of a single game is unlisted, and its game's notification says it all.
+        if (batch.kind, batch.queue) == (Kind.GAMES, Queue.BULK) and not batch.is_deleted:
+            _notify(connection, batch)
     return batch
 
 
@@ -37,6 +47,21 @@ def adding(key: Column[Any], amounts: frozenset[str]) -> Update:
     columns = {name: table.c[name.removeprefix("more_")] for name in amounts}
     added = {column: column + bindparam(name) for name, column in columns.items()}
     return update(table).where(key == bindparam("row")).values(added).returning(table)
+
+
+def _notify(connection: Connection, row: AnyRow) -> None:
+    batch = describe(row)
+    connection.execute(
+        insert(notifications).values(
+            owner=row.owner,
+            type=f"batch.{batch.status}",
+            created_at=row.finished_at,
+            batch_id=batch.id,
+            batch=batch.model_dump_json(),
+        )
+    )
+    if row.webhook_url:
+        _queue_webhook(connection, batch, row.owner)
 
 
 def _queue_webhook(connection: Connection, batch: Batch, owner: str) -> None:

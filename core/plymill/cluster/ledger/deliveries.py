@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, Select, delete, func, select, update
 
-from plymill.cluster.ledger.database import Database
-from plymill.cluster.ledger.schema import batches, deliveries
+from plymill.cluster.ledger import feed
+from plymill.cluster.ledger.database import AnyRow, Database
+from plymill.cluster.ledger.schema import batches, deliveries, endpoints, notifications
+from plymill.model.feed import Notification
 
 # An aggregator has at most this many of one sender's deliveries under way.
 AT_ONCE_PER_OWNER = 8
@@ -16,10 +18,12 @@ AT_ONCE_PER_OWNER = 8
 @dataclass(frozen=True, slots=True)
 class Delivery:
     id: str
-    batch_id: str
+    message_id: str
+    #: What names it in a log.
+    ids: dict[str, str]
     owner: str
     url: str
-    secret: str
+    secrets: list[str]
     body: str
     #: This one included.
     attempts: int
@@ -51,16 +55,16 @@ def claim(
     return claimed
 
 
-def settle(database: Database, delivery_id: str, again_in: float | None) -> None:
-    """Forget a delivery, or have it tried *again_in* so many seconds."""
-    this_one = deliveries.c.id == delivery_id
+def settle(database: Database, delivery_id: str, fault: str | None, again_in: float | None) -> None:
+    """Note how an attempt went, and whether to try *again_in* so many seconds."""
+    this_one, now = deliveries.c.id == delivery_id, time.time()
+    due_at = None if again_in is None else now + again_in
     with database.writing() as connection:
-        if again_in is None:
-            connection.execute(delete(deliveries).where(this_one))
-        else:
-            connection.execute(
-                update(deliveries).where(this_one).values(due_at=time.time() + again_in)
-            )
+        if due_at is None:
+            connection.execute(delete(deliveries).where(this_one).filter_by(endpoint_id=None))
+        connection.execute(
+            update(deliveries).where(this_one).values(due_at=due_at, tried_at=now, fault=fault)
+        )
 
 
 def _owners_due(now: float) -> Select[str]:
@@ -76,22 +80,36 @@ def _owners_due(now: float) -> Select[str]:
 
 def _lock_due(connection: Connection, owner: str, limit: int, now: float) -> list[Delivery]:
     rows = connection.execute(
-        select(deliveries, batches.c.webhook_url, batches.c.webhook_secret)
-        .join(batches)
+        select(
+            deliveries,
+            *batches.c["webhook_url", "webhook_secret"],
+            *endpoints.c["url", "secret", "old_secret", "old_secret_until"],
+        )
+        .select_from(deliveries.outerjoin(batches).outerjoin(endpoints))
         .where(deliveries.c.owner == owner, deliveries.c.due_at <= now)
         .order_by(deliveries.c.due_at)
         .limit(limit)
         .with_for_update(of=deliveries, skip_locked=True)
-    )
+    ).all()
+    chosen = notifications.c.serial.in_([row.notification or 0 for row in rows])
+    told = feed.rendered(connection, connection.execute(select(notifications).where(chosen)).all())
     return [
-        Delivery(
-            row.id,
-            row.batch_id,
-            owner,
-            row.webhook_url,
-            row.webhook_secret,
-            row.body,
-            row.attempts + 1,
-        )
+        _to_endpoint(row, told[row.notification], now) if row.endpoint_id else _of_batch(row)
         for row in rows
+        if not row.endpoint_id or row.notification in told
     ]
+
+
+def _of_batch(row: AnyRow) -> Delivery:
+    ids, secrets = {"batch": row.batch_id}, [row.webhook_secret]
+    return Delivery(
+        row.id, row.id, ids, row.owner, row.webhook_url, secrets, row.body, row.attempts + 1
+    )
+
+
+def _to_endpoint(row: AnyRow, notification: Notification, now: float) -> Delivery:
+    secrets = [row.secret, *[row.old_secret] * ((row.old_secret_until or 0) > now)]
+    ids, body = {"endpoint": row.endpoint_id}, notification.model_dump_json()
+    return Delivery(
+        row.id, notification.id, ids, row.owner, row.url, secrets, body, row.attempts + 1
+    )

@@ -9,7 +9,16 @@ from plymill.cluster.ledger import shares, usage
 from plymill.cluster.ledger.database import STEP_ROWS, Database
 from plymill.cluster.ledger.events.schema import events
 from plymill.cluster.ledger.keys import KEYLESS, active_owner
-from plymill.cluster.ledger.schema import batches, opening_sets
+from plymill.cluster.ledger.schema import (
+    batches,
+    deliveries,
+    endpoints,
+    erasures,
+    links,
+    notifications,
+    opening_sets,
+    summaries,
+)
 from plymill.model.batch import Kind, Queue
 
 # With its suffix, a new name stays within the 64 characters of a set's.
@@ -73,11 +82,13 @@ def adopt(database: Database, key_id: str) -> Adoption:
         renamed = _rename_sets(connection, owner)
         for table in (batches, events):
             _drop_clashing_idempotency_keys(connection, table, owner)
-        for table in (events, opening_sets):
+        for table in (events, opening_sets, links, endpoints, deliveries, notifications, erasures):
             connection.execute(update(table).where(table.c.owner == KEYLESS).values(owner=owner))
         keyless = select(batches.c.id).filter_by(owner=KEYLESS).limit(STEP_ROWS)
         while some := connection.scalars(keyless).all():
             shares.reassign(connection, some, owner=owner)
+            theirs = update(summaries).where(summaries.c.batch_id.in_(some))
+            connection.execute(theirs.values(owner=owner))
         usage.hand_over(connection, KEYLESS, owner)
     return Adoption(held, renamed)
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from sqlalchemy import ColumnElement, and_, case, func, select
 
+from plymill.cluster.ledger import lookup
 from plymill.cluster.ledger.batches import find
 from plymill.cluster.ledger.database import AnyRow, Database
 from plymill.cluster.ledger.schema import game_facts, games, summaries, unpack
@@ -34,10 +35,16 @@ def of_batch(database: Database, owner: str, batch_id: str, wanted: str) -> Prof
     spellings = [each for each in counts if name_key(each) == key]
     is_white = summaries.c.white.in_(spellings)
     is_either = is_white != summaries.c.black.in_(spellings)
-    return of_games(database, name, and_(in_batch, is_either), is_white)
+    return _of_games(database, name, and_(in_batch, is_either), is_white)
 
 
-def of_games(
+def of_member(database: Database, owner: str, member: str) -> Profile:
+    name = lookup.name_of(database, owner, member)
+    is_white = summaries.c.white_member.is_not_distinct_from(member)
+    return _of_games(database, name, lookup.of_member(owner, member), is_white)
+
+
+def _of_games(
     database: Database, player: str, chosen: ColumnElement[bool], is_white: ColumnElement[bool]
 ) -> Profile:
     """Return the profile from the *chosen* rows of `summaries`, whose owner the caller checks."""
@@ -52,12 +59,12 @@ def of_games(
             )
             .select_from(summaries.join(games).outerjoin(game_facts))
             .where(chosen, summaries.c.blunders.is_not(None))
-            .order_by(summaries.c.game_id)
+            .order_by(summaries.c.game_id.desc())
             .limit(MAX_GAMES)
         ).all()
     played = [
         Played(facts, row.number, game_id(row.batch_id, row.number))
-        for row in rows
+        for row in reversed(rows)
         if (facts := _facts(database, row))
     ]
     return profile_of(player, played, left_out=total - len(played))

@@ -7,10 +7,10 @@ corrects the summaries and the facts for profiles.
 import logging
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 
 from plymill.cluster.ledger.database import AnyRow, Database
-from plymill.cluster.ledger.schema import game_facts, games, pack, summaries, unpack
+from plymill.cluster.ledger.schema import games, pack, summaries, unpack
 from plymill.cluster.ledger.summaries import (
     SUMMARY_VERSION,
     Summary,
@@ -38,28 +38,28 @@ def rescore_some(database: Database, before: int | None) -> int | None:
         keys: Sequence[int] = connection.scalars(
             outdated.order_by(summaries.c.game_id.desc()).limit(GAMES_PER_STEP)
         ).all()
-        rows = connection.execute(select(games).where(games.c.id.in_(keys))).all()
+        rows = connection.execute(
+            select(games).where(games.c.id.in_(keys)).order_by(games.c.id)
+        ).all()
     if not keys:
         return None
-    changes = {row.id: change for row in rows if (change := _change(row))}
+    changes = [(row, change) for row in rows if (change := _change(row))]
     with database.writing() as connection:
-        for key, (record, summary) in sorted(changes.items()):
-            if record:
-                stored = update(games).where(games.c.id == key).values(record=record)
-                if not connection.execute(stored).rowcount:
-                    # It was erased meanwhile.
-                    continue
-                connection.execute(delete(game_facts).where(game_facts.c.game_id == key))
-            complete_summaries(connection, [(key, summary)])
+        for row, (record, summary) in changes:
+            # Meanwhile it may have been erased, in whole or in part, or have got a new record.
+            as_it_was = update(games).filter_by(id=row.id, game=row.game, record=row.record)
+            if connection.execute(as_it_was.values(record=record)).rowcount:
+                complete_summaries(connection, [(row.id, summary)])
     return keys[-1]
 
 
 def current(row: AnyRow) -> tuple[Record | None, Summary]:
     """Return the record and the summary that this release gives a row of `games`."""
+    as_read = summary_as_read(unpack(Game, row.game))
     if row.record is None:
-        return None, summary_as_read(unpack(Game, row.game))
+        return None, as_read
     record = rescored(unpack(Record, row.record))
-    return record, summary_as_scored(record)
+    return record, {**as_read, **summary_as_scored(record)}
 
 
 def _change(row: AnyRow) -> tuple[bytes | None, Summary] | None:

@@ -10,7 +10,7 @@ from sqlalchemy import Column, Table, select
 from plymill.cluster.ledger.batches import find
 from plymill.cluster.ledger.database import AnyRow, Database
 from plymill.cluster.ledger.schema import batches, games, unpack
-from plymill.cluster.ledger.states import failure_of, status_of
+from plymill.cluster.ledger.states import IS_KEPT, failure_of, status_of
 from plymill.model.batch import Kind, game_id
 from plymill.model.choices import ModelName
 from plymill.model.errors import NotFoundError
@@ -57,25 +57,25 @@ def of_batch(
 def of_game(
     database: Database, owner: str, public_id: str, model: ModelName | None = None
 ) -> Report:
-    return _report(_find_game(database, owner, public_id, games), model)
+    return _report(find_game(database, owner, public_id, games), model)
 
 
 def game_as_read(database: Database, owner: str, public_id: str) -> Game:
-    return unpack(Game, _find_game(database, owner, public_id, games.c.game).game)
+    return unpack(Game, find_game(database, owner, public_id, games.c.game).game)
 
 
 def is_pending(database: Database, owner: str, public_id: str) -> bool:
-    return _find_game(database, owner, public_id, games.c.finish_order).finish_order is None
+    return find_game(database, owner, public_id, games.c.finish_order).finish_order is None
 
 
-def _find_game(database: Database, owner: str, public_id: str, what: Table | Column[Any]) -> AnyRow:
+def find_game(database: Database, owner: str, public_id: str, *what: Table | Column[Any]) -> AnyRow:
     if parts := _GAME_ID.fullmatch(public_id):
         with database.reading() as connection:
             row = connection.execute(
-                select(what)
+                select(*what)
                 .join_from(games, batches)
                 .where(batches.c.id == parts[1], batches.c.owner == owner, ~batches.c.is_deleted)
-                .where(batches.c.kind == Kind.GAMES, games.c.number == int(parts[2]))
+                .where(batches.c.kind == Kind.GAMES, games.c.number == int(parts[2]), IS_KEPT)
             ).one_or_none()
         if row is not None:
             return row

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from sqlalchemy import Connection, exists, select
 
-from plymill.cluster.ledger import unit_cache, uploads
+from plymill.cluster.ledger import feed, links, unit_cache, uploads
 from plymill.cluster.ledger.batches import discard, lock_batch, purge_some
 from plymill.cluster.ledger.database import STEP_ROWS, AnyRow, Database
 from plymill.cluster.ledger.events import stored as events
@@ -30,6 +30,8 @@ def sweep(database: Database, keep_seconds: float | None, max_cached_units: int)
         [
             uploads.discard_some(database),
             unit_cache.evict(database, max_cached_units, oldest),
+            feed.expire(database),
+            links.expire(database),
             events.expire(database, oldest),
             _erase_batches(database, oldest),
         ]

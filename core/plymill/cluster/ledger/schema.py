@@ -127,6 +127,23 @@ api_keys = Table(
     Column("digest", Text, nullable=False, unique=True),
     Column("created_at", Double, nullable=False),
     Column("revoked_at", Double),
+    # Each `keys.Scope` that it has, with spaces between.
+    Column("scopes", Text, nullable=False, server_default="read submit manage"),
+    Column("expires_at", Double),
+)
+
+#: Each shows a game or a member's profile, for as long as the key that made it works.
+links = Table(
+    "links",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("key_id", Text, ForeignKey("api_keys.id")),
+    Column("game", Text),
+    Column("member", Text),
+    Column("expires_at", Double, nullable=False),
+    Index("ix_links_expiry", "expires_at"),
+    Index("ix_links_member", "owner", "member"),
 )
 
 #: An owner without a row has a share of 1, and no quota or rate limit.
@@ -201,6 +218,7 @@ batches = Table(
     Column("is_paused", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("owner", "idempotency_key"),
     Index("ix_batches_owner", "owner", "queue", "serial"),
+    Index("ix_batches_created", "owner", "created_at"),
     Index("ix_batches_finished", "finished_at", "owner"),
     Index("ix_batches_openings", "openings"),
     Index("ix_batches_event", "event_id"),
@@ -246,9 +264,12 @@ games = Table(
     UniqueConstraint("batch_id", "number"),
     Index("ix_games_state", "batch_id", "state", "number"),
     _partial_index("ix_games_aggregator", "aggregator", where="aggregator IS NOT NULL"),
+    Index("ix_games_status", "state", "id"),
     Index("ix_games_finish", "batch_id", "finish_order"),
     sqlite_autoincrement=True,
 )
+
+_MEMBERS = ("white_member", "black_member")
 
 #: A narrow row for each game, so that 50,000 can be sorted without unpacking one.
 summaries = Table(
@@ -275,7 +296,19 @@ summaries = Table(
     _counter("warnings"),
     # The `SUMMARY_VERSION`, so that the games of an older release can be found.
     _counter("scoring"),
+    Column("owner", Text, nullable=False, server_default=""),
+    # The sender's own id, and what is equal for all copies of the game.
+    *(Column(name, Text) for name in ("own_id", "identity", *_MEMBERS)),
+    Column("has_metadata", Boolean, nullable=False, server_default=false()),
     Index("ix_summaries_batch", "batch_id", "game_id"),
+    Index("ix_summaries_owner", "owner", "game_id"),
+    Index("ix_summaries_identity", "owner", "identity", "game_id"),
+    *(
+        _partial_index(
+            f"ix_summaries_{side}", "owner", side, "game_id", where=f"{side} IS NOT NULL"
+        )
+        for side in _MEMBERS
+    ),
 )
 
 #: What a profile needs of a scored game. In `summaries`, its size would slow every sort.
@@ -327,18 +360,69 @@ opening_contents = Table(
     Column("content", LargeBinary, nullable=False),
 )
 
-#: Webhooks that are yet to be delivered.
+#: An erasure that is under way, among the owner's batches with these serials.
+erasures = Table(
+    "erasures",
+    metadata,
+    _serial(),
+    Column("owner", Text, nullable=False),
+    # Null for that of one game, which only waits for its upload to be read.
+    Column("member", Text),
+    *(Column(name, BigInteger, nullable=False) for name in ("first_batch", "last_batch")),
+    sqlite_autoincrement=True,
+)
+
+#: That a game or a batch has ended.
+notifications = Table(
+    "notifications",
+    metadata,
+    _serial("serial"),
+    Column("owner", Text, nullable=False),
+    # Its place in the owner's feed, once it is published.
+    Column("position", BigInteger),
+    Column("type", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("game_id", _KEY, ForeignKey("games.id", ondelete="CASCADE")),
+    Column("batch_id", Text, ForeignKey("batches.id", ondelete="CASCADE")),
+    # The `Batch` as it ended, in JSON.
+    Column("batch", Text),
+    Index("ix_notifications_feed", "owner", "position", "serial"),
+    _partial_index("ix_notifications_game", "game_id", where="game_id IS NOT NULL"),
+    _partial_index("ix_notifications_batch", "batch_id", where="batch_id IS NOT NULL"),
+    sqlite_autoincrement=True,
+)
+
+endpoints = Table(
+    "endpoints",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *(Column(name, Text, nullable=False) for name in ("owner", "url", "topic", "secret")),
+    Column("old_secret", Text),
+    Column("old_secret_until", Double),
+    Column("created_at", Double, nullable=False),
+    Index("ix_endpoints_owner", "owner"),
+)
+
+#: A batch's own webhook has a `body`, and goes once it is settled. An endpoint's stays, as its log.
 deliveries = Table(
     "deliveries",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("batch_id", Text, ForeignKey("batches.id", ondelete="CASCADE"), nullable=False),
+    Column("batch_id", Text, ForeignKey("batches.id", ondelete="CASCADE")),
     Column("owner", Text, nullable=False, server_default=""),
-    Column("body", Text, nullable=False),
+    Column("body", Text),
     _counter("attempts"),
-    Column("due_at", Double, nullable=False),
+    # Null once it is settled.
+    Column("due_at", Double),
+    Column("endpoint_id", Text, ForeignKey("endpoints.id")),
+    Column("notification", _KEY, ForeignKey("notifications.serial", ondelete="CASCADE")),
+    Column("tried_at", Double),
+    Column("fault", Text),
     Index("ix_deliveries_due", "owner", "due_at"),
     Index("ix_deliveries_batch", "batch_id"),
+    Index("ix_deliveries_log", "endpoint_id", "notification"),
+    Index("ix_deliveries_notification", "notification"),
+    _partial_index("ix_deliveries_waiting", "due_at", where="due_at IS NOT NULL"),
 )
 
 

@@ -13,23 +13,35 @@
     │                                     │
     └───── cancelled ◀────────────────────┘
 
+Analysing again takes `done` games back too. Erasing makes any game `cancelled` for good.
 Each change runs in its caller's transaction, on a bounded number of games, and keeps the counters
 in step with them. Rows are locked in one order, so that writers cannot deadlock: games, batches,
 shares, totals, usage.
 """
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    LargeBinary,
+    bindparam,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from plymill.cluster.ledger import shares, totals, usage
 from plymill.cluster.ledger.counters import Change, change_batch
 from plymill.cluster.ledger.database import STEP_ROWS, AnyRow, unlocked
-from plymill.cluster.ledger.schema import batches, games, pack
+from plymill.cluster.ledger.schema import batches, games, notifications, pack, summaries
 from plymill.cluster.ledger.summaries import (
     Summary,
     add_summaries,
@@ -57,6 +69,8 @@ class GameState(StrEnum):
 
 PENDING = (GameState.WAITING, GameState.SEARCHING)
 RETRIABLE = (GameState.FAILED, GameState.CANCELLED)
+ERASED = Notice("erased", "The game has been erased.")
+IS_KEPT = games.c.error_code.is_distinct_from(ERASED.code)
 
 _GAMES = select(*games.c["id", "batch_id", "number", "state", "positions"])
 _EACH_GAME = update(games).where(games.c.id == bindparam("game_key"))
@@ -130,8 +144,8 @@ def add(connection: Connection, batch: AnyRow, new: Sequence[NewGame], *, is_las
             games.c.number
         )
     ).all()
-    summaries = [(row.id, game.summary) for row, game in zip(added, new, strict=True)]
-    add_summaries(connection, batch.id, summaries)
+    add_summaries(connection, batch, [(r.id, g.summary) for r, g in zip(added, new, strict=True)])
+    _notify(connection, [row.id for row in added if row.state not in PENDING])
     _settle(connection, [_Move(row, row.state, is_new=True) for row in added], is_read=is_last)
     if batch.kind == Kind.GAMES:
         sent = sum(game.status == "pending" for game in new)
@@ -173,6 +187,24 @@ _HELD = (
 )
 
 
+# A game that fails when it is analysed again keeps its old record.
+_END = _EACH_GAME.values(
+    record=func.coalesce(bindparam("new_record", type_=LargeBinary), games.c.record)
+)
+_NOTIFY = insert(notifications).from_select(
+    ["owner", "type", "created_at", "game_id"],
+    select(summaries.c.owner, "game." + games.c.state, bindparam("now", type_=Double), games.c.id)
+    .join_from(games, summaries)
+    .where(_WITH_KEYS)
+    .order_by(games.c.id),
+)
+
+
+def _notify(connection: Connection, keys: Sequence[int]) -> None:
+    if keys:
+        connection.execute(_NOTIFY, {"keys": keys, "now": time.time()})
+
+
 def end(connection: Connection, aggregator: str, outcomes: Sequence[Outcome]) -> Collection[int]:
     """Make `done` or `failed` the games that *aggregator* still holds, and return their keys."""
     asked = {"keys": [each.game_key for each in outcomes], "aggregator": aggregator}
@@ -184,14 +216,15 @@ def end(connection: Connection, aggregator: str, outcomes: Sequence[Outcome]) ->
                 "game_key": each.game_key,
                 "state": each.status,
                 "aggregator": None,
-                "record": each.record,
+                "new_record": each.record,
                 "error_code": each.error and each.error.code,
                 "error": each.error and each.error.message,
             }
             for each in ended
         ]
-        connection.execute(_EACH_GAME, rows)
+        connection.execute(_END, rows)
         complete_summaries(connection, [(each.game_key, each.summary) for each in ended])
+        _notify(connection, [each.game_key for each in ended])
         settled = _settle(connection, [_Move(held[each.game_key], each.status) for each in ended])
         used: dict[str, Counter[str]] = defaultdict(Counter)
         for each in (each for each in ended if each.status == "done"):
@@ -214,13 +247,31 @@ def cancel(connection: Connection, batch_id: str) -> None:
     _move(connection, rows, GameState.CANCELLED)
 
 
-def retry(connection: Connection, batch_id: str, after: int, **values: object) -> int | None:
-    """Make `waiting` some `failed` and `cancelled` games, and reopen their batch with *values*.
+def erase(connection: Connection, whole: Sequence[AnyRow], changed: Sequence[AnyRow]) -> None:
+    """Empty the *whole* games, and take from their aggregators those that have *changed*.
+
+    An empty row stays, so that a batch keeps a record for each index. The caller locks the rows.
+    """
+    held = [row for row in changed if row.state == GameState.SEARCHING]
+    moves = {GameState.CANCELLED: whole, GameState.WAITING: held}
+    for state, rows in moves.items():
+        keys = [row.id for row in rows]
+        connection.execute(_MOVE, {"keys": keys, "state": state, "aggregator": None})
+    empty: dict[str, object] = {"game": pack(Game()), "record": None}
+    empty |= {"error_code": ERASED.code, "error": ERASED.message}
+    connection.execute(update(games).where(games.c.id.in_(row.id for row in whole)).values(empty))
+    _settle(connection, [_Move(row, state) for state, rows in moves.items() for row in rows])
+
+
+def retry(
+    connection: Connection, batch_id: str, among: Sequence[GameState], after: int, **values: object
+) -> int | None:
+    """Make `waiting` some games *among* these states, and reopen their batch with *values*.
 
     Their numbers are above *after*. Return the last, if there may be more.
     """
     some = _GAMES.where(
-        games.c.batch_id == batch_id, games.c.state.in_(RETRIABLE), games.c.number > after
+        games.c.batch_id == batch_id, games.c.state.in_(among), games.c.number > after, IS_KEPT
     )
     rows = connection.execute(some.order_by(games.c.number).limit(STEP_ROWS)).all()
     if rows:

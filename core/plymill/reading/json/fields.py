@@ -20,7 +20,7 @@ from pydantic import (
     WrapValidator,
 )
 
-from plymill.model.tags import UNKNOWN_RESULT, standard_name
+from plymill.model.tags import UNKNOWN_RESULT, standard_name, tidy
 
 # Lichess's statuses of games that ended with no winner and were not called off.
 DRAWN = {"draw", "stalemate", "outoftime", "timeout", "insufficientMaterialClaim"}
@@ -90,6 +90,13 @@ class _Opening(_Fields):
 
 class Identified(_Fields):
     id: _Text = Field(None, validation_alias=AliasChoices("id", "gameid", "uuid"))
+    whitemember: _Text = None
+    blackmember: _Text = None
+
+    def id_tags(self) -> dict[str, str]:
+        """Return the tags by which the sender knows the game and its players."""
+        tags = {"GameId": self.id, "WhiteMember": self.whitemember, "BlackMember": self.blackmember}
+        return {name: tidy(value) for name, value in tags.items() if value}
 
 
 class JsonGame(_Players, Identified):
@@ -102,6 +109,10 @@ class JsonGame(_Players, Identified):
     analysis: Any = None
     clocks: Any = None
     tags: dict[str, OnErrorOmit[str]] = {}
+    metadata: Any = None
+    # Dropped in silence, these would leave a game that its member's erasure cannot find.
+    whitemember: str | None = None
+    blackmember: str | None = None
 
     event: _Text = None
     site: _Text = Field(None, validation_alias=AliasChoices("site", "url"))

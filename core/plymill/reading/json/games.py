@@ -10,9 +10,10 @@ from pydantic import ValidationError
 
 from plymill.model.evaluation import Mate, Score
 from plymill.model.game import Game, Notice
+from plymill.model.members import with_checked_members, with_metadata
 from plymill.model.record import Record, to_score
 from plymill.model.replay import final_board, game_of_record
-from plymill.model.tags import standard_name, tidy
+from plymill.model.tags import standard_name
 from plymill.model.text import quote
 from plymill.reading.clocks import MAX_CLOCK_SECONDS
 from plymill.reading.faults import NOT_A_GAME, GameError, in_file
@@ -50,9 +51,8 @@ def _fields(value: dict[str, Any]) -> dict[str, Any]:
 
 
 def _own_id(value: dict[str, Any]) -> dict[str, str]:
-    """Return the tag by which the sender knows a game, even one that cannot be read."""
-    own_id = Identified.model_validate(_fields(value)).id
-    return {"GameId": tidy(own_id)} if own_id else {}
+    """Return the tags by which the sender knows a game, even one that cannot be read."""
+    return Identified.model_validate(_fields(value)).id_tags()
 
 
 def _field_fault(error: ValidationError, line: int) -> Notice:
@@ -73,7 +73,8 @@ def _is_record(value: dict[str, Any]) -> bool:
 
 def _game(value: dict[str, Any], line: int, limits: Limits) -> Game:
     if _is_record(value):
-        return _checked_record(value, line, limits)
+        game = with_checked_members(_checked_record(value, line, limits))
+        return with_metadata(game, game.metadata)
     fields = _fields(value)
     if not fields.keys() & {"moves", "pgn"}:
         given = ", ".join(key for key, item in value.items() if item is not None)
@@ -81,7 +82,7 @@ def _game(value: dict[str, Any], line: int, limits: Limits) -> Game:
         has_players = fields.keys() & {"white", "players"}
         raise GameError("invalid_json" if has_players else NOT_A_GAME, message, line)
     source = JsonGame.model_validate(fields)
-    game = _read(source, line, limits)
+    game = with_metadata(with_checked_members(_read(source, line, limits)), source.metadata)
     if game.error:
         return replace(game, error=replace(game.error, line=line))
     game = with_analysis(with_clocks(game, source.clocks), source.analysis, line)
@@ -111,8 +112,7 @@ def _raw_game(source: JsonGame, line: int, limits: Limits) -> RawGame:
     is_plain = found and not found[0].warnings and not found[0].heading
     raw = found[0] if source.pgn or is_plain else RawGame(line, [], moves)
     tags = source.pgn_tags() | raw.heading | dict(raw.tags)
-    if source.id:
-        tags["GameId"] = source.id
+    tags |= source.id_tags()
     return replace(raw, tags=list(tags.items()), heading={}, runs_out=False)
 
 

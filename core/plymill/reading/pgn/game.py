@@ -7,6 +7,7 @@ from dataclasses import replace
 import chess
 
 from plymill.model.game import Game, Notice
+from plymill.model.members import with_checked_members
 from plymill.model.tags import RESULTS, collect_tags, result_against_board
 from plymill.model.text import quote
 from plymill.reading.faults import ENDS_EARLY, GameError, in_file
@@ -27,7 +28,8 @@ _FRAGMENT = re.compile(r"(?<!\S)(?:\d+\.*|[a-h]x?[a-h]?|N|[O0]-(?:[O0]-)?|[01][-
 
 
 def read_pgn(window: Window, limits: Limits, file: str | None) -> Iterator[Game]:
-    return (in_file(read_game(raw, limits), file) for raw in split_games(window, limits))
+    games = (read_game(raw, limits) for raw in split_games(window, limits))
+    return (in_file(with_checked_members(game), file) for game in games)
 
 
 def read_game(raw: RawGame, limits: Limits) -> Game:

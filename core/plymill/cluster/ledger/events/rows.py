@@ -20,6 +20,7 @@ from plymill.events.history import Edit, EditSummary, History
 from plymill.events.versions import Version
 from plymill.model.errors import NotFoundError
 from plymill.model.game import Game
+from plymill.model.members import without_members
 
 MAX_REVISION = (1 << 31) - 1
 _ENTRY, _ENTRIES = TypeAdapter(Entry), TypeAdapter(list[Entry])
@@ -37,6 +38,8 @@ class Packed:
 
 
 def uploaded(game: Game) -> Version:
+    # An event keeps its history, from which no member could be erased.
+    game = without_members(game)
     return Version(Entry.of(game), Packed(pack(game)))
 
 
