@@ -1,6 +1,9 @@
 """A game that an aggregator holds: planning its next pass or, after the last, scoring it."""
 
 import logging
+from collections.abc import Sequence
+
+import chess
 
 from plymill.cluster.ledger import openings
 from plymill.cluster.ledger.aggregators import Claimed
@@ -96,10 +99,12 @@ class HeldGame:
             return Outcome(key, "done", pack(plan.outcome))
         if batch.kind != Kind.GAMES:
             return Outcome(key, "done", pack(answer_of(plan, self.engine)))
-        return self._done(plan.record(self.engine, self.claimed.index, ModelName(batch.model)))
+        record = plan.record(self.engine, self.claimed.index, ModelName(batch.model))
+        return self._done(record, plan.boards)
 
-    def _done(self, record: Record) -> Outcome:
-        return Outcome(self.claimed.key, "done", pack(record), summary=summary_as_scored(record))
+    def _done(self, record: Record, boards: Sequence[chess.Board] = ()) -> Outcome:
+        summary = summary_as_scored(record, boards)
+        return Outcome(self.claimed.key, "done", pack(record), summary=summary)
 
 
 def _play(game: Game) -> tuple[object, ...]:

@@ -20,7 +20,7 @@ _EMPTY_SQUARES = re.compile(r"\.+")
 
 def after_move(board: chess.Board, move: chess.Move) -> chess.Board:
     """Return the position after a pseudo-legal *move*."""
-    after, mover = board.copy(stack=False), board.turn
+    after, mover = _bare_copy(board), board.turn
     origin, target = 1 << move.from_square, 1 << move.to_square
     path = origin | target
     may_castle = board.castling_rights and path & (board.kings | board.castling_rights)
@@ -52,6 +52,19 @@ def after_move(board: chess.Board, move: chess.Move) -> chess.Board:
     else:
         after.kings ^= path
     return after
+
+
+def _bare_copy(board: chess.Board) -> chess.Board:
+    """As `board.copy(stack=False)`, which first sets up an empty board, and then clears it."""
+    copy = object.__new__(chess.Board)
+    copy.occupied_co = board.occupied_co.copy()
+    copy.pawns, copy.knights, copy.bishops = board.pawns, board.knights, board.bishops
+    copy.rooks, copy.queens, copy.kings = board.rooks, board.queens, board.kings
+    copy.promoted, copy.occupied = board.promoted, board.occupied
+    copy.chess960, copy.ep_square, copy.turn = board.chess960, board.ep_square, board.turn
+    copy.move_stack, copy._stack, copy.castling_rights = [], [], board.castling_rights
+    copy.halfmove_clock, copy.fullmove_number = board.halfmove_clock, board.fullmove_number
+    return copy
 
 
 def _remove(board: chess.Board, square: chess.Bitboard) -> None:
@@ -107,6 +120,10 @@ def epd_of(board: chess.Board) -> str:
     if board.ep_square and board.has_legal_en_passant():
         passant = chess.SQUARE_NAMES[board.ep_square]
     return f"{placement} {'w' if board.turn else 'b'} {castling} {passant}"
+
+
+def fen_of(board: chess.Board) -> str:
+    return f"{epd_of(board)} {board.halfmove_clock} {board.fullmove_number}"
 
 
 @lru_cache(32_768)

@@ -54,7 +54,7 @@ class Knowledge:
         if ply not in self._sacrifices:
             boards, move = self.timeline.boards, move_of(self.timeline.moves[ply])
             earlier = boards[ply - 1] if ply else None
-            self._sacrifices[ply] = sacrificed(boards[ply], move, earlier) > 0
+            self._sacrifices[ply] = sacrificed(boards[ply], move, earlier, most=1) > 0
         return self._sacrifices[ply]
 
     def scores(self) -> list[Score]:

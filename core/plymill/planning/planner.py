@@ -3,8 +3,10 @@
 It is pure. The local runner and the aggregator both call it, and so give the same reports.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+import chess
 
 from plymill.model.choices import ModelName
 from plymill.model.evaluation import Analysis, Evaluation, Provenance
@@ -48,6 +50,10 @@ class Plan:
         self._taken: dict[tuple[int, ...], Findings] = {}
         self._nodes = 0
 
+    @property
+    def boards(self) -> Sequence[chess.Board]:
+        return self._known.timeline.boards
+
     def next_pass(self) -> list[Assignment]:
         """Return the next pass's units, or none if the game is done. Nothing may be awaited."""
         assert not self.awaited
@@ -82,7 +88,7 @@ class Plan:
 
     def record(self, engine: EngineId, index: int, model: ModelName) -> Record:
         """Conclude and score a game that has no next pass."""
-        return score(self.game, self.conclude(engine), index, model, self._known.timeline.boards)
+        return score(self.game, self.conclude(engine), index, model, self.boards)
 
     def _learn(self, search_pass: Pass) -> None:
         # Where two units of a pass overlap, the later in the game counts: it had the warmer hash.

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from hashlib import blake2b
-from itertools import islice
 
 import chess
 from pydantic import Field
 
+from plymill.model.boards import fen_of
 from plymill.model.choices import ModelName
-from plymill.model.notation import best_in_san, numbered_line, positions
+from plymill.model.notation import best_in_san, numbered_line
 from plymill.model.notices import player
 from plymill.model.record import Label, MoveRecord, Part, Record, Side
+from plymill.model.replay import boards_of, game_of_record
 from plymill.model.tags import ROSTER, SIDES, rating_of
 from plymill.players.norms import Search, Setting, search_of
 from plymill.players.speed import Speed, site_of, speed_of, time_control
@@ -92,18 +93,20 @@ class GameFacts(Part):
         return self.white if color == chess.WHITE else self.black
 
 
-def facts_of(record: Record) -> GameFacts:
-    """Return the facts of each side that has a judged move."""
+def facts_of(record: Record, boards: Sequence[chess.Board] = ()) -> GameFacts:
+    """Return the facts of each side that has a judged move. The game's *boards* spare a replay."""
     record = rescored(record, MODEL)
+    boards = boards or boards_of(game_of_record(record))
     sides = {
         color: side
         for color, side in zip(chess.COLORS, (record.white, record.black), strict=True)
         if side and side.accuracy is not None
     }
-    marks = pool_marks(record, [color for color in sides if not _lichess_rating(record, color)])
+    unrated = [color for color in sides if not _lichess_rating(record, color)]
+    marks = pool_marks(record, unrated, boards)
     tallies = {color: Tally(record, color, side) for color, side in sides.items()}
     plies = {move.ply for tally in tallies.values() for move in tally.examples.values()}
-    shown = _positions(record, plies)
+    shown = _positions(record, boards, plies)
     found = {color: _facts(tally, marks.get(color), shown) for color, tally in tallies.items()}
     return GameFacts(white=found.get(chess.WHITE), black=found.get(chess.BLACK))
 
@@ -137,11 +140,13 @@ def _facts(tally: Tally, mark: int | None, shown: dict[int, Position]) -> SideFa
     )
 
 
-def _positions(record: Record, plies: set[int]) -> dict[int, Position]:
+def _positions(
+    record: Record, boards: Sequence[chess.Board], plies: set[int]
+) -> dict[int, Position]:
     return {
         move.ply: Position(
             ply=move.ply,
-            fen=board.fen(),
+            fen=board.fen() if board.chess960 else fen_of(board),
             move=numbered_line(board, [move.san]),
             uci=move.uci,
             label=move.label,
@@ -150,7 +155,7 @@ def _positions(record: Record, plies: set[int]) -> dict[int, Position]:
             best_san=best_in_san(board, move),
             comment=move.comment,
         )
-        for board, move in islice(positions(record), max(plies, default=0))
+        for board, move in zip(boards, record.moves, strict=False)
         if move.ply in plies
     }
 

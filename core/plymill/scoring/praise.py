@@ -29,7 +29,9 @@ def is_brilliant(turn: Turn) -> bool:
     margin = _margin(turn)
     if margin is None or turn.board.is_check():
         return False
-    given = sacrificed(turn.board, turn.move, turn.earlier_board, turn.next_found.line)
+    given = sacrificed(
+        turn.board, turn.move, turn.earlier_board, turn.next_found.line, most=CLEAR_SACRIFICE
+    )
     if not given:
         return False
     if margin >= GREAT_MARGIN:

@@ -29,12 +29,14 @@ def sacrificed(
     move: chess.Move,
     earlier: chess.BaseBoard | None,
     reply: Sequence[str] = (),
+    most: int = _BEYOND_ALL,
 ) -> int:
     """Return the pawns' worth that *move* gives up if the opponent takes a piece, or 0.
 
     That is counted from what the mover had, or from what any move could have kept, if less.
     *earlier* is the position after the mover's last move: a piece on offer there is no new offer.
     Nor is one that the engine's *reply* takes, only to give as much back straight away.
+    Counting stops at *most*, which is far quicker.
     """
     mover, after = before.turn, after_move(before, move)
     if move.promotion or not may_offer(before, after, mover, move.to_square):
@@ -52,7 +54,9 @@ def sacrificed(
     ]
     exchanges = _Exchanges()
     left = min((exchanges.after_taking(after, capture, had) for capture in takings), default=had)
-    return max(0, exchanges.most_kept(before, left, had) - left) if left < had else 0
+    if left >= had:
+        return 0
+    return max(0, exchanges.most_kept(before, left, min(had, left + most)) - left)
 
 
 def balances_along(board: chess.Board, line: Sequence[str]) -> Iterator[tuple[int, int]]:

@@ -4,6 +4,7 @@ python -m ops.benchmark.scale.aggregator SLOWDOWN [OPTIONS]
 """
 
 import sys
+import threading
 import time
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,7 @@ from plymill.cluster.ledger.states import Outcome
 from plymill.planning.planner import Assignment
 from plymill.planning.unit import EngineId, Unit
 from plymill_cli.main import main
-from plymill_workers.jobs import Job, Jobs
+from plymill_workers.jobs import Jobs
 from plymill_workers.passes import HeldGame
 
 # Real games share about this much of their opening with earlier ones.
@@ -47,15 +48,15 @@ def tell_copies_apart() -> None:
 
 
 def charge_cpu() -> None:
-    """After each job, wait until the slowed clock has caught up with the CPU time that it took."""
-    attempt = Jobs._attempt
+    """After each turn, wait until the slowed clock has caught up with the CPU time that it took."""
+    turn = Jobs.turn
 
-    def charged_attempt(self: Jobs, job: Job) -> None:
+    def charged_turn(self: Jobs, stop: threading.Event) -> None:
         started, spent = time.monotonic(), time.thread_time()
-        attempt(self, job)
-        time.sleep(max(0, started + time.thread_time() - spent - time.monotonic()))
+        turn(self, stop)
+        stop.wait(started + time.thread_time() - spent - time.monotonic())
 
-    Jobs._attempt = charged_attempt  # type: ignore[method-assign]
+    Jobs.turn = charged_turn  # type: ignore[method-assign]
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The summary of each game, by which the pages sort and search a batch, and its sides' facts."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import chess
@@ -73,7 +73,7 @@ def summary_as_read(game: Game) -> Summary:
     }
 
 
-def summary_as_scored(record: Record) -> Summary:
+def summary_as_scored(record: Record, boards: Sequence[chess.Board] = ()) -> Summary:
     labels = [move.label for move in record.moves]
     opening = record.opening and f"{record.opening.eco} {record.opening.name}"
     return {
@@ -85,7 +85,7 @@ def summary_as_scored(record: Record) -> Summary:
         "blunders": labels.count("blunder"),
         "warnings": len(record.warnings),
         "scoring": SUMMARY_VERSION,
-        FACTS: {side: facts and pack(facts) for side, facts in facts_of(record)},
+        FACTS: {side: facts and pack(facts) for side, facts in facts_of(record, boards)},
     }
 
 

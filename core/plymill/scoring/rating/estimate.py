@@ -60,7 +60,9 @@ def _least_depth() -> int:
     return round(constants().searches[0].depth)
 
 
-def pool_marks(record: Record, colors: Collection[chess.Color]) -> dict[chess.Color, int]:
+def pool_marks(
+    record: Record, colors: Collection[chess.Color], boards: Sequence[chess.Board] = ()
+) -> dict[chess.Color, int]:
     """Return the rating that its own moves suggest for each of *colors* that has enough of them.
 
     Marks are whole points, so that their sum cannot depend on the order of the games.
@@ -71,7 +73,7 @@ def pool_marks(record: Record, colors: Collection[chess.Color]) -> dict[chess.Co
     assert game.analysis
     if why_no_estimate(game, game.analysis):
         return {}
-    boards = boards_of(game)
+    boards = boards or boards_of(game)
     analysis = with_outcome(game, game.analysis, boards)
     _, offset = fit.offsets(analysis)
     return {
