@@ -3,10 +3,12 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from unittest.mock import ANY
 
 import pytest
 
 from plymill.cluster.ledger import (
+    aggregators,
     batches,
     cluster,
     erasure,
@@ -15,9 +17,12 @@ from plymill.cluster.ledger import (
     links,
     lookup,
     profiles,
+    reanalysis,
     rescoring,
     results,
+    states,
     uploads,
+    usage,
 )
 from plymill.cluster.ledger.keys import Caller
 from plymill.cluster.ledger.schema import summaries, unit_cache
@@ -176,6 +181,7 @@ def test_a_shared_game_stays_for_the_other_member_until_they_go_too(ledger, is_d
     after = record(ledger, f"{batch}-0")
     assert traces(ledger) == []
     assert after.tags == {
+        "GameId": ANY,
         "White": "Anonymous",
         "Black": "Bob Brown",
         "BlackMember": "bob-2",
@@ -208,18 +214,24 @@ def test_an_erased_game_keeps_its_index_and_is_never_searched_again(ledger):
         record(ledger, f"{batch}-0")
 
 
+def half_read(ledger, first, rest):
+    chunk = replace(ledger.chunk(first), is_last=False)
+    sources = [("games.ndjson", partial(io.BytesIO, (first + rest).encode()))]
+    return intake.submit(ledger.database, ledger.submission(), ledger.roomy, chunk, sources)
+
+
 @pytest.mark.parametrize("is_cancelled", [False, True])
 def test_an_erasure_waits_for_an_upload_to_be_read_and_loses_nobody_elses_games(
     ledger, is_cancelled
 ):
-    text = bobs("b") + game("zelda-1") + bobs("c")
-    first = replace(ledger.chunk(bobs("b")), is_last=False)
-    sources = [("games.ndjson", partial(io.BytesIO, text.encode()))]
-    batch = intake.submit(ledger.database, ledger.submission(), ledger.roomy, first, sources)
+    batch = half_read(ledger, bobs("b") + game("zelda-1"), game("zelda-2") + bobs("c"))
     if is_cancelled:
         ledger.cancel(batch)
 
-    assert erasure.erase_member(ledger.database, "ann", "zelda-7").status == "pending"
+    for _ in range(2):
+        assert erasure.erase_game(ledger.database, "ann", f"{batch}-1").status == "pending"
+        assert erasure.erase_member(ledger.database, "ann", "zelda-7").status == "pending"
+    links.create(ledger.database, Caller("ann"), 2e9, None, "zelda-7")
     reading = Reading(ledger.database, Limits(), *uploads.claim(ledger.database, []))
     while reading.read_on() or erasure.advance_all(ledger.database):
         pass
@@ -228,10 +240,68 @@ def test_an_erasure_waits_for_an_upload_to_be_read_and_loses_nobody_elses_games(
 
     assert traces(ledger) == []
     assert ids(ledger, status="cancelled" if is_cancelled else "done") == ["c", "b"]
+    assert usage.of_owner(ledger.database, "ann").games_sent == (2 if is_cancelled else 4)
+
+
+def test_an_upload_that_cannot_be_read_on_is_dropped(ledger):
+    batch = half_read(ledger, bobs("b"), game("zelda-1"))
+    batches.refuse(ledger.database, batch, "It is too big.", Limits())
+
+    assert erasure.erase_member(ledger.database, "ann", "zelda-7").status == "done"
+
+    assert traces(ledger) == []
+
+
+def test_a_copy_that_was_sent_for_the_other_side_alone_loses_the_name_too(ledger):
+    ledger.submit(game("zelda-bob", black="bob-2").replace("black_member", "other"))
+    ledger.submit(game("zelda-bob", black="bob-2").replace("white_member", "other"))
+
+    erasure.erase_member(ledger.database, "ann", "zelda-7")
+
+    assert traces(ledger) == []
+    assert [each.black_member for each in found(ledger)] == ["bob-2"]
+
+
+def test_shared_games_with_the_same_moves_stay_two(ledger):
+    ledger.submit(game("a", black="bob-2") + game("b", black="bob-2"))
+
+    erasure.erase_member(ledger.database, "ann", "zelda-7")
+
+    assert len(found(ledger, member="bob-2")) == 2
+
+
+def test_a_plan_from_before_an_erasure_is_not_stored_even_by_the_games_holder(ledger):
+    ledger.submit(game("zelda-bob", black="bob-2"))
+    ledger.plan()
+    erasure.erase_member(ledger.database, "ann", "zelda-7")
+    # A claim whose answer is lost.
+    aggregators.claim(ledger.database, ledger.name, str(ledger.engine), Queue.BULK, 1)
+
+    ledger.work_off()
+    ledger.work_off()
+
+    assert (traces(ledger), len(found(ledger, status="done"))) == ([], 1)
+
+
+def test_a_reanalysis_whose_request_died_is_finished_by_an_aggregator(ledger, monkeypatch):
+    batch = ledger.submit(5)
+    ledger.work_off()
+    monkeypatch.setattr(states, "STEP_ROWS", 2)
+    monkeypatch.setattr(reanalysis, "in_steps", lambda step: step())
+
+    again(ledger, batch, "depth-6")
+    ledger.work_off()
+    assert ledger.batch(batch).status == "running"
+    while reanalysis.go_on(ledger.database):
+        pass
+    ledger.work_off()
+
+    assert {record(ledger, f"{batch}-{n}").engine.preset for n in range(5)} == {"depth-6"}
+    assert ledger.batch(batch).status == "done"
 
 
 def again(ledger, batch, preset=None):
-    batches.analyse_again(ledger.database, "ann", batch, ledger.roomy, preset)
+    reanalysis.start(ledger.database, "ann", batch, ledger.roomy, preset)
 
 
 def test_the_old_record_serves_until_the_new_one_is_ready(ledger):

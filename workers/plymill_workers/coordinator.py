@@ -200,7 +200,9 @@ class Coordinator:
 
     def _end(self, game: HeldGame, outcome: Outcome) -> None:
         game.is_wanted = False
-        self._ended[outcome.game_key] = replace(outcome, nodes=game.engine_nodes)
+        self._ended[outcome.game_key] = replace(
+            outcome, nodes=game.engine_nodes, packed=game.claimed.packed
+        )
         self.counts["cache_positions"] += game.copied_positions
         if outcome.status == "done" and not game.copied_positions:
             cost = game.claimed.positions * game.claimed.batch.position_cost

@@ -6,6 +6,7 @@ from plymill.model.errors import NotFoundError
 from plymill_api.access import GUARD
 from plymill_api.pages import elo, event, games, login, position, profile, puzzles, shared, usage
 from plymill_api.pages.rendering import HEADERS, assets, page_router
+from plymill_api.throttle import THROTTLE
 
 router = page_router()
 
@@ -21,6 +22,6 @@ async def page_asset(name: str) -> Response:
 
 def add_pages(app: FastAPI) -> None:
     for pages in (games, profile, puzzles, event, position, elo, usage):
-        app.include_router(pages.router, dependencies=[GUARD])
+        app.include_router(pages.router, dependencies=[GUARD, THROTTLE])
     for open_router in (login.router, shared.router, router):
         app.include_router(open_router)

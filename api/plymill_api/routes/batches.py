@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from plymill.cluster import webhook
-from plymill.cluster.ledger import batches, intake, results
+from plymill.cluster.ledger import batches, intake, reanalysis, results
 from plymill.cluster.ledger.batches import AcceptedBatch
 from plymill.cluster.ledger.events import outdated
 from plymill.model.batch import (
@@ -237,7 +237,7 @@ def reanalyse_batch(
     """Search an ended batch again, with the present engine. Old records serve until replaced."""
     is_chosen = options.model_dump(exclude_none=True)
     preset = options.allowed_preset(service.policy).name if is_chosen else None
-    batches.analyse_again(service.database, owner, batch_id, service.quota, preset)
+    reanalysis.start(service.database, owner, batch_id, service.quota, preset)
     background.add_task(service.wake_aggregator)
     return batches.get(service.database, owner, batch_id)
 

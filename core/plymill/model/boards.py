@@ -57,7 +57,7 @@ def after_move(board: chess.Board, move: chess.Move) -> chess.Board:
 def _bare_copy(board: chess.Board) -> chess.Board:
     """As `board.copy(stack=False)`, which first sets up an empty board, and then clears it."""
     copy = object.__new__(chess.Board)
-    copy.occupied_co = board.occupied_co.copy()
+    copy.occupied_co = [board.occupied_co[chess.BLACK], board.occupied_co[chess.WHITE]]
     copy.pawns, copy.knights, copy.bishops = board.pawns, board.knights, board.bishops
     copy.rooks, copy.queens, copy.kings = board.rooks, board.queens, board.kings
     copy.promoted, copy.occupied = board.promoted, board.occupied

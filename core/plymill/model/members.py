@@ -106,13 +106,13 @@ def without_members(game: Game) -> Game:
     return replace(game, tags=tags, metadata=None)
 
 
-def kept_for(game: Game, color: chess.Color) -> Game:
+def kept_for(game: Game, color: chess.Color, new_id: str) -> Game:
     """Return the game with no word in it but what is certainly not of *color*'s opponent."""
     kept = (*_IMPERSONAL_TAGS, *(SIDES[color] + each for each in _OWN_TAGS))
     tags = {name: game.tags[name] for name in kept if name in game.tags}
     error = game.error and Notice(game.error.code, "The game could not be read.")
     return Game(
-        tags | {SIDES[not color]: ANONYMOUS},
+        tags | {SIDES[not color]: ANONYMOUS, "GameId": new_id},
         game.start_fen,
         game.chess960,
         game.moves,

@@ -16,6 +16,8 @@ def upgrade() -> None:
     _lookup()
     _access()
     _notifications()
+    op.add_column("batches", sa.Column("again_after", sa.Integer()))
+    _index_where_given("ix_batches_again", "batches", ["serial"], "again_after")
 
 
 def _index_where_given(name: str, table: str, columns: list[str], given: str) -> None:
@@ -43,6 +45,7 @@ def _lookup() -> None:
         sa.Column("id", KEY, nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("member", sa.Text()),
+        sa.Column("salt", sa.Text(), nullable=False),
         sa.Column("first_batch", sa.BigInteger(), nullable=False),
         sa.Column("last_batch", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_erasures"),

@@ -13,7 +13,6 @@ from plymill.cluster.ledger.schema import CANCELLING, UnreadUpload, batches, gam
 from plymill.cluster.ledger.shares import Quota, require_room
 from plymill.model.batch import Batch, Kind, Priority, Queue
 from plymill.model.errors import ConflictError, NotFoundError
-from plymill.planning.presets import position_cost, preset_named
 from plymill.reading.limits import Limits
 
 
@@ -117,7 +116,7 @@ def cancel(database: Database, owner: str, batch_id: str, limits: Limits) -> Non
         if batch is None or not _is_open(connection, batch_id):
             return
         _stop(connection, batch, upload_games, is_cancelled=True)
-    _in_steps(lambda: cancel_some(database, batch_id))
+    in_steps(lambda: cancel_some(database, batch_id))
 
 
 def _is_open(connection: Connection, batch_id: str) -> bool:
@@ -134,7 +133,7 @@ def refuse(database: Database, batch_id: str, error: str, limits: Limits) -> Non
         if batch is None or batch.is_read:
             return
         _stop(connection, batch, upload_games, error=error)
-    _in_steps(lambda: cancel_some(database, batch_id))
+    in_steps(lambda: cancel_some(database, batch_id))
 
 
 def _stop(connection: Connection, batch: AnyRow, upload_games: int, **values: object) -> None:
@@ -142,7 +141,7 @@ def _stop(connection: Connection, batch: AnyRow, upload_games: int, **values: ob
     if not batch.is_read:
         values["unread"] = UnreadUpload.KEPT
         values["unread_games"] = max(upload_games - batch.total, 0) or None
-    change_batch(connection, batch.id, Change(), is_read=True, **values)
+    change_batch(connection, batch.id, Change(), is_read=True, again_after=None, **values)
 
 
 def cancel_some(database: Database, batch_id: str) -> bool:
@@ -175,14 +174,14 @@ def remove(database: Database, owner: str, batch_id: str, kind: Kind = Kind.GAME
 
 
 def purge(database: Database, batch_id: str) -> None:
-    _in_steps(lambda: purge_some(database, batch_id))
+    in_steps(lambda: purge_some(database, batch_id))
 
 
 def discard(connection: Connection, batch_id: str) -> None:
     """Stop a batch and hide it. Retention erases it, unless the caller does so first."""
     if lock_batch(connection, batch_id):
         values = {"is_deleted": True, "is_read": True, "idempotency_key": None, "finished_at": 0}
-        change_batch(connection, batch_id, Change(), **values)
+        change_batch(connection, batch_id, Change(), again_after=None, **values)
 
 
 def purge_some(database: Database, batch_id: str) -> bool:
@@ -248,60 +247,20 @@ def retry(database: Database, owner: str, batch_id: str, quota: Quota) -> None:
         if batch.unread:
             values["reader_until"] = 0
         last = states.retry(connection, batch_id, states.RETRIABLE, -1, **values)
-    _retry_rest(database, batch_id, states.RETRIABLE, last)
 
-
-def analyse_again(
-    database: Database, owner: str, batch_id: str, quota: Quota, preset: str | None
-) -> None:
-    """Queue all of a batch's games for the present engine. Each keeps its record until the next."""
-    among = (*states.RETRIABLE, states.GameState.DONE)
-    with database.writing() as connection:
-        lock_batch(connection, find(connection, owner, batch_id).id)
-        batch = find(connection, owner, batch_id)
-        if batch.event_id:
-            raise ConflictError(f"This batch is of the event {batch.event_id}. Search the event.")
-        if batch.finished_at is None or batch.unread:
-            raise ConflictError(
-                "This batch has not ended, or not been read whole. Finish it first."
-            )
-        again, preset = batch.done + batch.failed + batch.cancelled, preset or batch.preset
-        require_room(connection, owner, quota, min(again, quota.pending_games), is_read=True)
-        usage.require_quota(connection, owner, again)
-        engine = str(cluster.pin(connection) or "")
-        last = states.retry(
-            connection,
-            batch_id,
-            among,
-            -1,
-            preset=preset,
-            position_cost=position_cost(preset_named(preset)),
-            engine=engine,
-            # Stored openings are those of one engine.
-            openings=batch.openings if engine == batch.engine else None,
-            is_cancelled=False,
-            is_paused=False,
-        )
-        usage.add(connection, owner, {"games_sent": again})
-    _retry_rest(database, batch_id, among, last)
-
-
-def _retry_rest(
-    database: Database, batch_id: str, among: Sequence[states.GameState], last: int | None
-) -> None:
     def retry_more() -> bool:
         nonlocal last
         with database.writing() as connection:
             batch = lock_batch(connection, batch_id)
             if last is None or batch is None or _is_stopped(batch):
                 return False
-            last = states.retry(connection, batch_id, among, last)
+            last = states.retry(connection, batch_id, states.RETRIABLE, last)
             return last is not None
 
-    _in_steps(retry_more)
+    in_steps(retry_more)
 
 
-def _in_steps(step: Callable[[], bool]) -> None:
+def in_steps(step: Callable[[], bool]) -> None:
     """Repeat *step* while it has more to do, and leave other writers half of the time."""
     started = time.monotonic()
     while step():

@@ -32,7 +32,8 @@ def change_batch(connection: Connection, batch_id: str, change: Change, **values
     amounts = {f"more_{name}": int(amount) for name, amount in change.items()}
     statement = adding(batches.c.id, frozenset(amounts))
     batch = connection.execute(statement, amounts | values | {"row": batch_id}).one()
-    if batch.is_read and not batch.pending and batch.finished_at is None:
+    has_more = batch.pending or not batch.is_read or batch.again_after is not None
+    if not has_more and batch.finished_at is None:
         batch = change_batch(connection, batch_id, Change(), finished_at=time.time())
         # The batch of a single game is unlisted, and its game's notification says it all.
         if (batch.kind, batch.queue) == (Kind.GAMES, Queue.BULK) and not batch.is_deleted:
@@ -110,7 +111,7 @@ def _status(batch: AnyRow) -> BatchStatus:
         return "paused"
     if not batch.is_read:
         return "reading"
-    if batch.pending:
+    if batch.pending or batch.again_after is not None:
         return "running"
     if batch.error:
         return "failed"

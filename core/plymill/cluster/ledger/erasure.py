@@ -4,11 +4,13 @@ An upload that is stored may hold their games too, and cannot be edited. So it i
 and an erasure is pending until then.
 """
 
+import hashlib
+import secrets
 import time
 from collections.abc import Sequence
 
 import chess
-from sqlalchemy import Connection, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, and_, delete, exists, func, insert, select, update
 
 from plymill.cluster.ledger import batches as batch_rows
 from plymill.cluster.ledger import results, states, uploads
@@ -28,9 +30,9 @@ from plymill.cluster.ledger.schema import (
     unpack,
     upload_chunks,
 )
-from plymill.cluster.ledger.summaries import indexed_member, summary_as_read
+from plymill.cluster.ledger.summaries import summary_as_read
 from plymill.model.batch import game_id
-from plymill.model.errors import ConflictError
+from plymill.model.errors import ConflictError, NotFoundError
 from plymill.model.game import Game
 from plymill.model.members import ANONYMOUS, Erasure, kept_for
 from plymill.model.record import Record
@@ -47,13 +49,20 @@ _CHOSEN = select(summaries.c.game_id, summaries.c.batch_id).join_from(
 
 
 def erase_game(database: Database, owner: str, public_id: str) -> Erasure:
-    game = results.find_game(database, owner, public_id, games.c.id, batches.c.serial)
     with database.writing() as connection:
         batch = batch_rows.find(connection, owner, public_id.partition("-")[0])
         if batch.event_id:
             raise ConflictError(f"This game is in the event {batch.event_id}. Delete the event.")
-        key = _note(connection, owner, None, game.serial, game.serial)
-    _erase(database, [(game.id, batch.id)], member=None)
+        key = _under_way(connection, owner, None, batch.serial)
+    try:
+        game = results.find_game(database, owner, public_id, games.c.id)
+    except NotFoundError:
+        if key is None:
+            raise
+        return _work_on(database, key)
+    with database.writing() as connection:
+        key = _note(connection, owner, None, batch.serial, batch.serial)
+    _erase(database, [(game.id, batch.id)], None)
     return _work_on(database, key)
 
 
@@ -61,7 +70,6 @@ def erase_member(database: Database, owner: str, member: str) -> Erasure:
     """Erase the member from all that has been sent so far."""
     with database.writing() as connection:
         newest = connection.scalar(select(func.max(batches.c.serial))) or 0
-        connection.execute(delete(erasures).filter_by(owner=owner, member=member))
         key = _note(connection, owner, member, 0, newest)
         connection.execute(delete(links).filter_by(owner=owner, member=member))
     return _work_on(database, key)
@@ -74,8 +82,20 @@ def advance_all(database: Database) -> bool:
     return True in [_advance(database, each) for each in pending]
 
 
+def _under_way(connection: Connection, owner: str, member: str | None, first: int) -> int | None:
+    same = select(erasures.c.id).filter_by(owner=owner, member=member, first_batch=first)
+    key: int | None = connection.scalar(same.limit(1).with_for_update())
+    return key
+
+
 def _note(connection: Connection, owner: str, member: str | None, first: int, last: int) -> int:
-    new = insert(erasures).values(owner=owner, member=member, first_batch=first, last_batch=last)
+    """Return the erasure's key. One that is asked for again is the same, and reaches further."""
+    if key := _under_way(connection, owner, member, first):
+        connection.execute(update(erasures).filter_by(id=key).values(last_batch=last))
+        return key
+    new = insert(erasures).values(
+        owner=owner, member=member, salt=secrets.token_hex(), first_batch=first, last_batch=last
+    )
     return int(connection.execute(new.returning(erasures.c.id)).scalar_one())
 
 
@@ -98,12 +118,38 @@ def _advance(database: Database, erasure: AnyRow) -> bool:
         with database.reading() as connection:
             chosen = connection.execute(theirs).all()
         if chosen:
-            _erase(database, chosen, erasure.member)
+            _mark_copies(database, erasure, [key for key, _ in chosen])
+            _erase(database, chosen, erasure)
             return True
     if not has_uploads:
         with database.writing() as connection:
-            connection.execute(delete(erasures).filter_by(id=erasure.id))
+            connection.execute(
+                delete(erasures).filter_by(id=erasure.id, last_batch=erasure.last_batch)
+            )
+            if erasure.member is not None:
+                made_since = delete(links).filter_by(owner=erasure.owner, member=erasure.member)
+                connection.execute(made_since)
     return False
+
+
+def _mark_copies(database: Database, erasure: AnyRow, keys: Sequence[int]) -> None:
+    """Name the member in those copies of their games that were sent for the other side alone."""
+    known = summaries.alias()
+    with database.writing() as connection:
+        for side in chess.COLOR_NAMES:
+            member = f"{side}_member"
+            same = (summaries.c[each] == known.c[each] for each in ("owner", "identity", side))
+            copies = _CHOSEN.join(known, and_(*same)).where(
+                known.c.game_id.in_(keys),
+                known.c[member] == erasure.member,
+                summaries.c[member].is_(None),
+                summaries.c.plies == known.c.plies,
+                batches.c.event_id.is_(None),
+                batches.c.serial <= erasure.last_batch,
+            )
+            if found := connection.scalars(copies).all():
+                marking = update(summaries).where(summaries.c.game_id.in_(found))
+                connection.execute(marking.values({member: erasure.member}))
 
 
 def _hasten_uploads(database: Database, erasure: AnyRow) -> bool:
@@ -135,22 +181,26 @@ def _without_upload(batch: AnyRow) -> dict[str, object]:
     )
 
 
-def _erase(database: Database, chosen: Sequence[tuple[int, str]], member: str | None) -> None:
-    """Erase these games whole, but for those that *member* shares with another."""
+def _erase(database: Database, chosen: Sequence[tuple[int, str]], erasure: AnyRow | None) -> None:
+    """Erase these games whole, but for those that an *erasure*'s member shares with another."""
     batch_ids = sorted({batch_id for _, batch_id in chosen})
     with database.writing() as connection:
         for batch_id in batch_ids:
             batch_rows.lock_batch(connection, batch_id)
-        locking = select(games).where(games.c.id.in_([key for key, _ in chosen]))
+        rows = connection.execute(
+            select(games, *summaries.c["identity", "white_member", "black_member"])
+            .join(summaries)
+            .where(games.c.id.in_([key for key, _ in chosen]))
+            .order_by(games.c.id)
+            .with_for_update(of=games)
+        ).all()
         shared, whole = [], []
-        for row in connection.execute(locking.order_by(games.c.id).with_for_update()).all():
-            game = unpack(Game, row.game)
-            members = {color: indexed_member(game, color) for color in chess.COLORS}
-            others = [c for c in chess.COLORS if members[c] not in (None, member)]
-            if member is None or not others:
+        for row in rows:
+            members = {chess.WHITE: row.white_member, chess.BLACK: row.black_member}
+            if erasure is None or set(members.values()) <= {None, erasure.member}:
                 whole.append(row)
-            elif member in members.values():
-                _keep_for(connection, row, kept_for(game, others[0]), others[0])
+            elif erasure.member in members.values():
+                _keep_for(connection, row, row.white_member != erasure.member, erasure.salt)
                 shared.append(row)
         keys = [row.id for row in whole]
         for table in (summaries, game_facts, notifications):
@@ -172,13 +222,16 @@ def _emptied(connection: Connection, batch_ids: Sequence[str]) -> Sequence[str]:
     """Return the batches with no game left. Their names and keys may tell whose games they were."""
     return connection.scalars(
         select(batches.c.id)
-        .where(batches.c.id.in_(batch_ids), batches.c.is_read, batches.c.unread.is_(None))
+        .where(batches.c.id.in_(batch_ids), batches.c.is_read)
+        .where(batches.c.unread.is_distinct_from(UnreadUpload.KEPT))
         .where(~exists().where(summaries.c.batch_id == batches.c.id))
     ).all()
 
 
-def _keep_for(connection: Connection, row: AnyRow, game: Game, color: chess.Color) -> None:
-    """Store *game* in place of the row's. The verdicts and *color*'s facts stay as they are."""
+def _keep_for(connection: Connection, row: AnyRow, color: chess.Color, salt: str) -> None:
+    """Take *color*'s opponent out of a game. Its verdicts and *color*'s facts stay as they are."""
+    new_id = hashlib.blake2b(f"{salt}{row.identity}".encode(), digest_size=8).hexdigest()
+    game = kept_for(unpack(Game, row.game), color, new_id)
     bare = {"tags": game.tags, "warnings": (), "metadata": None}
     record = row.record and pack(unpack(Record, row.record).model_copy(update=bare))
     connection.execute(update(games).filter_by(id=row.id).values(game=pack(game), record=record))

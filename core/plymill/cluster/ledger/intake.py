@@ -187,7 +187,8 @@ def add_chunk(database: Database, batch_id: str, games_before: int, chunk: Chunk
         batch = batch_rows.lock_batch(connection, batch_id)
         if batch is None or batch.is_read or batch.total != games_before:
             return False
-        allowed = _within_quota(connection, batch.owner, chunk)
+        # Only an erasure has a cancelled batch read on, and its games are never searched.
+        allowed = chunk if batch.is_cancelled else _within_quota(connection, batch.owner, chunk)
         states.add(connection, batch, allowed.games, is_last=allowed.is_last)
         if allowed != chunk:
             uploads.put_off(connection, batch_id, usage.seconds_until_tomorrow())

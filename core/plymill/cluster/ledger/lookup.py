@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, and_, exists, false, func, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, exists, false, or_, select
 
 from plymill.cluster.ledger.database import AnyRow, Database
 from plymill.cluster.ledger.schema import batches, games, summaries, unpack
@@ -92,7 +92,7 @@ def of_member(owner: str, member: str, batch_id: str | None = None) -> ColumnEle
 def _sent_since(connection: Connection, owner: str, since: datetime) -> ColumnElement[bool]:
     """With a bound on the key too, or the last page would look through all older games."""
     seconds = since.replace(tzinfo=since.tzinfo or UTC).timestamp()
-    first_game = select(func.min(summaries.c.game_id)).where(summaries.c.batch_id == batches.c.id)
+    first_game = select(games.c.id).where(games.c.batch_id == batches.c.id, games.c.number == 0)
     lowest = connection.scalar(
         select(first_game.scalar_subquery())
         .where(batches.c.owner == owner, batches.c.created_at >= seconds - DISORDER_SECONDS)

@@ -216,6 +216,8 @@ batches = Table(
     # The rank of its `Priority`.
     Column("priority", Integer, nullable=False, server_default="1"),
     Column("is_paused", Boolean, nullable=False, server_default=false()),
+    # While its games are being queued to be analysed again: the number of the last that was.
+    Column("again_after", Integer),
     UniqueConstraint("owner", "idempotency_key"),
     Index("ix_batches_owner", "owner", "queue", "serial"),
     Index("ix_batches_created", "owner", "created_at"),
@@ -228,6 +230,7 @@ batches = Table(
         where="first_waiting IS NOT NULL",
     ),
     _partial_index("ix_batches_unread", "owner", "serial", where=UNREAD),
+    _partial_index("ix_batches_again", "serial", where="again_after IS NOT NULL"),
     _partial_index("ix_batches_cancelling", "serial", where=CANCELLING),
     sqlite_autoincrement=True,
 )
@@ -368,6 +371,8 @@ erasures = Table(
     Column("owner", Text, nullable=False),
     # Null for that of one game, which only waits for its upload to be read.
     Column("member", Text),
+    # Makes new ids for the games that stay, from which the old ones cannot be told.
+    Column("salt", Text, nullable=False),
     *(Column(name, BigInteger, nullable=False) for name in ("first_batch", "last_batch")),
     sqlite_autoincrement=True,
 )

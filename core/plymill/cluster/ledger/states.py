@@ -113,6 +113,8 @@ class Outcome:
     summary: Summary | None = None
     #: What the engines searched for it.
     nodes: int = 0
+    #: The game as it was claimed. An erasure may have changed it since.
+    packed: bytes | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +149,7 @@ def add(connection: Connection, batch: AnyRow, new: Sequence[NewGame], *, is_las
     add_summaries(connection, batch, [(r.id, g.summary) for r, g in zip(added, new, strict=True)])
     _notify(connection, [row.id for row in added if row.state not in PENDING])
     _settle(connection, [_Move(row, row.state, is_new=True) for row in added], is_read=is_last)
-    if batch.kind == Kind.GAMES:
+    if batch.kind == Kind.GAMES and not batch.is_cancelled:
         sent = sum(game.status == "pending" for game in new)
         usage.add(connection, batch.owner, {"games_sent": sent})
 
@@ -181,7 +183,8 @@ def release(connection: Connection, *conditions: ColumnElement[bool]) -> int:
 
 
 _HELD = (
-    _GAMES.where(_WITH_KEYS, games.c.aggregator == bindparam("aggregator"))
+    _GAMES.add_columns(games.c.game)
+    .where(_WITH_KEYS, games.c.aggregator == bindparam("aggregator"))
     .order_by(games.c.id)
     .with_for_update()
 )
@@ -210,6 +213,7 @@ def end(connection: Connection, aggregator: str, outcomes: Sequence[Outcome]) ->
     asked = {"keys": [each.game_key for each in outcomes], "aggregator": aggregator}
     held = {row.id: row for row in connection.execute(_HELD, asked)}
     ended = [each for each in outcomes if each.game_key in held]
+    ended = [each for each in ended if each.packed in (None, held[each.game_key].game)]
     if ended:
         rows = [
             {
@@ -234,7 +238,7 @@ def end(connection: Connection, aggregator: str, outcomes: Sequence[Outcome]) ->
             used[batch.owner].update(games=is_game, positions=game.positions, nodes=each.nodes)
         for owner in sorted(used):
             usage.add(connection, owner, used[owner])
-    return held.keys()
+    return {each.game_key for each in ended}
 
 
 def cancel(connection: Connection, batch_id: str) -> None:

@@ -48,7 +48,7 @@ def _identity(game: Game, own_id: str | None) -> str:
     return _digest("moves", *tags, game.start_fen or "", *(move.uci for move in game.moves))
 
 
-def indexed_member(game: Game, color: chess.Color) -> str | None:
+def _member(game: Game, color: chess.Color) -> str | None:
     member = member_of(game.tags, color)
     return member and member[:MAX_ID_CHARACTERS]
 
@@ -65,8 +65,8 @@ def summary_as_read(game: Game) -> Summary:
         "plies": len(game.moves),
         "own_id": own_id,
         "identity": _identity(game, own_id),
-        "white_member": indexed_member(game, chess.WHITE),
-        "black_member": indexed_member(game, chess.BLACK),
+        "white_member": _member(game, chess.WHITE),
+        "black_member": _member(game, chess.BLACK),
         "has_metadata": game.metadata is not None,
         "warnings": len(game.warnings),
         "scoring": SUMMARY_VERSION,

@@ -21,7 +21,15 @@ from sqlalchemy import (
 )
 
 from plymill.cluster.ledger.database import NOW, Database, unlocked
-from plymill.cluster.ledger.schema import UNREAD, batches, games, unpack, upload_chunks
+from plymill.cluster.ledger.schema import (
+    UNREAD,
+    UnreadUpload,
+    batches,
+    games,
+    unpack,
+    upload_chunks,
+)
+from plymill.cluster.ledger.states import IS_KEPT
 from plymill.model.errors import InputError
 from plymill.model.game import Game
 from plymill.reading.limits import Limits
@@ -114,7 +122,9 @@ class _StoredFile(io.RawIOBase):
 
 def stored_game(database: Database, batch_id: str, number: int) -> Game | None:
     with database.reading() as connection:
-        packed = connection.scalar(select(games.c.game).filter_by(batch_id=batch_id, number=number))
+        packed = connection.scalar(
+            select(games.c.game).filter_by(batch_id=batch_id, number=number).where(IS_KEPT)
+        )
     return unpack(Game, packed) if packed else None
 
 
@@ -124,7 +134,7 @@ def discard_some(database: Database, batch_id: str | None = None) -> bool:
     is_needed = exists().where(
         batches.c.id == upload_chunks.c.batch_id,
         ~batches.c.is_deleted,
-        ~batches.c.is_read | batches.c.unread.is_not(None),
+        ~batches.c.is_read | (batches.c.unread == UnreadUpload.KEPT),
     )
     is_old = upload_chunks.c.created_at < time.time() - ABANDONED_SECONDS
     key = upload_chunks.primary_key.columns
