@@ -25,8 +25,13 @@ from tests.migrations.store_ledger import STORED, answers
 from tests.surface.promises import broken_promises
 
 REVISIONS = sorted(path.stem for path in STORED.glob("*.sql"))
-#: The fields of scoring that a later release gives otherwise. They are made from what is stored.
-CORRECTED = {"0001": {"model_version", "opening", "labels", "estimated_rating", "win", "comment"}}
+#: The fields that a later release gives otherwise. They are made from what is stored.
+CORRECTED = {
+    "0001": {
+        *("model_version", "opening", "labels", "estimated_rating", "win"),
+        *("comment", "assumptions"),
+    }
+}
 
 
 def but_for_corrections(answer, revision):
