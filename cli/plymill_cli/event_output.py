@@ -48,6 +48,7 @@ from plymill_cli.output import (
 OWNER_ONLY = 0o600
 # Standard output and standard error.
 STREAMS = (1, 2)
+TRF_ENDING = ".trf"
 
 
 class EventOutput:
@@ -65,7 +66,7 @@ class EventOutput:
     ) -> None:
         """Refuse outputs that cannot work before anything is started for them."""
         self._file = None if output == STANDARD_OUTPUT else output
-        self._format = format_of(output, list(EventFormat), format)
+        self._format = event_format(output, format)
         self._tables = tables
         self._starter = starter_output
         # A pipe or a device takes its text once.
@@ -160,6 +161,13 @@ class EventOutput:
         return self._tables or usual_tables(report, "terminal")
 
 
+def event_format(output: Path | None, given: EventFormat | None) -> EventFormat:
+    """As `format_of`, which knows no TRF, since only an event can be one."""
+    if output and output.suffix.lower() == TRF_ENDING:
+        given = given or EventFormat.TRF
+    return format_of(output, [each for each in EventFormat if each != EventFormat.TRF], given)
+
+
 def _text(report: EventReport, names: Sequence[TableName]) -> list[str]:
     return list(as_text(table for name in names for table in tables_of(report, name, "terminal")))
 
@@ -171,7 +179,7 @@ class ScreeningFile:
         """Refuse a *path* that is not the screening's alone. *others* are the event's files."""
         self.path = path
         self._others = others
-        self._format = format_of(path, list(EventFormat))
+        self._format = event_format(path, None)
         self._refuse_shared()
         check_output(path, inputs)
 

@@ -42,6 +42,12 @@ def test_a_report_in_a_file_is_announced_with_the_state_of_the_data(event):
     assert (done.stdout, done.stderr) == ("", "Wrote report.html. No errors and no warnings.\n")
 
 
+def test_a_name_that_ends_in_trf_gets_a_trf(event, tmp_path):
+    event("--no-engine", "-o", "rated.TRF")
+
+    assert (tmp_path / "rated.TRF").read_text().startswith("012 Club Open\n")
+
+
 @pytest.mark.parametrize("output", [("-o", "report.html"), (), ("-f", "json")])
 def test_the_standings_are_out_before_the_search_ends(event, tmp_path, monkeypatch, output):
     def interrupted(*_, **__):
@@ -177,6 +183,7 @@ def test_a_starter_is_filled_in_and_the_difference_is_told(event, tmp_path):
         ("--screen --screening-output /dev/null", "a file of its own"),
         ("--screen --screening-output open.pgn", "cannot be a .pgn file"),
         ("--screen -f json --screening-output a.jsn", "End its name in .txt, .json"),
+        ("--screen -o a.trf", "A TRF cannot hold a screening"),
         ("-o a.ndjson", "End its name in .txt, .json, .csv, .html or .zip"),
         ("-f html -o a.zip", "cannot hold html"),
         ("--starter fix.xlsx", "End its name in .csv"),

@@ -136,17 +136,12 @@ def event(
     from plymill.planning.order import Order
     from plymill_cli import event_session
     from plymill_cli.event_display import Display
-    from plymill_cli.event_output import EventOutput
+    from plymill_cli.event_output import EventOutput, event_format
 
     has_effort = bool(preset or depth or nodes)
     _check_options(context.params, has_effort)
-    if (
-        screen
-        and format_of(
-            screening_output or output, list(EventFormat), None if screening_output else format
-        )
-        == EventFormat.TRF
-    ):
+    screening_goes_by = (screening_output, None) if screening_output else (output, format)
+    if screen and event_format(*screening_goes_by) == EventFormat.TRF:
         raise InputError("A TRF cannot hold a screening. Name a file with --screening-output.")
     if screen and not (has_effort or update):
         preset = PresetName.QUICK
@@ -177,9 +172,7 @@ def event(
         if history:
             status = event_session.list_edits(backend, request)
         elif watch:
-            shown = Display(
-                format_of(output, list(EventFormat), format), output, table or (), section
-            )
+            shown = Display(event_format(output, format), output, table or (), section)
             status = event_session.follow(backend, request, files or [], shown)
         else:
             status = event_session.report(backend, request, out, earlier, section, screen=screen)
