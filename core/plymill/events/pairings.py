@@ -104,14 +104,22 @@ class Pairing:
 
     @property
     def has_unequal_times(self) -> bool:
-        """Whether it is an Armageddon game, going by its clocks."""
         clocks = self.entry.clocks if self.entry else None
         return bool(clocks and clocks.black < MOST_SHARE_IN_ARMAGEDDON * clocks.white)
 
     @property
+    def is_armageddon(self) -> bool:
+        """Whether a draw wins for Black, going by the clocks or the tags."""
+        return self.has_unequal_times or any("armageddon" in each.lower() for each in self._labels)
+
+    @property
     def is_named_play_off(self) -> bool:
+        return any(map(_names_play_off, self._labels))
+
+    @property
+    def _labels(self) -> list[str]:
         tags = self.entry.tags if self.entry else {}
-        return any(_names_play_off(tags.get(name, "")) for name in ("Event", "Section", "Round"))
+        return [tags.get(name, "") for name in ("Event", "Section", "Round")]
 
     @property
     def board_numbers(self) -> tuple[int, ...]:

@@ -91,7 +91,9 @@ def team_byes(
     byes |= _stated_byes(trf) if trf else {}
     byes |= {place: _as_bye(share) for place, share in ruled.items()}
     byes = {place: bye for place, bye in byes.items() if place[0] in teams and place not in busy}
-    if is_swiss and "pairing" not in byes.values():
+    # TRF26, which alone gives the teams' scores, names every bye.
+    is_trf26 = trf and any(team.match_points is not None for team in trf.teams)
+    if is_swiss and not is_trf26 and "pairing" not in byes.values():
         byes |= dict.fromkeys(_left_over(busy, byes), "pairing")
     return byes
 

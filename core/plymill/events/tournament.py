@@ -128,9 +128,11 @@ def _mark_games_to_come(section: Section) -> None:
     games = [each for each in section.entered if each.white and each.black]
     begun = (each for each in games if each.kind not in OPEN or (each.entry and each.entry.plies))
     last = max((each.round or 0 for each in begun), default=0)
+    # A board whose clock is not connected is relayed all the same.
+    relayed = {each.round for each in games if each.entry and each.entry.is_relayed}
     for game in section.entered:
         entry, round = game.entry, game.round or last
-        is_live = not entry or entry.is_relayed or entry.is_bare or game.is_in_trf
+        is_live = not entry or game.round in relayed or entry.is_bare or game.is_in_trf
         has_odd_result = entry and entry.tags.get("Result", "*") != "*"
         if game.kind == "unfinished" and round >= last and is_live and not has_odd_result:
             game.kind = "running"

@@ -26,7 +26,7 @@ class Meeting(NamedTuple):
 
     @property
     def is_armageddon(self) -> bool:
-        return len(self.games) == 1 and self.games[0].has_unequal_times
+        return len(self.games) == 1 and self.games[0].is_armageddon
 
     @property
     def is_forfeit(self) -> bool:

@@ -105,8 +105,7 @@ def play_off_scores(games: Sequence[Pairing]) -> Mapping[Person, float]:
     taken: defaultdict[tuple[Person, Person], float] = defaultdict(float)
     for game in games:
         first, second = game.players
-        # In Armageddon a draw wins for Black.
-        is_blacks = game.has_unequal_times and game.points == (0.5, 0.5)
+        is_blacks = game.is_armageddon and game.points == (0.5, 0.5)
         white, black = (0, 1) if is_blacks else game.points
         taken[first, second] += white
         taken[second, first] += black
