@@ -31,6 +31,10 @@ def test_any_text_can_be_a_members_id(client, member):
         client.members.profile(member)
 
 
+def test_deleting_a_members_profile_is_not_taken_for_an_erasure(served):
+    assert served.http.delete("/v1/members/42/profile").status_code == 405
+
+
 def nested(depth):
     return {"a": nested(depth - 1)} if depth else 1
 
@@ -94,7 +98,7 @@ def test_results_can_leave_out_the_moves_and_big_answers_are_compressed(served):
     results = f"/v1/batches/{batch}/results"
     brief = served.http.get(f"{results}?brief=true").json()
 
-    assert (whole.keys() - brief.keys(), brief["white"]) == ({"moves", "basis"}, whole["white"])
+    assert brief == whole | {"id": f"{batch}-0", "moves": [], "basis": None}
     assert served.http.get(results).headers["Content-Encoding"] == "gzip"
 
 

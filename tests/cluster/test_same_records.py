@@ -39,6 +39,8 @@ def test_a_cluster_gives_the_records_of_a_local_run(local, new_cluster, database
     def settled(name, **labels):
         done = sum(cluster.batch(each)["games"]["done"] for each in batches) + 1
         wait_for(lambda: cluster.metric("plymill_games_total", status="done") == done, "metrics")
+        used = cluster.http.get("/v1/usage").json()["nodes"]
+        wait_for(lambda: cluster.metric("plymill_nodes_total") == used, "the nodes")
         return cluster.metric(name, **labels)
 
     alone = cluster.http.post("/v1/games", params={"wait": 60}, content=GAMES[1]).json()

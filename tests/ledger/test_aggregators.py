@@ -293,7 +293,7 @@ def test_cancelling_retrying_and_erasing_go_in_steps(ledger, monkeypatch):
 
 def test_an_aggregator_finishes_a_cancelling_whose_api_died(ledger, monkeypatch):
     batch_id = ledger.submit(2)
-    monkeypatch.setattr(batches, "_in_steps", lambda _: None)
+    monkeypatch.setattr(batches, "in_steps", lambda _: None)
     ledger.cancel(batch_id)
     assert (claim(ledger), ledger.batch(batch_id).status) == ([], "running")
 

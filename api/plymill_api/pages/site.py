@@ -21,7 +21,9 @@ async def page_asset(name: str) -> Response:
 
 
 def add_pages(app: FastAPI) -> None:
-    for pages in (games, profile, puzzles, event, position, elo, usage):
+    for pages in (games, profile, puzzles, event, position, elo):
         app.include_router(pages.router, dependencies=[GUARD, THROTTLE])
+    # It tells an owner who has been refused why.
+    app.include_router(usage.router, dependencies=[GUARD])
     for open_router in (login.router, shared.router, router):
         app.include_router(open_router)

@@ -25,7 +25,9 @@ from plymill.model.batch import (
 )
 from plymill.model.choices import Format, ModelName, PresetName
 from plymill.model.errors import InputError
+from plymill.model.record import Report
 from plymill.render.formats import render
+from plymill.wording.records import translated
 from plymill_api import bodies
 from plymill_api.access import Owner
 from plymill_api.options import (
@@ -69,7 +71,7 @@ class ResultOptions(FormatOptions):
         "from the answer's `Next-Cursor` header.",
     )
     limit: int | None = Field(None, ge=1, le=1 << 30, description="With `after`: at most so many.")
-    brief: bool = Field(False, description="Leaves the moves out of JSON and NDJSON.")
+    brief: bool = Field(False, description="Leaves `moves` empty, in JSON and NDJSON.")
 
 
 class AgainOptions(EffortOptions):
@@ -171,14 +173,19 @@ def get_results(
     if options.after is None:
         batch = batches.get(service.database, owner, batch_id)
         reports = chain(reports, unread_reports(batch))
-    chunks = render(
-        reports,
-        options.format,
-        per_move=options.moves,
-        language=options.language,
-        brief=options.brief,
-    )
+    if options.brief:
+        chunks = render(
+            (_without_moves(each, options.language) for each in reports), options.format
+        )
+    else:
+        chunks = render(reports, options.format, per_move=options.moves, language=options.language)
     return stream(chunks, options.format, {"Next-Cursor": str(found.cursor)})
+
+
+def _without_moves(report: Report, language: str) -> Report:
+    # The summary is worded from the moves.
+    record = translated(report.record, language)
+    return Report(record.model_copy(update={"moves": (), "basis": None}))
 
 
 @router.patch("/{batch_id}", responses=documented(404, 507))

@@ -5,7 +5,7 @@ from functools import partial
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import Field
 
 from plymill.cluster.ledger import erasure, profiles
@@ -47,8 +47,12 @@ async def get_member_puzzles(
 
 
 @router.delete("/{member:path}", responses=PENDING_ERASURE | documented(507))
-def erase_member(member: Member, response: Response, service: TheService, owner: Owner) -> Erasure:
+def erase_member(
+    member: Member, request: Request, response: Response, service: TheService, owner: Owner
+) -> Erasure:
     """Erase the member's games. One that they share stays for the other member, without them."""
+    if request.scope["raw_path"].endswith((b"/profile", b"/puzzles")) and "/" in member:
+        raise HTTPException(HTTPStatus.METHOD_NOT_ALLOWED)
     outcome = erasure.erase_member(service.database, owner, member)
     log.info("Erased a member", extra={"status": outcome.status})
     if outcome.status == "pending":

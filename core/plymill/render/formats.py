@@ -29,23 +29,17 @@ def render(
     *,
     per_move: bool = False,
     language: str = DEFAULT_LANGUAGE,
-    brief: bool = False,
 ) -> Iterator[str]:
-    """Yield the text of *reports*, a game at a time. *per_move* concerns CSV and tables.
-
-    *brief* leaves the moves out of JSON.
-    """
+    """Yield the text of *reports*, a game at a time. *per_move* concerns CSV and tables."""
     reports = (replace(each, record=translated(each.record, language)) for each in reports)
     records = (report.record for report in reports)
-    left_out = {"moves", "basis"} if brief else None
-    documents = (record.model_dump_json(exclude=left_out) for record in records)
     match format:
         case Format.TABLE:
             return render_table(records, per_move=per_move, language=language)
         case Format.NDJSON:
-            return as_lines(documents)
+            return as_lines(record.model_dump_json() for record in records)
         case Format.JSON:
-            return as_array(documents)
+            return as_array(record.model_dump_json() for record in records)
         case Format.CSV:
             return render_csv(records, per_move=per_move)
         case Format.PGN:
