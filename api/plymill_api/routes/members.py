@@ -46,7 +46,7 @@ async def get_member_puzzles(
     return await when_done(look, options.wait)
 
 
-@router.delete("/{member:path}", responses=PENDING_ERASURE | documented(507))
+@router.delete("/{member:path}", responses=PENDING_ERASURE | documented(404, 507))
 def erase_member(
     member: Member, request: Request, response: Response, service: TheService, owner: Owner
 ) -> Erasure:
