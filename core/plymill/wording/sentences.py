@@ -63,6 +63,7 @@ class _Telling:
     def __init__(self, san: str, facts: Explanation, names: Names) -> None:
         self.facts, self.names, self.gettext = facts, names, names.gettext
         self.move = names.move(san)
+        self.is_pawn_move = san[0].islower()
         self.ply = facts.plies_before
 
     def error(self) -> list[str]:
@@ -73,7 +74,9 @@ class _Telling:
         if facts.concedes:
             return [self._change(), self._swing(), self._instead()]
         if misses and misses is facts.main:
-            return [*self._missed(misses), self._swing(misses)]
+            # A piece left to be taken is told even where more was missed.
+            lost = self._allowed(allows) if allows and allows.gain > SMALL_GAIN else ()
+            return [*self._missed(misses), *lost, self._swing(misses)]
         if allows and allows.weight:
             return [*self._allowed(allows), self._swing(allows), self._instead()]
         return [self._answer(), self._swing(), self._instead()]
@@ -121,13 +124,19 @@ class _Telling:
         if piece := change.piece:
             parts |= {"piece": names.piece(piece), "kind": names.kind(piece.piece)}
             parts |= {"square": piece.square, "file": piece.square[0]}
-        return self.gettext(_CHANGES[change.kind]).format(**parts)
+        message = _CHANGES[change.kind]
+        if change.kind == "king_shelter" and not self.is_pawn_move:
+            message = N_("{move} allows {line}, which loosens the pawns in front of the king.")
+        return self.gettext(message).format(**parts)
 
     def _answer(self) -> str:
         _, allows, names = self.gettext, self.facts.allows, self.names
         if not allows:
             return _("{move} makes the position worse.").format(move=self.move)
         parts = {"move": self.move, "line": names.line(allows.san, self.ply + 1)}
+        if allows.takes:
+            taken = names.piece(allows.takes)
+            return _("{move} is met by {line}, taking {piece}.").format(piece=taken, **parts)
         if allows.attacks:
             attacked = names.listed([names.piece(each) for each in allows.attacks])
             return _("{move} is met by {line}, attacking {piece}.").format(piece=attacked, **parts)

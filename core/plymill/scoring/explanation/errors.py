@@ -11,7 +11,15 @@ from plymill.scoring.explanation.concessions import draw_of, feature_of
 from plymill.scoring.explanation.context import Course, fall_of, mate_for, standing_of
 from plymill.scoring.explanation.gains import Gain, gain_of, settled
 from plymill.scoring.explanation.motifs import sightings
-from plymill.scoring.explanation.steps import Play, Step, is_defended, is_en_prise, placed
+from plymill.scoring.explanation.steps import (
+    RANK,
+    Play,
+    Step,
+    is_defended,
+    is_en_prise,
+    placed,
+    rank_at,
+)
 from plymill.scoring.explanation.tactics import combination, credit_for, mating, plain, winning
 from plymill.scoring.material import pieces_of, won_on_square
 
@@ -21,6 +29,8 @@ CENTIPAWNS_PER_PAWN = 30
 GRAVE_FALL = 200
 # What could be taken at once is not missed if it is taken within so many more plies.
 LATER_PLIES = 3
+# A gain later in the better line than this index is missed only if it leaves its player ahead.
+LATEST_UNPROVED = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +58,8 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
     error = _Error(played, better, reply, course.owed(ply), fall)
 
     mate = mate_for(side, before)
-    misses = mating(better, mate) if mate else _missed_material(error)
+    is_ahead = standing_of(side, before) in ("better", "winning")
+    misses = mating(better, mate) if mate else _missed_material(error, is_ahead=is_ahead)
     concession, plies = draw_of(course, ply, before, after)
     if mate := mate_for(not side, after):
         allows: Tactic | None = mating(reply, mate)
@@ -61,6 +72,8 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
     cause = _cause(played, allows) if allows and allows.line else None
     if not allows and (answer := reply.steps(1)):
         allows = plain(reply, plies, attacks=_attacked(answer[0]))
+        if not concession and _takes_freely(played, reply):
+            allows = allows.model_copy(update={"takes": placed(played.after, answer[0].target)})
     return Explanation(
         allows=allows,
         misses=misses,
@@ -75,16 +88,29 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
     )
 
 
+def _takes_freely(played: Step, reply: Play) -> bool:
+    """Say whether the reply takes a man that is not paid for at once, and is no recapture."""
+    target, counts = move_of(reply.line[0]).to_square, reply.counts
+    is_there = played.after.color_at(target) == played.side
+    return is_there and len(counts) > 1 and counts[1] == counts[0] > played.gain
+
+
 def _attacked(step: Step) -> tuple[PlacedPiece, ...]:
-    """Return the pieces that a move puts in danger, if the piece that moved is safe itself."""
+    """Return the pieces that a move puts in danger, unless taking the mover answers that."""
     board, owner = step.after, not step.side
+    sliders = board.attackers_mask(step.side, step.origin) & ~(1 << step.target)
+    reach = board.attacks_mask(step.target)
+    uncovered = 0
+    for slider in chess.scan_forward(sliders & (board.bishops | board.rooks | board.queens)):
+        uncovered |= board.attacks_mask(slider) & ~step.before.attacks_mask(slider)
     targets = [
         each
-        for each in chess.scan_forward(board.attacks_mask(step.target) & pieces_of(board, owner))
+        for each in chess.scan_forward((reach | uncovered) & pieces_of(board, owner))
         if is_en_prise(board, each, owner) and not is_en_prise(step.before, each, owner)
     ]
-    if not targets or is_en_prise(board, step.target, step.side):
-        return ()
+    if targets and is_en_prise(board, step.target, step.side):
+        dearer = (each for each in targets if rank_at(board, each) > RANK[step.piece])
+        targets = [each for each in dearer if uncovered >> each & 1]
     return tuple(placed(board, each) for each in targets)
 
 
@@ -107,9 +133,9 @@ def _is_avoidable(error: _Error, gain: Gain, left: int) -> bool:
     return error.is_told_by(min(gain.worth, settled(error.better.counts, gain.plies + 1) - left))
 
 
-def _missed_material(error: _Error) -> Tactic | None:
+def _missed_material(error: _Error, *, is_ahead: bool) -> Tactic | None:
     gain = gain_of(error.better.line, error.better.counts)
-    if gain is None:
+    if gain is None or (gain.last > LATEST_UNPROVED and not is_ahead):
         return None
     # Nothing is missed if the move played wins as much, now or later.
     counts = error.reply.counts

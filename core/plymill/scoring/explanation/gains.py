@@ -94,7 +94,10 @@ def gain_of(line: Sequence[str], counts: Sequence[int], start: int = 0) -> Gain 
         is_run = _is_pawn_run(line, point.last + 2 if point else 0, gain.last)
         if point is None:
             took = counts[gain.last] - (counts[gain.last - 1] if gain.last else start)
-            if gain.last > (LATEST_PIECE if took > 1 else LATEST_PAWN) and not is_run:
+            # A trade that follows the win of a pawn, or leads up to it, wins no piece.
+            is_piece = took > 1 and not (gain.worth == 1 and _is_trade(counts, gain, start))
+            latest = gain.last if is_piece else max(gain.last, gain.plies - 2)
+            if latest > (LATEST_PIECE if is_piece else LATEST_PAWN) and not is_run:
                 continue
             point = gain
         elif gain.worth >= point.worth + FURTHER_GAIN and (
@@ -102,6 +105,12 @@ def gain_of(line: Sequence[str], counts: Sequence[int], start: int = 0) -> Gain 
         ):
             point = gain
     return point
+
+
+def _is_trade(counts: Sequence[int], gain: Gain, start: int) -> bool:
+    """Say whether the winner's last capture is answered in kind, or does no more than take back."""
+    own = gain.last
+    return counts[own] <= 0 or counts[own + 1] == (counts[own - 1] if own else start)
 
 
 def _plies_to_more(gain: Gain) -> int:
