@@ -18,10 +18,13 @@ from plymill.model.record import Status
 # Batches that are sent together may store their games in another order.
 DISORDER_SECONDS = 60
 
-#: The rows that `listed` takes.
-LISTED = select(summaries, *games.c["number", "state", "game"], batches.c.created_at).select_from(
-    summaries.join(games).join(batches)
+#: What `listed` takes.
+_COLUMNS = select(summaries, *games.c["number", "state", "game"], batches.c.created_at)
+# By plain equality, PostgreSQL may walk through everyone's newer games to meet the first summary.
+LISTED = _COLUMNS.select_from(
+    summaries.join(games, games.c.id == summaries.c.game_id + 0).join(batches)
 )
+_BY_STATUS = _COLUMNS.select_from(summaries.join(games).join(batches))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +40,8 @@ class Filters:
 def page(
     database: Database, owner: str, filters: Filters, before: int | None, limit: int
 ) -> GamePage:
-    query = LISTED.where(summaries.c.owner == owner, ~batches.c.is_deleted)
+    query = _BY_STATUS if filters.status else LISTED
+    query = query.where(summaries.c.owner == owner, ~batches.c.is_deleted)
     if filters.member is not None:
         query = query.where(of_member(owner, filters.member, filters.batch))
     if filters.game_id is not None:
@@ -47,7 +51,7 @@ def page(
     if status := filters.status:
         query = query.where(games.c.state.in_(PENDING if status == "pending" else [status]))
     if before is not None:
-        query = query.where(summaries.c.game_id < before)
+        query = query.where(summaries.c.game_id < before, games.c.id < before)
     with database.reading() as connection:
         if filters.since:
             query = query.where(_sent_since(connection, owner, filters.since))
