@@ -95,17 +95,17 @@ ERRORS = {
     "Ng6 allows 13. Bxe6 fxe6, which loosens the pawns in front of the king.":
         ("r2q1rk1/1pp1npp1/1p1pbn1p/4p3/2BPP3/2P2N1P/PP1N1PP1/R2QR1K1 b - - 0 12", [-7, 93],
          "exd4 Nxd4 Bxc4 Nxc4", "Bxe6 fxe6 dxe5 dxe5 Re3"),
-    "Bd7 is met by 13. Nd5, attacking the queen on a5.":
+    "Bd7 is met by 13. Nd5, which attacks the queen on a5.":
         ("r1b1k2r/pp3pb1/2npp1p1/q1p4p/3nPP2/P1NP2P1/1PPBN1BP/1R1Q1RK1 b kq - 0 12", [16, 110],
          "h4 Nd5 Qd8", "Nd5 Qd8 Ne3"),
-    "Be3 is met by 12... Qxc3, taking the pawn on c3.":
+    "Be3 is met by 12... Qxc3, which takes the pawn on c3.":
         ("2kr1b1r/ppp1p1pp/2q5/5p1b/8/2PP1N1P/P1P2PP1/R1BQR1K1 w - - 0 12", [0, -100],
          "g4 fxg4 Ne5 Qxc3 Bd2 Qc5 hxg4 Be8", "Qxc3 Bf4 e6 Qe2 Bxf3 Qxe6+ Kb8 gxf3 Bd6"),
     "Bf5 misses 16... Bxb2, which traps the rook on a1. Then 17. O-O Bxa1 wins a rook and a pawn. "
     "Bf5 ignores the threat to the bishop on d4, and 17. Nxd4 wins it.":
         ("r1b5/pp2k3/5ppB/3p4/3b4/5N2/PPP2PPP/RN2K2R b KQ - 0 16", [100, 917],
          "Bxb2 O-O Bxa1 Na3 Be5 Re1", "Nxd4 Bd7 Nc3 g5"),
-    "c4 is met by 6... Bb4+.":
+    "c4 is met by 6... Bb4+, which drives the king out before it can castle.":
         ("r1bqkb1r/pppp1ppp/2n5/3nP3/3P1p2/5N2/PPP3PP/RNBQKB1R w KQkq - 0 6", [62, -102],
          "Qe2 g5 Qe4", "Bb4+ Ke2 Ne3 Bxe3 fxe3 d5 Nb8 d6 cxd6 a3"),
     "O-O-O is met by 20. Na3.":
@@ -114,7 +114,8 @@ ERRORS = {
     "f5 is met by 45... Bf6":
         ("7k/5qbp/2b5/6Q1/4pP2/2P4P/6PK/3R4 w - - 0 45", [224, -41],
          "Rd8+ Bf8 Kg1 Bd7 Qe5+ Kg8 Qxe4 Qe6 Qxe6+ Bxe6", "Bf6 Qh6 Kg8"),
-    "Ne5 is met by 14... Nxe5. The position goes from level to lost for White. 14. Rc1 was better.":
+    "Ne5 is met by 14... Nxe5 15. dxe5 Nd7, which attacks the pawn on e5. The position goes from "
+    "level to lost for White. 14. Rc1 was better.":
         (QUIET, [0, -300], CALM, "Nxe5 dxe5 Nd7 f4"),
 }
 # fmt: on

@@ -68,6 +68,39 @@ ConcessionKind = Literal[
     "mobility",
     "tempo",
 ]
+IdeaKind = Literal[
+    "threatens_mate",
+    "threatens_fork",
+    "discovered_check",
+    "displaces_king",
+    "traps",
+    "attacks",
+    "pins",
+    "joins_attack",
+    "passed_pawn",
+    "pawn_break",
+    "opposition",
+    "king_to_pawn",
+    "king_to_centre",
+    "outpost",
+    "seventh_rank",
+    "open_file",
+    "takes",
+    "takes_back",
+    "exchanges",
+    "saves",
+    "saves_by_trade",
+    "defends",
+    "sidesteps",
+    "prevents",
+    "covers",
+    "parries_mate",
+    "king_attack",
+    "behind_pawn",
+    "lends",
+    "perpetual_check",
+    "stalemate",
+]
 
 
 class Part(BaseModel):
@@ -128,6 +161,15 @@ class Point(Part):
     targets: tuple[PlacedPiece, ...] = ()
 
 
+class Idea(Part):
+    """What one move does on the board, short of winning anything."""
+
+    kind: IdeaKind
+    step: int = Field(0, description="The index of that move in its line.")
+    pieces: tuple[PlacedPiece, ...] = Field((), description="The men that it is about.")
+    san: str | None = Field(None, description="The move that it threatens or prevents.")
+
+
 class Tactic(Part):
     """A line for the side that moves first in it, cut where its point is made."""
 
@@ -143,6 +185,7 @@ class Tactic(Part):
     takes: PlacedPiece | None = Field(None, description="What its first move takes.")
     attacks: tuple[PlacedPiece, ...] = Field((), description="What a mere reply puts in danger.")
     takes_back: bool = Field(False, description="Whether it only regains what was just lost.")
+    idea: Idea | None = Field(None, description="What it sets out to do, where it has no `point`.")
 
     @property
     def weight(self) -> float:
@@ -175,6 +218,7 @@ class Explanation(Part):
     after: Standing
     was_mated: bool = Field(False, description="Whether the mover was being mated in any case.")
     better: str | None = Field(None, description="For an error, the engine's choice in SAN.")
+    purpose: Idea | None = Field(None, description="What the better or the praised move is for.")
     cause: Cause | None = Field(None, description="How the move brings about what it allows.")
     concedes: Concession | None = None
     offers: PlacedPiece | None = Field(None, description="What a brilliant move sacrifices.")

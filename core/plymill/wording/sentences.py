@@ -9,9 +9,18 @@ from plymill.model.record import (
     Standing,
     Tactic,
 )
+from plymill.wording.ideas import idea_phrase
 from plymill.wording.language import N_
 from plymill.wording.names import Names
-from plymill.wording.tactics import deed, mate_phrase, own_moves_last, told, winnings
+from plymill.wording.tactics import (
+    OPENING_PLIES,
+    SHOWN_PLIES,
+    deed,
+    mate_phrase,
+    own_moves_last,
+    told,
+    winnings,
+)
 
 # In pawns. Where no more than this is lost or missed, a change in who stands better is told too.
 SMALL_GAIN = 1
@@ -134,12 +143,18 @@ class _Telling:
         if not allows:
             return _("{move} makes the position worse.").format(move=self.move)
         parts = {"move": self.move, "line": names.line(allows.san, self.ply + 1)}
-        if allows.takes:
-            taken = names.piece(allows.takes)
-            return _("{move} is met by {line}, taking {piece}.").format(piece=taken, **parts)
-        if allows.attacks:
-            attacked = names.listed([names.piece(each) for each in allows.attacks])
-            return _("{move} is met by {line}, attacking {piece}.").format(piece=attacked, **parts)
+        if allows.idea and len(allows.san) > SHOWN_PLIES:
+            return _("{move} is met by {line}, and later {last} {does}.").format(
+                move=self.move,
+                line=names.line(allows.san[:OPENING_PLIES], self.ply + 1),
+                last=names.line(allows.san[-1:], self.ply + len(allows.san)),
+                does=idea_phrase(allows.idea, names),
+            )
+        deeds = [_("takes {first}").format(first=names.piece(allows.takes))] if allows.takes else []
+        deeds += [idea_phrase(allows.idea, names)] if allows.idea else []
+        if deeds:
+            message = _("{move} is met by {line}, which {does}.")
+            return message.format(does=names.listed(deeds), **parts)
         return _("{move} is met by {line}.").format(**parts)
 
     def _swing(self, tactic: Tactic | None = None) -> str:
@@ -159,7 +174,15 @@ class _Telling:
             return _("There was {mate}.").format(mate=mate)
         if not facts.better:
             return ""
-        return _("{move} was better.").format(move=self.names.line([facts.better], self.ply))
+        move = self.names.line([facts.better], self.ply)
+        if facts.purpose:
+            does = idea_phrase(facts.purpose, self.names, self.ply)
+            return _("{move} was better: it {does}.").format(move=move, does=does)
+        return _("{move} was better.").format(move=move)
+
+    def _purpose(self) -> str:
+        _, purpose = self.gettext, self.facts.purpose
+        return _("It {does}.").format(does=idea_phrase(purpose, self.names)) if purpose else ""
 
     def praise(self, finds: Tactic) -> list[str]:
         other = self.facts.runner_up
@@ -170,7 +193,11 @@ class _Telling:
         is_alone = other and other.standing != self.facts.after
         message = _ONLY_MOVE.get(self.facts.after) if is_alone else None
         message = message or N_("{move} is the only good move.")
-        return [self.gettext(message).format(move=self.move), self._next_best(other)]
+        return [
+            self.gettext(message).format(move=self.move),
+            self._purpose(),
+            self._next_best(other),
+        ]
 
     def _found(self, finds: Tactic) -> tuple[str, str]:
         _ = self.gettext
@@ -206,6 +233,10 @@ class _Telling:
             standing=_(_STANDINGS[self.facts.after]),
             side=names.side(is_white=self.facts.side == "white"),
         )
+        if purpose := self.facts.purpose:
+            offer = _("{move} offers {piece}, and {does}.").format(
+                move=self.move, piece=names.piece(offers), does=idea_phrase(purpose, names)
+            )
         return [offer, sequel if finds.san[1:] else "", self._next_best(self.facts.runner_up)]
 
     def _next_best(self, other: RunnerUp | None) -> str:

@@ -1,11 +1,14 @@
 """A tactic in words: the mate that it gives, what its point does, and what it wins."""
 
 from plymill.model.record import Motif, Point, Tactic
+from plymill.wording.ideas import idea_phrase
 from plymill.wording.language import N_
 from plymill.wording.names import Names
 
 # A longer mate is named by its first move alone.
 SHOWN_MATE_PLIES = 5
+# Nobody follows a longer line in a sentence, so it is told by how it opens and what it wins.
+SHOWN_PLIES, OPENING_PLIES = 5, 3
 
 _PATTERNS: dict[Motif | None, str] = {
     "backRankMate": N_("a back-rank mate"),
@@ -97,16 +100,32 @@ def _is_told_by_captures(tactic: Tactic) -> bool:
 def told(tactic: Tactic, ply: int, names: Names, skipped: int = 0) -> tuple[str, str, str]:
     """Return the moves up to the point, what the last of them does, and a sentence on the rest."""
     _, sans = names.gettext, own_moves_last(tactic)
-    does = deed(tactic, names)
-    if does is None or tactic.point is None:
-        return names.line(sans[skipped:], ply + skipped), prize(tactic, names), ""
-    cut = tactic.point.step + 1
+    does, cut = deed(tactic, names), tactic.point.step + 1 if tactic.point else 1
+    if does is None and tactic.idea and tactic.gain:
+        does = idea_phrase(tactic.idea, names)
+    if does is None:
+        if len(sans) <= SHOWN_PLIES or "=" in sans[-1]:
+            return names.line(sans[skipped:], ply + skipped), _paid_prize(tactic, ply, names), ""
+        opening = names.line(sans[skipped:OPENING_PLIES], ply + skipped)
+        return opening, _("in the end {does}").format(does=prize(tactic, names)), ""
     first, rest = names.line(sans[skipped:cut], ply + skipped), names.line(sans[cut:], ply + cut)
     if not tactic.gain:
         return first, does, _("Then comes {line}.").format(line=rest) if rest else ""
+    if len(sans) - cut > SHOWN_PLIES:
+        return first, does, _("In the end that {does}.").format(does=prize(tactic, names))
+    wins = _paid_prize(tactic, ply, names)
     if not rest:
-        return first, names.listed([does, prize(tactic, names)]), ""
-    return first, does, _("Then {line} {does}.").format(line=rest, does=prize(tactic, names))
+        return first, names.listed([does, wins]), ""
+    return first, does, _("Then {line} {does}.").format(line=rest, does=wins)
+
+
+def _paid_prize(tactic: Tactic, ply: int, names: Names) -> str:
+    """Name a last capture in return that is on another square, as no reader would guess it."""
+    line, wins = tactic.line, prize(tactic, names)
+    if len(line) % 2 or line[-1][2:4] == line[-2][2:4] or not _is_told_by_captures(tactic):
+        return wins
+    last = names.line(tactic.san[-1:], ply + len(line) - 1)
+    return names.gettext("{does} after {line}").format(does=wins, line=last)
 
 
 def own_moves_last(tactic: Tactic) -> tuple[str, ...]:

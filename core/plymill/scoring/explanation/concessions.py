@@ -14,6 +14,7 @@ from plymill.model.record import Concession, ConcessionKind, Standing
 from plymill.scoring.chances import lead_of
 from plymill.scoring.endings import LEVEL, claimable_draws
 from plymill.scoring.explanation.context import Course
+from plymill.scoring.explanation.pawns import doubled_pawns, files_of, isolated_pawns, passed_pawns
 from plymill.scoring.explanation.steps import RANK, Play, Step, placed
 
 # Checks in a row that make a perpetual, if two are from one square.
@@ -24,6 +25,7 @@ SMALL_FALL = 160
 FREE_MOVES, SHUT_IN_MOVES = 4, 1
 # The opponent goes for a king if one of this many plies ends within that distance of it.
 ATTACK_PLIES, ATTACK_DISTANCE = 5, 2
+_WEAK_PAWNS = ("doubled_pawns", "isolated_pawn")
 
 #: Gives the square of a feature that a side has on the second board and not on the first.
 Feature = Callable[[chess.Board, chess.Board, chess.Color], chess.Square | None]
@@ -70,6 +72,8 @@ def feature_of(
         square = feature(start, end, side)
         if square is None or not _matters(kind, move, reply.line, left, fall):
             continue
+        if kind in _WEAK_PAWNS and _is_undone(square, reply, plies):
+            continue
         instead = better.steps(1 + _exchange(better, 1, is_open=better.counts[0] > 0))
         if feature(start, instead[-1].after, side) is None:
             piece = placed(end, square) if end.occupied >> square & 1 else None
@@ -77,6 +81,14 @@ def feature_of(
     if fall <= SMALL_FALL and _is_chased(move, reply.steps(1)[0], reply.line):
         return Concession(kind="tempo", piece=placed(move.after, move.target)), 1
     return None, 1
+
+
+def _is_undone(pawn: chess.Square, reply: Play, plies: int) -> bool:
+    """Say whether the opponent's next move takes on the file of a weak pawn, which ends it."""
+    own = plies + plies % 2
+    if not 0 < own < len(reply.line) or reply.counts[own] == reply.counts[own - 1]:
+        return False
+    return move_of(reply.line[own]).to_square % 8 == pawn % 8
 
 
 def _exchange(play: Play, first: int, *, is_open: bool) -> int:
@@ -148,36 +160,7 @@ def _king_shelter(start: chess.Board, end: chess.Board, side: chess.Color) -> ch
     cover = near | (near << 8 if side else near >> 8) & (chess.BB_FILE_A | chess.BB_FILE_H)
     had, has = start.pawns & own, end.pawns & end.occupied_co[side]
     is_thinner = (has & cover).bit_count() < (had & cover).bit_count()
-    return king if is_thinner or _files(had) & ~_files(has) & near else None
-
-
-def _files(pawns: chess.Bitboard) -> chess.Bitboard:
-    """Return the whole of each file that has one of *pawns*."""
-    pawns |= pawns >> 32
-    pawns |= pawns >> 16
-    return ((pawns | pawns >> 8) & chess.BB_RANK_1) * chess.BB_FILE_A
-
-
-def _beside(squares: chess.Bitboard) -> chess.Bitboard:
-    return chess.shift_left(squares) | chess.shift_right(squares)
-
-
-def _passed(board: chess.Board, owner: chess.Color) -> chess.Bitboard:
-    ahead = board.pawns & board.occupied_co[not owner]
-    stopped = 0
-    for ranks in (8, 16, 24, 32, 40):
-        stopped |= ahead >> ranks if owner == chess.WHITE else ahead << ranks & chess.BB_ALL
-    return board.pawns & board.occupied_co[owner] & ~(stopped | _beside(stopped))
-
-
-def _isolated(board: chess.Board, owner: chess.Color) -> chess.Bitboard:
-    pawns = board.pawns & board.occupied_co[owner]
-    return pawns & ~_beside(_files(pawns))
-
-
-def _doubled(board: chess.Board, owner: chess.Color) -> chess.Bitboard:
-    pawns = board.pawns & board.occupied_co[owner]
-    return pawns & (pawns << 8 | pawns << 16 | pawns << 24)
+    return king if is_thinner or files_of(had) & ~files_of(has) & near else None
 
 
 def _more(pawns: Callable[[chess.Board, chess.Color], chess.Bitboard], *, own: bool) -> Feature:
@@ -185,7 +168,7 @@ def _more(pawns: Callable[[chess.Board, chess.Color], chess.Bitboard], *, own: b
         if start.pawns == end.pawns:
             return None
         had, has = pawns(start, side == own), pawns(end, side == own)
-        return _first(has & ~_files(had)) if has.bit_count() > had.bit_count() else None
+        return _first(has & ~files_of(had)) if has.bit_count() > had.bit_count() else None
 
     return feature
 
@@ -215,9 +198,9 @@ _FEATURES: tuple[tuple[ConcessionKind, Feature], ...] = (
     ("queen_trade", _queen_trade),
     ("castling", _castling),
     ("king_shelter", _king_shelter),
-    ("passed_pawn", _more(_passed, own=False)),
-    ("doubled_pawns", _more(_doubled, own=True)),
-    ("isolated_pawn", _more(_isolated, own=True)),
+    ("passed_pawn", _more(passed_pawns, own=False)),
+    ("doubled_pawns", _more(doubled_pawns, own=True)),
+    ("isolated_pawn", _more(isolated_pawns, own=True)),
     ("bishop_pair", _bishop_pair),
     ("mobility", _mobility),
 )

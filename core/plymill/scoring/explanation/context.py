@@ -103,7 +103,10 @@ def fall_of(side: chess.Color, before: Score, after: Score) -> int:
 
 def standing_of(side: chess.Color, score: Score) -> Standing:
     lead = lead_of(side, score)
-    return next((standing for least, standing in STANDINGS if lead >= least), "lost")
+    for least, standing in STANDINGS:
+        if lead >= least:
+            return standing
+    return "lost"
 
 
 def mate_for(side: chess.Color, score: Score | None) -> int | None:

@@ -6,22 +6,21 @@ import chess
 
 from plymill.model.boards import move_of
 from plymill.model.evaluation import Score
-from plymill.model.record import Cause, Explanation, PlacedPiece, Tactic
-from plymill.scoring.explanation.concessions import draw_of, feature_of
+from plymill.model.record import Cause, Explanation, Tactic
+from plymill.scoring.explanation.concessions import draw_of
 from plymill.scoring.explanation.context import Course, fall_of, mate_for, standing_of
 from plymill.scoring.explanation.gains import Gain, gain_of, settled
 from plymill.scoring.explanation.motifs import sightings
+from plymill.scoring.explanation.purposes import purpose_of_better
+from plymill.scoring.explanation.replies import in_proportion, quiet_harm
 from plymill.scoring.explanation.steps import (
-    RANK,
     Play,
     Step,
     is_defended,
     is_en_prise,
-    placed,
-    rank_at,
 )
 from plymill.scoring.explanation.tactics import combination, credit_for, mating, plain, winning
-from plymill.scoring.material import pieces_of, won_on_square
+from plymill.scoring.material import won_on_square
 
 # Material explains an error only if the evaluation falls by this much for each pawn of it.
 CENTIPAWNS_PER_PAWN = 30
@@ -58,7 +57,8 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
     error = _Error(played, better, reply, course.owed(ply), fall)
 
     mate = mate_for(side, before)
-    is_ahead = standing_of(side, before) in ("better", "winning")
+    stood, left = standing_of(side, before), standing_of(side, after)
+    is_ahead = stood in ("better", "winning")
     misses = mating(better, mate) if mate else _missed_material(error, is_ahead=is_ahead)
     concession, plies = draw_of(course, ply, before, after)
     if mate := mate_for(not side, after):
@@ -67,51 +67,26 @@ def explain_error(course: Course, ply: int, before: Score, after: Score) -> Expl
         allows = None if concession else _lost_material(error)
     if not (allows or misses or concession):
         allows = combination(reply, latest=2 if fall >= GRAVE_FALL else 0)
+    cause, purpose = _cause(played, allows) if allows and allows.line else None, None
     if not (allows or misses or concession):
-        concession, plies = feature_of(played, reply, better, standing_of(side, after), fall)
-    cause = _cause(played, allows) if allows and allows.line else None
-    if not allows and (answer := reply.steps(1)):
-        allows = plain(reply, plies, attacks=_attacked(answer[0]))
-        if not concession and _takes_freely(played, reply):
-            allows = allows.model_copy(update={"takes": placed(played.after, answer[0].target)})
+        concession, allows = quiet_harm(played, reply, better, left, fall)
+        purpose = purpose_of_better(better, played, reply, allows.idea if allows else None)
+        purpose = in_proportion(purpose, fall)
+    elif not allows and reply.steps(1):
+        allows = plain(reply, plies)
     return Explanation(
         allows=allows,
         misses=misses,
         side="white" if side == chess.WHITE else "black",
         number=board.fullmove_number,
-        before=standing_of(side, before),
-        after=standing_of(side, after),
+        before=stood,
+        after=left,
         was_mated=mate_for(not side, before) is not None,
         better=next((step.san for step in better.steps(1)), None),
+        purpose=purpose,
         cause=cause,
         concedes=concession,
     )
-
-
-def _takes_freely(played: Step, reply: Play) -> bool:
-    """Say whether the reply takes a man that is not paid for at once, and is no recapture."""
-    target, counts = move_of(reply.line[0]).to_square, reply.counts
-    is_there = played.after.color_at(target) == played.side
-    return is_there and len(counts) > 1 and counts[1] == counts[0] > played.gain
-
-
-def _attacked(step: Step) -> tuple[PlacedPiece, ...]:
-    """Return the pieces that a move puts in danger, unless taking the mover answers that."""
-    board, owner = step.after, not step.side
-    sliders = board.attackers_mask(step.side, step.origin) & ~(1 << step.target)
-    reach = board.attacks_mask(step.target)
-    uncovered = 0
-    for slider in chess.scan_forward(sliders & (board.bishops | board.rooks | board.queens)):
-        uncovered |= board.attacks_mask(slider) & ~step.before.attacks_mask(slider)
-    targets = [
-        each
-        for each in chess.scan_forward((reach | uncovered) & pieces_of(board, owner))
-        if is_en_prise(board, each, owner) and not is_en_prise(step.before, each, owner)
-    ]
-    if targets and is_en_prise(board, step.target, step.side):
-        dearer = (each for each in targets if rank_at(board, each) > RANK[step.piece])
-        targets = [each for each in dearer if uncovered >> each & 1]
-    return tuple(placed(board, each) for each in targets)
 
 
 def _lost_material(error: _Error) -> Tactic | None:

@@ -44,7 +44,7 @@ def explanations(
             # A mate that came from afar is nobody's error, and would otherwise never be shown.
             facts = explain_error(course, ply, before, after)
             found[ply + 1] = facts.model_copy(
-                update={"better": None, "misses": None, "was_mated": True}
+                update={"better": None, "misses": None, "purpose": None, "was_mated": True}
             )
         is_mate_told |= is_short_mate
     return found

@@ -87,7 +87,7 @@ def gain_of(line: Sequence[str], counts: Sequence[int], start: int = 0) -> Gain 
 
     A line that ends with the first mover's capture shows nothing of what is taken back.
     """
-    if max(counts[1::2], default=0) <= 0:
+    if len(counts) < 2 or max(counts[1::2]) <= 0:
         return None
     point = None
     for gain in _lasting_gains(line, counts, start):
@@ -142,19 +142,23 @@ def forcing_plies(line: Sequence[str], counts: Sequence[int], most: int) -> int:
 
 
 def _lasting_gains(line: Sequence[str], counts: Sequence[int], start: int) -> Iterator[Gain]:
-    last = None
+    last, given = None, None
     for own in range(0, len(counts) - 1, 2):
         took = counts[own] - (counts[own - 1] if own else start)
         if took and not (own and _takes_gambit(line, counts, own)):
             last = own
         worth = counts[own + 1]
-        if last is None or worth <= 0:
+        # A gain that has been given, and has not grown since, has nothing new to show.
+        if last is None or worth <= 0 or (last, worth) == given:
             continue
         replies = range(own + 3, min(own + 2 + LOAN_PLIES, len(counts) - 1), 2)
         forced = takewhile(lambda reply: not _takes_gambit(line, counts, reply), replies)
         later = [_level(counts, reply) for reply in forced]
         soon = min(later[: EXCHANGE_PLIES // 2], default=worth)
-        if soon >= worth - 1 and min(later, default=worth) > 0:
+        # What is given after a large gain and a pause is no part of its price.
+        is_over = worth > WORTH[chess.ROOK] and {*counts[own : own + EXCHANGE_PLIES]} == {worth}
+        if (is_over or soon >= worth - 1) and min(later, default=worth) > 0:
+            given = last, worth
             yield Gain(last, own + 1 + (worth < counts[own]), worth)
 
 
@@ -168,8 +172,9 @@ def _takes_gambit(line: Sequence[str], counts: Sequence[int], ply: int) -> bool:
 def _level(counts: Sequence[int], reply: int) -> int:
     """Return the balance after a reply, or after whatever is taken back in the next two moves."""
     level = counts[reply]
-    for own in (reply + 1, reply + 3):
-        level = max(level, min(counts[own : own + 2], default=level))
+    for own in range(reply + 1, min(reply + 4, len(counts)), 2):
+        if counts[own] > level:
+            level = max(level, min(counts[own : own + 2]))
     return level
 
 

@@ -287,12 +287,12 @@ def _trapped_piece(steps: Solution, index: int) -> Iterator[Sighting]:
     if taking.captured in _PAWNS_AND_KINGS or first.is_check:
         return
     square = reply.origin if reply.target == taking.target else taking.target
-    if _is_trapped(first.after, square):
+    if is_trapped(first.after, square):
         pays = not is_en_prise(first.before, square, reply.side)
         yield Sighting("trappedPiece", index - 2, first.target, (square,), pays)
 
 
-def _is_trapped(board: chess.Board, square: chess.Square) -> bool:
+def is_trapped(board: chess.Board, square: chess.Square) -> bool:
     owner, piece = board.turn, board.piece_at(square)
     if not piece or piece.piece_type in _PAWNS_AND_KINGS or board.is_pinned(owner, square):
         return False

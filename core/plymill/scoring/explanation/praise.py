@@ -9,7 +9,9 @@ from plymill.model.evaluation import Line, Score
 from plymill.model.record import Explanation, PlacedPiece, RunnerUp, Tactic
 from plymill.scoring.chances import lead_of
 from plymill.scoring.explanation.context import Course, mate_for, standing_of
-from plymill.scoring.explanation.gains import gain_of
+from plymill.scoring.explanation.gains import Gain, gain_of
+from plymill.scoring.explanation.offers import refutation
+from plymill.scoring.explanation.purposes import drawing_device, purpose_of_praised
 from plymill.scoring.explanation.steps import Play, Step, is_en_prise, placed, rank_at
 from plymill.scoring.explanation.tactics import combination, credit_for, mating, plain, winning
 from plymill.scoring.material import pieces_of
@@ -20,6 +22,8 @@ PLAIN_PLIES = 3
 # the evaluation falls by no more than so many centipawns for each pawn of it.
 REFUTATION_PLIES = 4
 MOST_PER_PAWN = 250
+# In centipawns.
+DRAWN = 10
 
 
 def explain_praise(
@@ -35,8 +39,17 @@ def explain_praise(
     lines = (Line(before, found.line), *found.alternatives)
     other = next((each for each in lines if each.moves[:1] not in ((uci,), ())), None)
     offers: PlacedPiece | None = None if offered is None else placed(played.after, offered)
+    finds = finds or combination(play)
+    is_told = finds and (finds.mate or finds.point or not finds.takes_back)
+    purpose = None
+    if not is_told:
+        # A line that repeats is stored with the position before the move.
+        own = course.best_play(ply) if found.best == uci else play
+        is_drawn = abs(lead_of(side, after)) <= DRAWN
+        purpose = (drawing_device(own) if is_drawn else None) or purpose_of_praised(play)
     return Explanation(
-        finds=finds or combination(play) or plain(play, PLAIN_PLIES),
+        finds=finds or plain(play, PLAIN_PLIES),
+        purpose=purpose,
         side="white" if side == chess.WHITE else "black",
         number=played.before.fullmove_number,
         before=standing_of(side, before),
@@ -71,20 +84,21 @@ def _offered(played: Step, line: Sequence[str]) -> chess.Square | None:
 
 
 def _if_taken(course: Course, ply: int, square: chess.Square) -> Tactic | None:
-    """Return what taking the piece on *square* runs into: as in the game, or a mate at once."""
+    """Return what taking the piece on *square* runs into: as in the game, or by force at once."""
     moves, board = course.game.moves, course.boards[ply + 1]
     uci = moves[ply].uci
     if ply + 2 < len(course.positions) and move_of(moves[ply + 1].uci).to_square == square:
         line = (uci, moves[ply + 1].uci, *course.best_line(ply + 2))
         mate = mate_for(not board.turn, course.positions[ply + 2].score)
         return _tactic(course.play(ply, line), mate, course.owed(ply))
-    for capture in board.generate_legal_captures(to_mask=chess.BB_SQUARES[square]):
-        taken = board.copy(stack=False)
-        taken.push(capture)
-        for answer in taken.legal_moves:
-            if taken.gives_checkmate(answer):
-                return _tactic(course.play(ply, (uci, capture.uci(), answer.uci())), 1)
-    return None
+    if not (found := refutation(board, square)):
+        return None
+    play = course.play(ply, (uci, *(each.uci() for each in found[0])))
+    if found[1]:
+        return _tactic(play, found[1])
+    # The line ends where the captures do, so its last balance is what is kept.
+    gain = Gain(last=2, plies=len(play.line), worth=play.counts[-1])
+    return winning(play, gain, owed=course.owed(ply)) if gain.worth > 0 else None
 
 
 def _runner_up(play: Play, score: Score, best: Score) -> RunnerUp | None:

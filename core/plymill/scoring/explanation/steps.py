@@ -7,7 +7,7 @@ from typing import get_args
 
 import chess
 
-from plymill.model.boards import after_legal_move, has_moves, is_in_check, move_of
+from plymill.model.boards import after_legal_move, after_move, has_moves, is_in_check, move_of
 from plymill.model.record import PieceName, PlacedPiece
 from plymill.scoring.explanation.gains import balances
 from plymill.scoring.material import WORTH
@@ -82,13 +82,25 @@ class Play:
         if len(steps) < plies:
             board = steps[-1].after if steps else self.board
             for move in map(move_of, self.line[len(steps) : plies]):
-                if (after := after_legal_move(board, move)) is None:
+                if (after := _played(board, move)) is None:
                     break
                 steps.append(_step(board, after, move))
                 board = after
             if steps and steps[-1].is_check and not has_moves(board, 1):
                 steps[-1].san = steps[-1].san[:-1] + "#"
         return steps[:plies]
+
+
+def _played(board: chess.Board, move: chess.Move) -> chess.Board | None:
+    """As `after_legal_move`, which for a pawn generates moves where a glance mostly does."""
+    origin, target, side = move.from_square, move.to_square, board.turn
+    pushes = (1 << origin + 8 if side else 1 << origin >> 8) & ~board.occupied
+    captures = chess.BB_PAWN_ATTACKS[side][origin] & board.occupied_co[not side]
+    is_plain = ((pushes | captures) & ~chess.BB_BACKRANKS) >> target & 1 and not move.promotion
+    if not (is_plain and (board.pawns & board.occupied_co[side]) >> origin & 1):
+        return after_legal_move(board, move)
+    after = after_move(board, move)
+    return None if is_in_check(after, side) else after
 
 
 def _step(board: chess.Board, after: chess.Board, move: chess.Move) -> Step:
@@ -112,7 +124,17 @@ def _step(board: chess.Board, after: chess.Board, move: chess.Move) -> Step:
 
 
 def rank_at(board: chess.BaseBoard, square: chess.Square) -> int:
-    return RANK[board.piece_type_at(square) or chess.KING]
+    return least_rank(board, 1 << square)
+
+
+def least_rank(board: chess.BaseBoard, men: chess.Bitboard) -> int:
+    if men & board.pawns:
+        return RANK[chess.PAWN]
+    if men & (board.knights | board.bishops):
+        return RANK[chess.KNIGHT]
+    if men & board.rooks:
+        return RANK[chess.ROOK]
+    return RANK[chess.QUEEN if men & board.queens else chess.KING]
 
 
 def is_defended(board: chess.BaseBoard, square: chess.Square, owner: chess.Color) -> bool:
@@ -126,8 +148,8 @@ def is_en_prise(board: chess.BaseBoard, square: chess.Square, owner: chess.Color
     attackers = board.attackers_mask(not owner, square)
     if not attackers:
         return False
-    cheapest = min(rank_at(board, each) for each in chess.scan_forward(attackers))
-    return cheapest < rank_at(board, square) or not is_defended(board, square, owner)
+    is_dearer = least_rank(board, attackers) < rank_at(board, square)
+    return is_dearer or not is_defended(board, square, owner)
 
 
 def pins_to(

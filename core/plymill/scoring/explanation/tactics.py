@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import chess
 
-from plymill.model.record import PieceName, PlacedPiece, Point, Tactic
+from plymill.model.record import Idea, PieceName, PlacedPiece, Point, Tactic
 from plymill.scoring.explanation.gains import Gain, forcing_plies
+from plymill.scoring.explanation.ideas import idea_of
 from plymill.scoring.explanation.motifs import MATES, MOTIFS, Sighting, just_taken, named, sightings
 from plymill.scoring.explanation.steps import NAMES, Play, Step, placed
 
@@ -19,17 +20,22 @@ def plain(
     play: Play,
     plies: int,
     mate: int | None = None,
-    attacks: tuple[PlacedPiece, ...] = (),
+    idea: Idea | None = None,
+    takes: PlacedPiece | None = None,
 ) -> Tactic:
     """Return a line in which nothing is seen to be won."""
     steps, line = play.steps(plies), play.line
+    about = idea.pieces if idea else ()
+    squares = (*(uci[2:4] for uci in line[: bool(steps)]), *(each.square for each in about))
     return Tactic(
         motifs=MATES[mate - 1 : mate] if mate else (),
         line=tuple(line[: len(steps)]),
         san=tuple(step.san for step in steps),
-        squares=(*(uci[2:4] for uci in line[: bool(steps)]), *(each.square for each in attacks)),
+        squares=tuple(dict.fromkeys(squares)),
         mate=mate,
-        attacks=attacks,
+        attacks=about if idea and idea.kind == "attacks" and not idea.step else (),
+        idea=idea,
+        takes=takes,
     )
 
 
@@ -79,6 +85,7 @@ def winning(
         point=point,
         takes=placed(play.board, _victim_square(steps[0])) if steps[0].captured else None,
         takes_back=gain.worth <= owed,
+        idea=None if point or steps[0].captured or not gain.last else idea_of(play),
     )
 
 
