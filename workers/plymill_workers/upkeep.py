@@ -17,12 +17,12 @@ from plymill.cluster.ledger import (
 )
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import outdated
+from plymill.cluster.ledger.usage import SECONDS_PER_DAY
 from plymill.settings import Policy, Settings
 from plymill_workers.children import Child
 from plymill_workers.jobs import ONCE, Job, Jobs
 
 PAUSE_SECONDS = 0.2
-SECONDS_PER_DAY = 86_400
 
 
 class Upkeep:

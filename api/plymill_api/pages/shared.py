@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from plymill.cluster.ledger import links, profiles, results
 from plymill.model.choices import Format
 from plymill.model.errors import NotFoundError
-from plymill.model.members import MEMBER_TAGS
+from plymill.model.members import without_member_tags
 from plymill.model.record import Report
 from plymill.render.formats import render
 from plymill.render.html.offline import render_profile_file
@@ -40,7 +40,7 @@ def shared_page(
         profile = profiles.of_member(service.database, link.owner, link.member)
         return stream(render_profile_file(ProfileView(profile)), Format.HTML, LINK_HEADERS)
     record = results.of_game(service.database, link.owner, link.game).record
-    tags = {name: text for name, text in record.tags.items() if name not in MEMBER_TAGS.values()}
+    tags = without_member_tags(record.tags)
     report = Report(record.model_copy(update={"tags": tags, "metadata": None}))
     return stream(render([report], Format.HTML, language=language), Format.HTML, LINK_HEADERS)
 

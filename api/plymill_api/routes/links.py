@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from plymill.cluster.ledger import links, lookup, results
+from plymill.cluster.ledger.usage import SECONDS_PER_DAY
 from plymill.model.errors import InputError
 from plymill.model.members import Link
 from plymill_api.access import TheCaller
@@ -16,15 +17,15 @@ from plymill_api.options import Member, Options
 from plymill_api.problems import documented
 from plymill_api.service import TheService
 
-DAY_SECONDS = 86_400
-
 router = APIRouter(prefix="/links", tags=["links"])
 
 
 class LinkOptions(Options):
     game: str | None = Field(None, max_length=100, description="The `id` of the game to show.")
     member: Member | None = Field(None, description="The member whose profile to show.")
-    seconds: int = Field(DAY_SECONDS, ge=1, le=90 * DAY_SECONDS, description="Until it expires.")
+    seconds: int = Field(
+        SECONDS_PER_DAY, ge=1, le=90 * SECONDS_PER_DAY, description="Until it expires."
+    )
 
 
 @router.post("", status_code=HTTPStatus.CREATED, responses=documented(404, 507))

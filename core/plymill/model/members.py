@@ -99,11 +99,14 @@ def _fits(metadata: dict[str, object]) -> bool:
         return False
 
 
+def without_member_tags(tags: Mapping[str, str]) -> dict[str, str]:
+    return {name: text for name, text in tags.items() if name not in MEMBER_TAGS.values()}
+
+
 def without_members(game: Game) -> Game:
     if game.metadata is None and game.tags.keys().isdisjoint(MEMBER_TAGS.values()):
         return game
-    tags = {name: text for name, text in game.tags.items() if name not in MEMBER_TAGS.values()}
-    return replace(game, tags=tags, metadata=None)
+    return replace(game, tags=without_member_tags(game.tags), metadata=None)
 
 
 def kept_for(game: Game, color: chess.Color, new_id: str) -> Game:

@@ -27,7 +27,7 @@ from plymill.model.record import to_eval
 from plymill.model.replay import final_board
 from plymill.planning.knowledge import Knowledge
 from plymill.planning.passes import Request, Run, Sweep
-from plymill.planning.planner import Assignment, Plan
+from plymill.planning.planner import Plan
 from plymill.planning.presets import Preset, choose_preset
 from plymill.planning.unit import EngineId, Found
 from plymill.scoring.chances import win_percent
@@ -77,10 +77,6 @@ def position_plan(game: Game, preset: Preset) -> Plan:
 def answer_of(plan: Plan, engine: EngineId) -> Answer:
     """Conclude a `position_plan` that has no next pass."""
     return Answer(engine, plan.found(len(plan.game.moves)))
-
-
-def assignment_for(game: Game, preset: Preset) -> Assignment:
-    return position_plan(game, preset).next_pass()[0]
 
 
 def describe(

@@ -14,10 +14,12 @@ import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
+import httpx
 import typer
 
 from ops.benchmark.scale.rig import Reading, rig_for
@@ -95,13 +97,7 @@ def live(pgn: Path, slots: int = 100, aggregators: int = 1, games: int = 200_000
         player = cluster.new_key("player")
         cluster.http.headers.update(cluster.new_key("bulk"))
 
-        def time_game() -> float:
-            started = time.monotonic()
-            answer = cluster.http.post(
-                "/v1/games?wait=50", content=_with_new_id(game), headers=player
-            )
-            assert answer.json()["status"] == "done"
-            return time.monotonic() - started
+        time_game = partial(_time_game, cluster.http, game, player)
 
         def time_while(is_so: Callable[[Json], object]) -> list[float]:
             times = [time_game()]
@@ -145,10 +141,7 @@ def stored(pgn: Path, games: int = 1_000_000) -> None:
         paths += ["/v1/batches", "/v1/usage", "/v1/feed", "/v1/members/keen/profile"]
         show(f"{games:,} stored games", ("Path", "First ms", "Median ms"), timings(http, paths))
 
-        def time_game() -> float:
-            started = time.monotonic()
-            http.post("/v1/games?wait=50", content=_with_new_id(originals[0])).raise_for_status()
-            return time.monotonic() - started
+        time_game = partial(_time_game, http, originals[0], {})
 
         def erase() -> float:
             started = time.monotonic()
@@ -161,6 +154,13 @@ def stored(pgn: Path, games: int = 1_000_000) -> None:
             f"A live game took {idle:.2f} s, and {time_game():.2f} s beside the erasure of "
             f"{MEMBERS_GAMES:,} games, which took {erasing.result():.1f} s."
         )
+
+
+def _time_game(http: httpx.Client, game: bytes, headers: dict[str, str]) -> float:
+    started = time.monotonic()
+    answer = http.post("/v1/games?wait=50", content=_with_new_id(game), headers=headers)
+    assert answer.json()["status"] == "done"
+    return time.monotonic() - started
 
 
 def _games_in(pgn: Path) -> list[bytes]:
