@@ -102,10 +102,23 @@ def test_the_chatter_of_newer_versions_is_ignored():
 @pytest.mark.parametrize(
     "bound", ["lowerbound", "upperbound", "wdl 9 990 1 lowerbound", "upperbound wdl 9 990 1"]
 )
-def test_a_search_cut_short_on_a_bound_gives_the_depth_before_and_all_the_nodes(bound):
+def test_a_search_cut_short_on_a_bound_gives_that_estimate_and_all_the_nodes(bound):
     found = parse(info(12, "cp 20", "e2e4", 600), info(13, f"cp 45 {bound}", "d2d4", 1000))
 
-    assert found == Found((Line(Centipawns(20), ("e2e4",)),), depth=12, nodes=1000)
+    assert found == Found((Line(Centipawns(45), ("d2d4",)),), depth=12, nodes=1000)
+
+
+def test_a_bound_keeps_the_longer_line_that_it_begins():
+    found = parse(info(12, "cp 20", "e2e4 e7e5 g1f3"), info(13, "cp 5 upperbound", "e2e4 e7e5"))
+
+    assert found.lines == (Line(Centipawns(5), ("e2e4", "e7e5", "g1f3")),)
+
+
+def test_a_bound_neither_makes_a_mate_nor_takes_one_back():
+    made = parse(info(12, "cp 900", "e2e4"), info(13, "mate 9 upperbound", "e2e4"))
+    taken = parse(info(12, "mate 9", "e2e4"), info(13, "cp 900 lowerbound", "e2e4"))
+
+    assert (made.lines[0].score, taken.lines[0].score) == (Centipawns(900), Mate(9, chess.WHITE))
 
 
 @pytest.mark.parametrize(

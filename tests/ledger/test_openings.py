@@ -8,6 +8,7 @@ from plymill.cluster.ledger.shares import Quota
 from plymill.cluster.messages import Failure
 from plymill.model.errors import ConflictError, InputError, NotFoundError, QuotaError
 from plymill.planning.unit import MAX_TRIES, EngineId
+from tests.planning.opening_files import entry, set_file
 from tests.support import game_of
 
 EPDS = [chess.Board().epd(), "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -"]
@@ -145,3 +146,40 @@ def test_a_position_goes_out_live_and_keeps_the_cause_of_its_failure(ledger):
     fail(ledger, task)
 
     assert "it died" in positions.get(ledger.database, "ann", position_id).result.message
+
+
+def test_an_upload_replaces_a_set_and_its_build_but_not_under_a_batch(ledger):
+    database, first = ledger.database, built(ledger)
+    older = openings.export(database, "ann", "main")
+    second = built(ledger, "depth-10")
+    batch_id = ledger.submit("1. e4 e5 *", openings="main")
+    start(ledger, "depth-11")
+
+    openings.store(database, "ann", "main", older)
+
+    now = finish(ledger)
+    assert (now.status, now.contents.digest, now.build) == ("ready", first, None)
+    [report] = results.of_batch(database, "ann", batch_id).reports
+    assert report.record.engine.openings == second
+
+
+def test_uploads_count_as_sets_and_leave_no_old_contents_behind(ledger, monkeypatch):
+    monkeypatch.setattr(openings, "MAX_SETS", 1)
+    for nodes in range(3):
+        openings.store(ledger.database, "ann", "main", set_file(entry(nodes=nodes)))
+
+    with ledger.database.reading() as connection:
+        assert connection.scalar(select(func.count()).select_from(opening_contents)) == 1
+    with pytest.raises(ConflictError, match="Remove one"):
+        openings.store(ledger.database, "ann", "another", set_file(entry()))
+
+
+def test_a_set_is_exported_to_its_owner_alone_and_only_once_it_is_built(ledger):
+    openings.store(ledger.database, "bob", "main", set_file(entry()))
+    start(ledger)
+
+    with pytest.raises(ConflictError, match="not built yet"):
+        openings.export(ledger.database, "ann", "main")
+    with pytest.raises(NotFoundError):
+        openings.export(ledger.database, "cy", "main")
+    assert openings.export(ledger.database, "bob", "main") == set_file(entry())

@@ -35,10 +35,10 @@ def carry_out(game, preset, search_unit, openings=None, order=list):
     return assignments, plan.conclude(ENGINE)
 
 
-def script(game, score, best=(), runner_up=None):
+def script(game, score, best=(), runner_up=None, swept_depth=12):
     """Return an engine that says `score(ply, assignment)`, and chooses the game's moves at *best*.
 
-    Every other move is worth `runner_up`, by default the same.
+    Every other move is worth `runner_up`, by default the same. A node limit reaches *swept_depth*.
     """
 
     def find(ply, search, assignment):
@@ -47,7 +47,7 @@ def script(game, score, best=(), runner_up=None):
         first = Line(Centipawns(value) if isinstance(value, int) else value, (move,))
         second = Line(first.score if runner_up is None else Centipawns(runner_up), (OTHER_MOVE,))
         lines = (second,) if search.among else (first, second)[: search.effort.lines]
-        return Found(lines, search.effort.depth or 20, 100)
+        return Found(lines, search.effort.depth or swept_depth, 100)
 
     return lambda assignment: tuple(
         find(ply, search, assignment)

@@ -11,7 +11,7 @@ from plymill.planning.unit import Found
 from tests.planning.scripted_plans import analyse, carry_out, first_pass, immortal, script
 from tests.support import OPERA, game_of
 
-QUICK, STANDARD = PRESETS["quick"], PRESETS["standard"]
+QUICK, STANDARD, SCREENING = (PRESETS[name] for name in ("quick", "standard", "screening"))
 # It stops short of the sacrifices.
 GAME = immortal(42)
 # White moves at an even ply. At the first of these a unit of the first pass ends.
@@ -26,16 +26,38 @@ def later_units(preset, score, **how):
     return analyse(GAME, preset, script(GAME, score, **how))[0]
 
 
+def reviews(score, preset=STANDARD, **how):
+    """The first review's effort at each ply."""
+    assignments, _ = carry_out(GAME, preset, script(GAME, score, **how))
+    return {
+        ply: search.effort
+        for each in assignments
+        for ply, search in zip(each.plies, each.unit.searches, strict=True)
+        if each.pass_number == 1
+    }
+
+
 @pytest.mark.parametrize(
     ("centipawns", "is_doubtful"),
-    [(0, False), (-25, False), (-50, True), (-110, True), (-170, True), (-400, False), (120, True)],
+    [(0, False), (-5, False), (-50, True), (-110, True), (-400, True), (120, True)],
 )
-def test_a_move_is_searched_again_if_its_loss_is_near_a_threshold_or_a_gain(
-    centipawns, is_doubtful
-):
+def test_a_move_is_searched_again_if_it_seems_to_lose_or_to_gain(centipawns, is_doubtful):
     units = later_units(STANDARD, drop_after(INSIDE, centipawns))
 
     assert units == ([(INSIDE + 1, INSIDE)] if is_doubtful else [])
+
+
+def test_a_move_near_a_threshold_gets_more_nodes_than_one_that_loses_little():
+    small, large = (reviews(drop_after(INSIDE, to))[INSIDE] for to in (-12, -110))
+
+    assert small.nodes < large.nodes
+    assert small.depth < large.depth
+
+
+def test_an_engine_that_reaches_less_for_its_nodes_is_asked_for_less():
+    old, new = (reviews(drop_after(INSIDE, -110), swept_depth=each)[INSIDE] for each in (10, 12))
+
+    assert (old.nodes, old.depth) == (new.nodes, new.depth - 2)
 
 
 def test_a_sound_sacrifice_is_searched_again_and_gets_a_line_of_its_own():
@@ -45,12 +67,48 @@ def test_a_sound_sacrifice_is_searched_again_and_gets_a_line_of_its_own():
     assignments, _ = carry_out(game, STANDARD, script(game, lambda *_: 0))
 
     searches = {
-        (each.pass_number, search.effort.depth, search.among)
+        (each.pass_number, search.among)
         for each in assignments
         for searched, search in zip(each.plies, each.unit.searches, strict=True)
         if searched == ply and each.pass_number
     }
-    assert [found[1:] for found in sorted(searches)] == [(17, ()), (14, ("c3b5",))]
+    assert [among for _, among in sorted(searches)] == [(), ("c3b5",)]
+
+
+@pytest.mark.parametrize(
+    ("ply", "centipawns", "best", "is_confirmed"),
+    [
+        (INSIDE, -10, (), True),
+        (INSIDE, -9, (), False),
+        (INSIDE, 50, (), False),
+        (INSIDE, -50, {INSIDE}, False),
+        (12, -50, (), False),
+    ],
+)
+def test_screening_confirms_each_counted_move_that_seems_to_lose(
+    ply, centipawns, best, is_confirmed
+):
+    *later, _ = later_units(SCREENING, drop_after(ply, centipawns), best=best)
+
+    assert later == ([(ply + 1, ply)] if is_confirmed else [])
+
+
+def test_screening_begins_with_the_units_of_quick():
+    quick, screening = (
+        [each.unit for each in first_pass(GAME, each)] for each in (QUICK, SCREENING)
+    )
+
+    assert screening == quick
+
+
+def test_screening_lists_candidates_forward_where_it_may_count_a_move():
+    engine = script(GAME, drop_after(30, -400))
+
+    later, positions = analyse(GAME, SCREENING, engine)
+
+    assert later[-1] == tuple(range(16, 31))
+    assert [ply for ply, each in enumerate(positions) if each.candidates] == list(range(16, 31))
+    assert not any(each.alternatives for each in positions)
 
 
 def test_a_decided_position_raises_no_doubt():
@@ -64,14 +122,14 @@ def test_the_deeper_score_counts_and_says_its_depth():
     _, positions = analyse(GAME, STANDARD, script(GAME, score))
 
     assert positions[INSIDE + 1].score == Centipawns(-20)
-    assert [each.depth for each in positions[INSIDE - 1 : INSIDE + 3]] == [12, 17, 17, 12]
+    assert [each.depth for each in positions[INSIDE - 1 : INSIDE + 3]] == [12, 15, 15, 12]
 
 
 def test_a_deeper_score_that_puts_the_next_move_in_doubt_is_followed_up():
     def score(ply, assignment):
         return 0 if ply <= INSIDE else -120 if assignment.pass_number else -60
 
-    assert later_units(STANDARD, score) == [(INSIDE + 1, INSIDE), (INSIDE + 2,)]
+    assert later_units(STANDARD, score) == [(INSIDE + 1, INSIDE), (INSIDE + 2, INSIDE + 1)]
 
 
 def test_the_engines_own_move_is_searched_again_if_it_seems_to_lose():
@@ -90,7 +148,7 @@ def test_a_jump_at_a_boundary_is_searched_across_once(preset, before, after):
     units = later_units(preset, lambda ply, _: after if ply > BOUNDARY else before)
 
     assert any(ply == BOUNDARY for each in first_pass(GAME, preset) for ply in each.plies[:1])
-    assert units == [(BOUNDARY + 2, BOUNDARY + 1, BOUNDARY)]
+    assert [unit[-2:] for unit in units] == [(BOUNDARY + 1, BOUNDARY)]
 
 
 def test_a_false_blunder_at_a_boundary_is_cleared():

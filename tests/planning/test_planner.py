@@ -12,12 +12,13 @@ from plymill.engine.locate import find_engine
 from plymill.engine.slot import Slot
 from plymill.model.choices import PresetName
 from plymill.model.evaluation import Mate
+from plymill.planning.candidates import Candidates
 from plymill.planning.presets import PRESETS, adaptive
 from plymill.settings import Settings
 from tests.planning.scripted_plans import analyse, carry_out, first_pass, immortal, script
 from tests.support import OPERA, game_of
 
-SMALL = adaptive(PresetName.STANDARD, first=5, review=9, screen=4, runner_up=7)
+SMALL = adaptive(PresetName.STANDARD, first=1000, review=4000, screen=500, runner_up=2000)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +46,9 @@ def test_every_plan_ends_with_every_position_evaluated(preset, plies, seed):
 
     first = sorted(ply for each in assignments if each.pass_number == 0 for ply in each.plies)
     assert first == list(range(plies + 1))
-    assert all(list(each.plies) == sorted({*each.plies}, reverse=True) for each in assignments)
+    for each in assignments:
+        is_backward = not isinstance(preset.passes[each.pass_number], Candidates)
+        assert list(each.plies) == sorted({*each.plies}, reverse=is_backward)
     assert all(each.score and each.depth and each.best for each in analysis.positions)
     assert analysis.engine.nodes == 100 * sum(len(each.plies) for each in assignments)
 
@@ -63,12 +66,17 @@ def test_the_order_of_results_changes_nothing(seed):
     assert carry_out(game, preset, erratic(game, seed), order=shuffled) == in_order
 
 
-def test_no_position_of_the_deep_preset_is_under_depth_18():
-    game = immortal()
+def test_no_search_replaces_a_longer_one():
+    game, standard = immortal(), PRESETS["standard"]
+    reviews = replace(standard, passes=standard.passes[:5])
 
-    _, positions = analyse(game, PRESETS["deep"], erratic(game, 1))
+    assignments, _ = carry_out(game, reviews, erratic(game, 1))
 
-    assert min(each.depth for each in positions) == 18
+    most = {}
+    for each in assignments:
+        for ply, search in zip(each.plies, each.unit.searches, strict=True):
+            assert search.effort.nodes >= most.get((ply, each.pass_number - 1), 0)
+            most |= {(ply, later): search.effort.nodes for later in range(each.pass_number, 5)}
 
 
 def test_morphys_queen_sacrifice_gets_a_second_line_and_the_forced_reply_none(stockfish):
@@ -89,7 +97,8 @@ def test_a_game_that_has_grown_costs_only_its_tail(stockfish, plies):
     done = {each.unit for each in before}
     new = [each for each in after if each.unit not in done]
     assert any(each.pass_number for each in after if each.unit in done)
-    assert min(ply for each in new for ply in each.plies) >= 48
+    # The later, short passes may reach back from the new moves.
+    assert min(ply for each in new if each.pass_number <= 1 for ply in each.plies) >= 48
 
 
 def test_games_share_the_units_of_their_common_opening():

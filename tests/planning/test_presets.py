@@ -13,8 +13,10 @@ def efforts(preset):
     return {search.effort for each in assignments for search in each.unit.searches}
 
 
-def test_quick_is_depth_14_and_one_line():
-    assert {(each.depth, each.lines) for each in efforts(PRESETS["quick"])} == {(14, 1)}
+def test_quick_is_limited_by_nodes_alone():
+    found = {(each.nodes, each.depth, each.lines) for each in efforts(PRESETS["quick"])}
+
+    assert found == {(20_000, None, 1)}
 
 
 def test_lichess_is_a_million_nodes():

@@ -48,6 +48,9 @@ def install(
             "The same checksum applies.",
         ),
     ] = None,
+    timeout: Annotated[
+        int, typer.Option(min=1, metavar="SECONDS", help="How long the server may take to answer.")
+    ] = 30,
 ) -> None:
     """Download the official Stockfish, verify it, and put it in the data folder."""
     from rich.console import Console
@@ -73,6 +76,7 @@ def install(
             mirror or official.RELEASE_URL,
             installed_path(settings),
             lambda done, total: bar.update(task, completed=done, total=total),
+            answer_seconds=timeout,
         )
     print(f"Installed {installed.identity} as {installed.path}.")
     if settings.engine:

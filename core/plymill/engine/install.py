@@ -1,11 +1,13 @@
-"""Installing the official Stockfish. Nothing here runs unless a user asks for it."""
+"""Installing the official Stockfish. Only `plymill engine install` runs this."""
 
 import hashlib
 import platform
 import shutil
 import tarfile
 import tempfile
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,7 +69,12 @@ def official_build() -> Build | None:
 
 
 def install(
-    build: Build, source: str, path: Path, on_progress: OnProgress = lambda _done, _total: None
+    build: Build,
+    source: str,
+    path: Path,
+    on_progress: OnProgress = lambda _done, _total: None,
+    *,
+    answer_seconds: float = SILENCE_SECONDS,
 ) -> Installation:
     """Fetch *build* from the folder at the URL *source*, and put its binary at *path*.
 
@@ -80,7 +87,7 @@ def install(
         # Beside the target, so that the last step is a rename.
         with tempfile.TemporaryDirectory(prefix=".install-", dir=path.parent) as folder:
             archive, binary = Path(folder, build.archive), Path(folder, path.name)
-            _download(f"{source.rstrip('/')}/{build.archive}", archive, on_progress)
+            _download(f"{source.rstrip('/')}/{build.archive}", archive, on_progress, answer_seconds)
             _verify(archive, build.sha256)
             _unpack(archive, build.member, binary)
             identity = _try_out(binary)
@@ -90,10 +97,13 @@ def install(
     return Installation(path, identity)
 
 
-def _download(url: str, target: Path, on_progress: OnProgress) -> None:
+def _download(url: str, target: Path, on_progress: OnProgress, answer_seconds: float) -> None:
     try:
         with (
-            httpx.stream("GET", url, follow_redirects=True, timeout=SILENCE_SECONDS) as response,
+            httpx.Client(
+                follow_redirects=True, timeout=max(SILENCE_SECONDS, answer_seconds)
+            ) as http,
+            closing(_ask(http, url, answer_seconds)) as response,
             target.open("wb") as file,
         ):
             if not response.is_success:
@@ -109,6 +119,23 @@ def _download(url: str, target: Path, on_progress: OnProgress) -> None:
                 on_progress(file.tell(), int(size) if size.isdecimal() else None)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise UnavailableError(f"Cannot download {url}: {str(error).rstrip('.')}.") from error
+
+
+def _ask(http: httpx.Client, url: str, seconds: float) -> httpx.Response:
+    """httpx's time-outs apply to each address and redirect anew, and not to looking up a name."""
+    answer: Future[httpx.Response] = Future()
+
+    def ask() -> None:
+        try:
+            answer.set_result(http.send(http.build_request("GET", url), stream=True))
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    try:
+        return answer.result(seconds)
+    except TimeoutError:
+        raise httpx.TimeoutException(f"no answer in {seconds:g} seconds") from None
 
 
 def _verify(archive: Path, expected: str) -> None:

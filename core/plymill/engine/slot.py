@@ -1,6 +1,7 @@
 """Engine slots, each a long-lived, pinned Stockfish that searches one unit at a time."""
 
 import itertools
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import closing
@@ -106,6 +107,9 @@ class SlotPool:
 
     def close(self) -> None:
         """Stop every engine now, and drop what is unfinished."""
+        # No thread runs any more, and the engines end with this process.
+        if sys.is_finalizing():
+            return
         self._closing.set()
         for _ in self._threads:
             self._queue.put((_BEFORE_ALL, next(self._arrivals), None))

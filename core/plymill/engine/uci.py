@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import chess
 
@@ -58,7 +58,7 @@ class _Info:
 
 
 def parse_search(output: str, turn: chess.Color) -> Found:
-    """Return the last lines that the engine searched to the end, from White's side.
+    """Return the engine's last word on a position, from White's side.
 
     A node limit cuts an iteration short, and what is printed then may be a bound or a mix of two
     depths. Of each depth only the last report counts, as the clock decides whether the earlier
@@ -70,11 +70,27 @@ def parse_search(output: str, turn: chess.Color) -> Found:
         last = last or report
         depth = report[0].depth
         if depth not in depths_seen and _is_settled(report, turn):
-            return _found(report, last[0].nodes)
+            return _found(_with_bound(report, last), last[0].nodes)
         depths_seen.add(depth)
     if not last:
         raise EngineError("it gave no score")
     return _found(last, last[0].nodes)
+
+
+def _with_bound(settled: list[_Info], last: list[_Info]) -> list[_Info]:
+    """Return a single line as the unfinished iteration left it.
+
+    Its bound is the engine's latest estimate, and the one that the hash hands on to the next
+    search. Going back to the last exact score would make a fifth more verdicts wrong.
+    """
+    before, latest = settled[0].line, last[0].line
+    is_estimate = isinstance(before.score, Centipawns) and isinstance(latest.score, Centipawns)
+    if len(last) > 1 or last[0].is_exact or not is_estimate:
+        return settled
+    # The line of a bound often stops after a move or two.
+    is_same_start = before.moves[: len(latest.moves)] == latest.moves
+    line = Line(latest.score, before.moves if is_same_start else latest.moves)
+    return [replace(settled[0], line=line)]
 
 
 def _found(report: list[_Info], nodes: int) -> Found:

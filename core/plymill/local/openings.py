@@ -2,6 +2,8 @@
 
 import os
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from plymill.model.errors import InputError, SetupError
@@ -28,6 +30,15 @@ def store(settings: Settings, name: str, packed: bytes) -> SetSummary:
     return _summary(path)
 
 
+def export(settings: Settings, name: str) -> bytes:
+    path = _path(settings, name)
+    with _reading(path):
+        packed = path.read_bytes()
+        # Damage should show here, and not on the machine that gets the file.
+        OpeningSet(packed)
+    return packed
+
+
 def summaries(settings: Settings) -> list[SetSummary]:
     return [_summary(path) for path in sorted((settings.data_dir / FOLDER).glob(f"*{SUFFIX}"))]
 
@@ -48,8 +59,14 @@ def _summary(path: Path) -> SetSummary:
 
 
 def _read(path: Path) -> OpeningSet:
-    try:
+    with _reading(path):
         return OpeningSet(path.read_bytes())
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
         raise _missing(path) from None
     except (OSError, EOFError, ValueError, zlib.error) as error:

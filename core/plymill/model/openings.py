@@ -14,6 +14,14 @@ from plymill.model.text import quote
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
 MAX_POSITIONS = 20_000
 MAX_LINES = 4
+#: Packed or not. The most positions take 12 MB with the lines that a search gives.
+MAX_SET_BYTES = 16 << 20
+
+# The bounds of an evaluation that comes from a file. Stockfish stays within each.
+MAX_LINE_PLIES = 20
+MAX_STORED_DEPTH = 255
+MAX_STORED_NODES = 1 << 53
+MAX_STORED_SCORE = 32_000
 
 
 def checked_name(name: str) -> str:

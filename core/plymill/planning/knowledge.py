@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from plymill.model.boards import move_of
 from plymill.model.evaluation import Centipawns, Evaluation, Line, Score
 from plymill.planning.timeline import Timeline
-from plymill.planning.unit import Effort, Findings, Found
+from plymill.planning.unit import Effort, Findings, Found, Unit
 from plymill.scoring.sacrifice import sacrificed
 
 # How far a score moves toward the next, after the engine's own move. On 5,000 plies with deep
@@ -20,25 +20,28 @@ class Knowledge:
         self.timeline = timeline
         #: The latest search of each position. A finished one has none.
         self.found: dict[int, Found] = {}
-        #: The depth that this search was asked for, which a node cap may have kept it from.
-        self.asked_depth: dict[int, int] = {}
+        #: What this search was asked for.
+        self.efforts: dict[int, Effort] = {}
+        #: The first pass's search of each position.
+        self.swept: dict[int, Found] = {}
         #: The scores before and after a move, when one unit last searched both.
         self.witnessed: dict[int, tuple[Score, Score]] = {}
         #: A cheap search's best two lines, which only say where a second line is worth its cost.
         self.screened: dict[int, tuple[Line, ...]] = {}
         self.alternatives: dict[int, tuple[Line, ...]] = {}
+        self.candidates: dict[int, tuple[tuple[str, int], ...]] = {}
         #: The plies at which the move played is the engine's choice.
         self.best: set[int] = set()
         self._reconciled: list[Score] | None = None
         self._sacrifices: dict[int, bool] = {}
 
-    def learn(self, plies: Sequence[int], findings: Findings, effort: Effort) -> None:
+    def learn(self, plies: Sequence[int], unit: Unit, findings: Findings) -> None:
         """Take one unit's results as the evaluations of their positions."""
         later, self._reconciled = None, None
-        for ply, found in zip(plies, findings, strict=True):
+        for ply, search, found in zip(plies, unit.searches, findings, strict=True):
             if ply + 1 == later:
                 self.witnessed[ply] = found.lines[0].score, self.found[ply + 1].lines[0].score
-            self.found[ply], self.asked_depth[ply], later = found, effort.depth or 0, ply
+            self.found[ply], self.efforts[ply], later = found, search.effort, ply
             if found.lines[0].moves[:1] == self.timeline.moves[ply : ply + 1]:
                 self.best.add(ply)
             else:
@@ -92,6 +95,7 @@ class Knowledge:
         for ply, score in enumerate(scores):
             if found := self.found.get(ply):
                 alternatives = self.alternatives.get(ply, found.lines[1:])
-                yield Evaluation(score, found.lines[0].moves, found.depth, alternatives)
+                candidates = self.candidates.get(ply, ())
+                yield Evaluation(score, found.lines[0].moves, found.depth, alternatives, candidates)
             else:
                 yield Evaluation(score)

@@ -23,20 +23,23 @@ DIGEST_CHARACTERS = 16
 @dataclass(frozen=True, slots=True)
 class Origin:
     engine: EngineId
-    #: As `depth-20-lines-4`.
+    #: As `depth-20-lines-4`, or for an imported set `depth-24-to-70`.
     preset: str
 
 
-_ORIGIN_JSON = TypeAdapter(Origin)
-_FOUND_JSON = TypeAdapter(Found)
+ORIGIN_JSON = TypeAdapter(Origin)
+FOUND_JSON = TypeAdapter(Found)
 
 
 def pack_set(origin: Origin, found: Mapping[str, Found]) -> bytes:
     """Return a set as it is stored: its origin, then a line for each EPD, in order and gzipped."""
     entries = (
-        b"%s\t%s" % (epd.encode(), _FOUND_JSON.dump_json(found[epd])) for epd in sorted(found)
+        b"%s\t%s" % (epd.encode(), FOUND_JSON.dump_json(found[epd])) for epd in sorted(found)
     )
-    text = b"\n".join([_ORIGIN_JSON.dump_json(origin), *entries])
+    return compressed(b"\n".join([ORIGIN_JSON.dump_json(origin), *entries]))
+
+
+def compressed(text: bytes) -> bytes:
     return gzip.compress(text, compresslevel=1, mtime=0)
 
 
@@ -47,7 +50,7 @@ class OpeningSet:
         text = gzip.decompress(packed)
         origin, *entries = text.split(b"\n")
         self.digest = hashlib.sha256(text).hexdigest()[:DIGEST_CHARACTERS]
-        self.origin = _ORIGIN_JSON.validate_json(origin)
+        self.origin = ORIGIN_JSON.validate_json(origin)
         self._entries = dict(entry.split(b"\t") for entry in entries)
         self.size = len(self._entries)
 
@@ -68,7 +71,7 @@ class OpeningSet:
             epd = epd_of(board).encode()
             if epd in seen or epd not in self._entries or position.outcome:
                 break
-            found = _FOUND_JSON.validate_json(self._entries[epd])
+            found = FOUND_JSON.validate_json(self._entries[epd])
             if isinstance(found.lines[0].score, Mate):
                 break
             seen.add(epd)

@@ -7,10 +7,10 @@ from typing import TypedDict, TypeVar
 
 from pydantic import ValidationError
 
-from plymill.model.choices import DEFAULT_MODEL, ModelName, PresetName
+from plymill.model.choices import DEFAULT_MODEL, ModelName, PresetName, RatingScale
 from plymill.model.errors import InputError
 from plymill.model.position import PositionRequest
-from plymill.planning.presets import Preset, choose_preset
+from plymill.planning.presets import Preset, choose_preset, limits_named
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
     lines: int | None
     openings: str | None
     model: str
+    rating_scale: str | None
 
 
 class PositionOptions(TypedDict, total=False):
@@ -44,10 +45,12 @@ class Order:
     lines: int | None = None
     openings: str | None = None
     model: str = DEFAULT_MODEL
+    rating_scale: str | None = None
 
     def __post_init__(self) -> None:
         self.chosen_preset()
         self.chosen_model()
+        choose_scale(self.rating_scale)
 
     def chosen_preset(self) -> Preset:
         name = None if self.preset is None else choose(PresetName, "preset", self.preset)
@@ -60,6 +63,13 @@ class Order:
         return {name: str(value) for name, value in asdict(self).items() if value is not None}
 
 
+def order_named(preset: str) -> Order:
+    """Return the order for a search, by the name that its records give it."""
+    if limits := limits_named(preset):
+        return Order(depth=limits.get("depth"), nodes=limits.get("nodes"), lines=limits["lines"])
+    return Order(preset=preset)
+
+
 def position_request(fen: str | None, options: PositionOptions) -> PositionRequest:
     moves = options.get("moves", ())
     given = {"fen": fen or "startpos", "moves": moves.split() if isinstance(moves, str) else moves}
@@ -68,6 +78,10 @@ def position_request(fen: str | None, options: PositionOptions) -> PositionReque
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{first['loc'][0]}: {first['msg']}.") from error
+
+
+def choose_scale(name: str | None) -> RatingScale | None:
+    return None if name is None else choose(RatingScale, "rating scale", name)
 
 
 def choose(kind: type[Choice], what: str, name: str) -> Choice:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple, Protocol
 
-from plymill.planning.doubt import doubtful_moves, sound_sacrifices, suspect_boundaries
 from plymill.planning.knowledge import Knowledge
-from plymill.planning.unit import Effort, Findings
+from plymill.planning.unit import Effort, Findings, Unit
 
 
 class Request(NamedTuple):
@@ -23,7 +22,7 @@ Run = list[Request]
 class Pass(Protocol):
     def runs(self, known: Knowledge) -> Iterator[Run]: ...
 
-    def learn(self, known: Knowledge, plies: Sequence[int], findings: Findings) -> None:
+    def learn(self, known: Knowledge, plies: Sequence[int], unit: Unit, findings: Findings) -> None:
         """Add the results of one of this pass's units to what is *known*."""
 
 
@@ -54,35 +53,6 @@ class Sweep:
         for first, stop in zip(cuts, [*cuts[1:], end], strict=True):
             yield [Request(ply, self.effort) for ply in range(first, min(stop, end))]
 
-    def learn(self, known: Knowledge, plies: Sequence[int], findings: Findings) -> None:
-        known.learn(plies, findings, self.effort)
-
-
-@dataclass(frozen=True, slots=True)
-class Review:
-    """Searches again across suspect unit boundaries, and deeper wherever a verdict is in doubt."""
-
-    effort: Effort
-    block_plies: int
-    boundaries_only: bool = False
-    #: Whether to confirm sacrifices too, which a cheap search often misjudges.
-    sacrifices: bool = False
-
-    def runs(self, known: Knowledge) -> Iterator[Run]:
-        end, depth = len(known.timeline.positions), self.effort.depth or 0
-        doubtful = [] if self.boundaries_only else list(doubtful_moves(known))
-        if self.sacrifices:
-            doubtful += sound_sacrifices(known, range(end - 1))
-        wanted = {
-            ply: [each for each in (ply, ply + 1) if known.asked_depth.get(each, depth) < depth]
-            for ply in doubtful
-        }
-        for ply in suspect_boundaries(known):
-            # The later side may owe its score to the position after it, so that one leads in.
-            wanted[ply] = list(range(ply, min(ply + 3, end)))
-        for moves in in_blocks(wanted, self.block_plies):
-            plies = sorted({ply for move in moves for ply in wanted[move]})
-            yield [Request(ply, self.effort) for ply in plies]
-
-    def learn(self, known: Knowledge, plies: Sequence[int], findings: Findings) -> None:
-        known.learn(plies, findings, self.effort)
+    def learn(self, known: Knowledge, plies: Sequence[int], unit: Unit, findings: Findings) -> None:
+        known.learn(plies, unit, findings)
+        known.swept |= dict(zip(plies, findings, strict=True))

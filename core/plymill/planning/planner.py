@@ -47,7 +47,7 @@ class Plan:
         # The last stored position is searched as well, to learn by how much the two disagree.
         self._first = max(0, len(self._opening) - 1)
         self._passes = enumerate(() if self._is_stored else preset.passes)
-        self._taken: dict[tuple[int, ...], Findings] = {}
+        self._taken: dict[tuple[int, ...], tuple[Unit, Findings]] = {}
         self._nodes = 0
 
     @property
@@ -68,7 +68,7 @@ class Plan:
 
     def take(self, assignment: Assignment, findings: Findings) -> None:
         """Take the result of one of this pass's assignments. Each comes once, in any order."""
-        self._taken[assignment.plies] = findings
+        self._taken[assignment.plies] = assignment.unit, findings
         self._nodes += sum(found.nodes for found in findings)
         self.awaited -= 1
         if not self.awaited:
@@ -93,7 +93,7 @@ class Plan:
     def _learn(self, search_pass: Pass) -> None:
         # Where two units of a pass overlap, the later in the game counts: it had the warmer hash.
         for plies in sorted(self._taken):
-            search_pass.learn(self._known, plies, self._taken.pop(plies))
+            search_pass.learn(self._known, plies, *self._taken.pop(plies))
         if self._first:
             self._known.pass_over(self._first)
 

@@ -18,7 +18,7 @@ from plymill.planning.doubt import (
 from plymill.planning.knowledge import Knowledge
 from plymill.planning.passes import Request, Run, in_blocks
 from plymill.planning.timeline import Timeline
-from plymill.planning.unit import Effort, Findings
+from plymill.planning.unit import Effort, Findings, Unit
 from plymill.scoring.chances import chance_of
 
 # A Great move beats the next by 10. The screen is shallow, so it lets through less than that.
@@ -44,7 +44,7 @@ class Screen:
         for block in in_blocks(plies, self.block_plies):
             yield [Request(ply, self.effort) for ply in block]
 
-    def learn(self, known: Knowledge, plies: Sequence[int], findings: Findings) -> None:
+    def learn(self, known: Knowledge, plies: Sequence[int], unit: Unit, findings: Findings) -> None:
         known.screened.update(zip(plies, (found.lines for found in findings), strict=True))
 
 
@@ -63,20 +63,19 @@ class RunnerUp:
         among = {
             ply: _other_moves(timeline, ply)
             for ply, lead in _leads(known)
-            if lead >= LEAST_LEAD or known.is_sacrifice(ply)
+            if lead >= LEAST_LEAD or offers_material(timeline, ply)
         }
         # The first review has searched every sound sacrifice again.
-        swept = min(known.asked_depth.values(), default=0)
         not_best = [
             ply
             for ply in range(len(timeline.moves))
-            if known.asked_depth.get(ply, swept) > swept and ply not in known.best
+            if ply not in known.best and known.found.get(ply) != known.swept.get(ply)
         ]
         among |= {ply: (timeline.moves[ply],) for ply in sound_sacrifices(known, not_best)}
         for block in in_blocks(among, self.block_plies):
             yield [Request(ply, self.effort, among[ply]) for ply in block]
 
-    def learn(self, known: Knowledge, plies: Sequence[int], findings: Findings) -> None:
+    def learn(self, known: Knowledge, plies: Sequence[int], unit: Unit, findings: Findings) -> None:
         known.alternatives.update(zip(plies, (found.lines for found in findings), strict=True))
 
 

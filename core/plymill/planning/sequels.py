@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from plymill.planning.doubt import LEAST_DOUBTFUL
 from plymill.planning.knowledge import Knowledge
 from plymill.planning.passes import Request, Run, in_blocks
-from plymill.planning.unit import Effort, Findings
+from plymill.planning.unit import Effort, Findings, Unit
 from plymill.scoring.chances import win_percent_lost
 from plymill.scoring.explanation.context import is_cut_short
 
@@ -36,7 +36,7 @@ class Sequel:
         for block in in_blocks(short, self.block_plies):
             yield [Request(ply, self.effort, lines[ply].moves[:1]) for ply in block]
 
-    def learn(self, known: Knowledge, plies: Sequence[int], findings: Findings) -> None:
+    def learn(self, known: Knowledge, plies: Sequence[int], unit: Unit, findings: Findings) -> None:
         for ply, found in zip(plies, findings, strict=True):
             (old, *others), new = known.found[ply].lines, found.lines[0].moves
             if new[:1] == old.moves[:1] and len(new) > len(old.moves):

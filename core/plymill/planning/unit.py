@@ -16,9 +16,10 @@ from plymill.model.game import Notice
 # One thread and a fixed hash size make a search repeatable to the node.
 ENGINE_OPTIONS = ("setoption name Threads value 1", "setoption name Hash value 16")
 # Goes up when the same engine output would be read as another result, to outdate cached ones.
-RESULT_VERSION = 1
+RESULT_VERSION = 2
 
-
+# What one more ply of depth multiplies a search's nodes by.
+NODES_GROWTH_PER_DEPTH = 1.5
 # How often a unit may kill or hang an engine before its game fails.
 MAX_TRIES = 3
 

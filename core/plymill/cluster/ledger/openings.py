@@ -1,4 +1,4 @@
-"""Each owner's named sets of openings, and building them.
+"""Each owner's named sets of openings, and building or uploading them.
 
 A name points at contents, which never change. A batch takes the contents' digest when it is
 accepted, and they are kept for as long as a name or a batch refers to them. A build is a bulk
@@ -40,6 +40,7 @@ _SUMMARIES = (
     .outerjoin(batches, batches.c.id == opening_sets.c.build_id)
     .order_by(opening_sets.c.name)
 )
+_CONTENT = select(opening_contents.c.content)
 _BUILDS = select(opening_sets.c.build_id).join(batches, batches.c.id == opening_sets.c.build_id)
 _ENDED = _BUILDS.where(batches.c.finished_at.is_not(None)).limit(1)
 
@@ -51,8 +52,41 @@ def _named(owner: str, name: str) -> ColumnElement[bool]:
 @lru_cache(maxsize=OPEN_SETS)
 def load(database: Database, digest: str) -> OpeningSet:
     with database.reading() as connection:
-        content = select(opening_contents.c.content).where(opening_contents.c.digest == digest)
-        return OpeningSet(connection.execute(content).scalar_one())
+        return OpeningSet(connection.execute(_CONTENT.filter_by(digest=digest)).scalar_one())
+
+
+def export(database: Database, owner: str, name: str) -> bytes:
+    with database.reading() as connection:
+        _find(connection, owner, name)
+        its_contents = _CONTENT.where(opening_contents.c.digest == opening_sets.c.digest)
+        packed = connection.scalar(its_contents.where(_named(owner, name)))
+    if packed is None:
+        raise ConflictError(f"The set of openings {name} is not built yet.")
+    return bytes(packed)
+
+
+def store(database: Database, owner: str, name: str, packed: bytes) -> None:
+    """Give the name to a set that has been checked. It replaces any build of this name."""
+    contents = OpeningSet(packed).contents()
+    with database.writing() as connection:
+        lock(connection, _SETS)
+        _reserve_name(connection, owner, name)
+        if build_id := _find(connection, owner, name).build_id:
+            batch_rows.discard(connection, build_id)
+        _keep(connection, contents, packed)
+        its_set = update(opening_sets).where(_named(owner, name))
+        connection.execute(its_set.values(digest=contents.digest, build_id=None, error=None))
+    # Else a run of uploads could leave old contents behind faster than the upkeep erases them.
+    erase_unused(database)
+
+
+def _keep(connection: Connection, contents: Contents, packed: bytes) -> None:
+    if not connection.scalar(select(opening_contents.c.digest).filter_by(digest=contents.digest)):
+        connection.execute(
+            insert(opening_contents).values(
+                digest=contents.digest, summary=contents.model_dump_json(), content=packed
+            )
+        )
 
 
 def get(database: Database, owner: str, name: str) -> SetSummary:
@@ -189,10 +223,5 @@ def _end_build(database: Database, build_id: str, outcome: bytes | str) -> None:
         if not connection.execute(its_set.values(build_id=None, **values)).rowcount:
             return
         batch_rows.discard(connection, build_id)
-        stored = select(opening_contents.c.digest)
-        if contents and not connection.scalar(stored.filter_by(digest=contents.digest)):
-            connection.execute(
-                insert(opening_contents).values(
-                    digest=contents.digest, summary=contents.model_dump_json(), content=outcome
-                )
-            )
+        if contents and isinstance(outcome, bytes):
+            _keep(connection, contents, outcome)
