@@ -1,135 +1,141 @@
-"""The constants that `ops/calibration/rating/` fits, and the arithmetic that they go into."""
+"""The constants that `ops/calibration/rating/` fits."""
 
 import math
+from bisect import bisect
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
-from itertools import pairwise
-from statistics import NormalDist, fmean
+from statistics import fmean
 
 from pydantic import BaseModel
 
+from plymill.model.choices import PresetName, RatingScale
 from plymill.model.evaluation import Analysis
-from plymill.model.record import RatingEstimate
-from plymill.scoring.rating.traits import opponents_share
 
-#: The share of true ratings that an interval is meant to hold.
-COVERAGE = 0.8
-LOWEST, HIGHEST = 400, 3200
-# An estimate is rounded to this, which also keeps a float's last bits out of the record.
-PRECISION = 10
-# Evaluations that state no depth are taken to be as deep as Lichess's, which are about this.
-UNSTATED_DEPTH = 22
-# Before any game, a player is taken to be within about this of the usual rating. It is wide
-# enough to tame a game or two, and to count for little against ten.
-PRIOR_SPREAD = 600
+# A mate is often reported at a depth of hundreds.
+DEPTH_CAP = 22
+# Neighbouring searches correct each other under these presets, which passes for better play.
+RECONCILING = (PresetName.STANDARD, PresetName.DEEP, PresetName.SCREENING)
 
 
 class Search(BaseModel):
-    """One kind of evaluations in the fit."""
+    """One kind of evaluations, and the line that equates its marks to the fit's own."""
 
+    #: These three are None for evaluations that came with the games.
     engine: str | None
     preset: str | None
+    plan: int | None
     depth: float
     games: int
-    #: What to add to each formula's result, so that the same games give the same ratings.
-    game_offset: float
-    pool_offset: float
+    offset: float
+    slope: float
 
-
-class Reconciling(BaseModel):
-    """What to add besides for the presets whose neighbouring searches correct each other."""
-
-    presets: list[str]
-    game_offset: float
-    pool_offset: float
+    def equated(self, mark: float) -> float:
+        return self.offset + self.slope * mark
 
 
 class Formula(BaseModel):
     intercept: float
     weights: dict[str, float]
 
-    def of(self, levels: Mapping[str, float]) -> float:
-        terms = (weight * levels[name] for name, weight in self.weights.items())
+    def of(self, features: Mapping[str, float]) -> float:
+        weights = self.weights
+        terms = (weights[name] * value for name, value in features.items() if name in weights)
         return self.intercept + math.fsum(terms)
 
 
-class GameFit(Formula):
-    """Gives the likeliest rating, from a side's traits blended with the opponent's."""
+class GapFit(Formula):
+    """Gives White's rating less Black's, from White's traits less Black's, on any scale."""
 
-    half_width: float
-
-    def blend(self, own: Mapping[str, float], opponent: Mapping[str, float]) -> float:
-        return self.of(
-            {
-                name: mine + opponents_share(name) * (opponent[name] - mine)
-                for name, mine in own.items()
-            }
-        )
-
-
-class PoolFit(Formula):
-    """Gives a mark that is wild for one game, but right on average for a player of any rating."""
-
-    usual_rating: float
-    #: The standard deviation of one player's marks from game to game.
+    #: The standard deviation of its error in one game. It is right on average.
     noise: float
-    #: That of players' average marks about their ratings.
-    style: float
-
-    def estimate(self, mean_mark: float, games: int) -> RatingEstimate:
-        noise = self.noise**2 / games
-        trust = PRIOR_SPREAD**2 / (PRIOR_SPREAD**2 + noise)
-        error = NormalDist(0, math.sqrt(self.style**2 + trust * noise))
-        value = self.usual_rating + trust * (mean_mark - self.usual_rating)
-        return interval(value, error.inv_cdf((1 + COVERAGE) / 2))
 
 
-class Constants(BaseModel):
-    version: int
+class Curve(BaseModel):
+    """Ratings and the marks that go with them. It rises, and is straight in between."""
+
+    ratings: list[float]
+    marks: list[float]
+    errors: list[float]
+
+    def mark_at(self, rating: float) -> float:
+        return _along(self.ratings, self.marks, rating)
+
+    def rating_at(self, mark: float) -> float:
+        return _along(self.marks, self.ratings, mark)
+
+    def error_at(self, mark: float) -> float:
+        return _along(self.marks, self.errors, max(self.marks[0], min(mark, self.marks[-1])))
+
+
+class ScaleFit(BaseModel):
     games: int
     #: From the shallowest to the deepest.
     searches: list[Search]
-    reconciling: Reconciling | None = None
+    #: The mean mark at each rating. Its standard error is large where the fit had few players.
+    curve: Curve
+    #: The likeliest rating at each mark of one game. Its error is half of the 80% interval.
+    one_game: Curve
+    #: The mean of the fit's marks, and their standard deviation without the errors below.
+    usual: float
+    spread: float
+    #: The standard deviation of one player's marks from game to game.
+    noise: float
+    #: That of players' mean marks about the curve.
+    style: float
+    #: That of the gaps between opponents.
+    gap_spread: float
+    #: Gives a game's mark, from the mean of both sides' features.
+    level: Formula
+
+    def equated(self, mark: float, analysis: Analysis) -> float:
+        """Return *mark* as the fit's own search would have given it."""
+        if search := self._measured(analysis):
+            return search.equated(mark)
+        plain, depth = self._plain, depth_of(analysis)
+        if not plain[0].depth < depth < plain[-1].depth:
+            return plain[0 if depth <= plain[0].depth else -1].equated(mark)
+        return _along([each.depth for each in plain], [each.equated(mark) for each in plain], depth)
+
+    def _measured(self, analysis: Analysis) -> Search | None:
+        """Return the search that is most like that of *analysis*, if any has such a preset."""
+        if not (engine := analysis.engine):
+            return next((each for each in self.searches if each.preset is None), None)
+        presets = RECONCILING if engine.preset in RECONCILING else (engine.preset,)
+        return max(
+            (each for each in self.searches if each.preset in presets),
+            key=lambda each: (
+                each.plan == engine.plan,
+                each.preset == engine.preset,
+                each.engine == engine.name,
+                each.games,
+            ),
+            default=None,
+        )
+
+    @cached_property
+    def _plain(self) -> list[Search]:
+        plain = [each for each in self.searches if each.preset not in (None, *RECONCILING)]
+        return plain or self.searches
+
+
+class Constants(BaseModel):
+    #: Each trait's mean for a move.
     typical: dict[str, float]
-    game: GameFit
-    pool: PoolFit
-
-    def offsets(self, analysis: Analysis) -> tuple[float, float]:
-        """Return the game's and the pool's offset: the preset's own, or else by depth."""
-        preset = analysis.engine.preset if analysis.engine else None
-        own = [search for search in self.searches if preset and search.preset == preset]
-        shallower, deeper, share = _between(own or self.searches, depth_of(analysis))
-        game = (1 - share) * shallower.game_offset + share * deeper.game_offset
-        pool = (1 - share) * shallower.pool_offset + share * deeper.pool_offset
-        if not own and (extra := self.reconciling) and preset in extra.presets:
-            return game + extra.game_offset, pool + extra.pool_offset
-        return game, pool
+    gap: GapFit
+    scales: dict[RatingScale, ScaleFit]
 
 
-def _between(searches: Sequence[Search], depth: float) -> tuple[Search, Search, float]:
-    for shallower, deeper in pairwise(searches):
-        if shallower.depth <= depth < deeper.depth:
-            return shallower, deeper, (depth - shallower.depth) / (deeper.depth - shallower.depth)
-    nearest = searches[0] if depth < searches[0].depth else searches[-1]
-    return nearest, nearest, 0
+def _along(xs: Sequence[float], ys: Sequence[float], x: float) -> float:
+    """Return the height at *x* of the line through these points, which goes on past its ends."""
+    right = max(1, min(bisect(xs, x), len(xs) - 1))
+    left = right - 1
+    return ys[left] + (ys[right] - ys[left]) * (x - xs[left]) / (xs[right] - xs[left])
 
 
 def depth_of(analysis: Analysis) -> float:
-    # A mate is often reported at a depth of hundreds.
-    depths = [min(each.depth, UNSTATED_DEPTH) for each in analysis.positions if each.depth]
-    return fmean(depths) if depths else UNSTATED_DEPTH
-
-
-def interval(value: float, half_width: float) -> RatingEstimate:
-    value = _on_scale(value)
-    return RatingEstimate(
-        value=value, low=_on_scale(value - half_width), high=_on_scale(value + half_width)
-    )
-
-
-def _on_scale(rating: float) -> int:
-    return max(LOWEST, min(HIGHEST, PRECISION * round(rating / PRECISION)))
+    depths = [min(each.depth, DEPTH_CAP) for each in analysis.positions if each.depth]
+    return fmean(depths) if depths else DEPTH_CAP
 
 
 @cache

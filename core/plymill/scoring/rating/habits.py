@@ -1,16 +1,25 @@
-"""One player's moves, and what each does on the board, whatever an engine thinks of it."""
+"""One player's moves, what each does on the board, and what the evaluations say of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import chess
 
 from plymill.model.evaluation import Analysis, Score
 from plymill.model.game import Game
+from plymill.scoring.book import is_book
 from plymill.scoring.chances import advantage, lead_of
+from plymill.scoring.division import ENDGAME_PIECES, piece_count
 from plymill.scoring.endings import ends_in_signal
 from plymill.scoring.material import balance
+
+Phase = Literal["opening", "middlegame", "endgame"]
+
+#: Habits are told apart up to and after this move.
+OPENING_MOVES = 10
+# A lead, from -1 to 1. Beyond it, many moves are as good as the engine's.
+UNDECIDED = 0.6
 
 _MINORS = (chess.KNIGHT, chess.BISHOP)
 _F_FILE = 5
@@ -33,15 +42,23 @@ class Verdict(NamedTuple):
     loss: float
     centipawn_loss: int
 
+    @property
+    def is_undecided(self) -> bool:
+        return abs(self.lead) < UNDECIDED
+
 
 @dataclass(slots=True)
 class OwnMove:
     #: The move's number, from 1.
     number: int
+    phase: Phase
+    san: str
+    #: The opponent's answer, in SAN.
+    reply: str | None
     color: chess.Color
     before: chess.Board
     after: chess.Board
-    piece: chess.PieceType | None
+    piece: chess.PieceType
     #: Taking en passant counts as a quiet move.
     captured: chess.PieceType | None
     origin: chess.Square
@@ -52,6 +69,8 @@ class OwnMove:
     is_free: bool
     #: None at a gap in the evaluations.
     verdict: Verdict | None
+    #: The squares of the engine's choice. Other sources name it for errors only, so have none.
+    best: tuple[chess.Square, chess.Square] | None
 
 
 def own_moves_of(
@@ -68,22 +87,39 @@ def own_moves_of(
         is_forced = last is not None and (
             last.san.endswith("+") or ("x" in last.san and last.uci[2:4] == uci[2:4])
         )
+        best = positions[ply].best if analysis.engine else None
         moves.append(
             OwnMove(
                 number=ply // 2 + 1,
+                phase=_phase(ply, before),
+                san=played[ply].san,
+                reply=played[ply + 1].san if ply + 1 < plies else None,
                 color=color,
                 before=before,
                 after=after,
-                piece=before.piece_type_at(origin),
+                piece=before.piece_type_at(origin) or chess.PAWN,
                 captured=before.piece_type_at(target),
                 origin=origin,
                 target=target,
                 last_target=moves[-1].target if moves else None,
                 is_free=not is_forced,
                 verdict=_verdict(positions[ply].score, positions[ply + 1].score, color),
+                best=_squares(best) if best else None,
             )
         )
     return moves
+
+
+def _squares(uci: str) -> tuple[chess.Square, chess.Square] | None:
+    """A record from a file may hold any text as a best move."""
+    origin, target = _SQUARES.get(uci[:2]), _SQUARES.get(uci[2:4])
+    return None if origin is None or target is None else (origin, target)
+
+
+def _phase(ply: int, board: chess.Board) -> Phase:
+    if ply < 2 * OPENING_MOVES:
+        return "opening"
+    return "endgame" if piece_count(board) <= ENDGAME_PIECES else "middlegame"
 
 
 def _verdict(before: Score | None, after: Score | None, mover: chess.Color) -> Verdict | None:
@@ -96,6 +132,14 @@ def _verdict(before: Score | None, after: Score | None, mover: chess.Color) -> V
 
 def is_capture(move: OwnMove) -> bool:
     return move.captured is not None
+
+
+def is_best(move: OwnMove) -> bool:
+    return move.best == (move.origin, move.target)
+
+
+def stays_in_book(move: OwnMove) -> bool:
+    return is_book(move.after)
 
 
 def takes_minor(move: OwnMove) -> bool:

@@ -1,26 +1,16 @@
-"""A side's play in one game, summed up as the traits that go with rating.
-
-None asks for the engine's best move, which some sources lack and which changes with depth.
-"""
+"""A side's play in one game, summed up as the few dozen traits that go most with rating."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-import chess
-
-from plymill.model.evaluation import Analysis
-from plymill.model.game import Game
-from plymill.scoring.division import ENDGAME_PIECES, piece_count
 from plymill.scoring.rating import habits
-from plymill.scoring.rating.habits import OwnMove, Verdict, own_moves_of
+from plymill.scoring.rating.habits import OPENING_MOVES, OwnMove, Verdict
 
 # As many evaluated moves as the shortest games of the fit have.
 LEAST_MOVES = 10
 # Each trait starts from this many typical moves, so that one move cannot make it extreme.
 TYPICAL_MOVES = 5
-# Habits are told apart up to and after this move.
-OPENING_MOVES = 10
 # Losses are told apart up to each of these moves, and after the last.
 FIRST_MOVES, EARLY_MOVES, MIDDLE_MOVES = 6, 12, 22
 # In points of winning chance.
@@ -31,29 +21,13 @@ SMALL_LOSS, SMALL_CENTIPAWN_LOSS = 2, 50
 LATEST_FIRST_ERROR = 30
 # A lead, from -1 to 1.
 WINNING = 0.4
+# Named lines seldom go on past this move.
+BOOK_MOVES = 15
 
-#: A player's pooled estimate leaves these out. The first is taste, which no number of games
-#: averages away, and the rest are as much the opponent's doing.
-UNPOOLED_TRAITS = frozenset(
-    {
-        "centre_pawn_first",
-        "winning_loss",
-        "early_lead",
-        "middle_lead",
-        "middlegame_material_gap",
-        "endgame_material_gap",
-        "length",
-        "gives_mate",
-    }
-)
 # These count by their logarithm: halving a small loss is as hard as halving a big one.
 _RATIO_TRAITS = frozenset(
     {"centipawn_loss", "quiet_loss", "first_loss", "early_loss", "middle_loss"}
 )
-_QUALITY_TRAITS = _RATIO_TRAITS | {"late_loss", "first_error"}
-# Opponents tend to be near in rating, so both sides' habits tell alike of the game's level.
-# Which side gets the higher figure is left to the quality of its own moves.
-OPPONENTS_SHARE_OF_HABITS, OPPONENTS_SHARE_OF_QUALITY = 0.5, 0.15
 
 
 class Tally(NamedTuple):
@@ -75,21 +49,13 @@ def levels(play: Traits, typical: Mapping[str, float]) -> dict[str, float]:
     return found
 
 
-def opponents_share(name: str) -> float:
-    """Return how far a one-game estimate takes this trait from the opponent's play."""
-    return OPPONENTS_SHARE_OF_QUALITY if name in _QUALITY_TRAITS else OPPONENTS_SHARE_OF_HABITS
+def has_enough(moves: list[OwnMove]) -> bool:
+    return sum(move.verdict is not None for move in moves) >= LEAST_MOVES
 
 
-def play_of(
-    game: Game, analysis: Analysis, boards: Sequence[chess.Board], color: chess.Color
-) -> Traits | None:
-    """Return *color*'s play, or None where the game is too short or did not begin as usual."""
-    if game.chess960 or game.start_fen:
-        return None
-    moves = own_moves_of(game, analysis, boards, color)
+def traits_of(moves: list[OwnMove]) -> Traits:
+    """Return the traits of a side. Those that need evaluations have no weight without them."""
     judged = [(move, move.verdict) for move in moves if move.verdict]
-    if len(judged) < LEAST_MOVES:
-        return None
     return _losses(judged) | _course(moves, judged) | _habits(moves)
 
 
@@ -100,7 +66,10 @@ def _losses(judged: list[tuple[OwnMove, Verdict]]) -> dict[str, Tally]:
     middle = [verdict for move, verdict in judged if EARLY_MOVES < move.number <= MIDDLE_MOVES]
     late = [verdict for move, verdict in judged if move.number > MIDDLE_MOVES]
     quiet = [verdict for move, verdict in judged if _is_quiet(move)]
+    choices = [move for move, verdict in judged if move.best and verdict.is_undecided]
     return {
+        "best_moves": _mean(habits.is_best(move) for move in choices if move.is_free),
+        "lead": _mean(each.lead for each in verdicts),
         "centipawn_loss": _mean(
             math.log1p(each.centipawn_loss / SMALL_CENTIPAWN_LOSS) for each in verdicts
         ),
@@ -118,8 +87,13 @@ def _losses(judged: list[tuple[OwnMove, Verdict]]) -> dict[str, Tally]:
 def _course(moves: list[OwnMove], judged: list[tuple[OwnMove, Verdict]]) -> dict[str, Tally]:
     errors = (move.number for move, verdict in judged if verdict.loss > ERROR)
     first_error = min(next(errors, LATEST_FIRST_ERROR), LATEST_FIRST_ERROR)
+    # As the board has it, and not the Result tag.
+    ends = [verdict.lead - verdict.loss / 50 for _, verdict in judged[-1:]]
+    outcomes = [max(-1, min(end / WINNING, 1)) for end in ends]
     return {
-        "first_error": Tally(math.log(first_error), 1),
+        "first_error": _mean(math.log(first_error) for _ in ends),
+        "outcome": _mean(outcomes),
+        "last_lead": _mean(map(abs, ends)),
         "length": Tally(math.log(len(moves)), 1),
         "gives_mate": Tally(moves[-1].after.is_checkmate(), 1),
     }
@@ -127,8 +101,8 @@ def _course(moves: list[OwnMove], judged: list[tuple[OwnMove, Verdict]]) -> dict
 
 def _habits(moves: list[OwnMove]) -> dict[str, Tally]:
     opening, later = moves[:OPENING_MOVES], moves[OPENING_MOVES:]
-    middlegame = [move for move in later if not _is_endgame(move.before)]
-    endgame = [move for move in later if _is_endgame(move.before)]
+    middlegame = [move for move in later if move.phase == "middlegame"]
+    endgame = [move for move in later if move.phase == "endgame"]
     quiet_opening, quiet_middlegame, quiet_endgame = (
         list(filter(_is_quiet, phase)) for phase in (opening, middlegame, endgame)
     )
@@ -137,6 +111,7 @@ def _habits(moves: list[OwnMove]) -> dict[str, Tally]:
     opening_pieces = [move for move in quiet_opening if not habits.moves_pawn(move)]
     free_middlegame = [move for move in middlegame if move.is_free]
     measures: dict[str, tuple[Callable[[OwnMove], float], list[OwnMove]]] = {
+        "book_moves": (habits.stays_in_book, moves[:BOOK_MOVES]),
         "centre_pawn_first": (habits.occupies_centre, opening[:1]),
         "opening_knight_moves": (habits.moves_knight, quiet_opening),
         "opening_queen_moves": (habits.moves_queen, quiet_opening),
@@ -164,10 +139,6 @@ def _habits(moves: list[OwnMove]) -> dict[str, Tally]:
 
 def _is_quiet(move: OwnMove) -> bool:
     return move.is_free and move.captured is None
-
-
-def _is_endgame(board: chess.Board) -> bool:
-    return piece_count(board) <= ENDGAME_PIECES
 
 
 def _capped_loss(verdict: Verdict) -> float:

@@ -1,0 +1,39 @@
+"""Which scale a game's estimate is on. Rating tags never decide it."""
+
+import re
+from collections.abc import Mapping
+
+from plymill.model.choices import RatingScale
+from plymill.model.game import Game
+from plymill.model.tags import site_of
+
+_SCALES_OF_SITES = {"lichess.org": RatingScale.LICHESS, "chess.com": RatingScale.CHESSCOM}
+_RELAYS = re.compile(r"(?i)lichess\.org/broadcast/|chess\.com/events/")
+# PGN ends a place with its country's code, as in "Biel SUI", and has "INT" for the Internet.
+_PLACE = re.compile(r".*\w[ ,]+\(?(?!INT)[A-Z]{3}\)?")
+
+
+def scale_of(game: Game) -> RatingScale:
+    """Return the scale that was asked for, or else that of where the game was played.
+
+    >>> sites = "Chess.com", "Biel SUI", "https://lichess.org/broadcast/open/r1/x", "?"
+    >>> [scale_of(Game({"Site": site})).value for site in sites]
+    ['chesscom', 'fide', 'fide', 'lichess']
+    """
+    elsewhere = RatingScale.FIDE if _is_over_the_board(game.tags) else RatingScale.LICHESS
+    return game.rating_scale or online_scale(game.tags) or elsewhere
+
+
+def online_scale(tags: Mapping[str, str]) -> RatingScale | None:
+    """Return the scale of the site that a game was played on, if on either."""
+    return None if _is_relayed(tags) else _SCALES_OF_SITES.get(site_of(tags) or "")
+
+
+def _is_relayed(tags: Mapping[str, str]) -> bool:
+    return any(_RELAYS.search(tags.get(name, "")) for name in ("Site", "Link", "GameURL"))
+
+
+def _is_over_the_board(tags: Mapping[str, str]) -> bool:
+    site = tags.get("Site", "")
+    has_id = any(tags.get(name, "").strip("0?-") for name in ("WhiteFideId", "BlackFideId"))
+    return _is_relayed(tags) or bool(_PLACE.fullmatch(site)) or (has_id and site[-4:] != " INT")
