@@ -26,13 +26,16 @@ from plymill.scoring.accuracy import PERFECT, Constants, Fit
 from plymill.scoring.score import score
 from plymill.scoring.turn import Turn, turns_of
 
-VERSION = 1
+VERSION = 3
 #: Each constant's first guess, least and greatest value.
 RANGES = {
-    "logit_per_centipawn": (0.0025, 0.0005, 0.01),
-    "stretch": (1.0, 0.0, 5.0),
-    "decay": (0.15, 0.01, 1.0),
+    "turning_weight": (1.8, 0.5, 5.0),
+    "won_weight": (1.1, 0.1, 3.0),
+    "decided_weight": (0.3, 0.0, 3.0),
+    "mate_step": (12.0, 0.0, 100.0),
+    "decay": (0.006, 0.001, 0.05),
     "cushion": (50.0, 1.0, 500.0),
+    "length_power": (0.05, -0.5, 0.5),
 }
 SIGNIFICANT_DIGITS = 4
 BAND_EDGES = (1000, 1200, 1600, 2400, 2900)
@@ -73,7 +76,7 @@ def samples_of(game: Game, reviewed: Reviewed) -> Iterator[Sample]:
     moves = score(game, game.analysis, 0, ModelName.REVIEW).moves
     turns = list(filter(None, turns_of(game, game.analysis, boards_of(game))))
     for side, player in zip(chess.COLORS, (reviewed.white, reviewed.black), strict=True):
-        own = [turn for turn in turns if turn.mover == side]
+        own = [turn for turn in turns if turn.mover == side and not turn.is_forced]
         counted = [None if moves[turn.ply - 1].label == "book" else turn for turn in own]
         yield Sample(str(reviewed.source), player, counted)
 

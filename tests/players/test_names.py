@@ -29,6 +29,18 @@ def test_a_name_that_is_not_one_players_is_refused_with_the_choices(typed, error
         choose_name(typed, GAMES)
 
 
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [("michal", "Michał"), ("SOREN", "Søren"), ("yilmaz", "Yılmaz"), ("o'kelly", "O\u2019Kelly")],  # noqa: RUF001
+)
+def test_a_name_is_found_from_an_english_keyboard(typed, name):
+    assert choose_name(typed, {name: 1}) == name
+
+
+def test_names_that_only_sound_alike_stay_two_players():
+    assert color_of("章伟", {"White": "张伟", "Black": "章伟"}) == chess.BLACK
+
+
 def test_a_game_against_oneself_has_no_side():
     assert color_of("Ann Lee", {"White": "Bob", "Black": "Lee, Ann"}) == chess.BLACK
     assert color_of("Ann", {"White": "ann", "Black": "Ann"}) is None

@@ -5,6 +5,7 @@ import pytest
 from plymill.players.measures import MEASURES
 from plymill.players.norms import fitted_norms
 from plymill.players.profile import profile_of
+from plymill.scoring.rating.constants import constants
 from tests.players.made_up import NORMS, games
 
 FORK, HANGING, PIN, MATE = (f"allowed.{name}" for name in ("fork", "hangingPiece", "pin", "mate"))
@@ -53,9 +54,10 @@ def test_games_that_no_norm_fits_get_a_reason_and_no_advice(changes, notice):
 
 
 def test_a_player_without_a_lichess_rating_is_set_beside_those_who_play_as_well():
-    played = games(200, rating=None, mark=2200, speed="classical")
+    mark = round(constants().scales["lichess"].curve.mark_at(2200))
+    played = games(200, rating=None, mark=mark, speed="classical")
 
-    assert profile(played).peers.model_dump() == {"rating": 2200, "source": "play"}
+    assert dict(profile(played).peers) == {"rating": 2200, "source": "play", "scale": "lichess"}
     assert figure(played, FORK).norm == 1.49
     assert figure(played, "hasty").norm is None
 

@@ -33,7 +33,10 @@ CASES = {
     ),
     "Kramnik 2006": ("5N1k/q5p1/7p/4P3/pp2Q3/8/1P4PP/2b4K b - - 0 34", {"Qe3": "blunder"}),
     "Réti 1921": ("7K/8/k1P5/7p/8/8/8/8 w - - 0 1", {"Kg7": "great"}),
-    "Fool's Mate": (None, {"f3": "book", "e5": "book", "g4": "blunder", "Qh4#": "best"}),
+    "Fool's Mate": (
+        "rnbqkbnr/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RNBQKBNR w KQkq - 0 2",
+        {"g4": "blunder", "Qh4#": "best"},
+    ),
     "Philidor's Defence": (None, dict.fromkeys(("e4", "e5", "Nf3", "d6"), "book")),
 }
 

@@ -271,7 +271,12 @@ def test_expected_points_judges_the_same_loss_more_harshly_the_stronger_the_play
         return reviewed("Rc1", [0, -200], model="expected-points", **tags).moves[0].loss
 
     assert loss(WhiteElo="800") < loss() < loss(WhiteElo="2600")
-    assert loss() == loss(WhiteElo="1500") == loss(WhiteElo="?") == loss(BlackElo="2600")
+    assert (
+        loss()
+        == loss(WhiteElo="1500", Site="lichess.org")
+        == loss(WhiteElo="?")
+        == loss(BlackElo="2600")
+    )
 
 
 def test_expected_points_calls_a_blunder_from_a_fifth_of_a_point():
@@ -280,3 +285,55 @@ def test_expected_points_calls_a_blunder_from_a_fifth_of_a_point():
 
     assert {move.loss >= 20 for move in moves if move.label == "blunder"} == {True}
     assert {10 <= move.loss < 20 for move in moves if move.label == "mistake"} == {True}
+
+
+def test_expected_points_reads_a_lichess_rating_as_a_weaker_players():
+    def loss(**tags):
+        return (
+            reviewed("Rc1", [0, -80], model="expected-points", WhiteElo="1000", **tags)
+            .moves[0]
+            .loss
+        )
+
+    assert loss(Site="https://lichess.org/abcdefgh") < loss(Site="Chess.com") == loss()
+
+
+@pytest.mark.parametrize(
+    ("after", "review", "expected_points"),
+    [(-200, "blunder", "miss"), (-700, "blunder", "blunder")],
+)
+def test_expected_points_calls_it_a_miss_to_give_a_mistake_back(after, review, expected_points):
+    found = [
+        labels(reviewed("Rc1 Rc8 Rc2", [-180, -180, 100, after], model=model))[-1]
+        for model in ("review", "expected-points")
+    ]
+
+    assert found == [review, expected_points]
+
+
+@pytest.mark.parametrize(
+    ("fen", "move", "lead", "label"),
+    [
+        # Kxf7 Qd5+ wins the piece back.
+        (
+            "r1bqk1nr/pppp1ppp/2n5/2b5/2B1P3/2p2N2/PP3PPP/RNBQK2R w KQkq - 0 16",
+            "Bxf7+",
+            90,
+            "brilliant",
+        ),
+        (
+            "r1bqk1nr/pppp1ppp/2n5/2b5/2B1P3/2p2N2/PP3PPP/RNBQK2R w KQkq - 0 16",
+            "Bxf7+",
+            900,
+            "best",
+        ),
+        ("r1bq1rk1/pp3ppp/1bn1pn2/2P5/2B5/P3PN2/1P2NPPP/R1BQ1RK1 b - - 0 11", "Qxd1", 0, "best"),
+        ("8/pp2k1p1/4pp2/1P6/8/P3P1P1/6Kb/2B5 b - - 0 34", "Bxg3", 0, "best"),
+    ],
+    ids=["a piece on offer", "a won game", "an even trade", "a trapped piece"],
+)
+def test_expected_points_takes_a_sacrifice_at_face_value(fen, move, lead, label):
+    def found(model):
+        return labels(reviewed(move, [lead, lead], fen, lines={0: move}, model=model))[0]
+
+    assert (found("review"), found("expected-points")) == ("best", label)

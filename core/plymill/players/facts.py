@@ -10,20 +10,20 @@ import chess
 from pydantic import Field
 
 from plymill.model.boards import fen_of
-from plymill.model.choices import ModelName
+from plymill.model.choices import ModelName, RatingScale
 from plymill.model.notation import best_in_san, numbered_line
 from plymill.model.notices import player
 from plymill.model.record import Label, MoveRecord, Part, Record, Side
 from plymill.model.replay import boards_of, game_of_record
-from plymill.model.tags import ROSTER, SIDES, rating_of
+from plymill.model.tags import ROSTER, SIDES, rating_of, site_of
 from plymill.players.norms import Search, Setting, search_of
-from plymill.players.speed import Speed, site_of, speed_of, time_control
+from plymill.players.speed import Speed, speed_of, time_control
 from plymill.players.tally import Tally
-from plymill.scoring.rating.estimate import pool_marks
+from plymill.scoring.rating.marks import Mark, marks_of_record
 from plymill.scoring.score import rescored
 
 #: Goes up whenever the same record would give other facts. A server then makes them again.
-FACTS_VERSION = 1
+FACTS_VERSION = 2
 #: The norms hold for this model, so a game under another is scored again.
 MODEL = ModelName.REVIEW
 DECIMALS = 4
@@ -63,8 +63,9 @@ class SideFacts(Part):
     search: Search | None
     #: Only a Lichess blitz or rapid rating, which is the scale of the norms.
     rating: int | None
-    #: Where there is no such rating: what the game adds to the estimate from play.
+    #: Where there is no such rating: the level and the gap of the game's `Mark` on that scale.
     mark: int | None
+    gap: int = 0
     #: The player's rating less the opponent's, on any scale.
     lead: int | None
     points: float | None
@@ -78,6 +79,10 @@ class SideFacts(Part):
     positions: dict[int, Position]
     #: The moves before the player left the book, if the opponent had not.
     book_line: str | None
+
+    @property
+    def lichess_mark(self) -> Mark | None:
+        return None if self.mark is None else Mark(RatingScale.LICHESS, self.mark, self.gap)
 
     def setting(self, rating: float) -> Setting:
         speed = self.speed if self.rating else None
@@ -103,7 +108,8 @@ def facts_of(record: Record, boards: Sequence[chess.Board] = ()) -> GameFacts:
         if side and side.accuracy is not None
     }
     unrated = [color for color in sides if not _lichess_rating(record, color)]
-    marks = pool_marks(record, unrated, boards)
+    both = marks_of_record(record, [RatingScale.LICHESS], boards) if unrated else {}
+    marks = {color: both[color][0] for color in unrated if color in both}
     tallies = {color: Tally(record, color, side) for color, side in sides.items()}
     plies = {move.ply for tally in tallies.values() for move in tally.examples.values()}
     shown = _positions(record, boards, plies)
@@ -111,7 +117,7 @@ def facts_of(record: Record, boards: Sequence[chess.Board] = ()) -> GameFacts:
     return GameFacts(white=found.get(chess.WHITE), black=found.get(chess.BLACK))
 
 
-def _facts(tally: Tally, mark: int | None, shown: dict[int, Position]) -> SideFacts:
+def _facts(tally: Tally, mark: Mark | None, shown: dict[int, Position]) -> SideFacts:
     record, color = tally.record, tally.color
     tags, control = record.tags, time_control(record.tags)
     own, other = rating_of(tags, color), rating_of(tags, not color)
@@ -128,7 +134,8 @@ def _facts(tally: Tally, mark: int | None, shown: dict[int, Position]) -> SideFa
         has_increment=bool(control and control[1]),
         search=search_of(record),
         rating=_lichess_rating(record, color),
-        mark=mark,
+        mark=mark.level if mark else None,
+        gap=mark.gap if mark else 0,
         lead=own - other if own and other else None,
         points=tally.points,
         side=tally.side,

@@ -1,29 +1,17 @@
 """Finding a player by a name as someone types it."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 
 import chess
 
 from plymill.model.errors import InputError, NotFoundError
+from plymill.model.folding import folded
 from plymill.model.notices import player
 from plymill.model.tags import SIDES
-from plymill.model.text import printable, quote
+from plymill.model.text import quote
 
 LISTED_NAMES = 5
-
-
-def folded(text: str) -> str:
-    """Return *text* as it is sorted and searched: without case or accents.
-
-    >>> folded("RÉTI"), folded("Großmann")
-    ('reti', 'grossmann')
-    """
-    if text.isascii() and text.isprintable():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", printable(text)).casefold()
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def name_key(name: str) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ Search = Literal["shallow", "quick", "standard", "given"]
 
 #: The norms were fitted at this depth, and nothing is known of a lesser one.
 LEAST_DEPTH = 9
-#: About halfway from there to the depth of `quick`.
+#: About what `quick` reaches.
 QUICK_DEPTH = 12
 MIDDLE_RATING = 1600
 #: Few games lie beyond these, so the norms stop there.
@@ -31,8 +31,10 @@ def search_of(record: Record) -> Search | None:
     """Return the kind of search behind a record, unless it is too shallow to compare."""
     if record.engine is None:
         return "given"
-    if record.engine.preset in (PresetName.STANDARD, PresetName.DEEP):
+    if record.engine.preset in (PresetName.STANDARD, PresetName.DEEP, PresetName.SCREENING):
         return "standard"
+    if record.engine.preset == PresetName.QUICK:
+        return "quick"
     depths = sorted(move.depth for move in record.moves if move.depth)
     usual = depths[len(depths) // 2] if depths else 0
     if usual < LEAST_DEPTH:

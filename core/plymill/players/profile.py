@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from plymill.model.choices import RatingScale
 from plymill.model.game import Notice
 from plymill.model.record import Label, Part, RatingEstimate, Record
 from plymill.model.text import counted
@@ -49,6 +50,7 @@ class Peers(Part):
 
     rating: int = Field(description="On Lichess's scale. Each game is compared at its own.")
     source: Literal["tags", "play"] = Field(description="`play` is the estimate from the moves.")
+    scale: RatingScale = Field(RatingScale.LICHESS, description="That of the norms, for any games.")
 
 
 class Profile(Part):
@@ -94,7 +96,7 @@ def profile_of(
         distinct.setdefault(game.facts.digest, game)
     totals = Totals()
     for game in distinct.values():
-        totals.add(game.facts.side, mark=game.facts.mark)
+        totals.add(game.facts.side, mark=game.facts.lichess_mark)
     estimate = totals.estimated_rating
     games = [Rated.at(game, estimate.value if estimate else None) for game in distinct.values()]
     compared = {

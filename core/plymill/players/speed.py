@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from plymill.model.tags import site_of
 from plymill.reading.clocks import read_time_control
 
 Speed = Literal["bullet", "blitz", "rapid", "classical", "daily"]
@@ -14,13 +15,6 @@ BOUNDS: dict[Speed, int] = {"bullet": 180, "blitz": 480, "rapid": 1500}
 
 _DAILY = re.compile(r"1/[0-9]{5,}")
 _SECONDS = re.compile(r"([0-9]{1,3})(?:\+([0-9]{1,3}))?")
-_SITES = re.compile(r"(?i)(https?://)?(www\.)?(lichess\.org|chess\.com)(?!/(broadcast|study))")
-
-
-def site_of(tags: Mapping[str, str]) -> str | None:
-    """Return `lichess.org` or `chess.com` for a game that was played there."""
-    found = _SITES.match(tags.get("Site", ""))
-    return found[3].lower() if found else None
 
 
 def time_control(tags: Mapping[str, str]) -> tuple[int, int] | None:

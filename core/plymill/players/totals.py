@@ -7,12 +7,13 @@ from fractions import Fraction
 import chess
 from pydantic import BaseModel, Field
 
+from plymill.model.choices import RatingScale
 from plymill.model.game import Notice
 from plymill.model.record import Label, Phases, RatingEstimate, Record, Side
 from plymill.model.replay import game_of_record
 from plymill.model.tags import SIDES
-from plymill.scoring.rating.constants import constants
-from plymill.scoring.rating.estimate import is_shallow, pool_marks, shallow_search
+from plymill.scoring.rating.estimate import Pool
+from plymill.scoring.rating.marks import SHALLOW_SEARCH, Mark, is_shallow, marks_of_record
 
 #: White's and Black's.
 POINTS = {"1-0": (1, 0), "0-1": (0, 1), "1/2-1/2": (0.5, 0.5), "1/2-0": (0.5, 0), "0-1/2": (0, 0.5)}
@@ -26,19 +27,16 @@ class Totals:
         self.games = 0
         self.points = 0.0
         self.labels: Counter[Label] = Counter()
-        #: The games with enough evaluated moves to count in the estimate, and their marks' sum.
-        self.pooled_games = 0
-        self.marks = 0
+        self.pool = Pool()
         # Exact, so that the order of the games cannot matter.
         self._sums: defaultdict[str, Fraction] = defaultdict(Fraction)
         self._counts: Counter[str] = Counter()
 
-    def add(self, side: Side, points: float = 0, mark: int | None = None) -> None:
+    def add(self, side: Side, points: float = 0, mark: Mark | None = None) -> None:
         """Add one game's figures. The estimate needs a *mark* too, which `add_game` finds."""
         self.games += 1
         if mark is not None:
-            self.pooled_games += 1
-            self.marks += mark
+            self.pool.add(mark)
         self.points += points
         self.labels.update(side.labels)
         for name, value in (("accuracy", side.accuracy), ("acpl", side.acpl), *side.phases):
@@ -60,28 +58,28 @@ class Totals:
 
     @property
     def estimated_rating(self) -> RatingEstimate | None:
-        """On Lichess's scale, with an 80% interval."""
-        games = self.pooled_games
-        return constants().pool.estimate(self.marks / games, games) if games else None
+        return self.pool.estimate()
 
     def _mean(self, name: str) -> float | None:
         count = self._counts[name]
         return float(self._sums[name]) / count if count else None
 
 
-def add_game(record: Record, totals: Mapping[chess.Color, Totals]) -> None:
+def add_game(
+    record: Record, totals: Mapping[chess.Color, Totals], scale: RatingScale | None = None
+) -> None:
     """Add a game to the totals of one side or both, and replay it only once."""
     points = POINTS.get(record.tags.get("Result", ""), (0, 0))
-    marks = pool_marks(record, totals)
+    marks = marks_of_record(record, [scale] if scale else []) if totals else {}
     for color, side, scored in zip(chess.COLORS, (record.white, record.black), points, strict=True):
         if side and color in totals:
-            totals[color].add(side, scored, marks.get(color))
+            totals[color].add(side, scored, marks[color][0] if color in marks else None)
 
 
 class PlayerEstimate(BaseModel):
     name: str
-    games: int = Field(description="Those with enough evaluated moves to count.")
-    estimated_rating: RatingEstimate = Field(description="On Lichess's scale; an 80% interval.")
+    games: int = Field(description="Those on this scale with enough evaluated moves to count.")
+    estimated_rating: RatingEstimate = Field(description="With an 80% interval.")
 
 
 class Players:
@@ -93,17 +91,17 @@ class Players:
         #: Says so if any game is left out of the estimates for too shallow a search.
         self.notice: Notice | None = None
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Record, scale: RatingScale | None = None) -> None:
         if (analysis := game_of_record(record).analysis) and is_shallow(analysis):
-            self.notice = shallow_search()
+            self.notice = SHALLOW_SEARCH
         sides = zip(chess.COLORS, (record.white, record.black), strict=True)
         names = {color: record.tags.get(SIDES[color]) or UNNAMED for color, side in sides if side}
-        add_game(record, {color: self.totals[name] for color, name in names.items()})
+        add_game(record, {color: self.totals[name] for color, name in names.items()}, scale)
 
     def estimates(self) -> list[PlayerEstimate]:
         """Return the named players who have one: most games first, and then the strongest."""
         found = [
-            PlayerEstimate(name=name, games=totals.pooled_games, estimated_rating=estimate)
+            PlayerEstimate(name=name, games=totals.pool.games, estimated_rating=estimate)
             for name, totals in self.totals.items()
             if name != UNNAMED and (estimate := totals.estimated_rating)
         ]

@@ -20,6 +20,10 @@ DEFAULT_RATING = 1500
 LOWEST_RATING = 400
 HIGHEST_RATING = 3200
 RATING_STEP = 1000
+# The curve is fitted to Lichess's ratings. Chess.com's and FIDE's are level with those here, and
+# fall behind by about this share of the way down.
+SCALES_MEET_AT = 2400
+SCALES_PART_BY = 0.3
 CURVE_FILE = files("plymill.scoring") / "expectation.json"
 
 
@@ -79,6 +83,15 @@ class Curve(BaseModel):
     logit_per_centipawn: float
     #: What each `RATING_STEP` points multiply it by.
     growth: float
+
+
+def as_on_lichess(rating: int) -> int:
+    """Return roughly what a rating from elsewhere is on Lichess.
+
+    >>> as_on_lichess(1000), as_on_lichess(2500)
+    (1420, 2500)
+    """
+    return rating + round(SCALES_PART_BY * max(0, SCALES_MEET_AT - rating))
 
 
 def logit_per_centipawn(rating: int) -> float:

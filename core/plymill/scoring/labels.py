@@ -8,7 +8,7 @@ from plymill.model.record import Label
 from plymill.scoring.chances import CENTIPAWN_CAP
 from plymill.scoring.decided import drops_rook, quick_mate_error
 from plymill.scoring.model import GRADED_ERRORS, Judgement
-from plymill.scoring.praise import is_brilliant, is_great
+from plymill.scoring.praise import is_brilliant, is_great, looks_brilliant
 from plymill.scoring.turn import Turn
 
 # The mover's lead in centipawns. A position is won from the first, or from the second if the
@@ -38,24 +38,30 @@ class Bands:
         return "inaccuracy" if loss >= self.inaccuracy else None
 
 
-def label_of(turn: Turn, loss: float, bands: Bands, earlier: Sequence[Judgement]) -> Label:
-    """Return the label of a move that loses *loss*, given the judgements of those before it."""
+def label_of(
+    turn: Turn, loss: float, bands: Bands, earlier: Sequence[Judgement], *, is_generous: bool
+) -> Label:
+    """Return the label of a move that loses *loss*, given the judgements of those before it.
+
+    Where it *is_generous*, Miss and Brilliant are given as freely as on Chess.com.
+    """
     own, opponents = (*_NOT_PLAYED, *earlier[-2:])[-2:]
     if turn.is_checkmate:
         return "best"
     if turn.is_forced:
         return "forced"
-    if _is_miss(turn, loss, bands, follows_error=(opponents.loss or 0) >= bands.mistake):
+    error, by_mate, gift = bands.error(loss), quick_mate_error(turn), opponents.loss or 0
+    gives_back = is_generous and not by_mate and _gives_back(loss, gift, bands)
+    if gives_back or _is_miss(turn, loss, bands, follows_error=gift >= bands.mistake):
         return "miss"
-    error = bands.error(loss)
-    if by_mate := quick_mate_error(turn):
+    if by_mate:
         error = max(by_mate, error or by_mate, key=GRADED_ERRORS.index)
     # The catalogue lists what has a name, sound or not, so Book must not hide a mistake.
     if turn.is_book and error in (None, "inaccuracy"):
         return "book"
     if error:
         return error
-    if loss < bands.good and is_brilliant(turn):
+    if loss < bands.good and (is_brilliant(turn) or (is_generous and looks_brilliant(turn))):
         return "brilliant"
     if turn.is_best:
         # The checks that follow a fine move, as in a perpetual, are part of it.
@@ -77,6 +83,11 @@ def _is_miss(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> b
         )
     won = WON_BY_AN_ERROR if follows_error else WON
     return loss >= bands.mistake and before >= won and after < WON_BY_AN_ERROR
+
+
+def _gives_back(loss: float, gift: float, bands: Bands) -> bool:
+    """Say whether a mistake lets the opponent's mistake go, and loses little more than that."""
+    return min(loss, gift) >= bands.mistake and loss < gift + bands.mistake
 
 
 def _hastens_mate(turn: Turn) -> bool:

@@ -1,4 +1,4 @@
-"""Brilliant and Great. Both need a second line, and both err on the side of saying nothing."""
+"""Brilliant and Great. Where a second line is lacking, they err on the side of saying nothing."""
 
 import chess
 
@@ -6,13 +6,14 @@ from plymill.model.boards import has_moves
 from plymill.scoring.chances import chance_of, lead_of
 from plymill.scoring.division import ENDGAME_PIECES, piece_count
 from plymill.scoring.material import WORTH, at_stake, recaptures, won_on_square
-from plymill.scoring.sacrifice import sacrificed
+from plymill.scoring.sacrifice import offered_at_face_value, sacrificed
 from plymill.scoring.turn import Turn
 
 # The mover's lead in centipawns: the move must leave at least the first, and no other move may
 # win as easily as the second.
 STILL_LOSES = -100
 EASY_WIN = 450
+COMPLETE_WIN = 700
 # In points of winning chance over the best other move, which is then a mistake.
 GREAT_MARGIN = 10.0
 # Of the mover's winning chance. A Great move keeps the game in a better class than any other:
@@ -39,6 +40,21 @@ def is_brilliant(turn: Turn) -> bool:
     # With few pieces left, giving one up is most often just one more way to the same result.
     pieces = piece_count(turn.board)
     return given >= CLEAR_SACRIFICE and (pieces > ENDGAME_PIECES or _runner_up_gives_too(turn))
+
+
+def looks_brilliant(turn: Turn) -> bool:
+    """Say whether a move that is best, or nearly, leaves a piece to be taken.
+
+    Chess.com asks no more, even where a tactic wins the piece straight back.
+    """
+    # No other move is better than the position, so only a won one needs a second line.
+    other = turn.runner_up.score if turn.runner_up else turn.before
+    return (
+        min(turn.lead, turn.lead_after) >= STILL_LOSES
+        and lead_of(turn.mover, other) < COMPLETE_WIN
+        and not turn.board.is_check()
+        and offered_at_face_value(turn.board, turn.move, turn.earlier_board) > 0
+    )
 
 
 def is_great(turn: Turn) -> bool:

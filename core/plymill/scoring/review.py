@@ -11,7 +11,7 @@ import chess
 from plymill.model.evaluation import Analysis
 from plymill.model.game import Game, Notice
 from plymill.model.record import Division, Label, Phases, RatingEstimate, Side
-from plymill.model.tags import rating_of
+from plymill.model.tags import rating_of, site_of
 from plymill.scoring import accuracy, chances
 from plymill.scoring.chances import LOGIT_PER_CENTIPAWN, win_percent, win_percent_lost
 from plymill.scoring.division import phase_of
@@ -28,6 +28,7 @@ class Grading:
     bands: Bands
     #: The steepness of the curve from centipawns to winning chances, for one side of a game.
     slope: Callable[[Game, chess.Color], float]
+    is_generous: bool = False
 
     def assess(
         self, game: Game, analysis: Analysis, boards: Sequence[chess.Board], division: Division
@@ -60,7 +61,7 @@ class Grading:
         loss = 0.0
         if not turn.is_blameless:
             loss = max(0.0, win_percent_lost(turn.before, turn.after, turn.mover, slope))
-        label = label_of(turn, loss, self.bands, earlier)
+        label = label_of(turn, loss, self.bands, earlier, is_generous=self.is_generous)
         exactness = accuracy.PERFECT if label == "book" else accuracy.fitted().of_move(turn)
         return Judgement(win, loss, exactness, label)
 
@@ -70,7 +71,7 @@ def _side(
 ) -> Side:
     constants = accuracy.fitted()
     by_phase: dict[str, list[float]] = {phase: [] for phase in Phases.model_fields}
-    for turn, move in judged:
+    for turn, move in [each for each in judged if not each[0].is_forced] or judged:
         by_phase[phase_of(turn.ply, division)].append(move.accuracy or 0.0)
     losses = [_centipawns_lost(turn) for turn, _ in judged]
     counts = Counter(move.label for _, move in judged)
@@ -89,13 +90,16 @@ def _centipawns_lost(turn: Turn) -> int:
 
 
 def _slope_by_rating(game: Game, side: chess.Color) -> float:
-    return chances.logit_per_centipawn(rating_of(game.tags, side) or chances.DEFAULT_RATING)
+    rating = rating_of(game.tags, side)
+    if rating and site_of(game.tags) != "lichess.org":
+        rating = chances.as_on_lichess(rating)
+    return chances.logit_per_centipawn(rating or chances.DEFAULT_RATING)
 
 
 #: Lichess's curve and thresholds, which are where the planner looks hardest.
 REVIEW_GRADING = Grading(Bands(2, 5, 10, 15), lambda *_: LOGIT_PER_CENTIPAWN)
 #: Chess.com's published bands.
-EXPECTED_POINTS_GRADING = Grading(Bands(2, 5, 10, 20), _slope_by_rating)
+EXPECTED_POINTS_GRADING = Grading(Bands(2, 5, 10, 20), _slope_by_rating, is_generous=True)
 
-REVIEW = Model(version=3, assess=REVIEW_GRADING.assess)
-EXPECTED_POINTS = Model(version=3, assess=EXPECTED_POINTS_GRADING.assess)
+REVIEW = Model(version=4, assess=REVIEW_GRADING.assess)
+EXPECTED_POINTS = Model(version=4, assess=EXPECTED_POINTS_GRADING.assess)

@@ -12,6 +12,7 @@ from plymill.scoring.material import (
     may_offer,
     may_promote,
     pieces_of,
+    won_on_square,
     worth_at,
     worth_over,
 )
@@ -57,6 +58,23 @@ def sacrificed(
     if left >= had:
         return 0
     return max(0, exchanges.most_kept(before, left, min(had, left + most)) - left)
+
+
+def offered_at_face_value(
+    before: chess.Board, move: chess.Move, earlier: chess.BaseBoard | None
+) -> int:
+    """Return the pawns' worth that *move* leaves to be won on one square, whatever follows.
+
+    As with `sacrificed`, what was on offer *earlier* or is lost in any case does not count.
+    """
+    mover, after = before.turn, after_move(before, move)
+    if move.promotion or not may_offer(before, after, mover, move.to_square):
+        return 0
+    takings = after.generate_legal_captures(to_mask=_offered(before, after, move, earlier))
+    lost = max((won_on_square(after, capture) for capture in takings), default=0)
+    had = balance(before, mover)
+    left = balance(after, mover) - lost
+    return max(0, _Exchanges().most_kept(before, left, had) - left) if left < had else 0
 
 
 def balances_along(board: chess.Board, line: Sequence[str]) -> Iterator[tuple[int, int]]:

@@ -5,7 +5,7 @@ from itertools import dropwhile, zip_longest
 
 import chess
 
-from plymill.model.choices import ModelName
+from plymill.model.choices import ModelName, RatingScale
 from plymill.model.evaluation import Analysis, Evaluation, Mate
 from plymill.model.game import Game, Notice, Ply
 from plymill.model.record import (
@@ -63,14 +63,17 @@ def score_as_read(game: Game, index: int, model: ModelName) -> Record:
     return score(game, game.analysis, index, model)
 
 
-def rescored(record: Record, model: ModelName | None = None) -> Record:
-    """Return *record* as this release scores it, under *model* or else its own."""
+def rescored(
+    record: Record, model: ModelName | None = None, rating_scale: RatingScale | None = None
+) -> Record:
+    """Return *record* as this release scores it, under what is given or else its own."""
     if record.model is None:
         return record
     model = model or ModelName(record.model)
-    if (record.model, record.model_version) == (model, MODELS[model].version):
+    is_on_scale = rating_scale in (None, record.rating_scale)
+    if is_on_scale and (record.model, record.model_version) == (model, MODELS[model].version):
         return record
-    return score_as_read(game_of_record(record), record.index, model)
+    return score_as_read(game_of_record(record).on_scale(rating_scale), record.index, model)
 
 
 def score(
@@ -98,6 +101,7 @@ def score(
         engine=analysis.engine,
         model=model.value,
         model_version=MODELS[model].version,
+        rating_scale=game.rating_scale,
         opening=opening_of(boards),
         division=division,
         start_win=_rounded(assessment.start_win, MOVE_DECIMALS),
@@ -151,6 +155,7 @@ def _move(
             for line in before.alternatives
             if (value := to_eval(line.score))
         ),
+        candidates=dict(before.candidates),
         loss=_rounded(judgement.loss, MOVE_DECIMALS),
         accuracy=_rounded(judgement.accuracy, MOVE_DECIMALS),
         label=judgement.label,

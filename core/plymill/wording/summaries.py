@@ -121,7 +121,8 @@ def _finest(moves: Sequence[MoveRecord], result: str | None, names: Names) -> st
     _ = names.gettext
     for move in moves:
         if (facts := move.explanation) and facts.offers and facts.side != _LOSERS.get(result):
-            return _("{move} was a brilliant sacrifice.").format(move=_numbered(move, facts, names))
+            sacrifice = _numbered(move, facts, names)
+            return _("There was a brilliant sacrifice, {move}.").format(move=sacrifice)
     return None
 
 
