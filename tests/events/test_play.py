@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from plymill.events.choices import TableName
-from plymill.events.play import Play, as_ruled
-from plymill.model.choices import DEFAULT_MODEL
+from plymill.events.play import Play, as_ruled, estimates_of
+from plymill.model.choices import DEFAULT_MODEL, RatingScale
 from plymill.model.evaluation import Provenance
 from plymill.model.record import Phases, Side
 from plymill.reading.limits import Limits
@@ -13,6 +13,7 @@ from plymill.reading.read import read_games
 from plymill.render.event.tables import SHALLOW_SEARCH, cautions, table_of
 from plymill.scoring.score import score
 from tests.events.building import SIGNAL, by_name, faults, game, played_games, report_of
+from tests.scoring.rated_play import evaluated
 from tests.support import OPERA
 
 
@@ -88,6 +89,21 @@ def test_a_last_king_move_is_judged_as_if_the_overridden_result_were_in_the_file
     assert by_name(mended)["Ann"].acpl == by_name(sound)["Ann"].acpl < plays[0].white.acpl
     assert faults(mended, "result_signal")
     assert as_ruled(searched(wrong), mended.games[0]).tags["Result"] == "1/2-1/2"
+
+
+@pytest.mark.parametrize(
+    ("site", "asked", "scale"),
+    [("?", None, "fide"), ("Chess.com", None, "chesscom"), ("?", RatingScale.LICHESS, "lichess")],
+)
+def test_an_events_estimates_are_on_fides_scale_unless_it_was_online(site, asked, scale):
+    played = evaluated(Site=site)
+    analysis = replace(played.analysis, engine=Provenance("Stockfish", "net", "quick", 1, None, 1))
+    plays = {0: Play.of(score(played, analysis, 0, DEFAULT_MODEL))}
+    report = report_of(game(1, "Ann", "Bob", "1-0", OPERA), plays=plays)
+
+    found = estimates_of(report, plays, asked)
+
+    assert [found[player.id].scale for player in report.players] == [scale, scale]
 
 
 @pytest.mark.parametrize(("depth", "said"), [(4, [SHALLOW_SEARCH]), (14, [])])

@@ -5,9 +5,9 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
-from plymill.cluster.ledger import aggregators, batches, results, retention
+from plymill.cluster.ledger import aggregators, batches, results, retention, schema
 from plymill.cluster.ledger.batches import retry
 from plymill.cluster.ledger.events import edits, outdated, rows, stored, updates
 from plymill.cluster.ledger.events.content import Searching, Setup
@@ -27,6 +27,7 @@ from plymill.reading.read import read_games
 from plymill_api.reports import report_of, screening_of
 from plymill_workers.event_updater import update_event
 from tests.events.building import by_name, faults, played_games
+from tests.events.screening.made_up import made_up_baseline
 from tests.events.sending import any_file, doubled
 
 GAMES = played_games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n2 Bob Cat 0-1\n2 Dan Ann 0-1", plies=40)
@@ -188,7 +189,7 @@ def test_whatever_is_sent_no_pairing_has_two_games_and_undo_gives_back_each_repo
         assert organiser.report() == earlier
 
 
-def test_an_event_is_screened_after_an_edit_only_if_somebody_asks(ledger, organiser):
+def test_an_event_is_screened_only_if_somebody_asks(ledger, organiser):
     ledger.work_off()
     organiser.report()
     organiser.override(Override("Ann", rating=1500))
@@ -300,7 +301,63 @@ def test_an_event_of_an_older_release_takes_in_its_games_again(ledger, organiser
     assert organiser.report() == fresh
 
 
-def test_an_event_is_left_alone_once_its_report_and_screening_are_final(ledger, organiser):
+def with_baseline_of_another_search(ledger):
+    engine = {"engine": ledger.engine.name, "network": ledger.engine.network}
+    conditions = made_up_baseline().conditions.model_copy(
+        update=engine | {"preset": "depth-6", "plan": 1}
+    )
+    baseline = made_up_baseline().model_copy(update={"conditions": conditions})
+    return Organiser(ledger, replace(SETUP, baseline=baseline)), conditions
+
+
+def test_a_screenings_search_shows_on_the_event_and_can_be_cancelled_and_retried(ledger):
+    organiser, _ = with_baseline_of_another_search(ledger)
+    ledger.work_off()
+
+    def screening():
+        screening_of(*organiser.event)
+        organiser.report()
+        return screening_of(*organiser.event)
+
+    assert screening() is None
+    event = organiser.summary()
+    assert (event.status, event.pending_games) == ("searching", 2)
+    batches.cancel(ledger.database, "ann", event.batches[-1], Limits())
+    ledger.work_off()
+    assert screening().excluded_games.failed_analysis == 2
+    batches.retry(ledger.database, "ann", event.batches[-1], ledger.roomy)
+    ledger.work_off()
+    assert screening().excluded_games.failed_analysis == 0
+
+
+def test_a_screening_searches_each_game_once_as_its_baseline_needs(ledger):
+    organiser, conditions = with_baseline_of_another_search(ledger)
+
+    def screened():
+        ledger.work_off()
+        organiser.report()
+        assert screening_of(*organiser.event) is None
+        organiser.report()
+        ledger.work_off()
+        organiser.report()
+        return screening_of(*organiser.event)
+
+    def sizes():
+        with ledger.database.reading() as connection:
+            own = select(schema.batches.c.total).filter_by(preset="depth-6", is_deleted=False)
+            return connection.scalars(own).all()
+
+    first = screened()
+    organiser.add(ROUND_2)
+    second = screened()
+
+    assert (first.conditions, second.baseline.kind) == (conditions, "fitted")
+    assert (organiser.report().search.preset, sizes()) == ("depth-4", [2, 2])
+    stored.remove(*organiser.event)
+    assert sizes() == []
+
+
+def test_an_event_is_left_alone_once_its_report_is_final(ledger, organiser):
     organiser.report()
     assert outdated.due(ledger.database) == [("ann", organiser.id)]
 
@@ -308,7 +365,6 @@ def test_an_event_is_left_alone_once_its_report_and_screening_are_final(ledger, 
     organiser.report()
 
     assert outdated.due(ledger.database) == []
-    assert stored.screening(*organiser.event)
 
 
 def test_an_event_that_is_not_updated_says_why(ledger, organiser, monkeypatch):

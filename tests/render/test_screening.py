@@ -46,16 +46,16 @@ def test_a_report_says_what_it_must_and_never_accuses(mixed, format):
     for words in (
         "chief arbiter alone",
         "1 of the 10 players measured is worth a closer look",
-        "Chance alone would give 0.05 flags",
+        "Chance would give a false flag at one event in twenty",
         "clears nobody",
         "not enough data",
         "sha256:abc",
-        "quick, plan 1 (depth 14)",
+        "screening, plan 1 (at least 20,000 nodes a position)",
         mixed.baseline.version,
         f"The games of {HELPED}",
     ):
         assert words in text
-    assert re.search(r"Forfeit, bye or unfinished\D+2 games", text)
+    assert re.search(r"No moves, or unfinished\D+2 games", text)
     assert not re.search("cheat|guilt|\x1b", text, re.IGNORECASE)
     assert "nothing to screen" in written(screened([]), format)
 
@@ -93,6 +93,7 @@ def test_a_name_leads_to_its_games_and_stays_text(mixed):
         games = page.get_by_role("heading", name="The games of =1+1 <script>")
 
         expect(page.get_by_role("heading", name=f"The games of {HELPED}")).to_be_visible()
+        expect(page.get_by_role("img", name="The position before")).to_have_count(4)
         expect(games).to_be_hidden()
         page.get_by_role("link", name="=1+1 <script>").click()
         expect(games).to_be_visible()

@@ -1,7 +1,7 @@
 """How well the games were played: what is kept of each record, and each player's figures."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,12 +9,14 @@ import chess
 
 from plymill.events.entries import numbered_move, signal_of, under_other_results
 from plymill.events.report import BrilliantMove, EventGame, EventReport, Player, Search
-from plymill.model.choices import ModelName
+from plymill.model.choices import ModelName, RatingScale
 from plymill.model.game import Game
 from plymill.model.record import Opening, Phases, RatingEstimate, Record, Side, Status
 from plymill.model.replay import game_of_record
-from plymill.players.totals import Totals, add_game
-from plymill.scoring.rating.estimate import is_shallow
+from plymill.players.totals import Totals
+from plymill.scoring.rating.field import estimate_field
+from plymill.scoring.rating.marks import Mark, is_shallow, marks_of_record
+from plymill.scoring.rating.scale import online_scale
 from plymill.scoring.score import SIDE_DECIMALS, score_as_read
 
 BEST_GAMES = 10
@@ -40,6 +42,9 @@ class Play:
     preset: str | None = None
     model: str | None = None
     is_shallow: bool = False
+    #: White's on every scale, so that the event's own can change with no record at hand.
+    marks: tuple[Mark, ...] = ()
+    online_scale: RatingScale | None = None
     #: What stands in its place if an override gives the game one of these results.
     if_ruled: "dict[str, Play] | None" = None
 
@@ -62,6 +67,7 @@ def _play(record: Record, game: Game) -> Play:
     assert record.engine
     assert game.analysis
     first_mover = game.start().turn
+    marks = marks_of_record(record, list(RatingScale))
     return Play(
         status=record.status,
         opening=record.opening,
@@ -77,6 +83,8 @@ def _play(record: Record, game: Game) -> Play:
         preset=record.engine.preset,
         model=record.model,
         is_shallow=is_shallow(game.analysis),
+        marks=tuple(marks[chess.WHITE]) if len(marks) == len(chess.COLORS) else (),
+        online_scale=online_scale(record.tags),
     )
 
 
@@ -169,20 +177,27 @@ def search_of(games: Sequence[EventGame], plays: Mapping[int, Play]) -> Search:
 
 
 def estimates_of(
-    report: EventReport, players: Iterable[Player], records: Iterable[tuple[int, Record]]
+    report: EventReport, plays: Mapping[int, Play], scale: RatingScale | None
 ) -> Estimates:
-    """Return the estimates of *players* by id. *records* come with their games' indexes."""
-    totals: dict[str, Totals] = {}
-    wanted: defaultdict[int, dict[chess.Color, Totals]] = defaultdict(dict)
-    for player in players:
-        totals[player.id] = Totals()
+    """Return the estimates by player id, on *scale* or else on that of most of the games."""
+    ruled = {
+        game.index: plays[game.index].under(game.result)
+        for game in report.games
+        if game.has_figures
+    }
+    scales = Counter(play.online_scale or RatingScale.FIDE for play in ruled.values())
+    scale = scale or max(RatingScale, key=scales.__getitem__)
+    sides: defaultdict[int, dict[chess.Color, str]] = defaultdict(dict)
+    for player in report.players:
         for game, color in counted_games(player, report.games):
-            wanted[game.index][color] = totals[player.id]
-    if not wanted:
-        return dict.fromkeys(totals)
-    for index, record in records:
-        add_game(as_ruled(record, report.games[index]), wanted.get(index, {}))
-    return {player: own.estimated_rating for player, own in totals.items()}
+            sides[game.index][color] = player.id
+    return estimate_field(
+        # An opponent without a name is nobody's opponent in any other game.
+        (ids.get(chess.WHITE, f"?{index}"), ids.get(chess.BLACK, f"?{index}"), mark)
+        for index, ids in sides.items()
+        for mark in ruled[index].marks
+        if mark.scale == scale
+    )
 
 
 def with_estimates(report: EventReport, estimates: Estimates) -> EventReport:

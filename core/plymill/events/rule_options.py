@@ -13,6 +13,7 @@ from plymill.events.rules import (
     parse_tiebreaks,
     scoring_text,
 )
+from plymill.model.choices import RatingScale
 from plymill.model.text import printable
 from plymill.ratings.fide import TimeControl
 
@@ -27,6 +28,7 @@ _FORMS: dict[str, tuple[Callable[[str], Any], Callable[[Any], str]]] = {
     "time_control": (TimeControl, str),
     "prizes": (parse_prizes, str),
     "norm_event": (NormEvent, str),
+    "rating_scale": (RatingScale, str),
 }
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from plymill.events.choices import NormEvent, System
 from plymill.events.prize_list import PrizeList
 from plymill.events.tiebreaks.codes import Tiebreak, names_of
+from plymill.model.choices import RatingScale
 from plymill.model.errors import InputError
 from plymill.model.points import PointSystem
 from plymill.model.text import quote
@@ -31,6 +32,7 @@ class Rules:
     match_scoring: PointSystem | None = None
     prizes: PrizeList | None = None
     norm_event: NormEvent | None = None
+    rating_scale: RatingScale | None = None
 
 
 def parse_tiebreaks(text: str) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from plymill.model.replay import game_of_record
 from plymill.ratings.fide import TimeControl
 from plymill.scoring.score import score
 
-ENGINE = Provenance("Made-up 1", None, "quick", 1, None, 0)
+ENGINE = Provenance("Made-up 1", None, "screening", 1, None, 0)
 PLAYERS = 12
 PLIES = 70
 HELPED = "Player 3"
@@ -28,9 +28,13 @@ def made_up_game(seed, matching, **tags):
     while len(moves) < PLIES and (legal := list(board.legal_moves)):
         move = chance.choice(legal)
         best = move if chance.random() < matching[board.turn] else chance.choice(legal)
-        positions.append(Evaluation(Centipawns(cp), (best.uci(),)))
+        others = chance.sample(legal, min(4, len(legal)))
+        glanced = dict.fromkeys(chance.sample([best, *others], len(others)))
+        lead = 1 if board.turn else -1
+        candidates = tuple((each.uci(), cp - 8 * lead * n) for n, each in enumerate(glanced))
+        positions.append(Evaluation(Centipawns(cp), (best.uci(),), candidates=candidates))
         if best != move:
-            cp -= (1 if board.turn else -1) * round(chance.expovariate(1 / 15))
+            cp -= lead * round(chance.expovariate(1 / 15))
         moves.append(Ply(board.san_and_push(move), move.uci()))
     positions.append(Evaluation(Centipawns(cp)))
     return Game(tags, moves=tuple(moves), analysis=Analysis(tuple(positions), engine=ENGINE))

@@ -1,24 +1,28 @@
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from plymill.events.screening.baseline import read_baseline, shipped_baseline
 from plymill.model.choices import PresetName
 from plymill.model.errors import InputError
-from plymill.model.record import Record
+from plymill.model.evaluation import Provenance
 from plymill.planning.presets import PRESETS
-from tests.events.screening.made_up import made_up_event, screened
-from tests.support import EXAMPLE, SHARED, needs_shared, run
+from tests.events.screening.made_up import HELPED, made_up_event, screened
+from tests.support import EXAMPLE, run
+
+FIRST_RELEASE = Path(__file__).with_name("baseline-method-1.json")
 
 
 def ndjson(records):
     return "".join(f"{record.model_dump_json()}\n" for record in records)
 
 
-def test_the_shipped_baseline_is_for_todays_quick_preset():
-    conditions, quick = shipped_baseline().conditions, PRESETS[PresetName.QUICK]
+def test_the_shipped_baseline_is_for_todays_screening_preset():
+    conditions, own = shipped_baseline().conditions, PRESETS[PresetName.SCREENING]
 
-    assert (conditions.preset, conditions.plan) == (quick.name, quick.version)
+    assert (conditions.preset, conditions.plan) == (own.name, own.version)
     assert (conditions.time_control, conditions.chess960) == ("standard", False)
 
 
@@ -28,7 +32,7 @@ def test_the_command_fits_each_game_once(baseline):
     done = run("baseline", "-", "--name", "last year", stdin=records)
 
     assert (done.returncode, read_baseline(done.stdout.encode())) == (0, baseline)
-    assert "from 36 of the 39 games" in done.stderr
+    assert "from 35 of the 39 games" in done.stderr
 
 
 def test_the_command_says_what_it_lacks():
@@ -56,10 +60,10 @@ def test_a_baseline_saved_by_an_editor_is_the_same(baseline, encoding):
     [
         ("{", "[Event ", "not JSON"),
         ('"method"', '"index"', "no baseline"),
-        ('"method": 1', '"method": 0', "Fit it again"),
+        ('"method": 2', '"method": 3', "Fit it again"),
         ('"in_check"', '"other"', "damaged at match"),
         ('"correlation": ', '"correlation": NaN, "was": ', "damaged at correlation"),
-        ("{", "{" + " " * 100_000, "under 100,000 bytes"),
+        ("{", "{" + " " * 500_000, "under 500,000 bytes"),
     ],
     ids=lambda value: value[:20],
 )
@@ -68,13 +72,40 @@ def test_a_file_that_is_no_baseline_is_refused_with_its_cause(baseline, old, new
         read_baseline(baseline.as_text().replace(old, new, 1).encode())
 
 
-@needs_shared
-def test_a_real_event_searched_by_stockfish_serves_as_its_own_baseline(tmp_path):
-    event = SHARED / "data" / "events" / "rapid-saint-louis-2022.pgn"
-    done = run("analyse", event, "--depth", 3, "-j", 1, "-f", "ndjson", data_dir=tmp_path)
+@pytest.mark.parametrize(
+    ("engine", "network"),
+    [
+        ("Stockfish 15.1", "nn-ad9b42354671.nnue"),
+        ("Stockfish 17.1", "nn-1c0000000000.nnue+nn-37f18f62d772.nnue"),
+        ("Stockfish 19", "nn-1a298aa575a0.nnue"),
+        ("Stockfish 19 WASM", "nn-1a298aa575a0.nnue"),
+    ],
+)
+def test_the_shipped_baseline_holds_for_three_releases_and_no_other_network(engine, network):
+    baseline = shipped_baseline()
+    games = baseline.conditions.model_copy(update={"engine": engine, "network": network})
 
-    screening = screened(map(Record.model_validate_json, done.stdout.splitlines()))
+    assert baseline.under(games)
+    assert not baseline.under(games.model_copy(update={"network": "nn-other.nnue"}))
 
-    assert [(row.baseline, row.flagged) for row in screening.rows] == [("field", False)] * 10
-    assert abs(sum(row.z for row in screening.rows)) < 3
-    assert "shallower" in screening.notes[0]
+
+def test_a_baseline_of_the_first_release_opens_and_serves_its_own_search():
+    old = read_baseline(FIRST_RELEASE.read_bytes())
+    engine = Provenance(old.conditions.engine, old.conditions.network, "quick", 1, None, 0)
+
+    def searched(**how):
+        return [
+            each.model_copy(update={"engine": replace(engine, **how)})
+            for each in made_up_event(helped=HELPED)
+        ]
+
+    stored, new = screened(searched(), old), screened(searched(preset=old.preset.name), old)
+
+    assert (old.method, old.version, old.preset.name) == (1, "1-1423672f", "depth-14")
+    assert (stored.baseline.kind, stored.rows[0].name, stored.rows[0].finds) == (
+        "fitted",
+        HELPED,
+        None,
+    )
+    assert new.rows == stored.rows
+    assert screened(searched(plan=2), old).baseline.kind == "unsuited"

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import chess
 import pytest
 
 from plymill.events.screening.own_baseline import entrants_of
@@ -20,7 +21,7 @@ def test_the_helped_player_alone_is_flagged(screening):
     top = screening.rows[0]
 
     assert flagged(screening) == [HELPED]
-    assert (top.baseline, screening.threshold, screening.flags_by_chance) == ("fitted", 2.63, 0.05)
+    assert (top.baseline, screening.threshold, screening.flags_by_chance) == ("fitted", 2.71, 0.05)
     assert top.z_low < top.z < top.z_high
     assert top.match.low < top.match.expected < top.match.high < top.match.observed
     assert top.loss.observed < top.loss.low < top.loss.expected < top.loss.high
@@ -47,22 +48,27 @@ def test_the_order_of_the_entrants_changes_nothing_and_json_keeps_all(screening,
     ("change", "words"),
     [
         ({"time_control": TimeControl.RAPID}, "is for rapid games, but"),
-        ({"preset": "deep"}, "the preset deep"),
+        ({"preset": "deep"}, "the search deep"),
         ({"plan": 0}, "(plan 0)"),
         ({"engine": "Other 2"}, "Other 2"),
         ({"chess960": True}, "Chess960"),
     ],
 )
-def test_under_other_conditions_the_field_is_its_own_baseline(event, baseline, change, words):
+def test_under_other_conditions_the_figures_stand_with_no_z_and_no_flag(
+    event, baseline, change, words
+):
     other = baseline.model_copy(
         update={"conditions": baseline.conditions.model_copy(update=change)}
     )
 
     screening = screened(event, other)
 
-    assert {row.baseline for row in screening.rows} == {"field"}
+    assert (screening.baseline.kind, screening.rows, screening.threshold) == ("unsuited", (), None)
+    assert {(each.reason, each.match > 0) for each in screening.unmeasured} == {
+        ("no_baseline", True)
+    }
     assert words in screening.notes[0]
-    assert flagged(screening) == [HELPED]
+    assert "plymill baseline" in screening.notes[0]
 
 
 def test_no_z_is_invented_for_the_unrated_or_for_few_moves(event, baseline):
@@ -88,11 +94,41 @@ def test_no_z_is_invented_for_the_unrated_or_for_few_moves(event, baseline):
     ]
 
 
-def test_a_match_is_too_small_to_be_its_own_baseline(event):
-    screening = screened(event, entrants=entrants_of(event)[:2])
+def test_a_gain_in_rating_and_a_juniors_lag_lower_z(event, baseline):
+    first, *rest = entrants_of(event)
 
-    assert (screening.rows, screening.baseline) == ((), None)
-    assert {player.reason for player in screening.unmeasured} == {"no_baseline"}
+    def row(**change):
+        found = screened(event, baseline, entrants=[replace(first, **change), *rest])
+        return next(each for each in found.rows if each.key == first.key)
+
+    listed, gained, junior = row(), row(rating_change=80.0), row(is_improving=True)
+
+    assert [each.compared_with - first.rating for each in (listed, gained, junior)] == [0, 80, 75]
+    assert gained.match.expected > listed.match.expected < junior.match.expected
+    assert junior.match.high - junior.match.low > gained.match.high - gained.match.low
+
+
+def test_a_row_shows_the_least_likely_matches_on_their_boards(screening, event):
+    row = screening.rows[0]
+    chances = [m.chance for game in screening.games[row.key] for m in game.moves if m.matched]
+
+    assert [each.chance for each in row.telling_moves] == sorted(chances)[:4]
+    for each in row.telling_moves:
+        played, board = event[each.index].moves[each.ply - 1], chess.Board(each.fen)
+        assert board.san(board.parse_uci(each.uci)) == played.san
+        assert played.best == each.uci
+
+
+def test_clocks_are_shown_and_change_no_z(screening, event, baseline):
+    def timed(record):
+        moves = [each.model_copy(update={"clock": 5000 - 20 * each.ply}) for each in record.moves]
+        return record.model_copy(update={"moves": tuple(moves)})
+
+    rows = screened(list(map(timed, event)), baseline).rows
+
+    assert {(row.clock.easy, row.clock.hard) for row in rows} == {(40, 40)}
+    assert [row.z for row in rows] == [row.z for row in screening.rows]
+    assert screening.rows[0].clock is None
 
 
 def test_an_event_with_nothing_analysed_says_so():
@@ -121,4 +157,12 @@ def test_ratings_from_before_march_2024_are_raised(event, baseline, screening):
 
 
 def test_a_small_baseline_is_named(screening):
-    assert "The baseline is small: 36 games" in screening.notes[0]
+    assert "The baseline is small: 35 games" in screening.notes[0]
+
+
+def test_a_game_without_its_candidates_does_not_count(event, baseline):
+    moves = tuple(each.model_copy(update={"candidates": {}}) for each in event[0].moves)
+
+    screening = screened([*changed(event[:1], moves=moves), *event[1:]], baseline)
+
+    assert sum("unevaluated" in row.excluded for row in screening.rows) == 2

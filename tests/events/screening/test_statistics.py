@@ -1,11 +1,13 @@
 """The fit and the z-score, on simulated players whose true spreads are known."""
 
 import random
+from dataclasses import replace
 from statistics import fmean, pstdev
 
 import pytest
 
 from plymill.events.screening.fit import fit
+from plymill.events.screening.flags import Result, Thresholds, critical_moves
 from plymill.events.screening.measure import Performance, measure
 from plymill.events.screening.moves import FEATURES, CountedMove
 from plymill.events.screening.regression import logistic
@@ -59,6 +61,18 @@ def test_honest_players_are_standard_normal_however_long_or_forcing_their_event(
     assert 0.85 < pstdev(honest) < 1.15
 
 
+def test_the_doubt_of_ratings_is_not_counted_in_the_players_spread_too(baseline):
+    chance = random.Random(0)
+    sure = [simulated(chance) for _ in range(60)]
+    unsure = [replace(each, rating_doubt=150) for each in sure]
+
+    whole, rest = (fit(each, baseline.conditions, "", 180).match for each in (sure, unsure))
+
+    doubt = (whole.weights["rating"] * 150 / 400) ** 2
+    # The sample's 900 pairs of games weigh against the usual value's 1,000.
+    assert whole.spread.player - rest.spread.player == pytest.approx(doubt * 9 / 19, rel=0.1)
+
+
 def test_help_raises_z(large):
     assert fmean(scores(large, boost=1.5)) > 3.5
 
@@ -79,3 +93,43 @@ def test_helped_players_in_the_fit_do_not_hide_each_other(baseline):
     own = fit(field, baseline.conditions, "", 180)
 
     assert [measure(player, own, in_fit=True).z > 3.2 for player in field] == [1] * 5 + [0] * 55
+
+
+def helped_where(player, is_helped):
+    games = [
+        [
+            replace(move, matched=True, loss=0.0) if is_helped(place, number) else move
+            for number, move in enumerate(game)
+        ]
+        for place, game in enumerate(player.games)
+    ]
+    return replace(player, games=games)
+
+
+def test_the_further_tests_keep_their_share_of_false_alarms(large):
+    chance = random.Random(4)
+    results = [Result.of(simulated(chance, games=9), large) for _ in range(100)]
+
+    flags = [flag for each in results for flag in each.flags(Thresholds(9, 1.64))]
+
+    assert flags.count("critical_moves") <= 9
+    assert flags.count("some_games") <= 9
+
+
+def test_help_in_three_games_of_many_shows_in_their_own_test(large):
+    player = helped_where(simulated(random.Random(5), games=14), lambda place, _: place < 3)
+
+    result = Result.of(player, large)
+
+    assert result.z_games > result.all_moves.z + 1
+    assert result.flags(Thresholds(3.35, 3.88)) == ("some_games",)
+
+
+def test_help_in_the_critical_moves_shows_most_in_their_own_test(large):
+    player = simulated(random.Random(6), games=9, forcing=0.65)
+    critical = critical_moves(measure(player, large))
+
+    result = Result.of(helped_where(player, lambda place, number: critical[place][number]), large)
+
+    assert result.z_critical > result.all_moves.z + 1
+    assert "critical_moves" in result.flags(Thresholds(3.35, 3.88))

@@ -1,13 +1,13 @@
 """What is wrong with players' names and ratings."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from plymill.events.pairings import Pairing, Person
 from plymill.events.report import Fault
+from plymill.model.folding import folded
 from plymill.model.tags import read_rating
 from plymill.model.text import quote
 
@@ -81,8 +81,7 @@ def _namesakes(games_of: dict[Person, list[Pairing]]) -> Iterator[Fault]:
 @lru_cache(maxsize=4096)
 def _likenesses(name: str) -> Sequence[str]:
     """Return texts that another spelling of *name* is likely to share one of."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    bare = folded(name)
     words = [word for word in re.findall(r"[^\W_]+", bare) if word not in _TITLES]
     joined = "".join(words)
     likenesses = [" ".join(sorted(words)), joined]

@@ -2,25 +2,31 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from plymill.events.screening.glance import GLANCE_TERMS
 from plymill.events.screening.moves import FEATURES
 from plymill.events.screening.report import Conditions, Sample
 from plymill.model.errors import InputError, LimitError
-from plymill.model.game import Game
-from plymill.model.record import Part
+from plymill.model.record import Part, Record
+from plymill.planning.presets import Preset, preset_named
 from plymill.ratings.fide import TimeControl
 
-#: Goes up with any change to what counts or to the model, since that voids all baselines.
-METHOD = 1
-TERMS = ("constant", "rating", "rating_gap", *FEATURES)
-MAX_BASELINE_BYTES = 100_000
+#: A baseline of method 1 is one of method 2 without the glance, hard finds and other engines.
+METHOD = 2
+#: All that a baseline has if its search lists no candidate moves.
+BASIC_TERMS = ("constant", "rating", "rating_gap", *FEATURES)
+TERMS = (*BASIC_TERMS, "mastery", *GLANCE_TERMS)
+_TERM_COUNTS = len(BASIC_TERMS), len(TERMS)
+MAX_BASELINE_BYTES = 500_000
 # Fitted constants are below 5. This bound keeps those of an edited file from overflowing.
 _Constant = Annotated[float, Field(ge=-100, le=100)]
+MeasureName = Literal["match", "loss", "find"]
 
 
 class Spread(Part):
@@ -30,7 +36,7 @@ class Spread(Part):
 
 
 class Measure(Part):
-    """The model of the move match, or of the loss."""
+    """The model of the move match, the loss or the hard finds."""
 
     weights: dict[str, _Constant]
     spread: Spread
@@ -39,9 +45,35 @@ class Measure(Part):
     @model_validator(mode="after")
     def _has_every_term(self) -> Self:
         sizes = {len(self.covariance), *map(len, self.covariance)}
-        if set(self.weights) != set(TERMS) or sizes != {len(TERMS)}:
+        count = len(self.weights)
+        if count not in _TERM_COUNTS or set(self.weights) != set(TERMS[:count]) or sizes != {count}:
             raise ValueError("the terms are not those of this method")
         return self
+
+    @property
+    def in_order(self) -> list[float]:
+        return [self.weights[term] for term in TERMS[: len(self.weights)]]
+
+    def shifted(self, offset: "Offset") -> Self:
+        """Return the model for another engine. The offset's error adds to the constant's."""
+        weights = self.weights | {"constant": self.weights["constant"] + offset.logit}
+        (variance, *beside), *below = self.covariance
+        covariance = (variance + offset.error**2, *beside), *below
+        return self.model_copy(update={"weights": weights, "covariance": covariance})
+
+
+class Offset(Part):
+    logit: _Constant
+    error: _Constant = Field(description="Its standard error.")
+
+
+class OtherEngine(Part):
+    """How another engine's search of the same games differs."""
+
+    engine: str
+    network: str | None
+    games: int
+    offsets: dict[MeasureName, Offset]
 
 
 class Baseline(Part):
@@ -52,6 +84,56 @@ class Baseline(Part):
     correlation: float = Field(ge=0, le=1, description="Between a player's two z-scores.")
     match: Measure
     loss: Measure
+    find: Measure | None = Field(None, exclude_if=lambda value: value is None)
+    find_correlation: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="Between that z-score and the other two together.",
+        exclude_if=lambda value: value is None,
+    )
+    other_engines: tuple[OtherEngine, ...] = Field((), exclude_if=lambda value: not value)
+
+    @property
+    def measures(self) -> dict[MeasureName, Measure]:
+        found: dict[MeasureName, Measure] = {"match": self.match, "loss": self.loss}
+        return found | {"find": self.find} if self.find else found
+
+    @property
+    def engines(self) -> list[str]:
+        return sorted([self.conditions.engine, *(each.engine for each in self.other_engines)])
+
+    @property
+    def preset(self) -> Preset | None:
+        """The search that it needs, unless this release no longer searches so."""
+        name, plan = self.conditions.search
+        try:
+            preset = preset_named(name)
+        except (KeyError, InputError):
+            return None
+        return preset if preset.version == plan else None
+
+    def for_games(self, games: Conditions) -> Self | None:
+        """Return what holds for such games under the baseline's own search, if anything does."""
+        own = self.conditions
+        if (own.time_control, own.chess960) != (games.time_control, games.chess960):
+            return None
+        if _is_same_engine(own, games):
+            return self
+        for other in self.other_engines:
+            if _is_same_engine(other, games):
+                return self.shifted(other.offsets)
+        return None
+
+    def shifted(self, offsets: Mapping[MeasureName, Offset]) -> Self:
+        known = self.measures.items()
+        return self.model_copy(
+            update={name: each.shifted(offsets[name]) for name, each in known if name in offsets}
+        )
+
+    def under(self, conditions: Conditions) -> Self | None:
+        """Return what holds under *conditions*, if anything does."""
+        return self.for_games(conditions) if conditions.search == self.conditions.search else None
 
     @property
     def version(self) -> str:
@@ -64,9 +146,14 @@ class Baseline(Part):
         return "{\n" + ",\n".join(f' "{key}": {json.dumps(part)}' for key, part in parts) + "\n}\n"
 
 
-def conditions_of(game: Game, time_control: TimeControl) -> Conditions | None:
+def _is_same_engine(known: Conditions | OtherEngine, used: Conditions) -> bool:
+    """A port adds words to the name, as in "Stockfish 19 WASM", and searches alike."""
+    return (known.engine.split()[:2], known.network) == (used.engine.split()[:2], used.network)
+
+
+def conditions_of(record: Record, time_control: TimeControl) -> Conditions | None:
     """Return those of a game that plymill searched."""
-    engine = game.analysis.engine if game.analysis else None
+    engine = record.engine
     if engine is None:
         return None
     return Conditions(
@@ -75,7 +162,7 @@ def conditions_of(game: Game, time_control: TimeControl) -> Conditions | None:
         preset=engine.preset,
         plan=engine.plan,
         time_control=time_control,
-        chess960=game.chess960,
+        chess960=record.chess960,
     )
 
 
@@ -89,7 +176,7 @@ def read_baseline(data: bytes) -> Baseline:
         raise InputError("The baseline is not JSON. Make one with `plymill baseline`.") from error
     if not isinstance(value, dict) or "method" not in value:
         raise InputError("This JSON is no baseline. Make one with `plymill baseline`.")
-    if value["method"] != METHOD:
+    if value["method"] not in range(1, METHOD + 1):
         raise InputError("The baseline is from another version of plymill. Fit it again.")
     try:
         return Baseline.model_validate(value)

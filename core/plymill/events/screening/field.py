@@ -17,6 +17,13 @@ from plymill.ratings.fide import TimeControl, rating_today
 # With less, a z-score is not near enough to normal, and one lucky game would decide it.
 LEAST_MOVES = 60
 LEAST_GAMES = 3
+# In rating points. The first is added to an improving player's rating. The others are standard
+# deviations of strength about a rating, beyond what a baseline has measured. All are assumptions.
+IMPROVING_LAG = 75
+IMPROVING_DOUBT = 150
+AMATEUR_DOUBT = 120
+# Below the first rating the doubt is whole, and from the second there is none.
+AMATEUR, MASTER = 1800, 2300
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +46,10 @@ class Entrant:
     games: tuple[PlayerGame, ...]
     #: Screening adds `unrated` and `chess960` by itself.
     marks: tuple[Mark, ...] = ()
+    #: What the event changes the rating by.
+    rating_change: float = 0
+    #: Whether they are so young, or so new to the list, that a rating tends to lag.
+    is_improving: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,15 +95,15 @@ def field_of(entrants: Sequence[Entrant], time_control: TimeControl) -> Field:
     conditions: dict[int, Conditions | None] = {}
     plays: dict[int, dict[chess.Color, SideMoves]] = {}
     for index, record in sorted(records.items()):
-        game = game_of_record(record)
-        conditions[index], plays[index] = conditions_of(game, time_control), counted_moves(game)
+        conditions[index] = conditions_of(record, time_control)
+        plays[index] = counted_moves(game_of_record(record))
     counts = Counter(filter(None, conditions.values()))
     usual = max(counts, key=counts.__getitem__, default=None)
 
     ratings = {
         (played.record.index, played.color): rating
         for entrant in entrants
-        if (rating := _rating_today(entrant))
+        if (rating := _strength(entrant))
         for played in entrant.games
     }
 
@@ -105,16 +116,27 @@ def field_of(entrants: Sequence[Entrant], time_control: TimeControl) -> Field:
                 games.append((played, play.moves))
             elif play.moves:
                 excluded["unlike_game"] += len(play.moves)
-        if not games or not (rating := _rating_today(entrant)):
+        if not games or not (rating := _strength(entrant)):
             return Player(entrant, games, excluded, None)
         opponents = [ratings.get((played.record.index, not played.color)) for played, _ in games]
-        performance = Performance(rating, [moves for _, moves in games], opponents)
+        doubt = IMPROVING_DOUBT if entrant.is_improving else doubt_of(rating)
+        performance = Performance(rating, [moves for _, moves in games], opponents, doubt)
         return Player(entrant, games, excluded, performance)
 
     return Field(usual, [player(entrant) for entrant in entrants])
 
 
-def _rating_today(entrant: Entrant) -> int | None:
+def _strength(entrant: Entrant) -> int | None:
+    """Return the rating after the event, as Regan's reports use, with what it may still lag by."""
+    rating = listed_today(entrant)
+    return rating and round(rating + entrant.rating_change + IMPROVING_LAG * entrant.is_improving)
+
+
+def doubt_of(rating: int) -> float:
+    return AMATEUR_DOUBT * min(1.0, max(0.0, (MASTER - rating) / (MASTER - AMATEUR)))
+
+
+def listed_today(entrant: Entrant) -> int | None:
     dates = (played.record.tags.get("Date") for played in entrant.games)
     # The list in force at the event's start holds throughout. Unknown dates sort last.
     return entrant.rating and rating_today(entrant.rating, min(filter(None, dates), default=""))

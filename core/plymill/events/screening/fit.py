@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from plymill.events.screening.baseline import TERMS, Baseline, Measure, Spread
+from plymill.events.screening.baseline import TERMS, Baseline, Measure, MeasureName, Spread
 from plymill.events.screening.measure import (
-    Measured,
-    Outcome,
+    OUTCOMES,
+    RATING_UNIT,
     Performance,
     chances,
-    lost,
-    matched,
     measure,
 )
 from plymill.events.screening.regression import (
@@ -42,18 +40,19 @@ class _Usual:
     #: Those of the terms that vary only between games.
     weights: dict[str, float]
 
-    @property
-    def prior(self) -> Prior:
+    def prior(self, terms: Sequence[str]) -> Prior:
         return Prior(
-            [self.weights.get(term, 0.0) for term in TERMS],
-            [USUAL_WEIGHT_ERROR**-2 if term in self.weights else 1.0 for term in TERMS],
+            [self.weights.get(term, 0.0) for term in terms],
+            [USUAL_WEIGHT_ERROR**-2 if term in self.weights else 1.0 for term in terms],
         )
 
 
-# From 1,500 games of the Olympiad and the Grand Swisses at depth 7. The players' spread is twice
-# what was measured there, since a deeper search tells players further apart.
-USUAL_MATCH = _Usual(game=1.35, player=0.006, weights={"rating": 0.16, "rating_gap": 0.12})
-USUAL_LOSS = _Usual(game=1.45, player=0.006, weights={"rating": -0.16, "rating_gap": -0.21})
+# Near what 1,500 games of the Olympiad and the Grand Swisses give at depths 7 to 14.
+USUAL: dict[MeasureName, _Usual] = {
+    "match": _Usual(game=1.3, player=0.006, weights={"rating": 0.25, "rating_gap": 0.05}),
+    "loss": _Usual(game=1.45, player=0.006, weights={"rating": -0.28, "rating_gap": -0.15}),
+    "find": _Usual(game=1.2, player=0.006, weights={"rating": 0.12, "rating_gap": 0.0}),
+}
 USUAL_CORRELATION = 0.6
 # The usual values weigh as much as this many sides of games, or pairs of one player's games.
 USUAL_SIDES = 200
@@ -93,35 +92,51 @@ def fit(
         lowest_rating=min(ratings),
         highest_rating=max(ratings),
     )
-    kept, baseline = performances, None
+    kept, models = performances, dict[MeasureName, Measure]()
+    names = [name for name in USUAL if name != "find" or performances[0].games[0][0].glance]
     for _ in range(1 + MAX_REFITS):
+        models = {name: _fit_measure(kept, name, models.get(name)) for name in names}
         baseline = Baseline(
             name=name,
             conditions=conditions,
             sample=sample,
             correlation=USUAL_CORRELATION,
-            match=_fit_measure(kept, matched, USUAL_MATCH, baseline.match if baseline else None),
-            loss=_fit_measure(kept, lost, USUAL_LOSS, baseline.loss if baseline else None),
+            match=models["match"],
+            loss=models["loss"],
+            find=models.get("find"),
+            find_correlation=USUAL_CORRELATION,
         )
         results = [(each, measure(each, baseline, in_fit=True)) for each in kept]
         usual = [(each, result) for each, result in results if result.z < OUTLIER_Z]
         if len(usual) == len(kept) or not is_enough([each for each, _ in usual]):
             break
         kept = [each for each, _ in usual]
-    assert baseline is not None
-    return baseline.model_copy(update={"correlation": _correlation(usual or results)})
+    counted = [(len(each.games), result) for each, result in usual or results]
+    correlation = _correlation([(games, each.match.z, -each.loss.z) for games, each in counted])
+    of_finds = [
+        (games, replace(each, correlation=correlation).z_quality, each.find.z)
+        for games, each in counted
+        if each.find
+    ]
+    found = {
+        "correlation": correlation,
+        "find_correlation": _correlation(of_finds) if of_finds else None,
+    }
+    return baseline.model_copy(update=found)
 
 
 def _fit_measure(
-    performances: Sequence[Performance], outcome: Outcome, usual: _Usual, start: Measure | None
+    performances: Sequence[Performance], name: MeasureName, start: Measure | None
 ) -> Measure:
+    outcome, usual = OUTCOMES[name], USUAL[name]
     games = [game for each in performances for game in zip(each.rows(), each.games, strict=True)]
     rows = [row for game_rows, _ in games for row in game_rows]
+    terms = TERMS[: len(rows[0])]
     weights, inverse_hessian = fit_logistic(
         rows,
         [outcome(move) for _, game in games for move in game],
-        usual.prior,
-        [start.weights[term] for term in TERMS] if start else None,
+        usual.prior(terms),
+        start.in_order if start else None,
     )
     sides, squared_errors = [], 0.0
     for game_rows, game in games:
@@ -134,23 +149,33 @@ def _fit_measure(
     in_order = iter(sides)
     players = [_Sums.of([next(in_order) for _ in each.games]) for each in performances]
 
-    spread = _spread(squared_errors, sides, players, _pairs(performances), usual)
+    # A player's doubt is added when they are measured, so the spread must not hold it as well.
+    per_point = weights[terms.index("rating")] / RATING_UNIT
+    doubts = [(per_point * each.rating_doubt) ** 2 for each in performances]
+    pairs = [math.comb(len(each.games), 2) for each in performances]
+    doubt = dot(doubts, pairs) / max(1, sum(pairs))
+    spread = _spread(squared_errors, sides, players, sum(pairs), doubt, usual)
     return Measure(
-        weights=dict(zip(TERMS, map(_rounded, weights), strict=True)),
+        weights=dict(zip(terms, map(_rounded, weights), strict=True)),
         spread=spread,
-        covariance=_covariance(inverse_hessian, usual.prior, spread, players),
+        covariance=_covariance(inverse_hessian, usual.prior(terms), spread, players),
     )
 
 
 def _spread(
-    of_moves: float, sides: Sequence[_Sums], players: Sequence[_Sums], pairs: int, usual: _Usual
+    of_moves: float,
+    sides: Sequence[_Sums],
+    players: Sequence[_Sums],
+    pairs: int,
+    doubt: float,
+    usual: _Usual,
 ) -> Spread:
     """Estimate by moments. *of_moves* is the sum of the moves' squared errors."""
     (of_sides, side_slopes), (of_players, player_slopes) = _squares(sides), _squares(players)
     # The errors of two games by one player have the player's own level in common, and no more.
     shared = (of_players - of_sides) / (player_slopes - side_slopes) if pairs else 0.0
-    player = max(0.0, _shrunk(shared, pairs, usual.player, USUAL_PAIRS))
-    game = (of_sides - player * side_slopes) / of_moves
+    player = max(0.0, _shrunk(shared - doubt, pairs, usual.player, USUAL_PAIRS))
+    game = (of_sides - (player + doubt) * side_slopes) / of_moves
     return Spread(
         move=_rounded(max(of_moves / sum(side.slope for side in sides), 0.001)),
         game=_rounded(max(1.0, _shrunk(game, len(sides), usual.game, USUAL_SIDES))),
@@ -181,22 +206,18 @@ def _squares(parts: Sequence[_Sums]) -> tuple[float, float]:
     return sum(part.error**2 for part in parts), sum(part.slope**2 for part in parts)
 
 
-def _pairs(performances: Sequence[Performance]) -> int:
-    return sum(math.comb(len(each.games), 2) for each in performances)
-
-
 def _shrunk(measured: float, count: int, usual: float, usual_count: int) -> float:
     return (measured * count + usual * usual_count) / (count + usual_count)
 
 
-def _correlation(results: Sequence[tuple[Performance, Measured]]) -> float:
+def _correlation(players: Sequence[tuple[int, float, float]]) -> float:
+    """*players* has each one's number of games and two z-scores."""
     # Weighed by games, since it is those with many who get a z-score.
-    counts = [len(each.games) for each, _ in results]
-    scores = [(result.z_match, result.z_loss) for _, result in results]
+    counts, scores = [each[0] for each in players], [each[1:] for each in players]
     # The ridge stands for some more players, who have the usual correlation.
-    (of_match, _), (of_both, of_loss) = outer_sum(scores, counts, [USUAL_SIDES] * 2)
+    (of_first, _), (of_both, of_second) = outer_sum(scores, counts, [USUAL_SIDES] * 2)
     together = of_both + USUAL_SIDES * USUAL_CORRELATION
-    return _rounded(max(0.0, together / math.sqrt(of_match * of_loss)))
+    return _rounded(max(0.0, together / math.sqrt(of_first * of_second)))
 
 
 def _moves(performances: Sequence[Performance]) -> int:

@@ -6,19 +6,22 @@ from dataclasses import dataclass, field
 
 import chess
 
+from plymill.events.screening.clocks import seconds_spent
+from plymill.events.screening.glance import Glance
 from plymill.events.screening.report import Exclusion
+from plymill.model.choices import PresetName
 from plymill.model.evaluation import Analysis, Evaluation
-from plymill.model.game import Game
+from plymill.model.game import Game, Ply
 from plymill.model.replay import boards_of
+from plymill.planning.candidates import DECIDED_CENTIPAWNS, OPENING_MOVES
 from plymill.scoring.book import is_book
 from plymill.scoring.chances import lead_of, sign
 from plymill.scoring.endings import ends_in_signal
 
-# Both as in Regan's screening.
-OPENING_MOVES = 8
-DECIDED_CENTIPAWNS = 300
 # What falling from level to 0.65 pawns down costs. Uncapped, a few blunders would be the measure.
 LOSS_CAP = 0.5
+# A move that loses this much is no find, however hard it was to choose.
+UNSOUND_LOSS = 0.1
 
 FEATURES = (
     "in_check",
@@ -115,6 +118,10 @@ class CountedMove:
     matched: bool
     #: Scaled, and as a share of the cap.
     loss: float
+    #: How far it is a hard find, from 0 to 1: sound, though it looks worse at a glance.
+    find: float = 0.0
+    glance: Glance | None = None
+    seconds: float | None = None
 
 
 @dataclass(slots=True)
@@ -130,6 +137,8 @@ def counted_moves(game: Game) -> dict[chess.Color, SideMoves]:
     positions = [*analysis.positions, *[Evaluation()] * (len(game.moves) + 1)]
     boards = boards_of(game)
     signal_ply = len(game.moves) if ends_in_signal(game, analysis) else None
+    seconds = seconds_spent([move.clock for move in game.moves])
+    has_candidates = analysis.engine and analysis.engine.preset == PresetName.SCREENING
     plays = {color: SideMoves() for color in chess.COLORS}
     seen = set()
     for ply, move in enumerate(game.moves, 1):
@@ -142,21 +151,32 @@ def counted_moves(game: Game) -> dict[chess.Color, SideMoves]:
             play.excluded["opening"] += 1
         elif position in seen:
             play.excluded["repeated"] += 1
-        elif isinstance(turn := _turn(game, boards, positions, ply), Decision):
-            dots = "." if board.turn == chess.WHITE else "..."
-            play.moves.append(
-                CountedMove(
-                    ply,
-                    f"{board.fullmove_number}{dots}{move.san}",
-                    features_of(turn),
-                    move.uci == before.best,
-                    min(_loss(move.uci, board.turn, before, after) / LOSS_CAP, 1.0),
-                )
-            )
-        else:
+        elif not isinstance(turn := _turn(game, boards, positions, ply), Decision):
             play.excluded[turn] += 1
+        elif has_candidates and not before.candidates:
+            play.excluded["unevaluated"] += 1
+        else:
+            play.moves.append(_counted(turn, move, before, after, seconds[ply - 1]))
         seen.add(position)
     return plays
+
+
+def _counted(
+    turn: Decision, move: Ply, before: Evaluation, after: Evaluation, seconds: float | None
+) -> CountedMove:
+    board, loss = turn.board, _loss(move.uci, turn.board.turn, before, after)
+    leads = [(uci, scaled(sign(board.turn) * cp)) for uci, cp in before.candidates]
+    glance = Glance.of(leads, before.best or "", turn.legal_moves) if leads else None
+    return CountedMove(
+        turn.ply,
+        f"{board.fullmove_number}{'.' if board.turn == chess.WHITE else '...'}{move.san}",
+        features_of(turn),
+        matched=move.uci == before.best,
+        loss=min(loss / LOSS_CAP, 1.0),
+        find=glance.hardness(move.uci) * max(0.0, 1 - loss / UNSOUND_LOSS) if glance else 0.0,
+        glance=glance,
+        seconds=seconds,
+    )
 
 
 def _turn(

@@ -1,44 +1,39 @@
 """What a screening's reader must be told of its baseline."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from statistics import median
 
 from plymill.events.screening.baseline import Baseline
-from plymill.events.screening.field import Field
+from plymill.events.screening.field import Field, listed_today
 from plymill.events.screening.report import BaselineUsed, Conditions, ScreeningRow
-from plymill.planning.presets import NODES_AT_DEPTH_14
+from plymill.planning.presets import QUICK_NODES, limits_named
 
 # From here on, the baseline's own error in z is worth the reader's attention.
 NOTABLE_ERROR = 0.2
-# A field whose mean z is this far from zero, and further than chance, is unlike the baseline's.
+# A field whose median z is this far from zero, and further than chance, is unlike the baseline's.
 NOTABLE_SHIFT = 0.5
 CHANCE_DEVIATIONS = 3
-# The search of `quick`. At depth 7, the strongest engines' games look like a master's.
-LEAST_SEARCH = {"depth": 14, "nodes": NODES_AT_DEPTH_14}
+# At depth 7, the strongest engines' games look like a master's.
+LEAST_SEARCH = {"depth": 12, "nodes": QUICK_NODES}
 
 
 def notes_on(
-    field: Field, offered: Baseline, used: BaselineUsed | None, rows: Sequence[ScreeningRow]
+    field: Field, offered: Baseline, used: BaselineUsed, rows: Sequence[ScreeningRow]
 ) -> tuple[str, ...]:
     if field.conditions is None:
         return ("No game was analysed, so there is nothing to screen.",)
+    if used.kind == "unsuited":
+        return (_on_mismatch(offered, field.conditions),)
     notes = []
-    limit = re.match(r"(depth|nodes)-([0-9]+)", field.conditions.preset)
-    if limit and int(limit[2]) < LEAST_SEARCH[limit[1]]:
+    limits = limits_named(field.conditions.preset)
+    if any(limits.get(name, least) < least for name, least in LEAST_SEARCH.items()):
         notes.append(
             "The search is shallower than the preset quick, and may miss even a player whose "
             "every move is a strong engine's."
         )
-    if used and used.kind == "fitted":
-        notes += _on_fitted(field, used, rows)
-    else:
-        notes.append(_on_mismatch(offered.conditions, field.conditions, has_own=used is not None))
-    if any(
-        each.performance and each.performance.rating != each.entrant.rating
-        for each in field.players
-    ):
+    notes += _on_fitted(field, used, rows)
+    if any(listed_today(each.entrant) != each.entrant.rating for each in field.players):
         notes.append(
             "The games predate March 2024, so ratings under 2000 count as FIDE then raised them."
         )
@@ -64,38 +59,39 @@ def _on_fitted(field: Field, used: BaselineUsed, rows: Sequence[ScreeningRow]) -
             f"The baseline knows ratings from {sample.lowest_rating} to {sample.highest_rating}, "
             f"and is extrapolated for {outside:,} of the players."
         )
-    shift = fmean(row.z for row in rows) if rows else 0.0
+    # Not the mean, which a few players with help would shift.
+    shift = median(row.z for row in rows) if rows else 0.0
     if abs(shift) >= NOTABLE_SHIFT and abs(shift) * math.sqrt(len(rows)) >= CHANCE_DEVIATIONS:
         yield (
-            f"The field's mean z is {shift:+.1f}, so as a whole it is unlike the baseline's "
+            f"The field's median z is {shift:+.1f}, so as a whole it is unlike the baseline's "
             "players. Check the time control and which list the ratings are from."
         )
 
 
-def _on_mismatch(fitted: Conditions, event: Conditions, *, has_own: bool) -> str:
+def _on_mismatch(baseline: Baseline, event: Conditions) -> str:
+    fitted = baseline.conditions
+    its_words, our_words = _in_words(fitted), _in_words(event)
+    but_for_engine = fitted.model_copy(update={"engine": event.engine, "network": event.network})
     differences = [
-        (theirs, ours)
-        for theirs, ours in zip(_in_words(fitted), _in_words(event), strict=True)
-        if theirs != ours
+        (theirs, ours) for theirs, ours in zip(its_words, our_words, strict=True) if theirs != ours
     ]
+    # With a reason of another kind, the baseline's search was not even made.
+    if baseline.preset and not baseline.for_games(event):
+        differences = [each for each in differences if each[0] != its_words[-1]]
+    if not baseline.for_games(but_for_engine):
+        differences.append((" or ".join(baseline.engines), f"{event.engine} ({event.network})"))
     theirs, ours = (" and ".join(words) for words in zip(*differences, strict=True))
-    outcome = (
-        "Players are therefore measured against the field itself, which hides whatever many of "
-        "them share."
-        if has_own
-        else "The event has too few rated players or moves to serve as its own, so nobody has a "
-        "z-score."
-    )
     return (
-        f"The baseline is for {theirs}, but this screening is for {ours}. {outcome} "
-        "`plymill baseline` fits one from your earlier events."
+        f"The baseline is for {theirs}, but this screening is for {ours}. So nobody has a "
+        "z-score. To get one, analyse earlier events of this kind with `--preset screening`, fit "
+        "a baseline to them with `plymill baseline`, and screen against that."
     )
 
 
 def _in_words(conditions: Conditions) -> tuple[str, ...]:
+    preset, plan = conditions.search
     return (
-        f"{conditions.engine} ({conditions.network})",
-        f"the preset {conditions.preset} (plan {conditions.plan})",
         f"{conditions.time_control} games",
         "Chess960" if conditions.chess960 else "the usual start position",
+        f"the search {preset} (plan {plan})",
     )

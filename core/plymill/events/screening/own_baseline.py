@@ -41,7 +41,7 @@ def baseline_of(games: Iterable[Game], time_control: TimeControl, name: str) -> 
     if field.conditions is None:
         raise InputError(
             "A baseline is fitted on plymill's records, and these are none. Make them with "
-            "`plymill analyse FILES --preset quick -o records.ndjson`."
+            "`plymill analyse FILES --preset screening -o records.ndjson`."
         )
     if not is_enough(field.performances):
         raise InputError(

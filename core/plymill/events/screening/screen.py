@@ -1,33 +1,31 @@
 """Screening an event's players, as its report knows them after the overrides."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from statistics import NormalDist, median
+from collections.abc import Collection, Mapping, Sequence
+from statistics import median
 
 from plymill.events.play import as_ruled, counted_games
-from plymill.events.report import EventReport, Player
+from plymill.events.report import EventGame, EventReport, Player
 from plymill.events.screening import notes
-from plymill.events.screening.baseline import Baseline, shipped_baseline
+from plymill.events.screening.baseline import Baseline, conditions_of, shipped_baseline
 from plymill.events.screening.field import (
     LEAST_GAMES,
     LEAST_MOVES,
     Entrant,
-    Field,
     PlayerGame,
     field_of,
 )
-from plymill.events.screening.fit import fit, is_enough
-from plymill.events.screening.measure import Measured, flag_threshold, measure
-from plymill.events.screening.moves import DECIDED_CENTIPAWNS, LOSS_CAP, OPENING_MOVES
+from plymill.events.screening.flags import DECIMALS, FALSE_ALARM_CHANCE, Result, thresholds
+from plymill.events.screening.moves import LOSS_CAP
 from plymill.events.screening.report import (
-    BaselineKind,
     BaselineUsed,
     Exclusion,
     GamesLeftOut,
     Screening,
 )
-from plymill.events.screening.rows import DECIMALS, games_of, row_of, unmeasured
+from plymill.events.screening.rows import games_of, row_of, unmeasured
 from plymill.model.record import Record
+from plymill.planning.candidates import DECIDED_CENTIPAWNS, OPENING_MOVES
 from plymill.ratings.fide import K_ESTABLISHED, TimeControl
 
 RULES = {
@@ -53,36 +51,42 @@ def screen(
 ) -> Screening:
     """Set each player against what their rating does.
 
-    The *baseline*, by default plymill's own, serves if it was fitted under the event's
-    conditions. Otherwise the field is its own.
+    The *baseline*, by default plymill's own, must hold under the event's conditions. Otherwise
+    nobody gets a z-score.
     """
     field = field_of(entrants, TimeControl(time_control))
     offered = baseline or shipped_baseline()
-    kind: BaselineKind = "fitted" if offered.conditions == field.conditions else "field"
-    used = offered if kind == "fitted" else _own_baseline(field)
+    used = field.conditions and offered.under(field.conditions)
     results = {
-        player.entrant.key: measure(player.performance, used, in_fit=kind == "field")
+        player.entrant.key: Result.of(player.performance, used)
         for player in field.players
         if used and player.performance
     }
     measured = {player.entrant.key for player in field.players if player.has_enough} & set(results)
-    threshold = round(flag_threshold(len(measured)), 2) if measured else None
+    limits = thresholds(len(measured)) if measured else None
     rows = [
-        row_of(player, results[player.entrant.key], kind, threshold)
+        row_of(player, results[player.entrant.key], limits)
         for player in field.players
-        if threshold and player.entrant.key in measured
+        if limits and player.entrant.key in measured
     ]
-    rows.sort(key=lambda row: (-row.z, row.name, row.key))
-    described = _described(used, kind, [results[key] for key in measured]) if used else None
-    by_chance = len(rows) * NormalDist().cdf(-threshold) if threshold else 0.0
+    rows.sort(key=lambda row: (not row.flagged, -row.z, row.name, row.key))
+    errors = [results[key].all_moves.baseline_error for key in measured]
+    described = BaselineUsed(
+        kind="fitted" if used else "unsuited",
+        name=offered.name,
+        version=offered.version,
+        sample=offered.sample,
+        error=round(median(errors or [0.0]), DECIMALS),
+    )
     excluded: Counter[Exclusion] = sum((player.excluded for player in field.players), Counter())
     return Screening(
         checksum=checksum,
         conditions=field.conditions,
-        baseline=described,
+        baseline=field.conditions and described,
         rules=RULES,
-        threshold=threshold,
-        flags_by_chance=round(by_chance, DECIMALS),
+        threshold=limits and limits.main,
+        further_threshold=limits and limits.further,
+        flags_by_chance=FALSE_ALARM_CHANCE if rows else 0.0,
         notes=notes.notes_on(field, offered, described, rows),
         rows=tuple(rows),
         unmeasured=tuple(
@@ -97,27 +101,34 @@ def screen(
     )
 
 
-def _own_baseline(field: Field) -> Baseline | None:
-    if field.conditions is None or not is_enough(field.performances):
-        return None
-    return fit(field.performances, field.conditions, "this event", field.rated_games)
+def further_search(
+    report: EventReport, records: Mapping[int, Record], baseline: Baseline | None
+) -> tuple[str, list[int]]:
+    """Return the preset that the screening needs, and the games that it has yet to search.
 
-
-def _described(used: Baseline, kind: BaselineKind, results: Sequence[Measured]) -> BaselineUsed:
-    error = median([result.baseline_error for result in results] or [0.0])
-    return BaselineUsed(
-        kind=kind,
-        name=used.name,
-        version=used.version,
-        sample=used.sample,
-        error=round(error, DECIMALS),
-    )
+    There are none where the baseline would not hold even so.
+    """
+    offered = baseline or shipped_baseline()
+    preset = offered.preset
+    lacking = [
+        game.index
+        for game in report.games
+        if preset
+        and _is_screened(game, report)
+        and (record := records.get(game.index))
+        and (conditions := conditions_of(record, report.time_control))
+        and offered.for_games(conditions)
+        # Stored openings hand their scores on to the positions that follow.
+        and (not offered.under(conditions) or (record.engine and record.engine.openings))
+    ]
+    return offered.conditions.search[0], lacking
 
 
 def screen_event(
     report: EventReport, records: Mapping[int, Record], baseline: Baseline | None
 ) -> Screening:
     """Return the screening. *records* are by their games' indexes."""
+    records = {index: record for index, record in records.items() if record.status == "done"}
     entrants = [
         Entrant(
             key=player.id,
@@ -131,33 +142,47 @@ def screen_event(
                     opponent=game.black if color else game.white,
                 )
                 for game, color in counted_games(player, report.games)
-                if game.index in records
+                if game.index in records and _is_screened(game, report)
             ),
             marks=("likely_underrated",) if _may_be_underrated(player) else (),
+            rating_change=player.rating_change or 0,
+            is_improving=_is_improving(player),
         )
         for player in report.players
     ]
-    played = [game for game in report.games if game.kind == "played" and not game.is_copy]
-    left_out = GamesLeftOut(
-        forfeit=sum(
-            game.kind in ("forfeit", "bye", "running", "unfinished") for game in report.games
-        ),
-        duplicate=sum(game.kind == "void" or game.is_copy for game in report.games),
-        failed_analysis=sum(not (game.has_figures and game.index in records) for game in played),
-    )
+    reasons = Counter(_why_left_out(game, report, records) for game in report.games)
     return screen(
         entrants,
-        left_out=left_out,
+        left_out=GamesLeftOut(**{reason: count for reason, count in reasons.items() if reason}),
         time_control=report.time_control,
         checksum=report.checksum,
         baseline=baseline,
     )
 
 
+def _is_screened(game: EventGame, report: EventReport) -> bool:
+    return game.has_figures and game.time_control in (None, report.time_control)
+
+
+def _why_left_out(game: EventGame, report: EventReport, records: Collection[int]) -> str | None:
+    if game.kind == "void" or game.is_copy:
+        return "duplicate"
+    if game.kind != "played" or not (game.plies or game.is_rejected):
+        return "forfeit"
+    if not (game.has_figures and game.index in records):
+        return "failed_analysis"
+    return None if _is_screened(game, report) else "other_time_control"
+
+
+def _is_improving(player: Player) -> bool:
+    """Say whether K is a junior's or a newcomer's."""
+    return (player.k or 0) > K_ESTABLISHED
+
+
 def _may_be_underrated(player: Player) -> bool:
-    """Say whether K is a junior's or a newcomer's, or the results are far above the rating."""
+    """Say whether the player is improving, or the results are far above the rating."""
     if not (player.rating and player.performance):
         return False
     is_ahead = player.performance - player.rating >= UNDERRATED_GAP
     games = player.rated_games or player.games
-    return (player.k or 0) > K_ESTABLISHED or (is_ahead and games >= LEAST_GAMES_FOR_A_GAP)
+    return _is_improving(player) or (is_ahead and games >= LEAST_GAMES_FOR_A_GAP)

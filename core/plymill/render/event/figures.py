@@ -87,6 +87,7 @@ def play(report: EventReport) -> Table:
             Field(key, "", partial(_estimate, part), media=CSV_ONLY)
             for part, key in (("value", "estimated_rating"), ("low", "low"), ("high", "high"))
         ),
+        Field("rating_scale", "", _scale, media=CSV_ONLY),
     ]
     note = (
         "Accuracy, in all and by phase, and ACPL (the average loss in centipawns) are means over "
@@ -110,6 +111,10 @@ def _phase(phase: str, player: Player) -> Cell:
 
 def _count(label: Label, player: Player) -> int:
     return (player.labels or {}).get(label, 0)
+
+
+def _scale(player: Player) -> str:
+    return player.estimated_rating.scale.value if player.estimated_rating else ""
 
 
 def _estimate(part: str, player: Player) -> Cell:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import get_args
 
+import chess
 from markupsafe import Markup
 
 from plymill.events.choices import EventFormat
@@ -12,12 +13,15 @@ from plymill.events.screening.report import (
     ScreenedGame,
     Screening,
     ScreeningRow,
+    TellingMove,
     Unmeasured,
 )
 from plymill.model.errors import InputError
+from plymill.model.notation import as_drawn
 from plymill.render.event import screening_words as words
 from plymill.render.event.formats import as_csv, zipped
-from plymill.render.html.templating import asset, macros
+from plymill.render.html.templating import asset, macros, stylesheet
+from plymill.render.html.view import Arrow, Diagram
 from plymill.render.table import Column, Row, Table, Value
 from plymill.render.text import MISSING, as_lines, figure, paragraph
 
@@ -27,8 +31,13 @@ PLAYER_COLUMNS = (
     *(f"{measure}_{part}" for measure in ("match", "loss") for part in Comparison.model_fields),
     *(f"excluded_{reason}" for reason in EXCLUSIONS),
     *("threshold", "baseline", "baseline_version", "engine", "preset", "input_checksum"),
+    *(f"finds_{part}" for part in Comparison.model_fields),
+    *("z_critical", "z_games", "compared_with", "seconds_easy", "seconds_hard"),
 )
-MOVE_COLUMNS = ("player", "round", "color", "opponent", "index", "ply", "move", "matched", "loss")
+MOVE_COLUMNS = (
+    *("player", "round", "color", "opponent", "index", "ply", "move", "matched", "loss"),
+    *("find", "chance", "seconds"),
+)
 # It leaves room for a checksum on one line.
 LABEL_WIDTH = 9
 _MEASURES = [Column(title, 5) for title in ("Moves", "Match", "usual", "Loss", "usual")]
@@ -36,8 +45,9 @@ _PLAYERS = [
     Column("Player", 23, "name"),
     Column("Rating", 6),
     *_MEASURES,
+    Column("Finds", 5),
+    Column("usual", 5),
     Column("z", 5),
-    Column("95% interval", 13),
 ]
 _GAMES = [
     Column("Round", 6, "text"),
@@ -57,8 +67,8 @@ def render_screening(screening: Screening, event_name: str, format: EventFormat)
             rows = (_player_csv(screening, player) for player in screening.players)
             return as_csv(Table([*map(Column, PLAYER_COLUMNS)], rows))
         case EventFormat.HTML:
-            style = Markup(asset("base.css") + asset("screening.css"))
-            whole_file = macros("screening.html", words=words).whole_file
+            style = Markup(stylesheet() + asset("screening.css"))
+            whole_file = macros("screening.html", words=words, diagram_of=diagram_of).whole_file
             return str(whole_file(screening, event_name, style)).encode()
         case EventFormat.ZIP:
             players = render_screening(screening, event_name, EventFormat.CSV)
@@ -66,6 +76,11 @@ def render_screening(screening: Screening, event_name: str, format: EventFormat)
             return zipped({"screening.csv": players, "screened-moves.csv": moves})
         case EventFormat.TRF:
             raise InputError("A TRF cannot hold a screening. Choose another format for it.")
+
+
+def diagram_of(move: TellingMove) -> Diagram:
+    board = chess.Board(move.fen, chess960=True)
+    return Diagram.of(board, arrows=[Arrow.of("best", as_drawn(board, move.uci))])
 
 
 def _text(screening: Screening) -> Iterator[str]:
@@ -77,7 +92,7 @@ def _text(screening: Screening) -> Iterator[str]:
     yield "\n" + paragraph(words.LEGEND)
     for row in screening.rows:
         if row.flagged:
-            yield "\n" + paragraph(f"The games of {row.name}")
+            yield "\n" + paragraph(f"The games of {row.name}. {words.particulars(screening, row)}")
             yield from Table(_GAMES, map(_game_row, screening.games[row.key])).text()
     yield "\n"
     yield from (f"{name:<28}{count:>14}\n" for name, count in words.exclusions(screening))
@@ -88,11 +103,12 @@ def _text(screening: Screening) -> Iterator[str]:
 
 def _player_row(player: ScreeningRow | Unmeasured) -> Row:
     if isinstance(player, Unmeasured):
-        figures = [*_measures(player.match, None, player.loss, None), MISSING, ""]
+        figures = _measures(player.match, None, player.loss, None, None, None, None)
     else:
         match, loss = player.match, player.loss
         figures = _measures(match.observed, match.expected, loss.observed, loss.expected)
-        figures += [f"{player.z:+z.2f}", words.interval(player)]
+        finds = (player.finds.observed, player.finds.expected) if player.finds else (None, None)
+        figures += [*_measures(*finds), f"{player.z:+z.2f}"]
     remarks = ", ".join(words.remarks(player))
     return player.name, figure(player.rating), player.moves, *figures, remarks
 
@@ -124,6 +140,9 @@ def _player_csv(screening: Screening, player: ScreeningRow | Unmeasured) -> Row:
         cells |= {"flagged": int(player.flagged)}
         cells |= {f"match_{part}": value for part, value in player.match}
         cells |= {f"loss_{part}": value for part, value in player.loss}
+        cells |= {f"finds_{part}": value for part, value in player.finds or ()}
+        cells |= {f"seconds_{part}": value for part, value in player.clock or ()}
+        cells |= player.model_dump(include={"z_critical", "z_games", "compared_with"})
     if used := screening.baseline:
         cells |= {"baseline": used.kind, "baseline_version": used.version}
     if conditions := screening.conditions:
@@ -136,4 +155,5 @@ def _moves_csv(screening: Screening) -> Iterator[Row]:
         for game in screening.games[player.key]:
             where = (player.name, game.round, game.color, game.opponent, game.index)
             for move in game.moves:
-                yield *where, move.ply, move.move, int(move.matched), move.loss
+                more = move.find, move.chance, move.seconds
+                yield *where, move.ply, move.move, int(move.matched), move.loss, *more

@@ -1,6 +1,15 @@
 """The screening's sentences, the same in every format. None of them accuses."""
 
-from plymill.events.screening.report import Exclusion, Mark, Screening, ScreeningRow, Unmeasured
+from plymill.events.screening.report import (
+    Conditions,
+    Exclusion,
+    Mark,
+    Screening,
+    ScreeningRow,
+    TellingMove,
+    Test,
+    Unmeasured,
+)
 from plymill.model.text import counted
 from plymill.planning.passes import Sweep
 from plymill.planning.presets import PRESETS
@@ -13,14 +22,20 @@ CAUTION = (
 )
 LEGEND = (
     "Match is the share of moves that are the engine's first choice. Loss is the scaled evaluation "
-    "lost a move, in hundredths. Each stands beside what the player's rating usually does in the "
-    "same positions. z joins the two: 0 is usual, and 19 honest players in 20 are between -2 and 2."
+    "lost a move, in hundredths. Finds is the share of moves that are sound but look worse at a "
+    "glance. Each stands beside what the player's rating usually does in the same positions. z "
+    "joins them: 0 is usual, and 19 honest players in 20 are between -2 and 2."
 )
 FLAGGED = "worth a closer look"
 # About one honest player in forty passes it.
 HIGH_Z = 2
 HIGH_Z_CHANCE = 0.02275
 
+WHERE: dict[Test, str] = {
+    "all_moves": "",
+    "critical_moves": " in critical moves",
+    "some_games": " in some games",
+}
 MARKS: dict[Mark, str] = {
     "unrated": "unrated",
     "likely_underrated": "likely underrated",
@@ -32,7 +47,34 @@ def remarks(player: ScreeningRow | Unmeasured) -> list[str]:
     marks = [MARKS[mark] for mark in player.marks]
     if isinstance(player, Unmeasured):
         return ["not enough data" if player.reason == "too_few_moves" else "no baseline", *marks]
-    return [FLAGGED] * player.flagged + marks
+    return [f"{FLAGGED}{WHERE[test]}" for test in player.flagged_by[:1]] + marks
+
+
+def particulars(screening: Screening, row: ScreeningRow) -> str:
+    """Return what stands above a player's games."""
+    said = []
+    if row.compared_with != row.rating:
+        said.append(f"Compared with players rated {row.compared_with}.")
+    further = {"the critical moves": row.z_critical, "the best three games": row.z_games}
+    if scores := [f"{z:+z.1f} in {part}" for part, z in further.items() if z is not None]:
+        said.append(
+            f"z is {' and '.join(scores)}, where a flag needs {screening.further_threshold}."
+        )
+    if clock := row.clock:
+        said.append(
+            f"The usual easy move took {clock.easy:.0f} s, and the hard {clock.hard:.0f} s."
+        )
+    return " ".join(said)
+
+
+def occasion(screening: Screening, row: ScreeningRow, move: TellingMove) -> str:
+    game = next(each for each in screening.games[row.key] if each.index == move.index)
+    return f"{f'Round {game.round}, a' if game.round else 'A'}gainst {game.opponent}"
+
+
+def rarity(move: TellingMove) -> str:
+    took = "" if move.seconds is None else f" It took {move.seconds:.0f} s."
+    return f"About {max(1, round(move.chance))}% of such players find it.{took}"
 
 
 def interval(row: ScreeningRow) -> str:
@@ -55,8 +97,8 @@ def explanation(screening: Screening) -> str:
 
 def _why_nobody(screening: Screening) -> str:
     reasons = {player.reason for player in screening.unmeasured}
-    if "no_baseline" in reasons:
-        return "No baseline fits these games, and the event is too small to serve as its own."
+    if screening.baseline and screening.baseline.kind == "unsuited":
+        return "No baseline fits these games."
     if "unrated" in reasons:
         return "Those who have enough moves are unrated, and no baseline serves for them."
     rules, most = screening.rules, max((each.moves for each in screening.unmeasured), default=0)
@@ -71,8 +113,9 @@ def _why_nobody(screening: Screening) -> str:
 def _chance(screening: Screening) -> str:
     high = sum(row.z >= HIGH_Z for row in screening.rows)
     return (
-        f"In a field of this size a flag needs z of {screening.threshold:.2f}. Chance alone would "
-        f"give {screening.flags_by_chance:.2f} flags: a false one at one event in twenty. It would "
+        f"In a field of this size a flag needs z of {screening.threshold:.2f}, or "
+        f"{screening.further_threshold:.2f} in the critical moves or the best three games alone. "
+        "Chance would give a false flag at one event in twenty. It would "
         f"put {HIGH_Z_CHANCE * len(screening.rows):.1f} players at z of {HIGH_Z} or more; here "
         f"there {'is' if high == 1 else 'are'} {high:,}."
     )
@@ -101,7 +144,8 @@ def exclusions(screening: Screening) -> list[tuple[str, str]]:
             (name.capitalize(), counted(screening.excluded_moves.get(reason, 0), "move"))
             for reason, name in exclusion_names(screening).items()
         ),
-        ("Forfeit, bye or unfinished", counted(games.forfeit, "game")),
+        ("No moves, or unfinished", counted(games.forfeit, "game")),
+        ("Other time control", counted(games.other_time_control, "game")),
         ("Duplicate or void", counted(games.duplicate, "game")),
         ("Failed analysis", counted(games.failed_analysis, "game")),
     ]
@@ -113,7 +157,7 @@ def provenance(screening: Screening) -> list[tuple[str, str]]:
     if conditions := screening.conditions:
         facts += [
             ("Engine", ", ".join(filter(None, (conditions.engine, conditions.network)))),
-            ("Search", f"{conditions.preset}, plan {conditions.plan}{_limit(conditions.preset)}"),
+            ("Search", f"{conditions.preset}, plan {conditions.plan}{_limit(conditions)}"),
             (
                 "Games",
                 f"{conditions.time_control} time control{', Chess960' * conditions.chess960}",
@@ -129,11 +173,11 @@ def provenance(screening: Screening) -> list[tuple[str, str]]:
     return [*facts, ("Rules", f"z needs {needs}; a move's loss is at most {rules['loss_cap']}")]
 
 
-def _limit(name: str) -> str:
+def _limit(conditions: Conditions) -> str:
     """Say what the preset's first search of each position was limited by."""
-    preset = PRESETS.get(name)
-    if preset is None or not isinstance(first := preset.passes[0], Sweep):
+    preset = PRESETS.get(conditions.preset)
+    if not (preset and preset.version == conditions.plan):
         return ""
-    effort = first.effort
-    limit = f"depth {effort.depth}" if effort.depth else f"{effort.nodes:,} nodes"
-    return f" (at least {limit} a position)" if preset.reconciles else f" ({limit})"
+    sweep = preset.passes[0]
+    assert isinstance(sweep, Sweep)
+    return f" ({'at least ' * preset.reconciles}{sweep.effort.nodes:,} nodes a position)"

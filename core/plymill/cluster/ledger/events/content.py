@@ -83,10 +83,12 @@ class CollectedFigures:
 
     #: By game id.
     plays: dict[str, Play] = field(default_factory=dict)
-    #: By `pool_key`, so that an estimate is kept until the player's games change.
+    #: By `pool_key`, so that an edit takes away the estimates of those whose games it changes.
     estimates: dict[str, RatingEstimate | None] = field(default_factory=dict)
     #: The `SCORING_VERSION` that gave these.
     scoring: int = 0
+    #: The games that were searched again for the screening: by search and digest, each one's id.
+    screened: dict[str, str] = field(default_factory=dict)
 
 
 def report_from(

@@ -16,6 +16,7 @@ from plymill.scoring.score import SCORING_VERSION
 #: How the version of a report begins if this release's scoring made it.
 SCORING_PREFIX = f"{SCORING_VERSION}:"
 LEASE_SECONDS = 15
+INTERNAL_FAULT = "A fault in plymill"
 
 
 def add(connection: Connection, *conditions: ColumnElement[bool]) -> None:

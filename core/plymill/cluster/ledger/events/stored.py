@@ -56,8 +56,8 @@ class EventState:
 
     @property
     def wants_screening(self) -> bool:
-        """An event is screened when its first search ends, and after edits only if someone asks."""
-        return self.needs_screening and (self.is_screening_asked_for or not self.screening_version)
+        """An event is screened only if someone asks, since that may take a search of its own."""
+        return self.needs_screening and self.is_screening_asked_for
 
     @property
     def is_final(self) -> bool:

@@ -16,11 +16,13 @@ from plymill.cluster.ledger.events.content import (
     with_known_estimates,
 )
 from plymill.cluster.ledger.events.schema import events, outdated_events
+from plymill.cluster.ledger.events.screening_search import searched_again
 from plymill.cluster.ledger.schema import pack
 from plymill.events.play import Play, counted_games, estimates_of
-from plymill.events.screening.screen import screen_event
+from plymill.events.report import EventReport
+from plymill.events.screening.screen import further_search, screen_event
 from plymill.model.errors import NotFoundError
-from plymill.model.record import Record
+from plymill.model.record import RatingEstimate, Record
 from plymill.scoring.score import SCORING_VERSION
 
 
@@ -49,28 +51,47 @@ def _update_report(database: Database, owner: str, event_id: str) -> None:
     head, content, gathered = stored.load(database, owner, event_id)
     _gather(database, owner, content, gathered)
     report = report_from(content, gathered, head.event.batches)
-    # Estimates need whole records, so they are made once, when no more are to come.
+    # Each estimate rests on the whole field, so they are made when no more games are to come.
     if not head.event.pending_games:
-        keys = {player.id: pool_key(player, report, content) for player in report.players}
-        lacking = [each for each in report.players if keys[each.id] not in gathered.estimates]
-        wanted = {game.index for each in lacking for game, _ in counted_games(each, report.games)}
-        made = estimates_of(report, lacking, _records(database, owner, content, sorted(wanted)))
-        gathered.estimates = {
-            key: made[player] if player in made else gathered.estimates[key]
-            for player, key in keys.items()
-        }
+        gathered.estimates = _estimates(report, content, gathered)
         report = with_known_estimates(report, content, gathered)
     values = stored.report_values(report) | {"gathered": pack(gathered)}
     _keep(database, owner, head, report_version=head.version, **values)
 
 
+def _estimates(
+    report: EventReport, content: Content, gathered: CollectedFigures
+) -> dict[str, RatingEstimate | None]:
+    plays = {
+        index: play
+        for index, each in enumerate(content.games)
+        if (play := gathered.plays.get(each.game_id or ""))
+    }
+    made = estimates_of(report, plays, content.setup.rules.rating_scale)
+    found = {}
+    for player in report.players:
+        key, new = pool_key(player, report, content), made.get(player.id)
+        # An older release may have let a batch go, with the records that marks are made from.
+        is_whole = all(game.id for game, _ in counted_games(player, report.games))
+        found[key] = new if is_whole else gathered.estimates.get(key, new)
+    return found
+
+
 def _update_screening(database: Database, owner: str, event_id: str) -> None:
-    head, content, _ = stored.load(database, owner, event_id)
-    if head.event.status == "done":
-        report = stored.report(database, owner, event_id)
-        records = dict(_records(database, owner, content, range(len(content.games))))
-        screening = pack(screen_event(report, records, content.setup.baseline))
-        _keep(database, owner, head, screening_version=head.version, screening=screening)
+    head, content, gathered = stored.load(database, owner, event_id)
+    if head.event.status != "done":
+        return
+    report, baseline = stored.report(database, owner, event_id), content.setup.baseline
+    records = dict(_records(database, owner, content, range(len(content.games))))
+    preset, lacking = further_search(report, records, baseline)
+    if lacking:
+        own = {index: records[index] for index in lacking}
+        found = searched_again(database, owner, head, content, gathered, own, preset)
+        if found is None:
+            return
+        records |= found
+    screening = pack(screen_event(report, records, baseline))
+    _keep(database, owner, head, screening_version=head.version, screening=screening)
 
 
 def _gather(database: Database, owner: str, content: Content, gathered: CollectedFigures) -> None:
