@@ -7,7 +7,7 @@ from fastapi import Header
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from plymill.model import choices
-from plymill.model.choices import DEFAULT_MODEL, Format, ModelName, PresetName
+from plymill.model.choices import DEFAULT_MODEL, Format, ModelName, PresetName, RatingScale
 from plymill.model.errors import InputError
 from plymill.model.members import MAX_ID_CHARACTERS
 from plymill.model.openings import NAME_PATTERN
@@ -80,6 +80,12 @@ class SearchOptions(EffortOptions):
     model: ModelName = DEFAULT_MODEL
     openings: str | None = Field(
         None, pattern=NAME_PATTERN, description="One of your sets of stored openings."
+    )
+
+
+class ScaleOptions(Options):
+    rating_scale: RatingScale | None = Field(
+        None, description="Of estimated ratings. By default, that of where a game was played."
     )
 
 

@@ -8,17 +8,21 @@ from plymill.cluster.ledger import positions
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import outdated, stored
 from plymill.engine.tablebase import probe
+from plymill.events.corrections import starter
 from plymill.events.report import EventReport
 from plymill.events.screening.report import Screening
 from plymill.model.errors import ConflictError, PlymillError
 from plymill.model.position import PositionReport
 from plymill.planning.position import describe
 from plymill.planning.presets import preset_named
+from plymill.render.event.formats import write_overrides
 from plymill_api.responses import POLL_SECONDS
 from plymill_api.service import Service
 
 # An Olympiad's report takes some 30 MB.
 KEPT_IN_MEMORY = 6
+# Proxies often cut at 60 seconds.
+WAIT_SECONDS = 25.0
 
 
 def report_of(database: Database, owner: str, event_id: str, wait: float = 0) -> EventReport:
@@ -27,6 +31,13 @@ def report_of(database: Database, owner: str, event_id: str, wait: float = 0) ->
     if wait and head.fault and head.event.status == "updating":
         raise PlymillError(head.fault)
     return _report(database, owner, event_id, head.revision, head.report_version)
+
+
+def overrides_file(database: Database, owner: str, event_id: str) -> bytes:
+    """Return the overrides in force as CSV, and after them rows to fill in."""
+    _, content, _ = stored.load(database, owner, event_id)
+    filled = starter(report_of(database, owner, event_id), content.setup.overrides)
+    return write_overrides(filled).encode()
 
 
 def screening_of(
@@ -42,7 +53,9 @@ def screening_of(
     if not head.event.batches:
         raise ConflictError("The event has no searched games to screen. Search it first.")
     if head.fault:
-        raise PlymillError(head.fault)
+        # Any other is a refusal of the screening's own search, as by a quota.
+        is_internal = head.fault.startswith(outdated.INTERNAL_FAULT)
+        raise (PlymillError if is_internal else ConflictError)(head.fault)
     return None
 
 

@@ -43,23 +43,37 @@ def test_an_event_built_round_by_round_on_a_server_equals_a_local_run(
 
     first = run("event", early, "--depth", 9, "--overrides", fix, server=cluster.url)
     event_id = re.search(r"--update (\w+)", first.stderr)[1]
-    remote = run("event", last, "--update", event_id, "--screen", "-f", "json", server=cluster.url)
+    remote = run("event", last, "--update", event_id, "-f", "json", server=cluster.url)
     local = run(
-        *("event", early, last, "--depth", 9, "--overrides", fix, "--screen", "-f", "json"),
+        *("event", early, last, "--depth", 9, "--overrides", fix, "-f", "json"),
         data_dir=tmp_path,
     )
 
     assert first.stdout.index("Standings") < first.stdout.index("Quality of play")
     assert "searched: 3." in remote.stderr
     assert "Round 3: Ann - Eve" in remote.stderr
-    assert json.loads(local.stdout)["players"][0]["estimated_rating"]
+    assert json.loads(local.stdout)["players"][0]["estimated_rating"]["scale"] == "fide"
     assert re.sub(r'"id":"\w+-\d+"', '"id":null', remote.stdout) == local.stdout
 
 
+def test_an_events_scale_changes_with_no_search(cluster):
+    path = create(cluster, "".join(GAMES[:2]), depth=9, rating_scale="lichess")
+
+    def scales():
+        wait_for(lambda: cluster.http.get(path).json()["status"] == "done", "the event")
+        players = cluster.http.get(f"{path}/report").json()["players"]
+        return {player["estimated_rating"]["scale"] for player in players}
+
+    assert scales() == {"lichess"}
+    edit = cluster.http.patch(path, params={"rating_scale": "chesscom"}).json()
+    assert (edit["queued_games"], scales()) == (0, {"chesscom"})
+
+
 def test_the_screening_is_apart_from_the_report_whose_games_can_be_opened(cluster):
-    path = create(cluster, "".join(GAMES), depth=2)
+    path = create(cluster, "".join(GAMES[:2]), depth=2)
     wait_for(lambda: cluster.http.get(path).json()["status"] == "done", "the event")
 
+    wait_for(lambda: cluster.http.get(f"{path}/screening").status_code == 200, "the screening")
     screening = cluster.http.get(f"{path}/screening")
     report = cluster.http.get(f"{path}/report")
 
@@ -74,7 +88,12 @@ def test_the_screening_is_apart_from_the_report_whose_games_can_be_opened(cluste
     )
     cluster.http.put(f"{path}/baseline", content=own.as_text()).raise_for_status()
     assert cluster.http.get(f"{path}/screening").json()["baseline"]["name"] == own.name
-    (batch,) = cluster.http.get(path).json()["batches"]
+    too_deep = own.model_copy(
+        update={"conditions": conditions.model_copy(update={"preset": "depth-40", "plan": 1})}
+    )
+    refused = cluster.http.put(f"{path}/baseline", content=too_deep.as_text())
+    assert (refused.status_code, "PLYMILL_MAX_DEPTH" in refused.text) == (422, True)
+    batch, *_ = cluster.http.get(path).json()["batches"]
     assert cluster.http.delete(path).status_code == 204
     assert [cluster.http.get(each).status_code for each in (path, f"/v1/batches/{batch}")] == [
         404

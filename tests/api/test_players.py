@@ -1,3 +1,4 @@
+import re
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -9,6 +10,7 @@ from plymill.cluster.ledger import keys
 from plymill.cluster.ledger.database import Database
 from plymill.model.record import Record
 from plymill.players.totals import Players
+from plymill_api.options import ScaleOptions
 from plymill_api.routes import players
 from tests.support import OPERA, parse_ndjson
 
@@ -45,6 +47,20 @@ def test_a_batchs_players_get_the_estimates_that_its_records_give(served, batch)
     }
 
 
+def test_a_batch_keeps_the_scale_that_it_was_sent_with_and_is_read_on_any(served, batch):
+    def scales(path, **query):
+        return set(re.findall(r'"scale":"(\w+)"', served.http.get(path, params=query).text))
+
+    sent = served.submit(GAMES, preset="quick", rating_scale="fide")
+    served.records(sent)
+
+    assert served.batch(sent)["rating_scale"] == "fide"
+    for path in (f"batches/{sent}/results", f"batches/{sent}/players", f"games/{sent}-0"):
+        assert scales(f"/v1/{path}") == {"fide"}
+        assert scales(f"/v1/{path}", rating_scale="chesscom") == {"chesscom"}
+    assert scales(f"/v1/batches/{batch}/results") == {"lichess"}
+
+
 def test_anothers_batch_has_no_players_to_show(served, batch, new_key):
     assert served.http.get(f"/v1/batches/{batch}/players", headers=new_key()).status_code == 404
 
@@ -57,7 +73,9 @@ def test_a_big_batch_is_read_up_to_a_limit_and_the_answer_says_so(
 
     with closing(Database(served.database_url)) as database:
         owner = keys.caller_with(database, served.http.headers["Authorization"].split()[1]).owner
-        answer = players.get_players(batch, SimpleNamespace(database=database), owner)
+        answer = players.get_players(
+            batch, SimpleNamespace(database=database), owner, ScaleOptions()
+        )
 
     assert (answer.games, answer.truncated, answer.players[0].games) == (2, True, 2)
 

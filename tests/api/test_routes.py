@@ -8,6 +8,9 @@ import pytest
 from ops.harness.games import random_games
 from ops.harness.waiting import wait_for
 from plymill import Client
+from plymill.local import openings
+from plymill.settings import Settings
+from tests.planning.opening_files import entry, epd, set_file
 from tests.support import parse_ndjson, run
 
 GAME = '[White "Ann"]\n[Black "Bob"]\n\n1. e4 { my pet line } e5 2. Nf3 *\n'
@@ -220,3 +223,29 @@ def test_a_batch_is_paused_raised_and_resumed_through_the_client(served, new_key
         assert client.prioritise(batch, "high").priority == "high"
         assert client.resume(batch).status == "running"
         assert client.wait(batch, timeout=120).games.done == client.usage().games == 20
+
+
+def test_a_set_is_uploaded_used_and_exported_by_its_owner(served, new_key, tmp_path):
+    key, packed = new_key(), set_file(entry(), entry(epd("e4"), ["c7c5"], {"cp": 77}))
+    secret = key["Authorization"].removeprefix("Bearer ")
+    digest = openings.store(Settings(data_dir=tmp_path), "deep", packed).contents.digest
+
+    sent = run("openings", "upload", "deep", server=served.url, api_key=secret, data_dir=tmp_path)
+
+    assert digest in sent.stdout
+    with Client(served.url, secret) as client:
+        record = client.analyse_game("1. e4 *", preset="quick", openings="deep")
+        assert (record.moves[0].eval, record.engine.openings) == ({"cp": 77}, digest)
+        (tmp_path / "deep.set").write_bytes(client.openings.export("deep"))
+        assert client.openings.upload("copy", tmp_path / "deep.set").contents.digest == digest
+    assert_problem(served.http.get("/v1/openings/deep/file"), 404, "no set of openings")
+
+
+def test_a_refused_set_replaces_nothing(served, new_key):
+    put = partial(served.http.put, "/v1/openings/deep/file", headers=(key := new_key()))
+    stored = put(files={"file": set_file(entry())}).json()
+
+    assert_problem(put(content=set_file(entry(moves=["e2e5"]))), 422, "Line 2 of the set")
+    assert_problem(put(content=GAME), 422, "not a set")
+    assert_problem(put(content=bytes(100_001)), 413, "PLYMILL_MAX_UPLOAD_BYTES")
+    assert served.http.get("/v1/openings", headers=key).json()["sets"] == [stored]

@@ -236,3 +236,28 @@ def test_a_game_with_a_records_field_names_is_still_a_game(moves):
     game = read_one(json.dumps({"index": 3, "status": "done", "tags": {"White": "Ann"}} | moves))
 
     assert (game.error, game.tags["White"], len(game.moves)) == (None, "Ann", 1)
+
+
+ANN = {"name": "Ann", "member": "m-1"}
+
+
+@pytest.mark.parametrize(
+    "players",
+    [
+        {"white": ANN, "black": {"member": 2}},
+        {"players": {"white": ANN, "black": {"member": "2"}}},
+        {"white": ANN | {"member": "other"}, "white_member": "m-1", "Black": {"member": 2}},
+    ],
+)
+@pytest.mark.parametrize("moves", ["e4", "e5", 7], ids=["sound", "illegal", "unreadable"])
+def test_a_member_may_stand_in_its_player_even_in_a_rejected_game(players, moves):
+    game = read_one(json.dumps(players | {"moves": moves}))
+
+    assert (game.tags["WhiteMember"], game.tags["BlackMember"]) == ("m-1", "2")
+    assert bool(game.error) == (moves != "e4")
+
+
+def test_a_players_member_that_is_no_id_rejects_the_game():
+    game = read_one(json.dumps({"white": {"member": {"id": 1}}, "moves": "e4"}))
+
+    assert "whitemember" in game.error.message

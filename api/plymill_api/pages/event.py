@@ -22,7 +22,7 @@ from plymill.events.screening.report import ScreeningRow, Unmeasured
 from plymill.model.batch import Batch, PositionCounts
 from plymill.model.choices import PresetName
 from plymill.model.errors import NotFoundError
-from plymill.players.names import folded
+from plymill.model.folding import folded
 from plymill.ratings.fide import TimeControl
 from plymill.render.event import tables
 from plymill.render.event.games import grave_faults, soundness
@@ -32,6 +32,7 @@ from plymill.render.table import Table
 from plymill_api.access import Owner
 from plymill_api.pages.games import RECENT, RecentQuery, search_choices
 from plymill_api.pages.rendering import PageQuery, page, page_router
+from plymill_api.pages.tables import events_table, history_table
 from plymill_api.reports import report_of, screening_of
 from plymill_api.service import Service, TheService
 
@@ -48,6 +49,12 @@ BELOW = {TableName.PLAY: (TableName.BEST_GAMES, TableName.BRILLIANT_MOVES)}
 _WITHOUT_TAB = (TableName.RATED_GAMES, *BELOW[TableName.PLAY])
 _LAST = (TableName.FAULTS, TableName.ASSUMPTIONS)
 TABS = [*(each for each in TableName if each not in (*_WITHOUT_TAB, *_LAST)), *_LAST]
+# A list finds an option by its first letters as they are typed, so a loss stands before a draw.
+RESULT_WORDS = {Ruling.WIN: "1 (win)", Ruling.LOSS: "0 (loss)", Ruling.DRAW: "0.5 (draw)"} | {
+    each: each.capitalize()
+    for each in Ruling
+    if each not in (Ruling.WIN, Ruling.LOSS, Ruling.DRAW, *BY_COLOR)
+}
 
 
 class Paging(PageQuery):
@@ -131,8 +138,9 @@ def events_page(
         "events.html",
         query=query,
         events=recent,
+        table=events_table(recent),
         older=older,
-        # Any event may be screened, and plymill's baseline is for this preset.
+        # Then a screening needs no search of its own.
         choices=search_choices(service.policy, PresetName.QUICK),
         time_controls=list(TimeControl),
     )
@@ -246,12 +254,13 @@ def corrections_page(
         query=query,
         edit=edit,
         advice=ADVICE,
+        history_table=history_table,
         history=stored.history(service.database, owner, event_id, query.before, RECENT),
         choices=search_choices(service.policy, PresetName.QUICK),
         changes=tables.changes_table(changes),
         number=number,
         pages=pages,
-        results=[each for each in Ruling if each not in BY_COLOR],
+        results=RESULT_WORDS,
         norm_events=list(NormEvent),
         given=as_options(stored.rules(service.database, owner, event_id)),
         systems=list(System),

@@ -3,14 +3,13 @@
 from typing import Annotated, Literal
 
 from fastapi import Query, Request
-from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from plymill.cluster.ledger import batches, cluster, listing, results
-from plymill.model.choices import DEFAULT_MODEL, DEFAULT_PRESET, Format, ModelName, PresetName
+from plymill.model.choices import DEFAULT_MODEL, DEFAULT_PRESET, ModelName, PresetName
 from plymill.model.errors import NotFoundError
 from plymill.render.event.tables import override_notice
-from plymill.render.formats import render
 from plymill.render.html.offline import MAX_VIEWS
 from plymill.render.html.view import GameView
 from plymill.settings import Policy
@@ -18,9 +17,9 @@ from plymill.wording.language import DEFAULT_LANGUAGE, LANGUAGES, own_name
 from plymill.wording.records import translated
 from plymill_api.access import Owner
 from plymill_api.options import Cursor, Language
-from plymill_api.pages.rendering import HEADERS, PageQuery, page, page_router
+from plymill_api.pages.rendering import PageQuery, page, page_router
+from plymill_api.pages.tables import batches_table, causes_table
 from plymill_api.reports import report_of
-from plymill_api.responses import stream
 from plymill_api.service import Service, TheService
 
 PAGE_GAMES = 50
@@ -33,6 +32,7 @@ PRESET_WORDS = {
     PresetName.STANDARD: "Searches deeper wherever a verdict is in doubt.",
     PresetName.DEEP: "The surest verdicts, at many times the cost.",
     PresetName.LICHESS: "A million nodes a position, as Lichess spends.",
+    PresetName.SCREENING: "The search of the fair-play screening, for fitting a baseline.",
 }
 
 router = page_router()
@@ -63,7 +63,7 @@ def home_page(
         request,
         "home.html",
         query=query,
-        batches=recent,
+        batches=batches_table(recent),
         older=older,
         cluster=cluster.read_state(service.database),
         flower_url=service.flower_url,
@@ -90,6 +90,8 @@ def batch_page(
 ) -> HTMLResponse:
     whose = (service.database, owner, batch_id)
     batch = batches.get(*whose)
+    if query.sort == "own_accuracy" and not query.find:
+        query = query.model_copy(update={"sort": "number", "order": "ascending"})
     is_descending = query.order == "descending"
     choice = listing.Choice(query.find, query.result, query.status, query.sort, is_descending)
 
@@ -106,6 +108,7 @@ def batch_page(
         table=listing.of_batch(*whose, choice, query.page, PAGE_GAMES),
         rejected=first_few("rejected") if batch.games.rejected else None,
         warned=first_few("warned"),
+        causes_table=causes_table,
         max_views=MAX_VIEWS,
     )
 
@@ -146,19 +149,3 @@ def _as_overridden(service: Service, owner: str, event_id: str, game_id: str) ->
         return override_notice(report_of(service.database, owner, event_id), game_id)
     except NotFoundError:
         return None
-
-
-@router.get("/games/{game_id}/game.{format}")
-def game_file(
-    game_id: str,
-    format: Format,
-    service: TheService,
-    owner: Owner,
-    query: Annotated[GameQuery, Query()],
-) -> StreamingResponse:
-    report = results.of_game(service.database, owner, game_id, query.model)
-    saved = {"Content-Disposition": f'attachment; filename="game-{report.record.id}.{format}"'}
-    # A shared cache would keep an address that ends in .csv, and a cookie would not stop it.
-    return stream(
-        render([report], format, per_move=True, language=query.language), format, HEADERS | saved
-    )

@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from plymill.cluster.ledger import keys
 from plymill.model.errors import LimitError
-from plymill_api.access import LOGIN_COOKIE, require_own_page
+from plymill_api.access import GUARD, LOGIN_COOKIE, require_own_page
 from plymill_api.pages.rendering import page, page_router
 from plymill_api.service import TheService
 
@@ -32,13 +32,24 @@ async def log_in(request: Request, service: TheService, next: str = "/") -> Resp
     token = await run_in_threadpool(keys.log_in, service.database, await _key(request))
     if token is None:
         return page(request, "login.html", HTTPStatus.FORBIDDEN, is_refused=True)
-    answer = RedirectResponse(next if _OWN_PATH.fullmatch(next) else "/", HTTPStatus.SEE_OTHER)
+    answer = RedirectResponse(_own(next), HTTPStatus.SEE_OTHER)
     # Behind a proxy that ends TLS, only the browser knows the scheme.
     is_https = request.headers.get("origin", "").startswith("https://")
     answer.set_cookie(
         LOGIN_COOKIE, token, keys.LOGIN_SECONDS, secure=is_https, httponly=True, samesite="lax"
     )
     return answer
+
+
+@router.get("/download", dependencies=[GUARD])
+def download_page(request: Request, file: str, back: str = "/") -> HTMLResponse:
+    """Start the download that a login came before."""
+    start = {"Refresh": f"0; url={_own(file)}"}
+    return page(request, "download.html", HTTPStatus.OK, start, file=_own(file), back=_own(back))
+
+
+def _own(path: str) -> str:
+    return path if _OWN_PATH.fullmatch(path) else "/"
 
 
 async def _key(request: Request) -> str:

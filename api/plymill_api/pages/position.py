@@ -11,13 +11,14 @@ from pydantic import Field
 from plymill.cluster.ledger import results
 from plymill.model.choices import MAX_LINES
 from plymill.model.errors import NotFoundError
-from plymill.model.notation import as_drawn, numbered_line
+from plymill.model.notation import as_drawn
 from plymill.model.position import DEFAULT_DEPTH, DEFAULT_LINES, PositionReport
 from plymill.render.html.place import Place
 from plymill.render.html.view import Arrow, Diagram
 from plymill.render.position import outcome_text, state_text
 from plymill_api.access import Owner
 from plymill_api.pages.rendering import PageQuery, page, page_router
+from plymill_api.pages.tables import lines_table
 from plymill_api.reports import position_report
 from plymill_api.service import Service, TheService
 
@@ -79,7 +80,7 @@ def position_page(
         place=place,
         state=state_text(report, board),
         diagram=Diagram.of(board, arrows=arrows),
-        lines=[(line, numbered_line(board, line.san)) for line in report.lines],
+        lines=lines_table(report, board, place.rank if place else None),
         outcome=report.tablebase and outcome_text(report.tablebase),
         verdicts=[(outcome, list(moves)) for outcome, moves in verdicts],
         limits=_limits(service, depth, max(len(report.lines), DEFAULT_LINES)),

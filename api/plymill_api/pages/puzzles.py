@@ -13,7 +13,8 @@ from plymill.render.html.view import Heading
 from plymill.render.puzzles import render_puzzles
 from plymill_api.access import Owner
 from plymill_api.options import ONE_LINE, Cursor, Member
-from plymill_api.pages.rendering import HEADERS, PageQuery, page, page_router
+from plymill_api.pages.attachments import attachment, stem
+from plymill_api.pages.rendering import PageQuery, page, page_router
 from plymill_api.puzzles import PAGE_GAMES, batch_puzzles, game_puzzles, member_puzzles
 from plymill_api.responses import stream
 from plymill_api.service import TheService
@@ -65,13 +66,18 @@ def member_puzzles_page(
 ) -> Response:
     title = lookup.name_of(service.database, owner, member)
     found = member_puzzles(service, owner, member, query.cursor)
-    values = {"title": title, "back": "profile", "page_games": PAGE_GAMES, "is_of_member": True}
-    return _answer(request, found, query, **values)
+    values = {"back": "profile", "page_games": PAGE_GAMES, "is_of_member": True}
+    return _answer(request, found, query, title, **values)
 
 
-def _answer(request: Request, found: PuzzleList, query: PuzzleQuery, **values: object) -> Response:
+def _answer(
+    request: Request, found: PuzzleList, query: PuzzleQuery, title: str, **values: object
+) -> Response:
     is_done = found.status == "done"
     if query.format and is_done:
-        return stream(render_puzzles(found.puzzles, query.format), query.format, HEADERS)
+        headers = attachment(f"{stem(title)}-puzzles", query.format)
+        return stream(render_puzzles(found.puzzles, query.format), query.format, headers)
     views = list(map(PuzzleView, found.puzzles)) if is_done else []
-    return page(request, "puzzles.html", found=found, views=views, query=query, **values)
+    return page(
+        request, "puzzles.html", found=found, views=views, query=query, title=title, **values
+    )

@@ -4,7 +4,18 @@ from fastapi import FastAPI, Response
 
 from plymill.model.errors import NotFoundError
 from plymill_api.access import GUARD
-from plymill_api.pages import elo, event, games, login, position, profile, puzzles, shared, usage
+from plymill_api.pages import (
+    elo,
+    event,
+    files,
+    games,
+    login,
+    position,
+    profile,
+    puzzles,
+    shared,
+    usage,
+)
 from plymill_api.pages.rendering import HEADERS, assets, page_router
 from plymill_api.throttle import THROTTLE
 
@@ -21,7 +32,7 @@ async def page_asset(name: str) -> Response:
 
 
 def add_pages(app: FastAPI) -> None:
-    for pages in (games, profile, puzzles, event, position, elo):
+    for pages in (games, files, profile, puzzles, event, position, elo):
         app.include_router(pages.router, dependencies=[GUARD, THROTTLE])
     # It tells an owner who has been refused why.
     app.include_router(usage.router, dependencies=[GUARD])

@@ -38,6 +38,7 @@ from plymill_api.options import (
     IdempotencyKey,
     Options,
     PageOptions,
+    ScaleOptions,
     SearchOptions,
 )
 from plymill_api.problems import documented
@@ -53,7 +54,7 @@ router = APIRouter(prefix="/batches", tags=["batches"])
 log = logging.getLogger(__name__)
 
 
-class BatchOptions(SearchOptions):
+class BatchOptions(SearchOptions, ScaleOptions):
     name: str | None = Field(None, max_length=MAX_NAME_CHARACTERS, pattern=ONE_LINE)
     webhook: str | None = Field(None, max_length=2000, description="Told when the batch ends.")
     priority: Priority = Field(Priority.NORMAL, description="Its place among your own batches.")
@@ -63,7 +64,7 @@ class ChangeOptions(Options):
     priority: Priority
 
 
-class ResultOptions(FormatOptions):
+class ResultOptions(FormatOptions, ScaleOptions):
     model: ModelName | None = Field(None, description="Scores the games again, with no search.")
     after: Cursor | None = Field(
         None,
@@ -100,6 +101,7 @@ async def submit_batch(
         queue=Queue.BULK,
         preset=options.allowed_preset(service.policy).name,
         model=options.model,
+        rating_scale=options.rating_scale,
         name=options.name,
         priority=options.priority,
         openings=options.openings,
@@ -167,7 +169,13 @@ def get_results(
     if options.brief and options.format not in (Format.JSON, Format.NDJSON):
         raise InputError("`brief` goes with JSON and NDJSON.")
     found = results.of_batch(
-        service.database, owner, batch_id, options.model, options.after, options.limit
+        service.database,
+        owner,
+        batch_id,
+        options.model,
+        options.after,
+        options.limit,
+        options.rating_scale,
     )
     reports = found.reports
     if options.after is None:

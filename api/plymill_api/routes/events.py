@@ -15,7 +15,7 @@ from plymill.cluster.ledger.events import edits, rows, stored
 from plymill.cluster.ledger.events.content import Content, Searching, Setup
 from plymill.events import overrides
 from plymill.events.choices import EventFormat, NormEvent, Replace, System, TableName
-from plymill.events.corrections import starter, with_override, with_overrides
+from plymill.events.corrections import with_override, with_overrides
 from plymill.events.entries import MAX_ROUND, TAG_CHARACTERS, refuse_oversized_event
 from plymill.events.history import Edit, History
 from plymill.events.report import Event, EventPage, EventReport
@@ -27,14 +27,23 @@ from plymill.events.uploads import Upload, read_upload
 from plymill.model.batch import MAX_NAME_CHARACTERS
 from plymill.model.errors import NotFoundError
 from plymill.model.tags import MAX_RATING
+from plymill.planning.presets import limits_named
 from plymill.ratings.fide import TimeControl
-from plymill.render.event.formats import MEDIA_TYPES, render_event, write_overrides
+from plymill.render.event.formats import MEDIA_TYPES, render_event
 from plymill.render.event.screening import render_screening
 from plymill_api import bodies
 from plymill_api.access import Owner
-from plymill_api.options import ONE_LINE, IdempotencyKey, Options, PageOptions, SearchOptions
+from plymill_api.options import (
+    ONE_LINE,
+    EffortOptions,
+    IdempotencyKey,
+    Options,
+    PageOptions,
+    ScaleOptions,
+    SearchOptions,
+)
 from plymill_api.problems import documented
-from plymill_api.reports import report_of, screening_of
+from plymill_api.reports import WAIT_SECONDS, overrides_file, report_of, screening_of
 from plymill_api.responses import Responses, with_header
 from plymill_api.service import Service, TheService
 
@@ -43,13 +52,11 @@ _CREATED: Responses = {201: with_header("Location", "string", "The event's path.
 router = APIRouter(prefix="/events", tags=["events"])
 log = logging.getLogger(__name__)
 
-# Proxies often cut at 60 seconds.
-WAIT_SECONDS = 25.0
 
 Revision = Annotated[int, Field(ge=0, le=rows.MAX_REVISION)]
 
 
-class RuleOptions(Options):
+class RuleOptions(ScaleOptions):
     name: str | None = Field(None, max_length=MAX_NAME_CHARACTERS, pattern=ONE_LINE)
     tiebreaks: str | None = Field(
         None, max_length=1500, description="In order, with commas, as in `BH-C1,ARO-C1`."
@@ -299,7 +306,7 @@ def get_event_screening(
     if screening is None:
         return JSONResponse(event.model_dump(mode="json"), HTTPStatus.ACCEPTED)
     content = render_screening(screening, event.name, options.format)
-    return _file(content, "screening", options.format)
+    return _file(content, "screening", options.format, is_saved=True)
 
 
 @router.get(
@@ -309,9 +316,7 @@ def get_event_screening(
 )
 def get_event_overrides(event_id: str, service: TheService, owner: Owner) -> Response:
     """Get the overrides in force, and after them rows to fill in."""
-    _, content, _ = stored.load(service.database, owner, event_id)
-    filled = starter(report_of(service.database, owner, event_id), content.setup.overrides)
-    return _file(write_overrides(filled).encode(), "overrides", EventFormat.CSV)
+    return _file(overrides_file(service.database, owner, event_id), "overrides", EventFormat.CSV)
 
 
 @router.put(
@@ -381,16 +386,21 @@ async def put_event_baseline(
         data = body.content()
 
     def change(old: Content) -> Setup:
-        return replace(old.setup, baseline=read_baseline(data) if data else None)
+        baseline = read_baseline(data) if data else None
+        if baseline and baseline.preset:
+            # The screening makes this search, so the server's limits hold for it.
+            name = baseline.preset.name
+            search = EffortOptions.model_validate(limits_named(name) or {"preset": name})
+            search.allowed_preset(service.policy)
+        return replace(old.setup, baseline=baseline)
 
     editor = _editor(service, owner, event_id, options)
     await run_in_threadpool(editor.amend, "Change the screening's baseline", change)
 
 
-def _file(content: bytes, name: str, format: EventFormat) -> Response:
-    way = (
-        "attachment" if format in (EventFormat.CSV, EventFormat.ZIP, EventFormat.TRF) else "inline"
-    )
+def _file(content: bytes, name: str, format: EventFormat, *, is_saved: bool = False) -> Response:
+    is_saved = is_saved or format in (EventFormat.CSV, EventFormat.ZIP, EventFormat.TRF)
+    way = "attachment" if is_saved else "inline"
     suffix = "txt" if format == EventFormat.TABLE else format
     headers = {
         "Content-Disposition": f'{way}; filename="{name}.{suffix}"',

@@ -26,9 +26,9 @@ from plymill_api.options import (
     IdempotencyKey,
     Language,
     Member,
-    Options,
     OwnId,
     PageOptions,
+    ScaleOptions,
     SearchOptions,
 )
 from plymill_api.problems import documented
@@ -39,12 +39,12 @@ router = APIRouter(prefix="/games", tags=["games"])
 log = logging.getLogger(__name__)
 
 
-class GameOptions(SearchOptions):
+class GameOptions(SearchOptions, ScaleOptions):
     wait: Wait = 0
     language: Language = DEFAULT_LANGUAGE
 
 
-class LookupOptions(Options):
+class LookupOptions(ScaleOptions):
     wait: Wait = 0
     model: ModelName | None = Field(None, description="Scores the game again, with no search.")
     language: Language = DEFAULT_LANGUAGE
@@ -85,7 +85,9 @@ async def submit_game(
 
     def store(upload: bodies.Upload) -> str:
         upload.refuse_search_options(options)
-        identity = f"live {preset} {options.model} {options.openings or ''}"
+        identity = (
+            f"live {preset} {options.model} {options.openings or ''}{options.rating_scale or ''}"
+        )
         submission = intake.Submission(
             owner,
             Queue.LIVE,
@@ -93,6 +95,7 @@ async def submit_game(
             options.model,
             idempotency=upload.idempotency(idempotency_key, identity),
             openings=options.openings,
+            rating_scale=options.rating_scale,
         )
         game, *others = islice(upload.games(limits), 2)
         if others:
@@ -121,7 +124,7 @@ async def get_game(
     """Return the record of any game of yours, sent alone or in a batch."""
     game = (service.database, owner, game_id)
     await wait_while(partial(results.is_pending, *game), options.wait)
-    report = await run_in_threadpool(results.of_game, *game, options.model)
+    report = await run_in_threadpool(results.of_game, *game, options.model, options.rating_scale)
     return translated(report.record, options.language)
 
 

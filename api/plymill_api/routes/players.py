@@ -10,7 +10,7 @@ from plymill.model.game import Notice
 from plymill.players.profile import Profile
 from plymill.players.totals import PlayerEstimate, Players
 from plymill_api.access import Owner
-from plymill_api.options import MAX_NAME_CHARACTERS
+from plymill_api.options import MAX_NAME_CHARACTERS, ScaleOptions
 from plymill_api.problems import documented
 from plymill_api.service import TheService
 
@@ -29,7 +29,9 @@ class BatchPlayers(BaseModel):
 
 
 @router.get("/{batch_id}/players", responses=documented(404))
-def get_players(batch_id: str, service: TheService, owner: Owner) -> BatchPlayers:
+def get_players(
+    batch_id: str, service: TheService, owner: Owner, options: Annotated[ScaleOptions, Query()]
+) -> BatchPlayers:
     """Estimate each player's rating from their moves in the games that are done so far.
 
     It reads the first 2,000 games or 200,000 plies. The results in `format=table` end with
@@ -40,7 +42,7 @@ def get_players(batch_id: str, service: TheService, owner: Owner) -> BatchPlayer
         if games >= MAX_GAMES or plies >= MAX_PLIES:
             is_truncated = True
             break
-        players.add(report.record)
+        players.add(report.record, options.rating_scale)
         games += 1
         plies += len(report.record.moves)
     return BatchPlayers(

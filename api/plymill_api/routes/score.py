@@ -13,7 +13,7 @@ from plymill.model.record import Report
 from plymill.render.formats import render
 from plymill.scoring.score import score_as_read
 from plymill_api import bodies
-from plymill_api.options import FormatOptions
+from plymill_api.options import FormatOptions, ScaleOptions
 from plymill_api.problems import documented
 from plymill_api.responses import OPENAPI_REPORTS, stream
 from plymill_api.service import Service, TheService
@@ -23,7 +23,7 @@ BLOCK_BYTES = 1 << 16
 router = APIRouter(tags=["scoring"])
 
 
-class ScoreOptions(FormatOptions):
+class ScoreOptions(FormatOptions, ScaleOptions):
     model: ModelName = DEFAULT_MODEL
 
 
@@ -50,7 +50,10 @@ def _score(service: Service, body: bodies.Upload, options: ScoreOptions) -> IO[b
         update={"max_unpacked_bytes": service.policy.max_score_bytes}
     )
     reports = (
-        Report(score_as_read(game, index, options.model), game.annotations)
+        Report(
+            score_as_read(game.on_scale(options.rating_scale), index, options.model),
+            game.annotations,
+        )
         for index, game in enumerate(body.games(limits))
     )
     answer = SpooledTemporaryFile(bodies.IN_MEMORY_BYTES)  # noqa: SIM115

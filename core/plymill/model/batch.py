@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from plymill.model.choices import RatingScale
 from plymill.model.game import Annotations, Game, Note, Notice
 from plymill.model.record import Record, Report
 
@@ -83,6 +84,7 @@ class Batch(BaseModel):
     priority: Priority = Priority.NORMAL
     preset: str
     model: str
+    rating_scale: RatingScale | None = Field(None, description="Null unless one was asked for.")
     engine: str | None = Field(None, description="Null until the cluster has had a worker.")
     openings: str | None = Field(None, description="The digest of the stored openings it uses.")
     created_at: datetime

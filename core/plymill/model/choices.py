@@ -8,12 +8,23 @@ class PresetName(StrEnum):
     STANDARD = "standard"
     DEEP = "deep"
     LICHESS = "lichess"
+    SCREENING = "screening"
 
 
 class ModelName(StrEnum):
     REVIEW = "review"
     LICHESS = "lichess"
     EXPECTED_POINTS = "expected-points"
+
+
+class RatingScale(StrEnum):
+    LICHESS = "lichess"
+    CHESSCOM = "chesscom"
+    FIDE = "fide"
+
+    @property
+    def label(self) -> str:
+        return {"lichess": "Lichess", "chesscom": "Chess.com", "fide": "FIDE"}[self]
 
 
 class Format(StrEnum):

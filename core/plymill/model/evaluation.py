@@ -37,6 +37,8 @@ class Evaluation:
     depth: int | None = None
     #: The next best lines, where they were searched.
     alternatives: tuple[Line, ...] = ()
+    #: The moves that look best at a glance, in order, each with its centipawns.
+    candidates: tuple[tuple[str, int], ...] = ()
 
     @property
     def best(self) -> str | None:

@@ -1,10 +1,11 @@
 """A game as read: legal moves from a valid position, or the reason why not."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import chess
 
+from plymill.model.choices import RatingScale
 from plymill.model.evaluation import Analysis
 
 
@@ -63,6 +64,11 @@ class Game:
     annotations: Annotations | None = None
     #: Whatever its sender wants back with the record.
     metadata: dict[str, Any] | None = None
+    #: For its estimated ratings, where one was asked for.
+    rating_scale: RatingScale | None = None
+
+    def on_scale(self, scale: str | None) -> "Game":
+        return replace(self, rating_scale=RatingScale(scale)) if scale else self
 
     def start(self) -> chess.Board:
         return chess.Board(self.start_fen or chess.STARTING_FEN, chess960=self.chess960)

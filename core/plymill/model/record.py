@@ -8,6 +8,7 @@ import chess
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
+from plymill.model.choices import RatingScale
 from plymill.model.evaluation import Centipawns, Mate, Provenance, Score
 from plymill.model.game import Annotations, Game, Notice
 
@@ -250,6 +251,11 @@ class MoveRecord(Part):
     best: str | None = Field(None, description="The engine's choice in place of the move.")
     line: tuple[str, ...] = Field((), description="The play that starts with `best`.")
     alternatives: tuple[Alternative, ...] = Field((), description="The lines next to `best`.")
+    candidates: dict[str, int] = Field(
+        default_factory=dict,
+        description="The moves that a very short search prefers, with White's centipawns.",
+        exclude_if=lambda value: not value,
+    )
     loss: float | None = Field(None, description="The mover's, in points of winning chance.")
     accuracy: float | None = None
     label: Label | None = None
@@ -268,6 +274,7 @@ class RatingEstimate(Part):
     value: int
     low: int
     high: int
+    scale: RatingScale = RatingScale.LICHESS
 
 
 class Side(Part):
@@ -317,6 +324,9 @@ class Record(Part):
     engine: Provenance | None = None
     model: str | None = None
     model_version: int | None = None
+    rating_scale: RatingScale | None = Field(
+        None, exclude_if=lambda value: value is None, description="Only where one was asked for."
+    )
     opening: Opening | None = None
     division: Division | None = None
     start_win: float | None = Field(None, description="White's winning chance at the start, in %.")

@@ -31,6 +31,7 @@ def game_of_record(record: Record) -> Game:
     game = Game(
         tags=record.tags,
         metadata=record.metadata,
+        rating_scale=record.rating_scale,
         start_fen=record.start_fen,
         chess960=record.chess960,
         moves=tuple(Ply(move.san, move.uci, move.clock) for move in record.moves),
@@ -53,7 +54,7 @@ def _analysis(record: Record, basis: Basis, game: Game) -> Analysis:
         scores[ply] = _score(own), scores[ply][1]
     following: list[MoveRecord | None] = [*record.moves, None]
     positions = tuple(
-        Evaluation(score, move.line, depth, _alternatives(move))
+        Evaluation(score, move.line, depth, _alternatives(move), tuple(move.candidates.items()))
         if move
         else Evaluation(score, basis.end_line, depth)
         for (score, depth), move in zip(scores, following, strict=False)

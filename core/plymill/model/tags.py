@@ -21,6 +21,7 @@ ODD_RESULT_TAG = "OriginalResult"
 MAX_RATING = 4000
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 
+_SITES = re.compile(r"(?i)(https?://)?(www\.)?(lichess\.org|chess\.com)(?!/(broadcast|study))")
 _OF_A_SIDE = ("Elo", "Title", "FideId", "Team", "Clock", "RatingDiff", "Type", "Member")
 STANDARD_NAMES = {
     name.lower(): name
@@ -85,6 +86,12 @@ def read_rating(text: str) -> int | None:
 
 def rating_of(tags: Mapping[str, str], color: chess.Color) -> int | None:
     return read_rating(tags.get(f"{SIDES[color]}Elo", ""))
+
+
+def site_of(tags: Mapping[str, str]) -> str | None:
+    """Return `lichess.org` or `chess.com` for a game that was played there."""
+    found = _SITES.match(tags.get("Site", ""))
+    return found[3].lower() if found else None
 
 
 def collect_tags(

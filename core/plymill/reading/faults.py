@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from pydantic import ValidationError
+
 from plymill.model.game import Game, Notice
 from plymill.reading.limits import Limits
 
@@ -32,6 +34,15 @@ def too_big(limits: Limits, line: int) -> GameError:
 
 def too_deep(limits: Limits, line: int | None) -> GameError:
     return GameError("limit", f"Brackets nest past {limits.describe('max_nesting')}.", line)
+
+
+def first_fault(error: ValidationError) -> str:
+    """Return a sentence on the first thing that is wrong with one line of JSON."""
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        return "Its JSON is broken."
+    place = ".".join(map(str, first["loc"]))
+    return f'The field "{place}": {first["msg"]}.' if place else f"{first['msg']}."
 
 
 def shown_name(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
@@ -13,18 +13,21 @@ from plymill.model.tags import DASHES
 from plymill.model.text import quote
 from plymill.reading.limits import Limits
 from plymill.reading.pgn.game import read_game
+from plymill.reading.pgn.placement import RANKS, closed_up, placement_fault
 from plymill.reading.pgn.split import RawGame
-from plymill.reading.pgn.start import FEN_CHARACTERS
+from plymill.reading.pgn.start import FEN_CHARACTERS, unreadable_fen
 
 _RANK = "[1-8pnbrqkPNBRQK]{1,8}"
 _FEN = re.compile(
-    # A ninth rank is taken along, to be refused.
-    rf"(?<![A-Za-z0-9])(?P<pieces>{_RANK}(?:/{_RANK}){{7,8}})/?"
+    rf"(?<![A-Za-z0-9])(?P<pieces>{_RANK}(?: ?/ ?{_RANK}){{7}}"
+    # A ninth rank is taken along, to be refused. A lone b there is Black's turn.
+    rf"(?: ?/ ?(?![bB](?![^ ])){_RANK})?)(?: ?/)?"
     r"(?: (?P<turn>[wbWB])"
     r"(?: (?P<castling>-|[KQkqA-Ha-h]{1,4})(?![^ ;])"
     r"(?: (?P<passant>-|[a-h][1-8])(?P<counters>(?: [0-9]+){0,2}))?)?)?(?![^ ;])"
 )
-_FEN_LIKE = re.compile(rf"(?:{_RANK}/){{4}}|^(?:position )?startpos(?![^ ])")
+# A word with so many ranks is meant as a FEN, whatever is wrong with the others.
+_TELLING_RANKS = 4
 _START = re.compile(r"(?:position )?startpos(?![^ ])")
 _MOVES = re.compile(r"moves(?: (.*))?")
 # What follows the position in an EPD record, such as `bm Qg6; id "WAC.001";`.
@@ -54,6 +57,8 @@ def read_pasted(text: str) -> Pasted:
         return Pasted("startpos", _moves(plain[start.end() :].strip(), text))
     found = _FEN.search(plain)
     if found is None:
+        if fault := next(map(placement_fault, _placements(plain)), None):
+            raise InputError(unreadable_fen(text, fault))
         raise InputError(
             f"{quote(text, FEN_CHARACTERS)} is no FEN. One starts with eight ranks, as in "
             '"7K/8/k1P5/7p/8/8/8/8 w - - 0 1".'
@@ -65,7 +70,7 @@ def read_pasted(text: str) -> Pasted:
         counters = [clock[1] if clock else "0", number[1] if number else "1"]
     fields = [(found["turn"] or "w").lower(), found["castling"] or "-", found["passant"] or "-"]
     return Pasted(
-        " ".join([found["pieces"], *fields, *counters]),
+        " ".join([closed_up(found["pieces"]), *fields, *counters]),
         "" if _OPERATIONS.fullmatch(rest) else _moves(rest, text),
         "chess960" in plain[: found.start()].lower(),
         _assumptions(found),
@@ -74,7 +79,17 @@ def read_pasted(text: str) -> Pasted:
 
 def is_fen(text: str) -> bool:
     """Say whether *text* is meant as a position, though it may be a faulty one."""
-    return bool(_FEN_LIKE.search(_plain(text)))
+    plain = _plain(text)
+    return bool(_START.match(plain)) or any(_placements(plain))
+
+
+def _placements(plain: str) -> Iterator[str]:
+    """Yield the words that are meant to place the pieces, less any address before them."""
+    for word in closed_up(plain).split():
+        parts = word.strip("/;").split("/")
+        if sum(bool(re.fullmatch(_RANK, part)) for part in parts) >= _TELLING_RANKS:
+            is_address = "." in "".join(parts[:-RANKS])
+            yield "/".join(parts[-RANKS:] if is_address else parts).rpartition(":")[2]
 
 
 def _plain(text: str) -> str:

@@ -1,7 +1,6 @@
 """FIDE's rating list, as TXT or XML. Of its million players, only an event's own are kept."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from html import unescape
@@ -9,6 +8,7 @@ from itertools import chain, pairwise
 from typing import Literal
 
 from plymill.model.errors import InputError
+from plymill.model.folding import folded
 from plymill.model.text import printable
 from plymill.ratings.fide import TimeControl
 
@@ -68,11 +68,7 @@ def name_key(name: str) -> str:
     >>> name_key("Sebag,Marie") == name_key("Marie Sébag")
     True
     """
-    if not name.isascii():
-        name = "".join(
-            c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)
-        )
-    return " ".join(sorted(_NO_LETTERS.sub(" ", name.lower()).split()))
+    return " ".join(sorted(_NO_LETTERS.sub(" ", folded(name)).split()))
 
 
 def read_rating_list(

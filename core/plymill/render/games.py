@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 import chess
 
+from plymill.model.choices import RatingScale
 from plymill.model.notation import (
     ERRORS,
     LABELS,
@@ -49,7 +50,12 @@ _TOTALS = [
     Column("ACPL", 5),
     *(Column(title, len(title)) for title in ("Inacc.", "Mist.", "Misses", "Blunders")),
 ]
-_ESTIMATES = [*_PLAYER, Column("Rating from play", 16), Column("80% interval", 12)]
+_ESTIMATES = [
+    *_PLAYER,
+    Column("Rating from play", 16),
+    Column("80% interval", 12),
+    Column("Scale", 9, "text"),
+]
 _MOVES = [
     Column("", 5),
     *(
@@ -69,6 +75,7 @@ def render_table(records: Iterable[Record], *, per_move: bool, language: str) ->
         return
     statuses: Counter[str] = Counter()
     players, with_warnings = Players(), 0
+    scales: list[RatingScale] = []
 
     def counting() -> Iterator[Record]:
         nonlocal with_warnings
@@ -85,7 +92,10 @@ def render_table(records: Iterable[Record], *, per_move: bool, language: str) ->
             "\n" * (statuses.total() > 1) + _one_game(record, language) for record in counting()
         )
     else:
-        yield from Table(_GAMES, map(_row, counting()), NOTE_INDENT).text()
+        yield from Table(_GAMES, (_row(each, scales) for each in counting()), NOTE_INDENT).text()
+        if scales:
+            unless = ", unless a row names another" * (len(scales) > 1)
+            yield f"Ratings are on {scales[0].label}'s scale{unless}.\n"
     notice = paragraph(players.notice.message) if players.notice else ""
     yield _totals(players) + _estimates(players) + notice
     yield "\n" + status_counts(statuses, with_warnings)
@@ -105,7 +115,8 @@ def _text(columns: Sequence[Column], rows: Sequence[Row], before: str = "", afte
     return "".join([before, *Table(columns, rows).text(), after]) if rows else ""
 
 
-def _row(record: Record) -> Row:
+def _row(record: Record, scales: list[RatingScale]) -> Row:
+    """Return a game's row. *scales* are those of the rows so far, the first being the table's."""
     tags, white, black = record.tags, record.white, record.black
     cells = [player(tags, "White"), player(tags, "Black"), tags.get("Result", "")]
     if white and black:
@@ -117,6 +128,9 @@ def _row(record: Record) -> Row:
         cells += [record.status.replace("_", " "), "", ""]
     notes = [notice_text("error", record.error)] if record.error else []
     notes += [notice_text("warning", warning) for warning in record.warnings]
+    if white and black and (either := white.estimated_rating or black.estimated_rating):
+        scales += {either.scale}.difference(scales)
+        notes += [f"ratings on {either.scale.label}'s scale"] * (either.scale != scales[0])
     return [record.index + 1, *cells, *notes]
 
 
@@ -136,11 +150,16 @@ def _totals(players: Players) -> str:
 
 def _estimates(players: Players) -> str:
     rows = [
-        (each.name, each.games, *_estimate(each.estimated_rating))
+        (
+            each.name,
+            each.games,
+            *_estimate(each.estimated_rating),
+            each.estimated_rating.scale.label,
+        )
         for each in sorted(players.estimates(), key=lambda each: -each.estimated_rating.value)
         if each.games >= LEAST_POOLED_GAMES
     ]
-    return _text(_ESTIMATES, rows, "\n", "Ratings are on the scale of Lichess blitz and rapid.\n")
+    return _text(_ESTIMATES, rows, "\n")
 
 
 def _one_game(record: Record, language: str) -> str:
@@ -211,9 +230,10 @@ def _figures(white: Side, black: Side) -> str:
         for label in LABELS
         if white.labels.get(label) or black.labels.get(label) or label in GRADED_ERRORS
     ]
-    if white.estimated_rating or black.estimated_rating:
+    if either := white.estimated_rating or black.estimated_rating:
         estimates = _estimate(white.estimated_rating), _estimate(black.estimated_rating)
         rows += zip(("Estimated rating", "  80% interval"), *estimates, strict=True)
+        rows.append(("  on the scale of", either.scale.label, either.scale.label))
     reasons = dict.fromkeys(side.rating_notice for side in (white, black))
     notes = "".join(paragraph(reason.message) for reason in reasons if reason)
     return _text(_FIGURES, rows, after=notes)

@@ -19,7 +19,7 @@ SIDE_COLUMNS = (
     *("side", "player", "rating", "opponent", "points", "accuracy", "acpl"),
     *(f"{phase}_accuracy" for phase in PHASES),
     *LABELS,
-    *("estimated_rating", "error", "warnings", "summary"),
+    *("estimated_rating", "error", "warnings", "summary", "rating_scale"),
 )
 MOVE_COLUMNS = (
     *("index", "game_id", "ply", "move", "side", "player", "san", "uci", "cp", "mate", "depth"),
@@ -45,12 +45,13 @@ def _side_rows(record: Record) -> Iterator[Row]:
     for color, side, scored in zip(chess.COLORS, (record.white, record.black), points, strict=True):
         name = SIDES[color]
         row = [*game, name.lower(), *map(tags.get, (name, f"{name}Elo", SIDES[not color])), scored]
+        estimate = side.estimated_rating if side else None
         if side:
             row += [side.accuracy, side.acpl, *(getattr(side.phases, phase) for phase in PHASES)]
             row += map(side.labels.get, LABELS)
-            row.append(side.estimated_rating.value if side.estimated_rating else None)
-        row += [None] * (len(SIDE_COLUMNS) - len(row) - len(notices))
-        yield [*row, *notices]
+            row.append(estimate.value if estimate else None)
+        row += [None] * (len(SIDE_COLUMNS) - len(row) - len(notices) - 1)
+        yield [*row, *notices, estimate.scale.value if estimate else None]
 
 
 def _move_rows(record: Record) -> Iterator[Row]:

@@ -55,7 +55,9 @@ Row = Sequence[Cell | Value]
 
 
 def plain(value: Value, is_overridden: bool = False) -> Cell:
-    return Cell(value, "" if value is None else str(value), is_overridden)
+    # Text is kept as it is, since in a table for a page alone it may be markup.
+    text = value if isinstance(value, str) else "" if value is None else str(value)
+    return Cell(value, text, is_overridden)
 
 
 def decimal(value: float | None, decimals: int, is_overridden: bool = False) -> Cell:

@@ -1,122 +1,36 @@
-"""The pages in Chromium, on a real cluster that asks for keys. Any console error fails a test."""
+"""The pages' main jobs, in Chromium."""
 
-import csv
 import re
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from ops.harness.cluster import Cluster
 from ops.harness.games import random_games
-from plymill.cluster.ledger import keys
-from plymill.cluster.ledger.database import Database
-from tests.render.browser import chromium
+from tests.api.pages.using import (
+    FLOWER,
+    FOOLS_MATE,
+    PHONE,
+    SCRIPT,
+    choose_file,
+    column,
+    csv_rows,
+    download,
+    follow,
+    game,
+    piece_on,
+    press,
+    send,
+    tab,
+    verdict,
+    wait_until_done,
+    white_players,
+)
 from tests.support import EXAMPLE, SHARED, needs_shared
 
-PATIENCE_MS = 120_000
-PHONE = {"width": 360, "height": 740}
-FLOWER = "http://127.0.0.1:5555"
-
-SCRIPT = "<script>alert(1)</script><img src=x>"
 CANDIDATES = SHARED / "data" / "events" / "round-robin-candidates-2022.pgn"
-# Other sites, what is no page, and further views of the same page.
-UNVISITED = re.compile(r"^http|openapi|sort=|model=|event=|puzzles")
-FOOLS_MATE = "1. f3 e5 2. g4 Qh4# 0-1"
-
-
-def game(white, black, moves=FOOLS_MATE, **tags):
-    tags = {"White": white, "Black": black, "Result": moves.split()[-1], **tags}
-    return "".join(f'[{name} "{value}"]\n' for name, value in tags.items()) + f"\n{moves}\n\n"
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    with closing(Cluster(folder, require_key=1, max_depth=8, flower_url=FLOWER)) as cluster:
-        with closing(Database(cluster.database_url)) as cluster.database:
-            keys.create(cluster.database, "first")
-            cluster.start_all(1)
-            yield cluster
-        assert "Traceback" not in cluster.log("api")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE_MS // 4)
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(site, browser):
-    """A page that is logged in with a new key, at home."""
-    with browser.new_context(base_url=site.url) as context:
-        page = context.new_page()
-        page.faults = []
-        page.on("console", lambda said: said.type == "error" and page.faults.append(said.text))
-        page.on("pageerror", lambda error: page.faults.append(error))
-        page.on(
-            "dialog", lambda box: box.accept() if box.type == "confirm" else page.faults.append(box)
-        )
-        page.goto("/")
-        page.get_by_label("Key").fill(keys.create(site.database, SCRIPT)[1])
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("heading", name="Analyse games")).to_be_visible()
-        yield page
-    assert page.faults == []
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    with page.expect_navigation():
-        page.get_by_role("link", name=name).first.click()
-
-
-def choose_file(place, games, name="games.pgn"):
-    content = games.read_bytes() if isinstance(games, Path) else games.encode()
-    place.locator("input[type=file]").set_input_files(
-        {"name": name, "mimeType": "text/plain", "buffer": content}
-    )
-
-
-def send(page, depth=5, button="Analyse"):
-    page.get_by_text("Further options").click()
-    page.get_by_label("Depth").fill(str(depth))
-    with page.expect_navigation():
-        press(page, button)
-
-
-def wait_until_done(page):
-    expect(page.locator("#progress .status.done")).to_be_visible(timeout=PATIENCE_MS)
-
-
-def download(page, name):
-    page.locator("summary", has_text="Download").click()
-    with page.expect_download() as saved:
-        page.get_by_role("link", name=name).click()
-    return saved.value
-
-
-def csv_rows(saved):
-    return list(csv.DictReader(saved.path().read_text("utf-8-sig").splitlines()))
-
-
-def piece_on(page, square):
-    cell = 8 * (8 - int(square[1])) + "abcdefgh".index(square[0])
-    return page.locator(".table-top .board i").nth(cell)
-
-
-def verdict(page):
-    return page.locator(".step:visible")
-
-
-def white_players(page):
-    return page.locator("#games tbody tr:not(.cause) td:nth-child(2)")
+# Other sites, files, and further views of the same page.
+UNVISITED = re.compile(r"^http|openapi|sort=|model=|event=|puzzles|\.\w+(\?|$)|screening\?")
 
 
 def test_a_pasted_game_is_stepped_through_rescored_and_searched_deeper(page):
@@ -240,37 +154,6 @@ def test_games_whose_answer_is_lost_are_stored_once_when_sent_again(page):
     assert len(page.request.get("/v1/batches").json()["batches"]) == 1
 
 
-def test_a_typed_position_gets_its_lines(page):
-    follow(page, "Position")
-    page.get_by_label("FEN").fill("6k1/5ppp/8/8/8/8/5PPP/R5K1 w - - 0 1")
-    press(page, "Analyse")
-    expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"M1.*Ra8#"))
-
-
-def test_the_elo_calculator_sums_the_games_that_are_filled_in(page):
-    follow(page, "Elo calculator")
-    page.get_by_label("Your rating").fill("1500")
-    page.get_by_label("Opponent").fill("1900")
-    for _ in range(2):
-        press(page, "Add a game")
-    page.get_by_label("Opponent").last.fill("1500")
-    page.get_by_label("Result").last.select_option("Loss")
-    press(page, "Calculate")
-    # By FIDE's table, with K 20: +18.4 and -10.
-    expect(page.locator(".tallies dd").first).to_have_text("1508")
-
-
-def tab(page, name):
-    with page.expect_navigation():
-        page.locator(".tabs").get_by_role("link", name=name).click()
-
-
-def column(page, heading):
-    table = page.locator("#sheets table").first
-    place = table.locator("th").all_text_contents().index(heading) + 1
-    return table.locator(f"td:nth-child({place})")
-
-
 @pytest.mark.parametrize(
     ("file", "players", "winner", "player"),
     [
@@ -332,7 +215,7 @@ def test_an_event_takes_a_further_round_and_overrides(page):
     form.locator("[name=player]").select_option(label="Ann (unrated)")
     form.get_by_label("New name").fill("Anna")
     form.locator("[name=round]").select_option("1")
-    form.locator("[name=result]").select_option(label="Draw")
+    form.locator("[name=result]").press_sequentially("0.5")
     press(page, "Make the correction")
     expect(page.locator("#table")).to_contain_text("Anna")
     tab(page, "Standings")
@@ -374,7 +257,7 @@ def test_on_every_page_a_hostile_name_stays_text_and_a_phone_is_wide_enough(page
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
         if re.match("/(games|batches|events)/|/$", path):
             assert SCRIPT in page.locator("main").inner_text(), path
-        links = page.locator("a[href]:not([download])").evaluate_all("all => all.map(a => a.href)")
+        links = page.locator("a[href]").evaluate_all("all => all.map(a => a.href)")
         paths = {link.removeprefix(site.url).partition("#")[0] for link in links}
         new = {each for each in paths - seen - {*waiting} if not UNVISITED.search(each)}
         waiting += sorted(new)

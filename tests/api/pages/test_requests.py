@@ -2,6 +2,7 @@
 
 import re
 from contextlib import closing
+from urllib.parse import quote
 
 import httpx
 import pytest
@@ -9,7 +10,6 @@ import pytest
 from ops.harness.cluster import Cluster
 from plymill.cluster.ledger import keys
 from plymill.cluster.ledger.database import Database
-from plymill.events.screening.baseline import shipped_baseline
 from tests.events.building import game
 
 GAME = '[White "Ann"]\n[Black "Bob"]\n\n1. e4 e5 1-0'
@@ -50,7 +50,9 @@ def submit(client, games=GAME):
 
 def pages_of(batch):
     pages = [f"/batches/{batch}", f"/games/{batch}-0"]
-    return [*pages, *(f"{page}/puzzles" for page in pages), f"/games/{batch}-0/game.pgn"]
+    files = [f"/games/{batch}-0/game.pgn", f"/batches/{batch}/games.csv"]
+    files.append(f"/batches/{batch}/profile.json?player=Ann")
+    return [*pages, *(f"{page}/puzzles" for page in pages), *files]
 
 
 def test_without_a_login_every_page_leads_to_it_and_back(remote, database):
@@ -69,6 +71,30 @@ def test_without_a_login_every_page_leads_to_it_and_back(remote, database):
 )
 def test_a_login_never_leads_to_another_site(remote, database, place):
     assert log_in(remote, database, params={"next": place})[2].headers["location"] == "/"
+    download = remote.get("/download", params={"file": place, "back": place})
+    assert (download.headers["refresh"], ".test" in download.text) == ("0; url=/", False)
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Sec-Fetch-Mode": "navigate"}, 303),
+        ({"Upgrade-Insecure-Requests": "1"}, 303),
+        ({"Sec-Fetch-Mode": "cors"}, 401),
+        ({"Sec-Fetch-Mode": "navigate", "Authorization": "Bearer wrong"}, 401),
+        ({}, 401),
+    ],
+)
+def test_the_api_leads_only_a_browser_that_follows_a_link_to_the_login(remote, headers, status):
+    assert remote.get("/v1/batches", headers=headers).status_code == status
+
+
+def test_a_files_name_is_whole_and_stays_text(server):
+    batch = server.submit(GAME, name='St. Louis/2: "Søren"; a=b.pgn.gz')
+
+    saved = server.http.get(f"/batches/{batch}/games.table").headers["content-disposition"]
+
+    assert saved == f"attachment; filename*=UTF-8''{quote('St. Louis_2_ _Søren_; a=b')}.txt"
 
 
 def test_the_cookie_is_hidden_from_scripts_and_is_not_the_key(server, remote, database):
@@ -137,7 +163,7 @@ def test_pages_show_nobody_elses_games(server, remote, database):
     player = re.search(f'{event}/players/[^"]+', remote.get(event).text)[0]
     position = remote.post("/v1/positions", json={"game_id": f"{batch}-0"}).json()["id"]
     paths = [*pages_of(batch), event, player, f"{event}/corrections", f"{event}/screening"]
-    paths.append(f"/positions/{position}")
+    paths += [f"/positions/{position}", f"{event}/report.csv", f"{event}/overrides.csv"]
     answers = {
         (got.status_code, got.headers.get("cache-control")) for got in map(remote.get, paths)
     }
@@ -170,11 +196,11 @@ def test_an_events_long_tables_are_paged_and_filtered(server):
     assert names("tab=games&round=2&find=bob+219") == ["Émile 219", "Bob 219"]
 
 
-def test_the_form_for_an_event_offers_the_preset_of_the_screenings_baseline(server):
+def test_the_form_for_an_event_offers_the_preset_that_the_screening_goes_on_from(server):
     def chosen(path):
         return re.findall(r'name="preset" value="(\w+)" checked', server.http.get(path).text)
 
-    assert chosen("/events") == [shipped_baseline().conditions.preset]
+    assert chosen("/events") == ["quick"]
     assert chosen("/") == ["standard"]
 
 

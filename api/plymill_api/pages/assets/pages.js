@@ -42,6 +42,7 @@
 
   function tell(form, text, isBad) {
     const output = form.querySelector("output");
+    if (!output) return;
     output.textContent = text;
     output.className = isBad ? "notice bad" : "muted";
   }
@@ -66,15 +67,22 @@
 
   function follow(form, answer) {
     const plan = form.dataset;
+    const known = { ...filledFields(form), id: answer?.id };
+    // Going back or reloading would fill the form in again with what has been sent.
+    if (!("json" in plan)) form.reset();
     if (!plan.then) return location.reload();
     const isOneGame = answer?.games?.total === 1 && answer.status !== "reading";
     const path = (isOneGame && plan.thenOne) || plan.then;
-    const known = { ...filledFields(form), id: answer?.id };
     const next = new URL(path.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(known[name])), location);
     const isHere = next.pathname === location.pathname && next.search === location.search;
     if (!isHere) return location.assign(next);
-    history.scrollRestoration = "manual";
     history.replaceState(null, "", next);
+    reloadAfresh();
+  }
+
+  // The new page then scrolls to its anchor or its board, and not to where the old one was.
+  function reloadAfresh() {
+    history.scrollRestoration = "manual";
     location.reload();
   }
 
@@ -94,7 +102,7 @@
     if (plan.needs && !body) return tell(form, plan.needs, true);
     if (plan.confirm && !confirm(plan.confirm)) return;
     if (isPreview) query.set("preview", "true");
-    const buttons = all("button", form);
+    const [buttons, focused] = [all("button", form), document.activeElement];
     const [method, path] = plan.api.split(" ");
     // Unlike fetch, this tells how far an upload has come.
     const request = new XMLHttpRequest();
@@ -105,6 +113,8 @@
       tell(form, loaded < total ? `Sending… ${Math.floor((100 * loaded) / total)}%` : "Reading…");
     request.onloadend = () => {
       for (const button of buttons) button.disabled = false;
+      // A button loses the focus while it is disabled.
+      if (document.activeElement === document.body) focused.focus({ preventScroll: true });
       if (!UNANSWERED.includes(request.status)) keys.delete(form);
       tell(form, "");
       const isDone = request.status >= 200 && request.status < 300;
@@ -118,6 +128,13 @@
   }
 
   document.addEventListener("input", ({ target }) => keys.delete(target.form));
+  // A browser points to the first faulty field only if it can be seen, and otherwise does nothing.
+  document.addEventListener("invalid", ({ target }) => {
+    target.closest("details")?.setAttribute("open", "");
+    if (target !== target.form?.querySelector(":is(input, select, textarea):invalid")) return;
+    const name = target.ariaLabel ?? target.labels[0].querySelector("span").firstChild.textContent;
+    tell(target.form, `${name.trim()}: ${target.validationMessage}`, true);
+  }, true);
   document.addEventListener("submit", (event) => {
     if (!event.target.dataset.api) return;
     event.preventDefault();
@@ -125,14 +142,20 @@
   });
 
   for (const zone of all(".drop")) {
-    const input = zone.querySelector("input");
-    const names = zone.querySelector("strong");
+    const [input, names, remove] = ["input", "strong", "button"].map((name) => zone.querySelector(name));
     const invitation = names.textContent;
     const showNames = () => {
       const chosen = [...input.files].map((file) => file.name);
       names.textContent = chosen.length > 3 ? `${chosen.length} files` : chosen.join(", ") || invitation;
+      remove.hidden = !chosen.length;
       zone.classList.remove("over");
     };
+    remove.addEventListener("click", () => {
+      input.value = "";
+      keys.delete(input.form);
+      showNames();
+      input.focus();
+    });
     input.addEventListener("change", showNames);
     addEventListener("pageshow", showNames);
     input.addEventListener("dragenter", () => zone.classList.add("over"));
@@ -142,20 +165,30 @@
   document.querySelector("#add-game")?.addEventListener("click", () => {
     const last = all(".elo-game").at(-1);
     last.after(last.cloneNode(true));
-    const opponent = last.nextElementSibling.querySelector("input");
-    opponent.value = "";
-    opponent.required = false;
-    opponent.focus();
+    const fields = all("input", last.nextElementSibling);
+    for (const field of fields) field.value = "";
+    fields[0].focus();
   });
 
+  // An arrow key changes a list at each step, so the keyboard has the form's button instead.
+  let isByKey = false;
+  document.addEventListener("pointerdown", () => (isByKey = false));
   document.addEventListener("change", ({ target }) => {
-    if (target.matches(".filters select")) target.form.requestSubmit();
+    if (target.matches(".filters select") && !isByKey) target.form.requestSubmit();
   });
-  document.addEventListener("click", ({ target }) => {
-    for (const menu of all(".menu[open]")) if (!menu.contains(target) || target.closest("a")) menu.open = false;
-  });
+
+  function closeMenus(isDone) {
+    for (const menu of all(".menu[open]").filter(isDone)) {
+      if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+      menu.open = false;
+    }
+  }
+
+  document.addEventListener("click", ({ target }) => closeMenus((menu) => !menu.contains(target) || target.closest("a")));
+  document.addEventListener("keyup", ({ key, target }) => key === "Tab" && closeMenus((menu) => !menu.contains(target)));
   document.addEventListener("keydown", ({ key }) => {
-    if (key === "Escape") for (const menu of all(".menu[open]")) menu.open = false;
+    isByKey = true;
+    if (key === "Escape") closeMenus(() => true);
   });
 
   // What the server last sent for each region, so that one that has not changed is left alone.
@@ -184,7 +217,7 @@
     if (text) {
       const fresh = new DOMParser().parseFromString(text, "text/html");
       const hasEnded = !fresh.body.dataset.live;
-      if (hasEnded && live === "reload") return location.reload();
+      if (hasEnded && live === "reload") return reloadAfresh();
       for (const region of all("[data-region]")) update(region, fresh.getElementById(region.id));
       document.body.dataset.revision = fresh.body.dataset.revision ?? "";
       if (hasEnded) return awaitEdit();

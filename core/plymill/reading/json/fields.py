@@ -88,6 +88,21 @@ class _Opening(_Fields):
     name: _Text = None
 
 
+def nested_members(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return a player's `member` under the name that it has at the top level.
+
+    >>> nested_members({"white": {"name": "Ann", "member": 7}, "black": "Bob"})
+    {'whitemember': 7}
+    """
+    members = {}
+    for players in (fields, fields.get("players")):
+        for side in ("white", "black"):
+            player = players.get(side) if isinstance(players, dict) else None
+            if isinstance(player, dict) and player.get("member") is not None:
+                members[f"{side}member"] = player["member"]
+    return members
+
+
 class Identified(_Fields):
     id: _Text = Field(None, validation_alias=AliasChoices("id", "gameid", "uuid"))
     whitemember: _Text = None

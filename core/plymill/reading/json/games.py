@@ -17,7 +17,7 @@ from plymill.model.tags import standard_name
 from plymill.model.text import quote
 from plymill.reading.clocks import MAX_CLOCK_SECONDS
 from plymill.reading.faults import NOT_A_GAME, GameError, in_file
-from plymill.reading.json.fields import Identified, JsonGame
+from plymill.reading.json.fields import Identified, JsonGame, nested_members
 from plymill.reading.json.figures import with_analysis, with_clocks
 from plymill.reading.json.values import json_objects
 from plymill.reading.limits import Limits
@@ -47,7 +47,8 @@ def read_json(window: Window, limits: Limits, file: str | None) -> Iterator[Game
 
 
 def _fields(value: dict[str, Any]) -> dict[str, Any]:
-    return {key.lower().replace("_", ""): item for key, item in value.items() if item is not None}
+    fields = {key.lower().replace("_", ""): item for key, item in value.items() if item is not None}
+    return nested_members(fields) | fields
 
 
 def _own_id(value: dict[str, Any]) -> dict[str, str]:

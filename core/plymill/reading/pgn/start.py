@@ -8,6 +8,7 @@ from plymill.model.game import Notice
 from plymill.model.tags import DASHES
 from plymill.model.text import quote
 from plymill.reading.faults import GameError
+from plymill.reading.pgn.placement import closed_up, placement_fault
 
 # Variant tags, in lower case and without spaces or punctuation.
 STANDARD = {"", "standard", "chess", "normal", "classical", "fromposition", "oddschess", "thematic"}
@@ -25,7 +26,7 @@ def start_position(tags: dict[str, str], line: int) -> tuple[chess.Board, list[N
     if variant not in STANDARD | CHESS960:
         message = f"The variant {quote(tags['Variant'])} is neither standard chess nor Chess960."
         raise GameError("unsupported_variant", message, line)
-    fen = re.sub(f"[{DASHES}]", "-", tags.get("FEN", ""))
+    fen = closed_up(re.sub(f"[{DASHES}]", "-", tags.get("FEN", "")))
     if fen in ("", "?", "-", "startpos"):
         return chess.Board(chess960=variant in CHESS960), []
 
@@ -33,7 +34,8 @@ def start_position(tags: dict[str, str], line: int) -> tuple[chess.Board, list[N
     try:
         board = chess.Board(fen, chess960=variant in CHESS960)
     except ValueError as error:
-        raise GameError("invalid_position", f"The FEN {shown} cannot be read.", line) from error
+        message = unreadable_fen(fen, placement_fault(fen.partition(" ")[0]))
+        raise GameError("invalid_position", message, line) from error
     warnings = [
         Notice("repaired_position", f"The FEN {shown} gives {what}, which is dropped.", line)
         for what in _drop_impossible_rights(board, fen)
@@ -45,6 +47,10 @@ def start_position(tags: dict[str, str], line: int) -> tuple[chess.Board, list[N
         message = f"The FEN {shown} is no legal position: {', '.join(faults)}."
         raise GameError("invalid_position", message, line)
     return board, warnings
+
+
+def unreadable_fen(fen: str, fault: str | None) -> str:
+    return f"The FEN {quote(fen, FEN_CHARACTERS)} cannot be read{f': {fault}' if fault else ''}."
 
 
 def _looks_shuffled(board: chess.Board, fen: str) -> bool:

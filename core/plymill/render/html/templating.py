@@ -15,13 +15,13 @@ from plymill.model.notation import SIGNS, clock_time, pawns
 from plymill.model.notices import located
 from plymill.model.record import Status
 from plymill.model.text import counted, printable
+from plymill.render.html.figures import NO_FIGURE, accuracy_table, labels_table, shown
 from plymill.render.html.view import cells_of
-from plymill.render.text import figure
 from plymill.wording.language import local_san
 
 PACKAGE = "plymill.render.html"
-NO_FIGURE = "\N{EN DASH}"
 SCRIPT_PARTS = {"game.js": ("board.js", "trial.js"), "puzzles.js": ("board.js",)}
+STYLE_PARTS = ("base.css", "table.css", "table_card.css", "board.css", "game.css", "profile.css")
 STATUS_WORDS: dict[Status, str] = {
     "done": "Analysed",
     "pending": "Waiting",
@@ -44,20 +44,25 @@ def environment(*packages: str) -> Environment:
         auto_reload=False,
     )
     made.globals |= {"SIGNS": SIGNS, "STATUS_WORDS": STATUS_WORDS}
+    made.globals |= {"accuracy_table": accuracy_table, "labels_table": labels_table}
     made.filters |= {
         "cells": cells_of,
         "counted": counted,
         "dial": _dial,
         "lasting": _lasting,
-        "figure": lambda value, decimals=0: NO_FIGURE if value is None else figure(value, decimals),
+        "figure": shown,
         "local": local_san,
         "located": located,
         "pawns": pawns,
         "thousands": "{:,}".format,
-        # Keeps a move's number on the line of its move.
-        "tied": lambda moves: moves.replace(". ", ".\N{NO-BREAK SPACE}"),
+        "tied": tied,
     }
     return made
+
+
+def tied(moves: str) -> str:
+    """Keep each move's number on the line of its move."""
+    return moves.replace(". ", ".\N{NO-BREAK SPACE}")
 
 
 def _dial(seconds: float | None) -> str:
@@ -106,7 +111,7 @@ def stylesheet() -> str:
         f'[data-piece="{symbol}"] {{ background-image: url("{_picture(symbol)}"); }}\n'
         for symbol in "KQRBNPkqrbnp"
     )
-    return "".join([*map(asset, ("base.css", "board.css", "game.css", "profile.css")), *pieces])
+    return "".join([*map(asset, STYLE_PARTS), *pieces])
 
 
 def _picture(symbol: str) -> str:

@@ -73,7 +73,12 @@ class Board {
     this.element.addEventListener("pointerup", (event) => this.#release(this.#cellAt(event)));
     this.element.addEventListener("pointercancel", () => this.#release(-1));
     this.entry.addEventListener("input", () => this.entry.setCustomValidity(""));
-    this.entry.addEventListener("keydown", ({ key }) => key === "Enter" && this.#readEntry());
+    this.entry.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter") return;
+      // The move may pass the focus to a button, which the same key would then press.
+      event.preventDefault();
+      this.#readEntry();
+    });
   }
 
   draw(position, { squares = [], arrows = [], sign, label = "" } = {}) {
@@ -99,6 +104,14 @@ class Board {
     this.entry.value = "";
     this.entry.setCustomValidity("");
     this.#pick(null);
+  }
+
+  // Does what may hide or disable the control that has the focus, which then goes to the verdict.
+  keepFocus(change) {
+    const focused = document.activeElement;
+    change();
+    const isLost = focused.disabled || !focused.checkVisibility();
+    if (isLost && this.replay.contains(focused)) this.replay.querySelector(".verdict > :first-child").focus({ preventScroll: true });
   }
 
   // Scrolls as little as brings the board, the controls and the verdict on to the screen.

@@ -46,9 +46,11 @@
     }
 
     function setMode(mode) {
-      for (const tools of game.querySelectorAll("[data-while]")) tools.hidden = tools.dataset.while !== mode;
-      panel.hidden = mode !== "trial";
-      steps[ply].hidden = mode === "trial";
+      board.keepFocus(() => {
+        for (const tools of game.querySelectorAll("[data-while]")) tools.hidden = tools.dataset.while !== mode;
+        panel.hidden = mode !== "trial";
+        steps[ply].hidden = mode === "trial";
+      });
     }
 
     // A key moment can be tried from the move before it too, while its answer is still unseen.
@@ -57,8 +59,9 @@
     function show(wanted) {
       branch?.line.querySelector("[aria-current]")?.removeAttribute("aria-current");
       branch = trial = null;
-      steps[ply].hidden = true;
-      ply = Math.min(Math.max(wanted, 0), last);
+      const next = Math.min(Math.max(wanted, 0), last);
+      if (next !== ply) board.keepFocus(() => (steps[ply].hidden = true));
+      ply = next;
       const step = steps[ply];
       setMode("game");
       board.draw(positionOf(step), {

@@ -32,7 +32,9 @@
     moves.append(...lineButtons({ uci: puzzle.uci, san: puzzle.san.slice(0, played) }, puzzle.plies));
     part(".line").replaceChildren(moves);
     part(".facts").hidden = !isOver();
+    const isInTools = document.activeElement.closest(".tools");
     for (const button of replay.querySelectorAll(".tools button")) button.disabled = isOver();
+    if (isOver() && isInTools) replay.querySelector("[data-do=next]").focus({ preventScroll: true });
     if (isOver()) tabs[number].className = isClean ? "right" : "wrong";
     show(played);
   }

@@ -60,6 +60,8 @@ class Trial {
     const body = JSON.stringify({ ...this.engine, moves: [...this.earlierMoves, uci] });
     const request = { method: "POST", headers: { "Content-Type": "application/json" }, body };
     const report = await fetch(`/v1/positions?wait=${Trial.WAIT_SECONDS}`, request).then((reply) => reply.json()).catch(() => ({}));
+    // The page leads to the login, and back to this move.
+    if (report.status === 401) location.reload();
     if (report.id) fetch(`/v1/positions/${report.id}`, { method: "DELETE" }).catch(() => {});
     if (report.status !== "done") throw new Error(report.detail ?? report.error?.message ?? report.stalled ?? "The engine did not answer. Try again.");
     // A checkmate is never asked about.
