@@ -45,7 +45,12 @@ def report(
         with meter.shown():
             event.wait()
         found = event.report().only_section(section)
-    return out.finish(found, event.screening() if screen else None)
+    if not screen:
+        return out.finish(found, None)
+    say("Screening. Its baseline may need a search of its own.")
+    with meter.shown():
+        screening = event.screening()
+    return out.finish(found, screening)
 
 
 def list_edits(backend: Backend, request: EventRequest) -> int:

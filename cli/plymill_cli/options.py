@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from plymill.model.choices import Format, ModelName, PresetName
+from plymill.model.choices import Format, ModelName, PresetName, RatingScale
 from plymill.wording.language import LANGUAGES, language_named
 
 API_PORT = 8000
@@ -82,6 +82,10 @@ Output = Annotated[
 Moves = Annotated[bool, flag("--moves", "Give every move of every game, in CSV or a table.")]
 Language = Annotated[str, choice(LANGUAGES, "The language of explanations.", parser=language_named)]
 Model = Annotated[ModelName, choice(ModelName, "How evaluations are scored.")]
+Scale = Annotated[
+    RatingScale | None,
+    choice(RatingScale, "For estimated ratings. By default, that of where a game was played."),
+]
 
 Preset = Annotated[
     PresetName | None, choice(PresetName, "How hard to search, by default standard.")

@@ -169,13 +169,15 @@ def write_text(chunks: Iterable[str], output: Path | None) -> None:
 
 
 def write_bytes(chunks: Iterable[bytes], output: Path) -> None:
-    with _writing(output):
+    is_piped = output == STANDARD_OUTPUT
+    place = "standard output" if is_piped else output
+    with _writing(place):
         # Unbuffered, so that each game is there at once and closing cannot fail.
-        file = output.open("wb", buffering=0)
+        file = io.FileIO(sys.stdout.fileno() if is_piped else output, "w", closefd=not is_piped)
     with file:
         for chunk in chunks:
             data = memoryview(chunk)
-            with _writing(output):
+            with _writing(place):
                 while data:
                     data = data[file.write(data) :]
 

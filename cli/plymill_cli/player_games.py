@@ -1,10 +1,11 @@
 """One player's games among a command's inputs, and their records."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from plymill.local.protocol import Backend, Observer
+from plymill.local.protocol import Backend
 from plymill.model.choices import DEFAULT_MODEL
 from plymill.model.errors import InputError
 from plymill.model.game import Game
@@ -17,6 +18,7 @@ from plymill.reading.sites.address import Player
 from plymill.reading.sources import address_of
 from plymill.scoring.score import score_as_read
 from plymill_cli.inputs import read_inputs
+from plymill_cli.progress import Meter
 
 #: Games by their index among all that were read.
 Games = dict[int, Game]
@@ -51,15 +53,39 @@ def games_of_player(files: Sequence[Path], wanted: str) -> tuple[str, Games]:
     }
 
 
+def needs_search(game: Game, order: Order | None, *, needs_lines: bool) -> bool:
+    """Say whether a search is asked for, or the game's own evaluations lack what is needed.
+
+    Without an *order* nothing is searched. Only plymill's records have the engine's lines.
+    """
+    if order is None or not game.moves:
+        return False
+    if order.preset or order.depth or game.analysis is None:
+        return True
+    if game.analysis.engine:
+        return False
+    scores = [each.score for each in game.analysis.positions]
+    # Files leave out the first position and a checkmate.
+    return needs_lines or len(scores) < len(game.moves) or not all(scores[1:-1])
+
+
 def records_of(
-    games: Games, backend: Backend, order: Order, observer: Observer
+    games: Games,
+    order: Order | None,
+    open_backend: Callable[[], AbstractContextManager[Backend]],
+    *,
+    needs_lines: bool,
 ) -> Iterator[Record]:
-    """Yield the games' records, each under its own index."""
-    records = backend.review(list(games.values()), order, observer)
-    for index, record in zip(games, records, strict=True):
-        yield record.model_copy(update={"index": index})
-
-
-def records_as_read(games: Games) -> Iterator[Record]:
-    """Yield the records that the games' own evaluations give."""
-    return (score_as_read(game, index, DEFAULT_MODEL) for index, game in games.items())
+    """Yield the games' records, each under its own index. Those that need a search come last."""
+    unsearched: Games = {}
+    for index, game in games.items():
+        if needs_search(game, order, needs_lines=needs_lines):
+            unsearched[index] = game
+        else:
+            yield score_as_read(game, index, DEFAULT_MODEL)
+    if order and unsearched:
+        meter = Meter()
+        with open_backend() as backend, meter.shown():
+            records = backend.review(list(unsearched.values()), order, meter)
+            for index, record in zip(unsearched, records, strict=True):
+                yield record.model_copy(update={"index": index})

@@ -97,5 +97,24 @@ class Meter(Observer):
         return ", ".join(parts)
 
 
+class ImportMeter(Meter):
+    """Follows one long file, of *size* bytes if that is known. Its progress counts bytes."""
+
+    def __init__(self, wanted: int, size: int | None) -> None:
+        super().__init__()
+        self._wanted, self._size, self._lines = wanted, size, 0
+
+    def on_block(self, *, found: int, lines: int, bytes_read: int) -> None:
+        self._lines = lines
+        self.on_progress(Progress(found, bytes_read, self._wanted, self._size))
+
+    def _figures(self) -> str:
+        now = self._latest
+        text = f"{now.games_done:,} of {self._wanted:,} positions in {counted(self._lines, 'line')}"
+        if self._rate and self._size:
+            return f"{text}, {_clock((self._size - now.positions_done) / self._rate)} left"
+        return text
+
+
 def _clock(seconds: float) -> str:
     return str(timedelta(seconds=max(0, round(seconds)))).removeprefix("0:")

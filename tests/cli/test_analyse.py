@@ -10,9 +10,9 @@ import pytest
 
 from ops.harness.cluster import Cluster, environment, is_alive
 from ops.harness.games import random_games
+from ops.harness.ports import spare_port
 from ops.harness.scripted_engine import ScriptedEngine
 from ops.harness.waiting import wait_for
-from plymill.cluster.listening import free_port
 from tests.support import PLYMILL, parse_ndjson, run
 
 MIXED = (
@@ -53,7 +53,7 @@ def test_a_rejected_game_is_status_1_and_the_rest_are_done(tmp_path):
         (["--preset", "quick", "--depth", 3], "Choose one"),
         (["--lines", 2], "goes with"),
         (["--engine", "/no/such/engine"], "not there"),
-        (["--server", f"127.0.0.1:{free_port(0, '')}"], "No answer from"),
+        (["--server", f"127.0.0.1:{spare_port()}"], "No answer from"),
         (["missing.pgn"], "missing.pgn"),
         (["-o", "no/folder/out.pgn"], "Cannot write"),
     ],

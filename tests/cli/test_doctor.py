@@ -5,12 +5,12 @@ import pytest
 from typer.testing import CliRunner
 
 from ops.harness.cluster import environment
+from ops.harness.ports import spare_port
 from ops.harness.scripted_engine import ScriptedEngine
 from plymill.cluster.broker import Broker
 from plymill.cluster.ledger import cluster as cluster_state
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.listening import free_port
-from plymill.cluster.messages import Presence
+from plymill.cluster.messages import PROTOCOL, Presence
 from plymill.engine import locate
 from plymill.planning.unit import EngineId
 from plymill_cli.main import app
@@ -128,6 +128,19 @@ def test_workers_are_held_against_the_pin(doctor, idle, engines, verdict):
 
 
 @pytest.mark.parametrize(
+    ("protocols", "verdict"),
+    [([PROTOCOL], None), ([PROTOCOL, "0.0"], "warning"), (["0.0"], "FAILED")],
+)
+def test_workers_are_held_against_the_aggregators_release(doctor, idle, protocols, verdict):
+    with closing(Broker(idle.redis_url)) as broker:
+        broker.announce_aggregator()
+        for protocol in protocols:
+            broker.announce(Presence("worker", OURS, 1, 0, protocol))
+
+    assert doctor(**idle.urls).verdicts.get("releases") == verdict
+
+
+@pytest.mark.parametrize(
     ("setting", "value", "cure"),
     [("maxmemory-policy", "allkeys-lru", "noeviction"), ("maxmemory", 1, "Raise")],
 )
@@ -158,7 +171,7 @@ def test_a_password_is_shown_neither_when_right_nor_when_wrong(doctor, idle, pos
 
 
 def test_a_password_that_breaks_its_url_is_not_shown_either(doctor):
-    port = free_port(0, "")
+    port = spare_port()
 
     checkup = doctor(
         redis_url=f"redis://127.0.0.1:{port}/{SECRET}@127.0.0.1",
@@ -170,7 +183,7 @@ def test_a_password_that_breaks_its_url_is_not_shown_either(doctor):
 
 
 def test_services_that_are_down_fail(doctor):
-    nobody = f"127.0.0.1:{free_port(0, '')}"
+    nobody = f"127.0.0.1:{spare_port()}"
 
     checkup = doctor(redis_url=f"redis://{nobody}", database_url=f"postgresql://me@{nobody}/ledger")
 

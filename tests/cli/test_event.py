@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import zipfile
 from stat import S_IMODE
@@ -15,14 +16,20 @@ from tests.events.building import SWISS, game, games, played_games
 from tests.support import PLYMILL
 
 
+@pytest.fixture(scope="module")
+def data_dir(tmp_path_factory):
+    """One cache for all, so that the screening's search is made once."""
+    return str(tmp_path_factory.mktemp("data"))
+
+
 @pytest.fixture
-def event(tmp_path, monkeypatch):
+def event(tmp_path, monkeypatch, data_dir):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PLYMILL_SERVER", raising=False)
     (tmp_path / "open.pgn").write_text("".join(played_games(SWISS)))
 
     def invoke(*arguments):
-        command = ["event", "open.pgn", "--data-dir", "data", "-j", "1", "--cpus", "none"]
+        command = ["event", "open.pgn", "--data-dir", data_dir, "-j", "1", "--cpus", "none"]
         return CliRunner().invoke(app, [*command, *arguments], catch_exceptions=False)
 
     return invoke
@@ -88,7 +95,7 @@ def test_with_no_output_file_the_screening_is_on_neither_stream(event, tmp_path,
     done = event("--screen", "--depth", "2", "-f", format)
 
     assert done.stdout == unscreened.stdout
-    assert done.stderr.count("\n") == unscreened.stderr.count("\n") + 1
+    assert done.stderr.count("Ann") == unscreened.stderr.count("Ann")
     assert f"open.screening.{ending}" in done.stderr
     assert S_IMODE((tmp_path / f"open.screening.{ending}").stat().st_mode) == 0o600
 
@@ -138,8 +145,10 @@ def test_a_servers_screening_is_kept_apart_too(event, tmp_path, real_cluster):
 
     private = tmp_path / "open.screening.json"
     assert (done.exit_code, "screening" in done.stdout) == (0, False)
-    assert "rows" in json.loads(private.read_text())
     assert S_IMODE(private.stat().st_mode) == 0o600
+    event("--screen", "--depth", "2", "-f", "json", "--screening-output", "local.json")
+    remote = re.sub(r'"\w{20}-\d+"', "null", private.read_text())
+    assert json.loads(remote) == json.loads((tmp_path / "local.json").read_text())
 
 
 def test_screening_takes_the_quick_preset(event, tmp_path):
@@ -148,6 +157,17 @@ def test_screening_takes_the_quick_preset(event, tmp_path):
     report = json.loads(event("--screen", "-f", "json").stdout)
 
     assert report["search"]["preset"] == "quick"
+
+
+def test_the_screening_makes_its_own_search_beside_the_events(event, tmp_path):
+    (tmp_path / "open.pgn").write_text(played_games("1 Ann Bob 1-0", plies=24)[0])
+    event("--screen", "-f", "json", "--screening-output", "alone.json")
+
+    report = json.loads(event("--screen", "--depth", "2", "-f", "json").stdout)
+
+    screening = json.loads((tmp_path / "open.screening.json").read_text())
+    assert (report["search"]["preset"], screening["baseline"]["kind"]) == ("depth-2", "fitted")
+    assert screening == json.loads((tmp_path / "alone.json").read_text())
 
 
 def test_a_bad_game_costs_the_exit_status_and_no_other_game(event, tmp_path):

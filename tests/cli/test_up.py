@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from ops.harness.cluster import environment, is_alive
+from ops.harness.ports import spare_port
 from ops.harness.waiting import wait_for
-from plymill.cluster.listening import free_port
 from plymill.settings import Settings
 from plymill_cli.cluster.startup import private_redis
 from tests.support import PLYMILL, parse_ndjson, run
@@ -117,9 +117,7 @@ def test_a_port_that_is_taken_is_named_with_its_flag(tmp_path):
 
 
 def test_a_redis_that_does_not_answer_stops_up_at_once(tmp_path):
-    done = run(
-        "up", *ANY_PORTS, data_dir=tmp_path, redis_url=f"redis://127.0.0.1:{free_port(0, '')}"
-    )
+    done = run("up", *ANY_PORTS, data_dir=tmp_path, redis_url=f"redis://127.0.0.1:{spare_port()}")
 
     assert (done.returncode, "Redis cannot be used" in done.stderr) == (2, True)
 

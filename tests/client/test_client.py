@@ -12,11 +12,11 @@ import pytest
 from sqlalchemy import select
 
 import plymill
+from ops.harness.ports import spare_port
 from plymill.client import connection
 from plymill.client.backend import ServerBackend
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.schema import batches
-from plymill.cluster.listening import free_port
 from plymill.cluster.webhook import new_secret
 from plymill.local.protocol import Observer
 from plymill.local.puzzles import find_puzzles
@@ -209,7 +209,7 @@ def test_retries_end_with_the_clients_patience(front):
 
 def test_a_wrong_address_fails_at_once(front):
     with (
-        plymill.Client(f"127.0.0.1:{free_port(0, '')}") as client,
+        plymill.Client(f"127.0.0.1:{spare_port()}") as client,
         pytest.raises(plymill.UnavailableError, match="Is `plymill up` running"),
     ):
         client.submit(GAMES)
@@ -334,7 +334,7 @@ def test_past_its_timeout_a_batch_goes_on_and_live_work_is_dropped(client, front
 
 def test_a_callers_own_patience_waits_for_a_server_that_has_not_started(front):
     with (
-        plymill.Client(f"127.0.0.1:{free_port(0, '')}", patience=20) as client,
+        plymill.Client(f"127.0.0.1:{spare_port()}", patience=20) as client,
         pytest.raises(plymill.UnavailableError),
     ):
         client.submit(GAMES)

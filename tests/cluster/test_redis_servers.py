@@ -14,9 +14,10 @@ import httpx
 import pytest
 import redis
 
+from ops.harness.ports import spare_port
 from ops.harness.waiting import wait_for
 from plymill.cluster.broker import Broker, queue_name
-from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.cluster.listening import LOOPBACK
 from plymill.cluster.messages import SEARCH_TASK
 from plymill.engine.launcher import bound_command
 from plymill.model.batch import Queue
@@ -73,7 +74,7 @@ def redis_of_version(version, port=0):
 
 def test_every_role_works_over_a_unix_socket(new_cluster, scripted, socket_url):
     cluster = new_cluster(redis_url=socket_url, engine=scripted.path, flower_login="me:pw")
-    port = free_port(0, "")
+    port = spare_port()
     cluster.start("api")
     cluster.start("aggregator")
     cluster.start("worker", "--jobs", 1)
@@ -165,7 +166,7 @@ def test_a_redis_from_6_2_on_is_taken(version):
 
 @pytest.mark.parametrize("call", [Broker.pin, lambda broker: broker.receive("me", 1, 0)])
 def test_an_old_redis_that_was_away_at_the_start_is_refused_when_it_comes(call):
-    port = free_port(0, "")
+    port = spare_port()
 
     with (
         closing(Broker(f"redis://{LOOPBACK}:{port}")) as broker,

@@ -9,7 +9,7 @@ from ops.harness.games import random_games
 from plymill.cluster.ledger import aggregators, batches, cluster, intake
 from plymill.cluster.ledger.events import outdated
 from plymill.cluster.ledger.shares import Quota
-from plymill.cluster.messages import Result, Task, TaskId
+from plymill.cluster.messages import Failure, Result, Task, TaskId
 from plymill.engine.locate import find_engine
 from plymill.engine.slot import Slot
 from plymill.model.batch import Queue
@@ -92,6 +92,9 @@ class Ledger:
         new = len(self.coordinator.receive(messages))
         self.store()
         return new
+
+    def fail(self, *tasks):
+        self.report(*(Failure(task.task_id, "it hung", is_try=True) for task in tasks))
 
     def work_off(self, search=None):
         """Finish every game, and return how many units were searched."""

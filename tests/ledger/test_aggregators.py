@@ -203,6 +203,23 @@ def test_a_failure_counts_once_even_if_its_lease_ran_out(ledger):
 
 
 @on_sqlite
+def test_a_retried_game_has_all_its_tries_for_a_unit_that_was_still_out(ledger):
+    batch_id = ledger.submit()
+    ledger.plan()
+    ledger.fail(*ledger.take())
+    ledger.fail(*ledger.take())
+    fatal, late, *_ = ledger.take()
+    ledger.fail(fatal)
+    assert ledger.batch(batch_id).games.failed == 1
+
+    batches.retry(ledger.database, "ann", batch_id, ledger.roomy)
+    ledger.plan()
+    ledger.fail(late)
+
+    assert ledger.batch(batch_id).games.failed == 0
+
+
+@on_sqlite
 def test_a_result_counts_once_and_only_from_the_batchs_engine(ledger):
     ledger.submit()
     ledger.plan()

@@ -1,7 +1,7 @@
 from typing import get_args
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from plymill.cluster.ledger import batches, listing, results
 from plymill.cluster.ledger.listing import Choice
@@ -71,6 +71,25 @@ def test_sorting_ignores_case_and_puts_games_without_the_figure_last(ledger):
     assert indexes(ledger, batch, sort="plies", is_descending=True) == [0, 2, 1, 3]
     for is_descending in (False, True):
         assert indexes(ledger, batch, sort="blunders", is_descending=is_descending)[2:] == [1, 3]
+
+
+def test_a_players_games_are_sorted_by_the_accuracy_of_their_own_side(ledger):
+    pairs = [("Tal, M", "Talbot"), ("Talbot", "Tal, M"), ("Tal, M", "Tal, A"), ("Bob", "Tal, M")]
+    batch = ledger.submit("".join(f'[White "{w}"]\n[Black "{b}"]\n1. e4 c5 *\n' for w, b in pairs))
+    ledger.work_off()
+    with ledger.database.writing() as connection:
+        for row, own in zip(rows(ledger.database), (70, 90, 50, 60), strict=True):
+            white, black = (own, 1) if row.white == "Tal, M" else (1, own)
+            figures = update(summaries).values(white_accuracy=white, black_accuracy=black)
+            connection.execute(figures.filter_by(game_id=row.game_id))
+
+    for words in ("tal", "sicilian TAL"):
+        games = listed(ledger, batch, words=words, sort="own_accuracy").games
+        assert [(game.index, game.own_accuracy) for game in games] == [
+            *((3, 60), (0, 70), (1, 90), (2, None))
+        ]
+    assert indexes(ledger, batch, words="tal", sort="own_accuracy", is_descending=True)[0] == 1
+    assert {game.own_side for game in listed(ledger, batch, words="sicilian").games} == {None}
 
 
 def test_pages_hold_each_game_once_in_any_order_and_end_at_the_last(ledger):

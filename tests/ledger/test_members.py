@@ -26,7 +26,6 @@ from plymill.cluster.ledger import (
 )
 from plymill.cluster.ledger.keys import Caller
 from plymill.cluster.ledger.schema import summaries, unit_cache
-from plymill.cluster.messages import Failure
 from plymill.model.batch import Queue
 from plymill.model.errors import ConflictError, NotFoundError
 from plymill.planning.unit import MAX_TRIES, EngineId
@@ -330,7 +329,7 @@ def test_a_new_engine_searches_again_and_its_failure_costs_no_record(ledger):
     again(ledger, batch)
     ledger.plan()
     for _ in range(MAX_TRIES):
-        ledger.report(*(Failure(task.task_id, "it hung", is_try=True) for task in ledger.take()))
+        ledger.fail(*ledger.take())
     assert ledger.batch(batch).games.failed == 1
     assert record(ledger, f"{batch}-0").engine.name == "Stockfish 15.1"
 

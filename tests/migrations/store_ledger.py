@@ -19,7 +19,6 @@ from ops.harness.cluster import Cluster
 from plymill.cluster.ledger import intake, keys, openings, schema, usage
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import outdated
-from plymill.cluster.messages import Failure
 from plymill.engine.locate import find_engine
 from plymill.events.screening.baseline import shipped_baseline
 from plymill.planning.unit import MAX_TRIES
@@ -77,6 +76,11 @@ def fill(cluster, database, owner):
     send("POST", f"{event}/games", FORFEIT)
     finish_games(database)
     update_events(database)
+    # The screening makes a search of its own.
+    send("GET", f"{event}/screening")
+    update_events(database)
+    finish_games(database)
+    update_events(database)
 
     cancelled = batch("1. c4 *")
     send("POST", f"{cancelled}/cancel")
@@ -84,7 +88,7 @@ def fill(cluster, database, owner):
     ledger = Ledger(database, find_engine(Settings()).identity)
     ledger.plan()
     for _ in range(MAX_TRIES):
-        ledger.report(*(Failure(task.task_id, "it hung", is_try=True) for task in ledger.take()))
+        ledger.fail(*ledger.take())
     running = batch("1. g3 g6 *")
     ledger.plan()
     with database.writing() as connection:

@@ -2,14 +2,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, update
 
+from ops.harness.ports import spare_port
+from ops.harness.waiting import wait_for
 from plymill.cluster.ledger.database import Database, lock
 from plymill.cluster.ledger.schema import metadata, totals
-from plymill.cluster.listening import free_port
 from plymill.model.errors import SetupError, UnavailableError
+from plymill_migrations import schema
 from plymill_migrations.schema import require_current, upgrade
 
 
@@ -33,6 +36,30 @@ def test_a_newer_releases_database_is_left_alone(database):
 
     with pytest.raises(SetupError, match="newer plymill"):
         upgrade(database)
+
+
+def test_a_newer_releases_minor_revision_is_used_as_it_is(database):
+    with database.writing() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num || '.1'")
+
+    require_current(database)
+    assert upgrade(database) is False
+
+
+def test_a_migration_lets_others_past_while_it_waits_for_a_backup(postgres, monkeypatch, caplog):
+    monkeypatch.setattr(schema, "RETRY_SECONDS", 0.2)
+    with closing(Database(postgres.new_database())) as database, ThreadPoolExecutor() as pool:
+        with database.migrating() as connection:
+            command.upgrade(schema.alembic_config(connection), "0006")
+
+        with database.reading() as backup:
+            backup.exec_driver_sql("LOCK summaries IN ACCESS SHARE MODE")
+            upgrading = pool.submit(upgrade, database)
+            wait_for(lambda: "Trying again" in caplog.text, "the migration to give way", 20)
+            with database.writing() as connection:
+                connection.exec_driver_sql("DELETE FROM summaries")
+
+        assert upgrading.result() is True
 
 
 def test_writers_that_lock_a_name_lose_no_update(database):
@@ -63,7 +90,7 @@ def test_a_password_with_a_bare_at_sign_is_refused_before_its_tail_can_be_logged
 
 
 def test_a_database_that_is_down_is_an_outage_and_its_password_stays_hidden():
-    url = f"postgres://ann:secret@127.0.0.1:{free_port(0, '')}/ledger"
+    url = f"postgres://ann:secret@127.0.0.1:{spare_port()}/ledger"
     with closing(Database(url)) as database, pytest.raises(UnavailableError) as outage:
         require_current(database)
 

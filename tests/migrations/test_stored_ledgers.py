@@ -18,6 +18,7 @@ from plymill.cluster.ledger.events import stored as stored_events
 from plymill.engine.locate import find_engine
 from plymill.reading.limits import Limits
 from plymill.reading.read import read_games
+from plymill.scoring.score import MODELS
 from plymill.settings import Settings
 from plymill_migrations.schema import alembic_config
 from tests.ledger.by_hand import update_events
@@ -29,7 +30,7 @@ REVISIONS = sorted(path.stem for path in STORED.glob("*.sql"))
 CORRECTED = {
     "0001": {
         *("model_version", "opening", "labels", "estimated_rating", "win"),
-        *("comment", "assumptions"),
+        *("comment", "assumptions", "accuracy", "white_accuracy", "black_accuracy", "phases"),
     }
 }
 
@@ -97,12 +98,15 @@ def test_a_stored_ledger_reads_as_it_did_and_its_work_goes_on(
     [event] = (path.removesuffix("/report") for path in then if path.endswith("/report"))
     with closing(Database(database_url)) as database:
         update_events(database)
+    # It may need a search, so it is asked for once there is a worker.
+    screened = then.pop(f"{event}/screening")
     now = answers(cluster, then)
     [pgn] = (path for path in then if path.endswith("format=pgn"))
     assert but_for_sentences(now[pgn]) == but_for_sentences(then.pop(pgn))
     assert list(broken_promises(but_for_corrections(then, revision), now, in_order=True)) == []
     records = [each for path in now if path.endswith("format=json") for each in now[path]]
-    assert {each["model_version"] for each in records if each["model"]} == {3}
+    scored = [each for each in records if each["model"]]
+    assert {each["model_version"] - MODELS[each["model"]].version for each in scored} == {0}
     assert "Philidor Defense" in {each["opening"]["name"] for each in records if each["opening"]}
 
     # An edit makes the report afresh, from all that is kept of the event.
@@ -125,6 +129,11 @@ def test_a_stored_ledger_reads_as_it_did_and_its_work_goes_on(
     cluster.start("worker1", "--jobs", 1)
     for batch in unfinished:
         assert {record["status"] for record in cluster.records(batch["id"])} == {"done"}
+
+    wait_for(lambda: cluster.http.get(f"{event}/screening").status_code == 200, "the screening")
+    screening = cluster.http.get(f"{event}/screening").json()
+    assert screening["checksum"] == screened["checksum"]
+    assert screening["games"].keys() == screened["games"].keys()
 
 
 def test_an_aggregator_updates_an_older_releases_event_with_no_request(new_cluster, tmp_path):

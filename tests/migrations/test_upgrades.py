@@ -123,6 +123,24 @@ def test_a_batch_that_was_cancelled_without_its_upload_says_so(database_url, tmp
                 retry(database, key.id, batch.id, Ledger.roomy)
 
 
+def test_earlier_games_get_their_owner_and_count_as_usage(database_url, tmp_path):
+    restore("0001", database_url, tmp_path)
+    with closing(Database(database_url)) as database:
+        upgrade(database)
+        [key] = keys.all_keys(database)
+        with database.reading() as connection:
+
+            def value(query):
+                return connection.exec_driver_sql(query).scalar_one()
+
+            done = "FROM games JOIN batches ON batches.id = batch_id WHERE state = 'done'"
+
+            assert value("SELECT DISTINCT owner FROM summaries") == key.id
+            assert value("SELECT sum(positions) FROM usage") == value(
+                f"SELECT sum(games.positions) {done} AND kind = 'games'"
+            )
+
+
 def test_the_manuals_backup_restores_postgresql_with_no_password_on_a_command_line(
     postgres, tmp_path
 ):

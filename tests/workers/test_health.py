@@ -6,8 +6,9 @@ from collections import Counter
 import httpx
 import pytest
 
+from ops.harness.ports import spare_port
 from plymill.cluster.ledger.cluster import Figures
-from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.cluster.listening import LOOPBACK
 from plymill.model.errors import UnavailableError
 from plymill_workers import jobs as job_module
 from plymill_workers import metrics as metrics_module
@@ -16,7 +17,7 @@ from plymill_workers.metrics import Metrics, serve_metrics
 
 
 def test_a_loop_that_hangs_fails_the_health_check(monkeypatch):
-    port, answers = free_port(0, ""), []
+    port, answers = spare_port(), []
 
     def ask():
         answers.append(httpx.get(f"http://{LOOPBACK}:{port}/healthz", trust_env=False).status_code)
@@ -48,7 +49,8 @@ def test_an_outage_leaves_other_jobs_to_go_on_and_a_fault_is_not_hidden():
 
 def test_figures_that_are_stale_are_not_served(monkeypatch):
     metrics = Metrics()
-    metrics.update(Figures(Counter(bulk_positions=7), 0, 0, {"old", "new"}), {"new": 4})
+    nodes = {"old": 10.0, "new": 20.0}
+    metrics.update(Figures(Counter(bulk_positions=7), 0, 0, set(nodes), nodes), {"new": 4})
     value = metrics.registry.get_sample_value
     assert value("plymill_queue_depth", {"queue": "bulk"}) == 7
     assert value("plymill_missing_engines") == 1

@@ -10,9 +10,10 @@ import httpx
 import psutil
 
 from ops.harness.cluster import environment
+from ops.harness.ports import spare_port
 from ops.harness.waiting import wait_for
 from plymill.cluster.broker import queue_name
-from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.cluster.listening import LOOPBACK
 from plymill.cluster.messages import Failure, Heartbeat, Result
 from plymill.engine.launcher import bound_command
 from plymill.model.batch import Queue
@@ -71,7 +72,7 @@ def test_sigterm_hands_back_what_is_held_and_finishes_what_runs(redis_alone, rea
 
 
 def test_the_health_check_fails_while_the_loop_or_a_slot_hangs(redis_alone, real_broker, scripted):
-    port = free_port(0, "")
+    port = spare_port()
 
     def wait_for_health(status, words):
         def probe():

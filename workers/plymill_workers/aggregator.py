@@ -16,6 +16,7 @@ from contextlib import suppress
 from plymill.cluster.broker import Broker
 from plymill.cluster.ledger import aggregators, cluster
 from plymill.cluster.ledger.database import Database
+from plymill.cluster.messages import PROTOCOL
 from plymill.model.batch import Queue
 from plymill.model.errors import UnavailableError
 from plymill.planning.unit import EngineId
@@ -88,6 +89,7 @@ class Aggregator:
         self._dispatcher = Dispatcher(self._name, broker, self._coordinator.lanes)
         self._admission = Admission(self._coordinator, self._dispatcher)
         self._pin: EngineId | None = None
+        self._incompatible_slots = 0
         self._seen_at: dict[EngineId, float] = {}
         self._leased_since = self._renewed_at = 0.0
         self._is_behind = self._is_queue_short = False
@@ -135,7 +137,14 @@ class Aggregator:
         return SHORTEST_URGENT_TURN_SECONDS if is_urgent else SHORTEST_TURN_SECONDS
 
     def _count_workers(self) -> None:
-        workers = self._broker.workers()
+        self._broker.announce_aggregator()
+        alive = self._broker.workers()
+        workers = [each for each in alive if each.protocol == PROTOCOL]
+        incompatible = sum(each.slots for each in alive if each.protocol != PROTOCOL)
+        if incompatible and not self._incompatible_slots:
+            cause = f"this aggregator has protocol {PROTOCOL}"
+            log.warning("Sending no work to workers of another release", extra={"cause": cause})
+        self._incompatible_slots = incompatible
         self._dispatcher.note_workers(workers)
         if not self._sending.outage:
             self._seen_at |= dict.fromkeys(self._dispatcher.slots, time.monotonic())
@@ -156,6 +165,7 @@ class Aggregator:
             {str(engine): pace.cost_per_second() for engine, pace in coordinator.paces.items()},
             self._metrics.positions_per_second,
             self.jobs.is_disk_full,
+            incompatible_slots=self._incompatible_slots,
         )
         served = [each for each, at in self._seen_at.items() if at > now - PATIENCE_SECONDS]
         coordinator.renew_lease(status, served)
@@ -169,7 +179,8 @@ class Aggregator:
         self._learn(cluster.read_state(self._database))
 
     def _learn(self, state: cluster.ClusterState) -> None:
-        self._dispatcher.aggregators = max(1, sum(bool(each.slots) for each in state.aggregators))
+        peers = [each for each in state.aggregators if each.slots and each.protocol == PROTOCOL]
+        self._dispatcher.aggregators = max(1, len(peers))
         if state.engine and state.engine != self._pin:
             log.info("New work is for %s", state.engine)
             self._counting.due_at = 0

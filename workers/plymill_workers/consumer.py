@@ -5,6 +5,7 @@ its `consumer_cls`, leaves Redis to other threads. It acknowledges nothing, as a
 back by its lease.
 """
 
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -20,7 +21,7 @@ from celery.worker import consumer, state
 from celery.worker.request import Request
 
 from plymill.cluster.broker import Broker
-from plymill.cluster.messages import SEARCH_TASK, Failure, Presence, Result
+from plymill.cluster.messages import PROTOCOL, SEARCH_TASK, Failure, Presence, Result
 from plymill.model.batch import Queue
 from plymill.model.errors import SetupError, UnavailableError
 from plymill_workers.monitoring import SEND_SECONDS, Monitor
@@ -36,6 +37,8 @@ SILENT_SLOT_SECONDS = 6.0
 # Longer than an engine may take to start, or to be found hanging and be ended.
 HUNG_SLOT_SECONDS = 90.0
 HUNG_LOOP_SECONDS = 10.0
+
+log = logging.getLogger(__name__)
 
 
 class _Statistics(bootsteps.StartStopStep):
@@ -64,6 +67,7 @@ class Consumer(consumer.Consumer):
         self._broker = broker
         self._presence = presence
         self._is_leaving = threading.Event()
+        self._is_incompatible = False
         self._task = self.app.tasks[SEARCH_TASK]
         wake = partial(self.hub.call_soon, self._start_tasks)
         self.prefetcher = Prefetcher(broker, presence, wake)
@@ -128,9 +132,21 @@ class Consumer(consumer.Consumer):
             with suppress(UnavailableError):
                 if not self._is_loop_hung():
                     self._broker.announce(self._presence)
+                self._note_aggregators(self._broker.aggregator_protocols())
             self._is_leaving.wait(ANNOUNCE_SECONDS)
         with suppress(UnavailableError):
             self._broker.withdraw(self._presence)
+
+    def _note_aggregators(self, protocols: set[str]) -> None:
+        if PROTOCOL in protocols and self._is_incompatible:
+            log.info("An aggregator of a compatible release has joined")
+            self._is_incompatible = False
+        elif protocols and PROTOCOL not in protocols and not self._is_incompatible:
+            cause = f"it has protocol {PROTOCOL}, and they have {' and '.join(sorted(protocols))}"
+            log.warning(
+                "Taking no work from aggregators of another release", extra={"cause": cause}
+            )
+            self._is_incompatible = True
 
     def _loop_while(self, condition: Callable[[], object]) -> None:
         while condition():

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.events import outdated, updates
-from plymill.model.errors import UnavailableError
+from plymill.model.errors import LimitError, QuotaError, UnavailableError
 from plymill.settings import Settings
 from plymill_workers.children import run_as_child
 
@@ -31,9 +31,13 @@ def update_event(database: Database, owner: str, event_id: str) -> float:
             return 0
     except UnavailableError:
         raise
+    except (QuotaError, LimitError) as error:
+        outdated.note_fault(database, event_id, str(error))
+        return PAUSE_AFTER_FAULT_SECONDS
     except Exception as error:
         log.exception("An event could not be brought up to date", extra={"event_id": event_id})
-        outdated.note_fault(database, event_id, f"A fault in plymill ({type(error).__name__}).")
+        fault = f"{outdated.INTERNAL_FAULT} ({type(error).__name__})."
+        outdated.note_fault(database, event_id, fault)
         return PAUSE_AFTER_FAULT_SECONDS
     return max(PAUSE_PER_SECOND_OF_WORK * (time.thread_time() - spent), SHORTEST_PAUSE_SECONDS)
 

@@ -81,7 +81,11 @@ class Lane:
             rank = game.claimed.batch.priority, game.claimed.key, next(self._order)
             self._open[key] = OpenUnit(key, assignment.unit, game.owner, rank, [])
             self._queue(self._open[key])
-        self._open[key].awaited_by.append((game, assignment))
+        unit = self._open[key]
+        # A game that failed can leave units out. When it is retried, their tries start again.
+        if unit.tries and not unit.games:
+            unit.tries = 0
+        unit.awaited_by.append((game, assignment))
 
     def take(self, room: int) -> Iterator[OpenUnit]:
         """Yield up to *room* units to send. Each place goes to the owner with the fewest out."""

@@ -102,6 +102,11 @@ class Metrics(Collector):
             ),
             figures.pending_positions,
         )
+        yield GaugeMetricFamily(
+            "plymill_queue_nodes",
+            "Nodes that the pending games are expected to take, but for paused batches.",
+            round(sum(figures.queued_nodes.values())),
+        )
         yield _by_label(
             CounterMetricFamily(
                 "plymill_positions",
@@ -124,7 +129,7 @@ class Metrics(Collector):
         yield GaugeMetricFamily(
             "plymill_missing_engines",
             "Engines that pending games need, and no worker has.",
-            len(figures.engines - slots.keys()),
+            len(figures.queued_nodes.keys() - {"", *slots}),
         )
         yield GaugeMetricFamily(
             "plymill_cached_units", "Units in the cache.", totals["cached_units"]

@@ -20,7 +20,7 @@ from plymill.model.replay import game_of_record
 from plymill.planning.planner import Assignment, Plan
 from plymill.planning.position import answer_of, position_plan
 from plymill.planning.presets import preset_named
-from plymill.planning.unit import EngineId, Findings
+from plymill.planning.unit import RESULT_VERSION, EngineId, Findings
 from plymill.puzzles.solving import InquiryPlan, Solution, solving
 from plymill.scoring.score import score
 
@@ -69,12 +69,15 @@ class HeldGame:
             notice = Notice("internal_error", f"A fault in plymill ({type(error).__name__}).")
             return Outcome(self.claimed.key, "failed", error=notice)
 
+    def _game(self) -> Game:
+        return unpack(Game, self.claimed.packed).on_scale(self.claimed.batch.rating_scale)
+
     def _from_earlier_record(self) -> Outcome | None:
         """Score the game from a copy's evaluations, if a search would only give them again."""
         claimed, batch = self.claimed, self.claimed.batch
         if claimed.earlier is None:
             return None
-        game, copy = unpack(Game, claimed.packed), game_of_record(unpack(Record, claimed.earlier))
+        game, copy = self._game(), game_of_record(unpack(Record, claimed.earlier))
         if not (copy.analysis and (origin := copy.analysis.engine)):
             return None
         was = EngineId(origin.name, origin.network), origin.preset, origin.plan, origin.openings
@@ -86,7 +89,7 @@ class HeldGame:
 
     def _new_plan(self, database: Database) -> Plan | InquiryPlan[Solution]:
         batch = self.claimed.batch
-        game, preset = unpack(Game, self.claimed.packed), preset_named(batch.preset)
+        game, preset = self._game(), preset_named(batch.preset)
         if batch.kind == Kind.PUZZLES:
             return InquiryPlan(solving(game))
         if batch.kind != Kind.GAMES:
@@ -103,7 +106,7 @@ class HeldGame:
         return self._done(record, plan.boards)
 
     def _done(self, record: Record, boards: Sequence[chess.Board] = ()) -> Outcome:
-        summary = summary_as_scored(record, boards)
+        summary = {**summary_as_scored(record, boards), "result_version": RESULT_VERSION}
         return Outcome(self.claimed.key, "done", pack(record), summary=summary)
 
 

@@ -21,6 +21,7 @@ from plymill.cluster.messages import SEARCH_TASK, Failure, Presence, Result, Tas
 from plymill.engine.cpus import Placement
 from plymill.engine.locate import Installation
 from plymill.engine.slot import Slot
+from plymill.model.text import counted
 from plymill_workers.celery_app import make_app
 from plymill_workers.consumer import Consumer
 from plymill_workers.health import serving_health
@@ -63,7 +64,7 @@ def run_worker(
     )
     consumer = worker.consumer
     with serving_health(*health, consumer.hang) if health else nullcontext():
-        log.info("Started with %s slots of %s", presence.slots, presence.engine)
+        log.info("Started with %s of %s", counted(presence.slots, "slot"), presence.engine)
         worker.start()
     if consumer.fault:
         raise consumer.fault

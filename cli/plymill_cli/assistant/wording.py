@@ -44,7 +44,8 @@ def searched_by(record: Record) -> str:
 
 
 def estimate_text(estimate: RatingEstimate) -> str:
-    return f"about {estimate.value} (80% interval {estimate.low} to {estimate.high})"
+    interval = f"80% interval {estimate.low} to {estimate.high}"
+    return f"about {estimate.value} on {estimate.scale.label}'s scale ({interval})"
 
 
 def picture(

@@ -16,6 +16,7 @@ from plymill.cluster.ledger.database import Database
 from plymill.cluster.messages import Presence
 from plymill.engine.locate import find_engine
 from plymill.model.errors import SetupError, UnavailableError
+from plymill.model.text import counted
 from plymill.planning.unit import EngineId
 from plymill.reading.limits import Limits
 from plymill.settings import LEDGER_FILE, PRIVATE_REDIS_FILE, Policy, Settings, load
@@ -52,6 +53,8 @@ class _RedisState:
     workers: list[Presence]
     #: Aggregators keep renewing the pin, so it also shows that one is alive.
     pin: EngineId | None
+    #: Those of the aggregators.
+    protocols: set[str]
 
 
 def examine(settings: Settings) -> Iterator[Finding]:
@@ -69,6 +72,8 @@ def examine(settings: Settings) -> Iterator[Finding]:
     pin = state.engine if state else (redis.pin if redis else None)
     yield _check_aggregator(state, redis)
     yield _check_workers(redis, pin)
+    if redis:
+        yield from _check_releases(redis)
     if engine and pin:
         yield _check_pin(settings, engine, pin)
 
@@ -110,7 +115,7 @@ def _check_redis(settings: Settings) -> Generator[Finding, None, _RedisState | N
     try:
         with closing(Broker(settings.required_redis_url())) as broker:
             yield _judge_memory(broker.address, broker.memory())
-            return _RedisState(broker.workers(), broker.pin())
+            return _RedisState(broker.workers(), broker.pin(), broker.aggregator_protocols())
     except SetupError as error:
         yield Finding("redis", Verdict.FAILED, str(error))
     except UnavailableError as error:
@@ -207,12 +212,22 @@ def _check_workers(redis: _RedisState | None, pin: EngineId | None) -> Finding:
     if not slots:
         remedy = f"Start one with `plymill worker`{f', on a machine with {pin}' if pin else ''}."
         return Finding("workers", Verdict.FAILED, "None is running.", remedy)
-    engines = ", ".join(f"{n} slot{'s' * (n > 1)} of {engine}" for engine, n in slots.items())
+    engines = ", ".join(f"{counted(n, 'slot')} of {engine}" for engine, n in slots.items())
     text = f"{len(redis.workers)} running, with {engines}."
     if pin and slots.keys() != {pin}:
         verdict = Verdict.WARNING if pin in slots else Verdict.FAILED
         return Finding("workers", verdict, text, f"Only {pin} gets new work. Give the others that.")
     return Finding("workers", Verdict.OK, text)
+
+
+def _check_releases(redis: _RedisState) -> Iterator[Finding]:
+    workers, aggregators = {each.protocol for each in redis.workers}, redis.protocols
+    if workers and aggregators and workers != aggregators:
+        verdict = Verdict.WARNING if workers & aggregators else Verdict.FAILED
+        theirs, others = (" and ".join(sorted(each)) for each in (workers, aggregators))
+        text = f"Workers have protocol {theirs}, and aggregators {others}."
+        remedy = "Only roles with the same protocol work together. Give all the same release."
+        yield Finding("releases", verdict, text, remedy)
 
 
 def _check_pin(settings: Settings, engine: EngineId, pin: EngineId) -> Finding:

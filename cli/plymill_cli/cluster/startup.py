@@ -19,6 +19,7 @@ from plymill.cluster.listening import LOOPBACK, free_port
 from plymill.engine.cpus import place
 from plymill.engine.locate import Installation, find_engine
 from plymill.model.errors import SetupError
+from plymill.model.text import counted
 from plymill.reading.limits import Limits
 from plymill.settings import FLOWER_LOGIN_FILE, PRIVATE_REDIS_FILE, Policy, Settings, load
 from plymill_cli.cluster.supervisor import Supervisor, lock_data_folder, plymill_command
@@ -94,7 +95,7 @@ def local_cluster(
             settings.required_flower_login()
             shared["flower_url"] = settings.flower_url or ports.flower_url
             roles.append(("Flower", plymill_command("flower", "--port", ports.flower)))
-        say(f"Starting {slots} slot{'s' * (slots > 1)} of {engine.identity.name}.")
+        say(f"Starting {counted(slots, 'slot')} of {engine.identity.name}.")
         stack.enter_context(Supervisor(settings.model_copy(update=shared), roles).running())
         _wait_until_ready(ports)
         _show_addresses(settings, ports)

@@ -101,11 +101,12 @@ def serve(
 ) -> None:
     """Run the API, which takes games and gives out records."""
     from plymill_api import app
+    from plymill_cli.cluster.schema_watch import watching_schema
 
     settings = _start_role(context, "api")
     # For the time before uvicorn takes over. Once it has drained, it calls this too.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with open_ledger(settings) as database:
+    with open_ledger(settings) as database, watching_schema(database):
         app.serve(settings, database, host, port)
 
 
@@ -119,6 +120,7 @@ def aggregator(
     log_format: options.LogFormat = None,
 ) -> None:
     """Run an aggregator, which plans games, feeds the workers and scores their results."""
+    from plymill_cli.cluster.schema_watch import watching_schema
     from plymill_workers.aggregator import run_aggregator
 
     settings = _start_role(context, "aggregator")
@@ -126,7 +128,7 @@ def aggregator(
     for number in (signal.SIGTERM, signal.SIGINT):
         # Set from another thread: a handler may interrupt one that holds the event's lock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
-    with open_ledger(settings) as database:
+    with open_ledger(settings) as database, watching_schema(database):
         run_aggregator(settings, database, metrics_host, metrics_port, stop)
 
 

@@ -109,7 +109,8 @@ def event(
         bool, flag("--history", "With --update: list the event's edits.", CORRECTIONS)
     ] = False,
     screen: Annotated[
-        bool, flag("--screen", "Screen for fair play, by default with quick.", SCREENING)
+        bool,
+        flag("--screen", "Screen for fair play. The preset is then quick by default.", SCREENING),
     ] = False,
     screening_output: Annotated[
         Path | None, _option(SCREENING, "The chief arbiter's report. By default, NAME.screening.*.")
@@ -117,6 +118,7 @@ def event(
     baseline: Annotated[
         Path | None, _option(SCREENING, "Your own, from `plymill baseline`.")
     ] = None,
+    rating_scale: options.Scale = None,
     preset: options.Preset = None,
     depth: options.Depth = None,
     nodes: options.Nodes = None,
@@ -133,7 +135,7 @@ def event(
     from plymill.events.rules import Rules
     from plymill.events.screening.baseline import MAX_BASELINE_BYTES, read_baseline
     from plymill.local.protocol import EventRequest
-    from plymill.planning.order import Order
+    from plymill.planning.order import Order, order_named
     from plymill_cli import event_session
     from plymill_cli.event_display import Display
     from plymill_cli.event_output import EventOutput, event_format
@@ -143,14 +145,17 @@ def event(
     screening_goes_by = (screening_output, None) if screening_output else (output, format)
     if screen and event_format(*screening_goes_by) == EventFormat.TRF:
         raise InputError("A TRF cannot hold a screening. Name a file with --screening-output.")
-    if screen and not (has_effort or update):
-        preset = PresetName.QUICK
+    own = read_baseline(_read(baseline, MAX_BASELINE_BYTES)) if baseline else None
+    order = Order(preset=preset, depth=depth, nodes=nodes)
+    if screen and not has_effort:
+        # Then the screening finds all or much of its search done.
+        order = order_named(own.preset.name if own and own.preset else PresetName.QUICK)
     is_searched = has_effort if update else not no_engine
     request = EventRequest(
         rules=with_options(Rules(), context.params),
-        order=Order(preset=preset, depth=depth, nodes=nodes) if is_searched else None,
+        order=order if is_searched else None,
         overrides=read_overrides(_read(overrides, MAX_BYTES)) if overrides else None,
-        baseline=read_baseline(_read(baseline, MAX_BASELINE_BYTES)) if baseline else None,
+        baseline=own,
         sources=[] if watch else open_sources(files or [], is_event=True),
         event_id=update,
         replace=replace,

@@ -1,6 +1,7 @@
 """`plymill analyse`, `check`, `score`, `position` and `mcp`."""
 
 import os
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
@@ -55,6 +56,7 @@ def analyse(
         typer.Option(metavar="NAME", help="Take opening evaluations from this stored set."),
     ] = None,
     model: options.Model = DEFAULT_MODEL,
+    rating_scale: options.Scale = None,
     format: options.OutputFormat = None,
     output: options.Output = None,
     moves: options.Moves = False,
@@ -70,7 +72,13 @@ def analyse(
     from plymill.planning.order import Order
 
     order = Order(
-        preset=preset, depth=depth, nodes=nodes, lines=lines, openings=openings, model=model
+        preset=preset,
+        depth=depth,
+        nodes=nodes,
+        lines=lines,
+        openings=openings,
+        model=model,
+        rating_scale=rating_scale,
     )
     files, chosen = with_bounds(files, since, most), choose_format(format, output)
     check_output(output, files)
@@ -129,6 +137,7 @@ def score(
     since: options.Since = None,
     most: options.Most = None,
     model: options.Model = DEFAULT_MODEL,
+    rating_scale: options.Scale = None,
     format: options.OutputFormat = None,
     output: options.Output = None,
     moves: options.Moves = False,
@@ -141,7 +150,7 @@ def score(
     files, chosen = with_bounds(files, since, most), choose_format(format, output)
     check_output(output, files)
     reports = (
-        Report(score_as_read(game, index, model), game.annotations)
+        Report(score_as_read(game.on_scale(rating_scale), index, model), game.annotations)
         for index, game in enumerate(read_inputs(files))
     )
     raise typer.Exit(write_reports(reports, chosen, output, per_move=moves, language=language))
@@ -204,6 +213,7 @@ def mcp(
         choice(PresetName, "How hard to search: by default a game standard, a player quick."),
     ] = None,
     depth: Annotated[int | None, number("Search games to this depth instead.")] = None,
+    rating_scale: options.Scale = None,
     jobs: options.Jobs = None,
     cpus: options.Cpus = None,
     server: options.Server = None,
@@ -218,7 +228,7 @@ def mcp(
     from plymill.planning.order import Order
     from plymill_cli.assistant.server import PATIENCE_SECONDS, Tools, build_server
 
-    for_game = Order(preset=preset, depth=depth)
-    for_player = for_game if preset or depth else Order(preset=PresetName.QUICK)
+    for_game = Order(preset=preset, depth=depth, rating_scale=rating_scale)
+    for_player = for_game if preset or depth else replace(for_game, preset=PresetName.QUICK)
     with open_backend(context, patience=PATIENCE_SECONDS) as backend:
         build_server(Tools(backend, for_game, for_player)).run()

@@ -16,8 +16,6 @@ from plymill_cli.resources import open_backend
 
 if TYPE_CHECKING:
     from plymill.model.record import Record
-    from plymill.planning.order import Order
-    from plymill_cli.player_games import Games
 
 ProfileFormat = Literal["table", "json", "html"]
 
@@ -54,7 +52,7 @@ def profile(
     from plymill.render.html.profile import ProfileView
     from plymill.render.profile import profile_text
     from plymill.render.text import as_lines
-    from plymill_cli.player_games import account_in, games_of_player
+    from plymill_cli.player_games import account_in, games_of_player, records_of
 
     if no_engine and (preset or depth):
         raise InputError("--no-engine goes with neither --preset nor --depth.")
@@ -66,10 +64,9 @@ def profile(
         raise InputError("Say whose profile it is, with --player NAME.")
     name, games = games_of_player(files, wanted)
     outcome = Outcome(names_faults=True)
-    played = sorted(
-        games_of(name, _counted(_records(context, games, order), outcome)),
-        key=lambda game: game.index,
-    )
+    # Tactics are read from the engine's lines.
+    records = records_of(games, order, lambda: open_backend(context), needs_lines=True)
+    played = sorted(games_of(name, _counted(records, outcome)), key=lambda game: game.index)
     if not played:
         raise InputError("None of the player's games has a move that could be judged.")
     made = profile_of(name, played, left_out=len(games) - len(played))
@@ -82,24 +79,6 @@ def profile(
     # A profile does not repeat its games' warnings.
     outcome.warned = 0
     raise typer.Exit(outcome.finish())
-
-
-def _records(context: typer.Context, games: "Games", order: "Order | None") -> "Iterator[Record]":
-    """plymill's own records are not searched again, unless a search is asked for."""
-    from plymill_cli.player_games import records_as_read, records_of
-    from plymill_cli.progress import Meter
-
-    is_asked = bool(order and (order.preset or order.depth))
-    unsearched = {
-        index: game
-        for index, game in games.items()
-        if order and game.moves and (is_asked or not (game.analysis and game.analysis.engine))
-    }
-    yield from records_as_read({index: games[index] for index in games if index not in unsearched})
-    if order and unsearched:
-        meter = Meter()
-        with open_backend(context) as backend, meter.shown():
-            yield from records_of(unsearched, backend, order, meter)
 
 
 def _counted(records: "Iterable[Record]", outcome: Outcome) -> "Iterator[Record]":

@@ -1,11 +1,11 @@
 """`plymill puzzles`."""
 
-from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plymill.model.choices import DEFAULT_MODEL, Format
+from plymill.model.choices import Format
 from plymill.model.text import counted
 from plymill_cli import options
 from plymill_cli.inputs import read_inputs, with_bounds
@@ -14,10 +14,7 @@ from plymill_cli.output import check_output, choose_format, write_text
 from plymill_cli.resources import open_backend
 
 if TYPE_CHECKING:
-    from plymill.local.protocol import Backend
     from plymill.model.record import Record
-    from plymill.planning.order import Order
-    from plymill_cli.player_games import Games
 
 
 def puzzles(
@@ -46,7 +43,7 @@ def puzzles(
     from plymill.planning.order import Order
     from plymill.players.names import color_of
     from plymill.render.puzzles import fits_csv, render_puzzles
-    from plymill_cli.player_games import account_in, games_of_player
+    from plymill_cli.player_games import account_in, games_of_player, records_of
     from plymill_cli.progress import Meter
 
     files, chosen = with_bounds(files, since, most), choose_format(format, output)
@@ -64,7 +61,9 @@ def puzzles(
         return record, list(own)
 
     with open_backend(context) as backend:
-        records = _records(games, backend, Order(preset=preset))
+        # Scores will do to find the errors, as each candidate is searched anyway.
+        order = Order(preset=preset)
+        records = records_of(games, order, lambda: nullcontext(backend), needs_lines=False)
         confirmed = find_puzzles(backend, map(with_sides, records), meter)
         with meter.shown():
             found = sorted(confirmed, key=lambda puzzle: puzzle.index)
@@ -76,24 +75,3 @@ def puzzles(
     # Puzzles do not repeat their games' warnings.
     outcome.warned = 0
     raise typer.Exit(outcome.finish())
-
-
-def _records(games: "Games", backend: "Backend", order: "Order") -> "Iterator[Record]":
-    """A game's own evaluations will do to find its errors, unless a preset is asked for."""
-    from plymill.scoring.score import score_as_read
-    from plymill_cli.player_games import records_of
-    from plymill_cli.progress import Meter
-
-    unsearched: Games = {}
-    for index, game in games.items():
-        scores = [each.score for each in game.analysis.positions] if game.analysis else []
-        # Files leave out the first position and a checkmate.
-        is_evaluated = len(scores) >= len(game.moves) and all(scores[1:-1])
-        if not game.moves or (is_evaluated and order.preset is None):
-            yield score_as_read(game, index, DEFAULT_MODEL)
-        else:
-            unsearched[index] = game
-    if unsearched:
-        meter = Meter()
-        with meter.shown():
-            yield from records_of(unsearched, backend, order, meter)

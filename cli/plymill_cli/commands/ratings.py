@@ -17,7 +17,6 @@ from plymill_cli.options import choice, flag
 from plymill_cli.output import write_text
 
 UNRATED = "unrated"
-SCORES = {"1": "win", "0.5": "draw", "0,5": "draw", "1/2": "draw", "½": "draw", "0": "loss"}
 K_PANEL = "K, by hand or by FIDE's rules"
 
 
@@ -70,7 +69,7 @@ def elo(
     For example: plymill elo 1850 1900 win 2010 draw
     """
     played = [
-        (_fide_rating(opponent), _result(result))
+        (_fide_rating(opponent), Result.read(result))
         for opponent, result in _in_games(games, "OPPONENT RESULT", "1900 win")
     ]
     k_choice = KChoice(k, highest, games_so_far, junior)
@@ -122,7 +121,7 @@ def _write(report: EloReport | systems.GlickoReport, format: Style) -> None:
 
 def _glicko_games(words: Sequence[str]) -> list[systems.GlickoGame]:
     return [
-        systems.GlickoGame(_number(opponent), _number(rd), _result(result))
+        systems.GlickoGame(_number(opponent), _number(rd), Result.read(result))
         for opponent, rd, result in _in_games(words, "OPPONENT RD RESULT", "1400 30 win")
     ]
 
@@ -148,10 +147,3 @@ def _number(word: str) -> float:
         return float(word)
     except ValueError:
         raise InputError(f'"{word}" is no number. Write it like 1500 or 151.4.') from None
-
-
-def _result(word: str) -> Result:
-    try:
-        return Result(SCORES.get(word.strip(), word.strip().lower()))
-    except ValueError:
-        raise InputError(f'"{word}" is no result. Give win, draw or loss.') from None

@@ -114,6 +114,12 @@ class ServerBackend(Client):
             raise EngineError(f"{summary.error} The same command searches what is left.")
         return summary
 
+    def store_openings(self, name: str, packed: bytes) -> SetSummary:
+        return self.openings.upload(name, packed)
+
+    def export_openings(self, name: str) -> bytes:
+        return self.openings.export(name)
+
     def list_openings(self) -> list[SetSummary]:
         return self.openings.all()
 

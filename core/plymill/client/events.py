@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from http import HTTPStatus
 
@@ -94,8 +94,8 @@ class Events:
         query = given(format=format, **options)
         return self._server.send("GET", f"{_path(event)}/report", params=query)
 
-    def screening(self, event: str) -> Screening:
-        """Return the fair-play screening, once the search has ended."""
+    def screening(self, event: str, on_wait: Callable[[], None] = lambda: None) -> Screening:
+        """Return the fair-play screening, once the search has ended. Until then, call *on_wait*."""
 
         def attempt() -> Screening | None:
             with self._server.request("GET", f"{_path(event)}/screening") as response:
@@ -103,6 +103,7 @@ class Events:
                 return Screening.model_validate_json(response.read()) if is_ready else None
 
         while not (screening := self._server.patiently(attempt)):
+            on_wait()
             time.sleep(POLL_SECONDS)
         return screening
 

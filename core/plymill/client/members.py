@@ -36,8 +36,15 @@ class StoredGames:
         for page in self._server.pages(GamePage, "/v1/games", limit=GAMES_PER_REQUEST, **query):
             yield from page.games
 
-    def get(self, game: str, *, model: str | None = None, language: str | None = None) -> Record:
-        query = given(model=model, language=language)
+    def get(
+        self,
+        game: str,
+        *,
+        model: str | None = None,
+        language: str | None = None,
+        rating_scale: str | None = None,
+    ) -> Record:
+        query = given(model=model, language=language, rating_scale=rating_scale)
         return self._server.fetch(Record, "GET", _game_path(game), params=query)
 
     def link(self, game: str, *, seconds: int | None = None) -> str:

@@ -81,4 +81,4 @@ class ServerEvent:
             time.sleep(POLL_SECONDS)
 
     def screening(self) -> Screening:
-        return self._events.screening(self._id)
+        return self._events.screening(self._id, self.wait)

@@ -17,7 +17,15 @@ import redis
 from pydantic import TypeAdapter
 from redis.connection import parse_url
 
-from plymill.cluster.messages import MESSAGES_JSON, Message, Presence, Task, TaskId
+from plymill.cluster.messages import (
+    PROTOCOL,
+    Message,
+    Presence,
+    Task,
+    TaskId,
+    decode_post,
+    encode_post,
+)
 from plymill.model.batch import Queue
 from plymill.model.errors import SetupError, UnavailableError
 from plymill.planning.unit import EngineId
@@ -25,7 +33,8 @@ from plymill.planning.unit import EngineId
 INBOX = "plymill:inbox:"
 ARRIVALS = "plymill:arrivals"
 COUNTER = "plymill:count:"
-WORKERS = "plymill:workers"
+WORKERS = "plymill:alive:workers"
+PROTOCOLS = "plymill:alive:protocols"
 PIN = "plymill:engine"
 
 #: The first with LMOVE, and with a count for LPOP.
@@ -104,13 +113,14 @@ class RedisUrl:
 
 
 def queue_name(engine: EngineId, queue: Queue) -> str:
-    """Return the Celery queue of one engine's units.
+    """Return the Celery queue of one engine's units. Roles of another protocol have another.
 
-    >>> queue_name(EngineId("Stockfish 17.1", None), Queue.LIVE)
-    'live.stockfish-17.1.caca0b8b'
+    >>> queue_name(EngineId("Stockfish 17.1", None), Queue.LIVE).removesuffix(PROTOCOL)
+    'live.stockfish-17.1.caca0b8b.v'
     """
     readable = re.sub("[^a-z0-9.]+", "-", engine.name.lower())
-    return f"{queue}.{readable}.{hashlib.sha256(str(engine).encode()).hexdigest()[:8]}"
+    digest = hashlib.sha256(str(engine).encode()).hexdigest()[:8]
+    return f"{queue}.{readable}.{digest}.v{PROTOCOL}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +156,7 @@ class Broker:
         """Put each aggregator's *messages* into its inbox."""
         calls = self._redis.pipeline(transaction=False)
         for aggregator, own in messages.items():
-            calls.rpush(INBOX + aggregator, MESSAGES_JSON.dump_json(list(own)))
+            calls.rpush(INBOX + aggregator, encode_post(own))
             calls.expire(INBOX + aggregator, INBOX_SECONDS)
         with _plain_errors():
             calls.execute()
@@ -237,10 +247,19 @@ class Broker:
             self._redis.zrem(WORKERS, _PRESENCE_JSON.dump_json(worker))
 
     def workers(self) -> list[Presence]:
-        """Return the workers that are alive, the longest-running first."""
+        """Return the workers that are alive, of any protocol, the longest-running first."""
         with _plain_errors():
             alive = self._redis.eval(_ALIVE, 1, WORKERS, PRESENCE_SECONDS)
         return sorted(map(_PRESENCE_JSON.validate_json, alive), key=lambda each: each.started_at)
+
+    def announce_aggregator(self) -> None:
+        with _plain_errors():
+            self._redis.eval(_ANNOUNCE, 1, PROTOCOLS, PROTOCOL)
+
+    def aggregator_protocols(self) -> set[str]:
+        with _plain_errors():
+            alive = self._redis.eval(_ALIVE, 1, PROTOCOLS, PRESENCE_SECONDS)
+        return {protocol.decode() for protocol in alive}
 
     def publish_pin(self, engine: EngineId) -> None:
         with _plain_errors():
@@ -287,7 +306,7 @@ def _tasks(envelopes: Sequence[bytes]) -> Iterator[Task]:
 
 def _read(post: bytes) -> list[Message]:
     try:
-        return MESSAGES_JSON.validate_json(post)
+        return decode_post(post)
     except ValueError:
         log.warning("Dropped an unreadable message")
         return []

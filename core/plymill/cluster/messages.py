@@ -1,14 +1,22 @@
-"""What the roles tell each other."""
+"""What the roles tell each other.
+
+Workers and aggregators exchange units only if they have the same `PROTOCOL`. So in a rolling
+upgrade each game is searched by one release alone, that of the aggregator which holds it.
+"""
 
 import base64
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, TypeAdapter
 
-from plymill.planning.unit import EngineId, Findings
+from plymill.planning.unit import RESULT_VERSION, EngineId, Findings
 
+#: Goes up whenever a task or a message changes, even by a field that has a default.
+MESSAGE_VERSION = 1
+PROTOCOL = f"{MESSAGE_VERSION}.{RESULT_VERSION}"
 SEARCH_TASK = "plymill.search"
 
 UnitKey = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
@@ -49,7 +57,8 @@ class Task:
         task_id = str(self.task_id)
         body = json.dumps([[self.key, self.unit_json], {}, {}]).encode()
         # Flower shows `argsrepr`, and keeps it for each task.
-        headers = {"id": task_id, "task": SEARCH_TASK, "argsrepr": f"({queue_name!r},)"}
+        shown = f"({queue_name!r},)"
+        headers = {"id": task_id, "task": SEARCH_TASK, "argsrepr": shown, "protocol": PROTOCOL}
         properties = {
             "body_encoding": "base64",
             "delivery_tag": task_id,
@@ -68,6 +77,7 @@ class Task:
     @classmethod
     def from_envelope(cls, envelope: bytes) -> Self:
         message = json.loads(envelope)
+        _require_protocol(message["headers"]["protocol"])
         (key, unit_json), *_ = json.loads(base64.b64decode(message["body"]))
         return cls(TaskId.parse(message["headers"]["id"]), key, unit_json)
 
@@ -98,16 +108,32 @@ class Failure:
 
 
 Message = Result | Heartbeat | Failure
-MESSAGES_JSON: TypeAdapter[list[Message]] = TypeAdapter(
+_MESSAGES_JSON: TypeAdapter[list[Message]] = TypeAdapter(
     list[Annotated[Message, Field(discriminator="kind")]]
 )
 
 
+def encode_post(messages: Sequence[Message]) -> bytes:
+    return b"%s %s" % (PROTOCOL.encode(), _MESSAGES_JSON.dump_json(list(messages)))
+
+
+def decode_post(post: bytes) -> list[Message]:
+    protocol, _, messages = post.partition(b" ")
+    _require_protocol(protocol.decode())
+    return _MESSAGES_JSON.validate_json(messages)
+
+
+def _require_protocol(protocol: str) -> None:
+    if protocol != PROTOCOL:
+        raise ValueError("It has another protocol.")
+
+
 @dataclass(frozen=True, slots=True)
 class Presence:
-    """A worker that is alive."""
+    """A worker that is alive. Every release reads this, so it only gains fields with defaults."""
 
     name: str
     engine: EngineId
     slots: int
     started_at: float
+    protocol: str = PROTOCOL

@@ -12,7 +12,14 @@ from plymill.model.errors import InputError
 from plymill.model.game import Game
 from plymill.model.position import PositionReport
 from plymill.model.record import Record
-from plymill.planning.order import Options, Order, PositionOptions, choose, position_request
+from plymill.planning.order import (
+    Options,
+    Order,
+    PositionOptions,
+    choose,
+    choose_scale,
+    position_request,
+)
 from plymill.reading.limits import Limits
 from plymill.reading.read import read_sources
 from plymill.reading.sources import Games, sources_of
@@ -37,10 +44,15 @@ def analyse(
     return LocalBackend(settings, place(jobs, settings.cpus)).review(read, order, Observer())
 
 
-def score(games: Games, *, model: str = DEFAULT_MODEL) -> Iterator[Record]:
+def score(
+    games: Games, *, model: str = DEFAULT_MODEL, rating_scale: str | None = None
+) -> Iterator[Record]:
     """Yield the records that the evaluations which came with *games* give. No engine is needed."""
-    chosen = choose(ModelName, "model", model)
-    return (score_as_read(game, index, chosen) for index, game in enumerate(_read(games)))
+    chosen, scale = choose(ModelName, "model", model), choose_scale(rating_scale)
+    return (
+        score_as_read(game.on_scale(scale), index, chosen)
+        for index, game in enumerate(_read(games))
+    )
 
 
 def analyse_position(fen: str | None = None, **options: Unpack[PositionOptions]) -> PositionReport:

@@ -16,6 +16,7 @@ from plymill.model.openings import BuildRequest, SetSummary
 from plymill.model.position import PositionReport, PositionRequest
 from plymill.model.record import Record, Report
 from plymill.model.replay import final_board
+from plymill.planning.opening_file import checked_set
 from plymill.planning.opening_positions import as_game
 from plymill.planning.opening_set import Origin, pack_set
 from plymill.planning.order import Order
@@ -79,6 +80,12 @@ class LocalBackend:
         packed = pack_set(Origin(answers[0].engine, preset.name), found)
         return openings.store(self._settings, name, packed)
 
+    def store_openings(self, name: str, packed: bytes) -> SetSummary:
+        return openings.store(self._settings, name, checked_set(packed))
+
+    def export_openings(self, name: str) -> bytes:
+        return openings.export(self._settings, name)
+
     def list_openings(self) -> list[SetSummary]:
         return openings.summaries(self._settings)
 
@@ -91,6 +98,7 @@ class LocalBackend:
     ) -> Iterator[Iterator[Report]]:
         stored = None if order.openings is None else openings.load(self._settings, order.openings)
         job = WholeGames(order.chosen_preset(), order.chosen_model(), stored)
+        games = (game.on_scale(order.rating_scale) for game in games)
         with self._running(job, games, observer) as reports:
             yield reports
         observer.on_done()

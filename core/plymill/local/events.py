@@ -10,17 +10,18 @@ from plymill.events.build import build_report
 from plymill.events.history import Edit, HeldBack, History, with_conflicts
 from plymill.events.inputs import Inputs
 from plymill.events.overrides import Override
-from plymill.events.play import Play, counted_games, estimates_of, with_estimates
+from plymill.events.play import Play, estimates_of, with_estimates
 from plymill.events.report import EventReport
 from plymill.events.screening.report import Screening
-from plymill.events.screening.screen import screen_event
+from plymill.events.screening.screen import further_search, screen_event
 from plymill.events.uploads import read_upload, with_upload
 from plymill.events.versions import Version
 from plymill.local.protocol import EventRequest
 from plymill.model.errors import InputError
 from plymill.model.game import Game
-from plymill.model.record import RatingEstimate, Record
-from plymill.planning.order import Order
+from plymill.model.record import Record
+from plymill.model.replay import game_of_record
+from plymill.planning.order import Order, order_named
 from plymill.reading.limits import Limits
 from plymill.reading.read import Source
 from plymill.settings import load
@@ -39,8 +40,6 @@ class LocalEvent:
         self._games: list[Version] = []
         self._conflicts: list[HeldBack] = []
         self._searched: dict[Version, tuple[Record, Play]] = {}
-        #: By a player's games, so that an estimate is kept until they change.
-        self._estimates: dict[object, RatingEstimate | None] = {}
         self._report: EventReport | None = None
         self.edits = [self.add(request.sources)]
 
@@ -58,8 +57,10 @@ class LocalEvent:
             plays = {index: play for index, (_, play) in self._by_index().items()}
             report = build_report(self._inputs, plays if self._request.order else None)
             report = with_conflicts(report, self._conflicts)
-            is_searched = report.search and plays and not report.search.pending
-            self._report = self._with_estimates(report) if is_searched else report
+            if report.search and plays and not report.search.pending:
+                estimates = estimates_of(report, plays, self._inputs.rules.rating_scale)
+                report = with_estimates(report, estimates)
+            self._report = report
         return self._report
 
     def overrides(self) -> Sequence[Override]:
@@ -76,7 +77,13 @@ class LocalEvent:
 
     def screening(self) -> Screening:
         records = {index: record for index, (record, _) in self._by_index().items()}
-        return screen_event(self.report(), records, self._request.baseline)
+        report, baseline = self.report(), self._request.baseline
+        preset, lacking = further_search(report, records, baseline)
+        if lacking:
+            games = (replace(game_of_record(records[index]), analysis=None) for index in lacking)
+            with closing(self._search(games, order_named(preset))) as searched:
+                records |= dict(zip(lacking, list(searched), strict=True))
+        return screen_event(report, records, baseline)
 
     def _search_until(self, deadline: float) -> bool:
         left = [each for each in self._games if each.entry.has_play and each not in self._searched]
@@ -98,19 +105,3 @@ class LocalEvent:
     def _by_index(self) -> dict[int, tuple[Record, Play]]:
         known = self._searched
         return {index: known[each] for index, each in enumerate(self._games) if each in known}
-
-    def _with_estimates(self, report: EventReport) -> EventReport:
-        keys = {
-            player.id: frozenset(
-                (self._games[game.index], game.result, color)
-                for game, color in counted_games(player, report.games)
-            )
-            for player in report.players
-        }
-        lacking = [each for each in report.players if keys[each.id] not in self._estimates]
-        records = ((index, record) for index, (record, _) in self._by_index().items())
-        made = estimates_of(report, lacking, records)
-        self._estimates = {
-            key: made.get(id) or self._estimates.get(key) for id, key in keys.items()
-        }
-        return with_estimates(report, {id: self._estimates[key] for id, key in keys.items()})

@@ -122,6 +122,11 @@ class Backend(Protocol):
     def build_openings(self, name: str, request: BuildRequest, observer: Observer) -> SetSummary:
         """Search the positions, which are EPDs, and only then replace any set of this *name*."""
 
+    def store_openings(self, name: str, packed: bytes) -> SetSummary:
+        """Check a set that was made elsewhere, and only then replace any set of this *name*."""
+
+    def export_openings(self, name: str) -> bytes: ...
+
     def list_openings(self) -> list[SetSummary]: ...
 
     def remove_openings(self, name: str) -> None: ...

@@ -2,14 +2,35 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
 from plymill.model.errors import InputError
+from plymill.model.text import quote
+
+# 1-0 is left out, since it does not say which side the player had.
+_SPELLINGS = {
+    "win": ("win", "won", "w", "1", "1.0"),
+    "draw": ("draw", "drawn", "drew", "d", "=", "0.5", ".5", "1/2", "1/2-1/2"),
+    "loss": ("loss", "lost", "l", "0", "0.0"),
+}
 
 
 class Result(StrEnum):
     WIN = "win"
     DRAW = "draw"
     LOSS = "loss"
+
+    @classmethod
+    def read(cls, typed: str) -> Self:
+        """Return the result that a player types as a word, its first letter or a score.
+
+        >>> [Result.read(typed).value for typed in ("W", "0,5", "½", "0")]
+        ['win', 'draw', 'draw', 'loss']
+        """
+        for result, spellings in _SPELLINGS.items():
+            if typed.strip().lower().replace(",", ".").replace("½", "1/2") in spellings:
+                return cls(result)
+        raise InputError(f"{quote(typed)} is no result. Give 1, 0.5 or 0, or win, draw or loss.")
 
     @property
     def score(self) -> float:

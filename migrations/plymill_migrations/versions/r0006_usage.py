@@ -47,11 +47,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("owner", "day", name="pk_usage"),
     )
     # Earlier batches count on the day that they were sent. Their nodes are not known.
+    # Few games are not done, so taking their positions away reads few rows.
     op.execute(
         "INSERT INTO usage (owner, day, games_sent, games, positions) "
         f"SELECT owner, {DAY_OF_BATCH[op.get_bind().dialect.name]}, "
         "sum(total - rejected - no_moves), sum(done), "
-        "coalesce(sum((SELECT sum(positions) FROM games "
-        "WHERE batch_id = batches.id AND state = 'done')), 0) "
+        "sum(positions - (SELECT coalesce(sum(positions), 0) FROM games "
+        "WHERE batch_id = batches.id "
+        "AND state IN ('waiting', 'searching', 'no_moves', 'rejected', 'failed', 'cancelled'))) "
         "FROM batches WHERE kind = 'games' GROUP BY 1, 2"
     )

@@ -33,7 +33,7 @@ def _lookup() -> None:
         "summaries",
         sa.Column("has_metadata", sa.Boolean(), server_default=sa.false(), nullable=False),
     )
-    op.execute("UPDATE summaries SET owner = (SELECT owner FROM batches WHERE id = batch_id)")
+    _fill_owners()
     op.create_index("ix_summaries_owner", "summaries", ["owner", "game_id"])
     op.create_index("ix_summaries_identity", "summaries", ["owner", "identity", "game_id"])
     for side in ("white_member", "black_member"):
@@ -51,6 +51,21 @@ def _lookup() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_erasures"),
         sqlite_autoincrement=True,
     )
+
+
+def _fill_owners() -> None:
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute("UPDATE summaries SET owner = (SELECT owner FROM batches WHERE id = batch_id)")
+        return
+    # An UPDATE would keep every old row, and add to the indexes one row at a time. A change of
+    # type writes the table afresh. It takes a function, but no subquery.
+    op.execute(
+        "CREATE FUNCTION owner_of(batch text) RETURNS text LANGUAGE sql STABLE "
+        "AS 'SELECT owner FROM batches WHERE id = batch'"
+    )
+    op.execute("ALTER TABLE summaries ALTER owner TYPE text USING owner_of(batch_id)")
+    op.execute("DROP FUNCTION owner_of(text)")
+    op.execute("ANALYZE summaries")
 
 
 def _access() -> None:

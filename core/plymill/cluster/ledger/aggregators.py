@@ -15,7 +15,10 @@ from plymill.cluster.ledger import shares, states
 from plymill.cluster.ledger.database import NOW, STEP_ROWS, AnyRow, Database, upsert
 from plymill.cluster.ledger.schema import aggregators, games, summaries
 from plymill.cluster.ledger.states import Outcome
+from plymill.cluster.ledger.summaries import SUMMARY_VERSION
+from plymill.cluster.messages import PROTOCOL
 from plymill.model.batch import Queue, game_id
+from plymill.planning.unit import RESULT_VERSION
 
 LEASE_SECONDS = 10.0
 COPIES_LOOKED_AT = 5
@@ -23,15 +26,22 @@ COPIES_LOOKED_AT = 5
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """What an aggregator tells the other roles. Engines are named as in `batches.engine`."""
+    """What an aggregator tells the other roles. Engines are named as in `batches.engine`.
 
-    #: Each engine's slots in the whole cluster. None while this aggregator cannot use Redis.
+    Every release reads this, so it only gains fields with defaults.
+    """
+
+    #: Each engine's slots that have its protocol. None while this aggregator cannot use Redis.
     slots: dict[str, int] | None = None
     #: This aggregator's part of each engine's pace, in the unit of `batches.position_cost`.
     cost_per_second: dict[str, float] = field(default_factory=dict)
     #: That of the whole cluster.
     positions_per_second: float = 0.0
     is_disk_full: bool = False
+    protocol: str = PROTOCOL
+    #: The slots of workers with another protocol.
+    incompatible_slots: int = 0
+    summary_version: int = SUMMARY_VERSION
 
 
 _STATUS_JSON = TypeAdapter(Status)
@@ -41,7 +51,7 @@ _copy = summaries.alias()
 _LAST_COPIES = (
     select(_copy.c.game_id)
     .where(_copy.c.owner == summaries.c.owner, _copy.c.identity == summaries.c.identity)
-    .where(_copy.c.game_id <= summaries.c.game_id)
+    .where(_copy.c.game_id <= summaries.c.game_id, _copy.c.result_version == RESULT_VERSION)
     .order_by(_copy.c.game_id.desc())
     .limit(COPIES_LOOKED_AT)
     .correlate(summaries)

@@ -2,9 +2,10 @@
 
 import secrets
 import time
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, text, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, text, update
 
 from plymill.cluster.ledger import aggregators, shares, states, totals
 from plymill.cluster.ledger.database import STEP_ROWS, Database, count_up_to
@@ -17,12 +18,19 @@ from plymill.cluster.ledger.schema import (
     games,
     upload_chunks,
 )
+from plymill.cluster.ledger.schema import shares as share_rows
 from plymill.cluster.ledger.uploads import CHUNK_BYTES
 from plymill.model.batch import Queue
 from plymill.planning.unit import EngineId
 
 NO_AGGREGATOR = "No aggregator is running. Start one with `plymill aggregator`."
+INCOMPATIBLE_WORKERS = (
+    "The workers and the aggregators are of releases that cannot work together. "
+    "Give every role the same release."
+)
 PROBE_BYTES = 32 << 10
+# A share's cost is a running sum. With all of its batches paused, rounding may leave so much.
+ROUNDING_NODES = 100
 # Counting further would take a time that grows with the backlog.
 MOST_COUNTED = 10_000
 
@@ -40,7 +48,8 @@ class ClusterState:
     @property
     def slots(self) -> dict[str, int] | None:
         """Each engine's slots, or None if no aggregator can use Redis to count them."""
-        return next((each.slots for each in self.aggregators if each.slots is not None), None)
+        counts = {each.protocol: each.slots for each in self.aggregators if each.slots is not None}
+        return sum(map(Counter, counts.values()), Counter[str]()) if counts else None
 
     @property
     def is_disk_full(self) -> bool:
@@ -68,6 +77,8 @@ class ClusterState:
             return "The aggregator cannot use Redis."
         if self.slots.get(engine or str(self.engine)):
             return None
+        if not self.slots and any(each.incompatible_slots for each in self.aggregators):
+            return INCOMPATIBLE_WORKERS
         needed = f" with {engine}" if engine else ""
         advice = f"No worker{needed} is running. Start one with `plymill worker`"
         if engine and self.slots:
@@ -85,6 +96,8 @@ class Figures:
     webhooks: int
     #: Those that pending games were accepted for.
     engines: set[str]
+    #: What the games that are not paused are expected to take, by engine. "" is for any.
+    queued_nodes: dict[str, float] = field(default_factory=dict)
 
     @property
     def pending_positions(self) -> dict[str, int]:
@@ -96,6 +109,11 @@ class Figures:
 
 
 _PIN = select(cluster)
+_QUEUED_NODES = (
+    select(share_rows.c.engine, func.sum(share_rows.c.cost))
+    .where(share_rows.c.cost > ROUNDING_NODES)
+    .group_by(share_rows.c.engine)
+)
 
 
 def pin(connection: Connection) -> EngineId | None:
@@ -136,6 +154,7 @@ def figures(database: Database) -> Figures:
             count_up_to(connection, select(batches.c.owner).where(text(UNREAD)), MOST_COUNTED),
             count_up_to(connection, select(deliveries.c.id).where(is_due), MOST_COUNTED),
             shares.engines(connection) - {""},
+            dict(connection.execute(_QUEUED_NODES).all()),
         )
 
 

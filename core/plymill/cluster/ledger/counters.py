@@ -90,6 +90,7 @@ def describe(batch: AnyRow) -> Batch:
         priority=list(Priority)[batch.priority],
         preset=batch.preset,
         model=batch.model,
+        rating_scale=batch.rating_scale,
         engine=batch.engine or None,
         openings=batch.openings,
         created_at=datetime.fromtimestamp(batch.created_at, UTC),

@@ -51,6 +51,8 @@ _POSTGRESQL_DISK_FULL = "53100"
 # The classes of SQLSTATE for connections, read-only servers, logins, deadlocks, resources, locks,
 # shutdowns and damage. Any other error is a fault in the statement.
 _POSTGRESQL_OUTAGES = ("08", "25", "28", "3D", "40", "53", "55", "57", "58", "XX")
+# A lock that was not had in time, and a deadlock.
+_POSTGRESQL_LOCK_CONFLICTS = ("55P03", "40P01")
 _SQLITE_FAULTS = ("SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_MISMATCH", "SQLITE_TOOBIG")
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -154,6 +156,17 @@ def lock(connection: Connection, *name: str) -> None:
     if connection.dialect.name == "postgresql":
         number = func.hashtextextended(" ".join(("plymill", *name)), 0)
         connection.execute(select(func.pg_advisory_xact_lock(number)))
+
+
+def limit_lock_wait(connection: Connection, seconds: float) -> None:
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.set_config("lock_timeout", f"{seconds}s", True)))
+
+
+def is_lock_conflict(error: BaseException) -> bool:
+    """Say whether a transaction failed only because another was in its way."""
+    cause = getattr(error.__cause__, "orig", None)
+    return getattr(cause, "sqlstate", None) in _POSTGRESQL_LOCK_CONFLICTS
 
 
 def unlocked(query: AnySelect, table: Table | None = None) -> AnySelect:

@@ -89,6 +89,7 @@ class Submission:
     #: The event that owns it, and the stored openings that this event has kept to.
     event_id: str | None = None
     openings_digest: str | None = None
+    rating_scale: str | None = None
 
     def earlier_id(self, connection: Connection) -> str | None:
         return self.idempotency.earlier_id(connection, batches, self.owner)

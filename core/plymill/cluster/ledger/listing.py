@@ -1,9 +1,10 @@
 """A batch's games, sorted, filtered and a page at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, func, or_, select
+from sqlalchemy import ColumnElement, case, func, literal, or_, select
 
 from plymill.cluster.ledger.batches import find
 from plymill.cluster.ledger.database import AnyRow, Database
@@ -25,6 +26,7 @@ Sort = Literal[
     "plies",
     "white_accuracy",
     "black_accuracy",
+    "own_accuracy",
     "mistakes",
     "blunders",
 ]
@@ -72,6 +74,13 @@ class Listed:
     error: Notice | None
     warnings: tuple[Notice, ...]
     figures: Figures
+    #: The side of the player whom the choice's words name, unless they fit both or neither.
+    own_side: Literal["white", "black"] | None = None
+
+    @property
+    def own_accuracy(self) -> float | None:
+        by_side = {"white": self.figures.white_accuracy, "black": self.figures.black_accuracy}
+        return by_side[self.own_side] if self.own_side else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,8 +96,7 @@ class Listing:
 def of_batch(
     database: Database, owner: str, batch_id: str, choice: Choice, page: int, size: int
 ) -> Listing:
-    column = summaries.c[_SORTED_BY.get(choice.sort, choice.sort)]
-    order = column.desc() if choice.is_descending else column.asc()
+    own_side = _own_side(search_words(choice.words))
     with database.reading() as connection:
         conditions = _conditions(find(connection, owner, batch_id), choice)
         count = connection.scalar(select(func.count(summaries.c.game_id)).where(*conditions)) or 0
@@ -100,17 +108,51 @@ def of_batch(
         keys = connection.scalars(
             select(summaries.c.game_id)
             .where(*conditions)
-            .order_by(order.nulls_last() if column.nullable else order, summaries.c.game_id)
+            .order_by(_order(choice, own_side), summaries.c.game_id)
             .offset((page - 1) * size)
             .limit(size)
         ).all()
         rows = connection.execute(
             select(summaries, *games.c["number", "state", "error_code", "error", "game", "record"])
+            .add_columns(own_side.label("own_side"))
             .join_from(summaries, games)
             .where(summaries.c.game_id.in_(keys))
         ).all()
     in_order = sorted(rows, key=lambda row: keys.index(row.game_id))
     return Listing([_listed(row) for row in in_order], count, page, pages)
+
+
+def _own_side(words: Sequence[str]) -> ColumnElement[str | None]:
+    """Return the side whose name fits *words* better. A whole word counts more than a part."""
+
+    def fit(key: ColumnElement[str]) -> ColumnElement[int]:
+        spaced = literal(" ") + func.replace(key, ",", " ", type_=key.type) + " "
+        return sum(
+            (
+                case(
+                    (spaced.contains(f" {word} ", autoescape=True), 2),
+                    (key.contains(word, autoescape=True), 1),
+                    else_=0,
+                )
+                for word in words
+            ),
+            literal(0),
+        )
+
+    white, black = fit(summaries.c.white_key), fit(summaries.c.black_key)
+    return case((white > black, "white"), (black > white, "black"))
+
+
+def _order(choice: Choice, own_side: ColumnElement[str | None]) -> ColumnElement[Any]:
+    column: ColumnElement[Any]
+    if choice.sort == "own_accuracy":
+        by_side = {"white": summaries.c.white_accuracy, "black": summaries.c.black_accuracy}
+        column, may_be_null = case(by_side, value=own_side), True
+    else:
+        column = summaries.c[_SORTED_BY.get(choice.sort, choice.sort)]
+        may_be_null = bool(column.nullable)
+    order = column.desc() if choice.is_descending else column.asc()
+    return order.nulls_last() if may_be_null else order
 
 
 def _conditions(batch: AnyRow, choice: Choice) -> list[ColumnElement[bool]]:
@@ -144,6 +186,7 @@ def _listed(row: AnyRow) -> Listed:
         error=unpack(Game, row.game).error if row.state == GameState.REJECTED else failure_of(row),
         warnings=_warnings(row) if summary["warnings"] else (),
         figures=Figures(*(summary[field.name] for field in fields(Figures))),
+        own_side=row.own_side,
     )
 
 

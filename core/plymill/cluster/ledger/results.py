@@ -12,7 +12,7 @@ from plymill.cluster.ledger.database import AnyRow, Database
 from plymill.cluster.ledger.schema import batches, games, unpack
 from plymill.cluster.ledger.states import IS_KEPT, failure_of, status_of
 from plymill.model.batch import Kind, game_id
-from plymill.model.choices import ModelName
+from plymill.model.choices import ModelName, RatingScale
 from plymill.model.errors import NotFoundError
 from plymill.model.game import Game
 from plymill.model.record import Record, Report
@@ -36,6 +36,7 @@ def of_batch(
     model: ModelName | None = None,
     after: int | None = None,
     limit: int | None = None,
+    rating_scale: RatingScale | None = None,
 ) -> Results:
     """Return all games in input order or, given a cursor, up to *limit* that finished after it."""
     with database.reading() as connection:
@@ -51,13 +52,17 @@ def of_batch(
         rows = _rows(database, batch, games.c.number, -1, batch.total - 1)
     else:
         rows = _rows(database, batch, games.c.finish_order, after, cursor)
-    return Results((_report(row, model) for row in rows), cursor)
+    return Results((_report(row, model, rating_scale) for row in rows), cursor)
 
 
 def of_game(
-    database: Database, owner: str, public_id: str, model: ModelName | None = None
+    database: Database,
+    owner: str,
+    public_id: str,
+    model: ModelName | None = None,
+    rating_scale: RatingScale | None = None,
 ) -> Report:
-    return _report(find_game(database, owner, public_id, games), model)
+    return _report(find_game(database, owner, public_id, games), model, rating_scale)
 
 
 def game_as_read(database: Database, owner: str, public_id: str) -> Game:
@@ -99,12 +104,12 @@ def _rows(
         after = getattr(rows[-1], order.name) if rows else last
 
 
-def _report(row: AnyRow, model: ModelName | None) -> Report:
+def _report(row: AnyRow, model: ModelName | None, rating_scale: RatingScale | None) -> Report:
     game = unpack(Game, row.game)
     if row.record is None:
         record = Record.unscored(game, row.number, status_of(row), failure_of(row))
     else:
-        record = rescored(unpack(Record, row.record), model)
+        record = rescored(unpack(Record, row.record), model, rating_scale)
     return Report(
         record.model_copy(update={"id": game_id(row.batch_id, row.number)}), game.annotations
     )

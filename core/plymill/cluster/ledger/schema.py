@@ -218,6 +218,8 @@ batches = Table(
     Column("is_paused", Boolean, nullable=False, server_default=false()),
     # While its games are being queued to be analysed again: the number of the last that was.
     Column("again_after", Integer),
+    # The `RatingScale` that was asked for.
+    Column("rating_scale", Text),
     UniqueConstraint("owner", "idempotency_key"),
     Index("ix_batches_owner", "owner", "queue", "serial"),
     Index("ix_batches_created", "owner", "created_at"),
@@ -287,7 +289,7 @@ summaries = Table(
     ),
     Column("batch_id", Text, nullable=False),
     *(Column(name, Text, nullable=False) for name in ("white", "black", "result")),
-    # The names as `players.names.folded` gives them.
+    # The names as `model.folding.folded` gives them.
     *(Column(name, Text, nullable=False) for name in ("white_key", "black_key")),
     Column("plies", Integer, nullable=False),
     Column("opening", Text),
@@ -299,6 +301,8 @@ summaries = Table(
     _counter("warnings"),
     # The `SUMMARY_VERSION`, so that the games of an older release can be found.
     _counter("scoring"),
+    # The `RESULT_VERSION` of its search.
+    Column("result_version", Integer, nullable=False, server_default="1"),
     Column("owner", Text, nullable=False, server_default=""),
     # The sender's own id, and what is equal for all copies of the game.
     *(Column(name, Text) for name in ("own_id", "identity", *_MEMBERS)),

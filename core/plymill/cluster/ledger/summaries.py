@@ -9,17 +9,17 @@ from sqlalchemy import Connection, bindparam, delete, insert, update
 
 from plymill.cluster.ledger.database import AnyRow
 from plymill.cluster.ledger.schema import game_facts, pack, summaries
+from plymill.model.folding import folded
 from plymill.model.game import Game
 from plymill.model.members import MAX_ID_CHARACTERS, member_of
 from plymill.model.notices import NAME_CHARACTERS, player
 from plymill.model.record import Record
 from plymill.model.text import printable
 from plymill.players.facts import FACTS_VERSION, facts_of
-from plymill.players.names import folded
 from plymill.scoring.score import SCORING_VERSION
 
 #: Goes up whenever the same evaluations would give another summary.
-SUMMARY_VERSION = SCORING_VERSION + FACTS_VERSION + 1
+SUMMARY_VERSION = SCORING_VERSION + FACTS_VERSION + 2
 
 #: Some of a summary's columns, by name. A scored game's has its row of `game_facts` under `FACTS`.
 Summary = Mapping[str, Any]
