@@ -3,11 +3,13 @@
 PGN ?= examples/famous-games.pgn
 BIN := .venv/bin
 
-.PHONY: run test lint try-wheel
+.PHONY: run test lint try-wheel requirements time-upgrade
 
 # The shell gets the path as a variable, so that no character in it is special.
 run: export PGN := $(value PGN)
+run: export PATH := $(CURDIR)/$(BIN):$(PATH)
 run: .venv/.run
+	@ops/setup/engine .venv
 	@ops/setup/system-packages run
 	@PLYMILL_DATA_DIR="$${PLYMILL_DATA_DIR:-.plymill}" \
 		$(BIN)/plymill up --port 0 --metrics-port 0 --flower-port 0 -- "$$PGN"
@@ -32,6 +34,15 @@ try-wheel: .venv/.test
 	rm -rf dist
 	$(BIN)/python -m build --quiet
 	ops/try-install dist/*.whl
+
+# Run it after changing a dependency.
+requirements: .venv/.test
+	ops/setup/pin-requirements .venv
+
+# How long each migration takes with a million games.
+time-upgrade: .venv/.test
+	@ops/setup/system-packages test
+	$(BIN)/python -m tests.migrations.time_upgrade
 
 .venv/.made:
 	@ops/setup/environment .venv

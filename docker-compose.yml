@@ -12,7 +12,8 @@ x-plymill: &plymill
     context: .
     dockerfile: ops/Dockerfile
     args:
-      ENGINE: ${ENGINE:-debian}
+      ENGINE: ${ENGINE:-official}
+      ENGINE_MIRROR: ${ENGINE_MIRROR:-}
   # Reaps dead engines, and hands SIGTERM to the main process alone, as draining needs.
   init: true
   stop_grace_period: 30s

@@ -1,25 +1,37 @@
 # One image for every role. Its command is plymill's: `serve`, `worker`, `db upgrade` and so on.
-FROM python:3.11-slim-bookworm AS build
-COPY . /source
-RUN python -m venv /opt/plymill && /opt/plymill/bin/pip install --no-cache-dir /source
+# `official` is Stockfish's own release, by its checksum. `debian` is older and slower.
+ARG ENGINE=official
 
-FROM python:3.11-slim-bookworm
+FROM python:3.11.16-slim-bookworm AS base
+ENV PATH=/opt/plymill/bin:$PATH
+
+FROM base AS build
+COPY ops/requirements.txt /source/ops/
+# Nothing is resolved here, so a package that is not pinned fails the check below.
+RUN python -m venv /opt/plymill \
+    && /opt/plymill/bin/pip install --no-cache-dir --no-deps --requirement /source/ops/requirements.txt
+COPY . /source
+RUN /opt/plymill/bin/pip install --no-cache-dir --no-deps --no-build-isolation /source \
+    && /opt/plymill/bin/pip check
+
+FROM build AS download
+# A folder that holds the release's files, in place of GitHub's.
+ARG ENGINE_MIRROR=
+RUN plymill engine install --data-dir /opt/stockfish ${ENGINE_MIRROR:+--mirror "$ENGINE_MIRROR"}
+
+FROM base AS engine-official
+COPY --from=download /opt/stockfish/engine/stockfish /usr/local/bin/
+
+FROM base AS engine-debian
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends stockfish \
-    && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 10001 --create-home --home-dir /var/lib/plymill plymill
+    && apt-get install --yes --no-install-recommends 'stockfish=15.1-*' \
+    && rm -rf /var/lib/apt/lists/*
+
+FROM engine-${ENGINE}
+RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/plymill plymill
 COPY --from=build /opt/plymill /opt/plymill
 WORKDIR /opt/plymill
 COPY ops/compose/health.py ops/compose/
-ENV PATH=/opt/plymill/bin:$PATH PLYMILL_DATA_DIR=/var/lib/plymill
+ENV PLYMILL_DATA_DIR=/var/lib/plymill
 USER 10001
-
-# `official` adds Stockfish's own release, which plymill then prefers to Debian's.
-ARG ENGINE=debian
-RUN case "$ENGINE" in \
-        debian) ;; \
-        official) plymill engine install ;; \
-        *) echo "ENGINE must be debian or official." >&2; exit 1 ;; \
-    esac
-
 ENTRYPOINT ["plymill"]

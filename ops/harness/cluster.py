@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,11 @@ import redis
 from prometheus_client.parser import text_string_to_metric_families
 
 from ops.harness.network import Network
+from ops.harness.ports import spare_port
 from ops.harness.waiting import wait_for
 from plymill.cluster.ledger import keys
 from plymill.cluster.ledger.database import Database
-from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.cluster.listening import LOOPBACK
 from plymill.engine.launcher import bound_command
 from plymill_cli.cluster.supervisor import plymill_command
 from plymill_migrations.schema import upgrade
@@ -29,6 +31,14 @@ def environment(**settings: object) -> dict[str, str]:
     """Return this process's variables, with *settings* as the only ones of plymill's."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("PLYMILL_")}
     return kept | {f"PLYMILL_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+def patched_command(patch: str, *arguments: object) -> list[str]:
+    """Return a command of plymill's that first runs the Python in *patch*, if there is any."""
+    if not patch:
+        return plymill_command(*arguments)
+    program = f"{patch}\nfrom plymill_cli.main import main\nmain()"
+    return [sys.executable, "-c", program, *map(str, arguments)]
 
 
 def is_alive(process: psutil.Process) -> bool:
@@ -49,17 +59,20 @@ class Cluster:
         folder: Path,
         database_url: str | None = None,
         network: Network | None = None,
+        *,
+        has_schema: bool = True,
         **settings: object,
     ) -> None:
         self._network = network
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
-        self.redis_port, self.api_port = free_port(0, ""), free_port(0, "")
+        self.redis_port, self.api_port = spare_port(), spare_port()
         self.redis_url = f"redis://{self._address('redis')}:{self.redis_port}/0"
         self.database_url = database_url or f"sqlite:///{folder / 'ledger.sqlite'}"
         self.url = f"http://{self._address('api')}:{self.api_port}"
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
         self.redis: Any = redis.Redis.from_url(self.redis_url)
+        self.api_ports = {"api": self.api_port}
         self.metrics_ports: dict[str, int] = {}
         self.running: dict[str, subprocess.Popen[bytes]] = {}
         self.settings = {
@@ -68,10 +81,13 @@ class Cluster:
             "redis_url": self.redis_url,
             "cpus": "none",
         } | settings
+        #: Python that roles run first from now on, to pass for another release.
+        self.patch = ""
         self._started_with: dict[str, tuple[tuple[object, ...], dict[str, object]]] = {}
         self._seen: set[psutil.Process] = set()
-        with closing(Database(self.database_url)) as database:
-            upgrade(database)
+        if has_schema:
+            with closing(Database(self.database_url)) as database:
+                upgrade(database)
 
     def start_all(self, *slots: int) -> None:
         """Start each role, with a worker for each number of *slots*, and wait until they work."""
@@ -164,8 +180,9 @@ class Cluster:
         ]
         return sum(values) if values else None
 
-    def wait_for_api(self) -> None:
-        wait_for(lambda: self._get("/readyz"), "the API")
+    def wait_for_api(self, role: str = "api") -> None:
+        url = f"http://{self._address(role)}:{self.api_ports[role]}/readyz"
+        wait_for(lambda: self._get(url), "the API")
 
     def wait_for_slots(self, slots: int) -> None:
         wait_for(lambda: self.metric("plymill_engine_slots") == slots, f"{slots} slots")
@@ -207,14 +224,16 @@ class Cluster:
                     "no",
                 ]
             case "api":
-                return plymill_command(
-                    "serve", "--host", self._address(role), "--port", self.api_port
-                )
+                port = self.api_ports.setdefault(role, spare_port())
+                return self._plymill("serve", "--host", self._address(role), "--port", port)
             case "aggregator":
-                port = self.metrics_ports.setdefault(role, free_port(0, ""))
-                return plymill_command("aggregator", "--metrics-port", port)
+                port = self.metrics_ports.setdefault(role, spare_port())
+                return self._plymill("aggregator", "--metrics-port", port)
             case other:
-                return plymill_command(other)
+                return self._plymill(other)
+
+    def _plymill(self, *arguments: object) -> list[str]:
+        return patched_command(self.patch, *arguments)
 
     def _address(self, role: str) -> str:
         return self._network.addresses[role] if self._network else LOOPBACK

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import chess
 
-from ops.harness.cluster import Json, environment
-from plymill_cli.cluster.supervisor import plymill_command
+from ops.harness.cluster import Json, environment, patched_command
 
 
 def random_games(count: int, plies: int = 30, seed: int = 0) -> str:
@@ -24,10 +23,12 @@ def random_games(count: int, plies: int = 30, seed: int = 0) -> str:
     return "\n".join(games)
 
 
-def calm_records(games: str, data_dir: Path, *arguments: object, **settings: object) -> list[Json]:
+def calm_records(
+    games: str, data_dir: Path, *arguments: object, patch: str = "", **settings: object
+) -> list[Json]:
     """Return the records of a local run: what a cluster must give, whatever befalls it."""
     done = subprocess.run(
-        plymill_command("analyse", "-", "--format", "ndjson", "--cpus", "none", *arguments),
+        patched_command(patch, "analyse", "-", "--format", "ndjson", "--cpus", "none", *arguments),
         input=games.encode(),
         env=environment(data_dir=data_dir, **settings),
         capture_output=True,

@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 import psycopg
 
-from plymill.cluster.listening import LOOPBACK, free_port
+from ops.harness.ports import spare_port
+from plymill.cluster.listening import LOOPBACK
 
 # Debian and Homebrew keep the server's programs off the PATH.
 _HOMES = (
@@ -41,7 +42,7 @@ class Postgres:
         self._settings = f"-c fsync={syncs} -c max_connections={connections}"
         self._address = address
         self._folder = Path(tempfile.mkdtemp(prefix="plymill-postgres-", dir=disk))
-        self._port = free_port(0, "")
+        self._port = spare_port()
         self._password = secrets.token_hex(8)
         # PostgreSQL refuses to run as root.
         self._user = "nobody" if os.geteuid() == 0 else None

@@ -31,19 +31,20 @@ FAULTS: dict[str, Callable[[], None]] = {
 class ScriptedEngine:
     """The test's side: makes the executable, and changes its script while it runs."""
 
-    def __init__(self, folder: Path, name: str = "Scripted 1") -> None:
+    def __init__(self, folder: Path, name: str = "Scripted 1", bias: int = 0) -> None:
+        """Every score is higher by *bias* centipawns."""
         folder.mkdir(parents=True, exist_ok=True)
         self.path = folder / "stockfish"
         self.path.write_text(
             f'#!/bin/sh\nexec "{sys.executable}" "{__file__}" "{folder / "script.json"}"\n'
         )
         self.path.chmod(0o755)
-        self._name = name
+        self._identity = {"name": name, "bias": bias}
         self.script()
 
     def script(self, *, seconds: float = 0, **faults: str) -> None:
         """Take *seconds* a search. Each of `FAULTS` is set off by a text in a position."""
-        script = {"name": self._name, "seconds": seconds, "faults": faults}
+        script = self._identity | {"seconds": seconds, "faults": faults}
         draft = self.path.with_name("draft.json")
         draft.write_text(json.dumps(script))
         draft.replace(self.path.with_name("script.json"))
@@ -57,7 +58,7 @@ def _board(position: str, chess960: bool) -> chess.Board:
     return board
 
 
-def _answer(position: str, go: list[str], lines: int, chess960: bool) -> str:
+def _answer(position: str, go: list[str], lines: int, chess960: bool, bias: int) -> str:
     board = _board(position, chess960)
     depth = int(go[go.index("depth") + 1]) if "depth" in go else 20
     if "searchmoves" in go:
@@ -73,7 +74,7 @@ def _answer(position: str, go: list[str], lines: int, chess960: bool) -> str:
             line.push(reply)
         moves = " ".join(move.uci() for move in line.move_stack)
         output.append(
-            f"info depth {depth} seldepth {depth} multipv {rank} score cp {score - rank} "
+            f"info depth {depth} seldepth {depth} multipv {rank} score cp {score + bias - rank} "
             f"nodes {1000 * depth} nps 1 tbhits 0 time 1 pv {moves}"
         )
     return "\n".join([*output, f"bestmove {choices[0]}"])
@@ -108,7 +109,7 @@ def _speak_uci(script_file: Path) -> None:
             case ["go", *limits]:
                 _misbehave(script, position)
                 lines, chess960 = int(options["MultiPV"]), options["UCI_Chess960"] == "true"
-                print(_answer(position, limits, lines, chess960), flush=True)
+                print(_answer(position, limits, lines, chess960, script["bias"]), flush=True)
 
 
 if __name__ == "__main__":

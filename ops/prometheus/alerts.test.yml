@@ -12,6 +12,7 @@ tests:
       - &api { series: 'up{job="plymill-api"}', values: 1x40 }
       - &slots { series: 'plymill_engine_slots{instance="a"}', values: 4x40 }
       - &deep { series: 'plymill_queue_depth{instance="a", queue="bulk"}', values: 90000x40 }
+      - &queued { series: 'plymill_queue_nodes{instance="a"}', values: 9000000000x40 }
       - &searching { series: 'plymill_nodes_total{instance="a"}', values: 0+1000000x40 }
       - &no_positions { series: 'plymill_positions_total{source="cache"}', values: 7x40 }
       - { series: 'plymill_unit_seconds_sum{instance="a"}', values: 0+230x40 }
@@ -28,16 +29,27 @@ tests:
       - *aggregator
       - *api
       - &no_slots { series: 'plymill_engine_slots{instance="a"}', values: 0x40 }
-      - &empty { series: 'plymill_queue_depth{instance="a", queue="bulk"}', values: 0x40 }
+      - { series: 'plymill_queue_depth{instance="a", queue="bulk"}', values: 0x40 }
     promql_expr_test: [*quiet]
 
-  - name: idle, with workers
+  - name: a paused batch needs no worker
+    interval: 1m
+    input_series:
+      - *aggregator
+      - *api
+      - *no_slots
+      - *deep
+      - &none_queued { series: 'plymill_queue_nodes{instance="a"}', values: 0x40 }
+    promql_expr_test: [*quiet]
+
+  - name: idle, with workers and a paused batch
     interval: 1m
     input_series:
       - *aggregator
       - *api
       - *slots
-      - *empty
+      - *deep
+      - *none_queued
       - *no_positions
       - &no_nodes { series: 'plymill_nodes_total{instance="a"}', values: 500x40 }
     promql_expr_test: [*quiet]
@@ -63,9 +75,9 @@ tests:
 
   - name: games wait with no worker, which is not also called a stall
     interval: 1m
-    input_series: [*aggregator, *api, *no_slots, *deep, *no_nodes, *no_positions]
+    input_series: [*aggregator, *api, *no_slots, *deep, *queued, *no_nodes, *no_positions]
     promql_expr_test:
-      - { eval_time: 1m, expr: *firing }
+      - { eval_time: 4m, expr: *firing }
       - eval_time: 30m
         expr: *firing
         exp_samples: [{ labels: '{alertname="PlymillNoWorkers"}', value: 1 }]
@@ -77,6 +89,7 @@ tests:
       - *api
       - *slots
       - *deep
+      - *queued
       - *no_positions
       - { series: 'plymill_nodes_total{instance="a"}', values: 0+1000x10 10000x29 }
       - { series: 'plymill_unit_seconds_sum{instance="a"}', values: 0+230x10 2300x29 }
@@ -93,6 +106,7 @@ tests:
       - *api
       - *slots
       - *deep
+      - *queued
       - *no_nodes
       - { series: 'plymill_positions_total{source="cache"}', values: 0+9000x40 }
     promql_expr_test: [*quiet]
@@ -129,6 +143,7 @@ tests:
       - *api
       - *slots
       - *deep
+      - *queued
       - *searching
       - &one_busy_slot { series: 'plymill_unit_seconds_sum{instance="a"}', values: 0+60x40 }
     promql_expr_test: [*behind]
@@ -151,6 +166,7 @@ tests:
       - *api
       - *slots
       - *deep
+      - *queued
       - *searching
       - { series: 'plymill_engine_slots{instance="b"}', values: 4x40 }
       - { series: 'plymill_unit_seconds_sum{instance="a"}', values: 0+100x40 }
@@ -194,9 +210,10 @@ tests:
       - *api
       - *slots
       - *deep
+      - *queued
       - *searching
       - { series: 'plymill_missing_engines{instance="a"}', values: 1x40 }
     promql_expr_test:
-      - eval_time: 3m
+      - eval_time: 6m
         expr: *firing
         exp_samples: [{ labels: '{alertname="PlymillNoWorkers"}', value: 1 }]

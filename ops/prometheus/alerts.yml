@@ -20,11 +20,11 @@ groups:
           summary: An aggregator cannot read the ledger, or hangs.
 
       - alert: PlymillNoWorkers
-        # With nothing waiting, a cluster may well have scaled to zero.
+        # With nothing waiting, a cluster may well have scaled to zero. A new machine takes minutes.
         expr: |
           max(plymill_missing_engines) > 0
-          or (max(plymill_engine_slots) == 0 and max(plymill_queue_depth) > 0)
-        for: 2m
+          or (max(plymill_engine_slots) == 0 and max(plymill_queue_nodes) > 0)
+        for: 5m
         labels: { severity: critical }
         annotations:
           summary: Games wait, and no worker with their engine is alive.
@@ -32,7 +32,7 @@ groups:
       - alert: PlymillQueueStalled
         # Later passes raise only the nodes, and cached work only the positions.
         expr: |
-          max(plymill_queue_depth) > 0
+          max(plymill_queue_nodes) > 0
           and max(plymill_engine_slots) > 0
           and max(rate(plymill_nodes_total[5m])) == 0
           and max(rate(plymill_positions_total[5m])) == 0

@@ -1,7 +1,7 @@
 # Sourced: installing with the system's package manager.
 
 has() {
-    PATH="$PATH:/usr/games" command -v "$1" >/dev/null 2>&1
+    PATH="$PATH:/usr/games:/usr/sbin" command -v "$1" >/dev/null 2>&1
 }
 
 as_root() {

@@ -27,6 +27,22 @@ def actionlint():
 
 
 @pytest.fixture(scope="session")
+def nginx():
+    # Debian leaves this folder off most users' PATH.
+    return shutil.which("nginx") or shutil.which("/usr/sbin/nginx") or _missing("nginx")
+
+
+@pytest.fixture(scope="session")
+def helm():
+    return shutil.which("helm") or _missing("Helm")
+
+
+@pytest.fixture(scope="session")
+def kube_programs():
+    return [shutil.which(name) or _missing(name) for name in ("etcd", "kube-apiserver")]
+
+
+@pytest.fixture(scope="session")
 def compose_command():
     """Compose 2 or later, as Docker's plugin or on its own. Reading a file needs no engine."""
     for command in (["docker", "compose"], ["docker-compose"]):

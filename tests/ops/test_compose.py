@@ -15,9 +15,10 @@ import pytest
 from psycopg import sql
 
 from ops.harness.cluster import environment
+from ops.harness.ports import spare_port
 from ops.harness.postgres import Postgres, find_program
 from ops.harness.waiting import wait_for
-from plymill.cluster.listening import LOOPBACK, free_port
+from plymill.cluster.listening import LOOPBACK
 from plymill.engine.launcher import bound_command
 from plymill_cli.cluster.supervisor import plymill_command
 from tests.support import OPERA, ROOT
@@ -133,7 +134,7 @@ class Stack:
 
     def __init__(self, services, folder, engine, postgres_port):
         self._services, self._folder, self._engine = services, folder, engine
-        self.ports = {port: free_port(0, "") for port in (6379, 8000, 9808, 9809, 5555)}
+        self.ports = {port: spare_port() for port in (6379, 8000, 9808, 9809, 5555)}
         self.ports[5432] = postgres_port
         self.running = {}
 

@@ -1,5 +1,6 @@
 import subprocess
 
+import pytest
 import yaml
 
 from tests.support import ROOT
@@ -7,8 +8,9 @@ from tests.support import ROOT
 WORKFLOW = ROOT / ".github" / "workflows" / "test.yml"
 
 
-def test_the_workflow_is_valid(actionlint):
-    linted = subprocess.run([actionlint, WORKFLOW], capture_output=True, text=True)
+@pytest.mark.parametrize("workflow", sorted(WORKFLOW.parent.iterdir()), ids=lambda path: path.name)
+def test_the_workflow_is_valid(actionlint, workflow):
+    linted = subprocess.run([actionlint, workflow], capture_output=True, text=True)
 
     assert (linted.returncode, linted.stdout) == (0, "")
 

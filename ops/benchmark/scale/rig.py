@@ -15,6 +15,7 @@ import psutil
 from ops.benchmark.scale import recording
 from ops.benchmark.scale.slots import simulate
 from ops.harness.cluster import Cluster
+from ops.harness.ports import spare_port
 from ops.harness.postgres import Postgres
 from ops.harness.waiting import wait_for
 from ops.script import games_in
@@ -23,7 +24,6 @@ from plymill.cluster.ledger.database import Database
 from plymill.cluster.ledger.shares import Quota
 from plymill.cluster.ledger.states import NewGame
 from plymill.cluster.ledger.summaries import identity_of_id
-from plymill.cluster.listening import free_port
 from plymill.model.batch import Queue
 from plymill.model.choices import DEFAULT_PRESET
 
@@ -49,7 +49,7 @@ class SlowedCluster(Cluster):
     def command(self, role: str) -> list[str]:
         if not role.startswith("aggregator"):
             return super().command(role)
-        port = self.metrics_ports.setdefault(role, free_port(0, ""))
+        port = self.metrics_ports.setdefault(role, spare_port())
         module = "ops.benchmark.scale.aggregator"
         return [sys.executable, "-m", module, str(self.slowdown), "--metrics-port", str(port)]
 

@@ -1,0 +1,7 @@
+apiVersion: v2
+name: plymill
+description: A chess analysis cluster. PostgreSQL and Redis come from outside.
+type: application
+version: 0.1.0
+appVersion: "0.1.0"
+kubeVersion: ">=1.27.0-0"
