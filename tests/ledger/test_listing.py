@@ -85,7 +85,7 @@ def test_a_players_games_are_sorted_by_the_accuracy_of_their_own_side(ledger):
 
     for words in ("tal", "sicilian TAL"):
         games = listed(ledger, batch, words=words, sort="own_accuracy").games
-        assert [(game.index, game.own_accuracy) for game in games] == [
+        assert [(game.index, game.own and game.own.accuracy) for game in games] == [
             *((3, 60), (0, 70), (1, 90), (2, None))
         ]
     assert indexes(ledger, batch, words="tal", sort="own_accuracy", is_descending=True)[0] == 1

@@ -7,7 +7,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from plymill.cluster.ledger import batches, cluster, listing, results
-from plymill.model.choices import DEFAULT_MODEL, DEFAULT_PRESET, ModelName, PresetName
+from plymill.model.choices import DEFAULT_MODEL, DEFAULT_PRESET, ModelName, PresetName, RatingScale
 from plymill.model.errors import NotFoundError
 from plymill.render.event.tables import override_notice
 from plymill.render.html.offline import MAX_VIEWS
@@ -50,6 +50,7 @@ def search_choices(policy: Policy, preferred: PresetName = DEFAULT_PRESET) -> di
         "preset": preferred if preferred in allowed else next(iter(allowed), None),
         "models": list(ModelName),
         "model": DEFAULT_MODEL,
+        "scales": [(scale, scale.label) for scale in RatingScale],
         "max_depth": policy.max_depth,
     }
 
@@ -90,7 +91,7 @@ def batch_page(
 ) -> HTMLResponse:
     whose = (service.database, owner, batch_id)
     batch = batches.get(*whose)
-    if query.sort == "own_accuracy" and not query.find:
+    if query.sort in listing.OWN_SORTS and not query.find:
         query = query.model_copy(update={"sort": "number", "order": "ascending"})
     is_descending = query.order == "descending"
     choice = listing.Choice(query.find, query.result, query.status, query.sort, is_descending)

@@ -18,8 +18,10 @@ from tests.api.pages.using import (
     log_in,
     press,
     send,
+    wait_until_done,
     white_players,
 )
+from tests.support import OPERA
 
 SCHOLARS_MATE = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0"
 
@@ -80,6 +82,34 @@ def test_a_players_worst_game_comes_first_whichever_side_they_had(page):
         ("Tal", "0\N{EN DASH}1"),
         ("Dan", "1\N{EN DASH}0"),
     }
+
+
+def test_a_players_blunders_leave_out_the_opponents(page):
+    games = [("Tal", "Ann", SCHOLARS_MATE), ("Bob", "Tal"), ("Cat", "Tal", SCHOLARS_MATE)]
+    page.goto(analysed(page, "batches", "".join(game(*each) for each in games)) + "?find=tal")
+
+    follow(page, re.compile("Player.s blunders"))
+
+    expect(white_players(page)).to_have_text(["Cat", "Tal", "Bob"])
+    place = page.locator("#games th").all_text_contents().index("Player\u2019s blunders") + 1
+    expect(page.locator(f"#games td:nth-child({place})")).to_have_text(["1", "0", "0"])
+
+
+def test_the_scale_of_estimated_ratings_is_chosen_on_the_forms(page):
+    choose_file(page, game("Ann", "Bob") + game("Cat", "Dan"))
+    page.locator("[name=rating_scale]").select_option(label="FIDE", force=True)
+    send(page, depth=1)
+    wait_until_done(page)
+    batch = page.url.rpartition("/")[2]
+    assert api(page, "GET", f"games/{batch}-0")["rating_scale"] == "fide"
+
+    event = analysed(page, "events", game("Ann", "Bob", f"{OPERA} 1-0", Round=1), preset="quick")
+    page.goto(f"{event}/corrections")
+    page.get_by_label("Scale of estimated ratings").select_option(label="Chess.com")
+    with page.expect_navigation():
+        press(page, "Change the rules")
+    players = api(page, "GET", f"{event[1:]}/report")["players"]
+    assert {each["estimated_rating"]["scale"] for each in players} == {"chesscom"}
 
 
 def test_names_are_found_from_an_english_keyboard(page):

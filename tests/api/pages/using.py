@@ -34,7 +34,8 @@ def api(page, method, path, **request):
 
 def analysed(page, kind, games, **options):
     """Return the path of a new batch or event, once its search has ended."""
-    made = api(page, "POST", kind, data=games, params={"depth": 3, **options})
+    search = {} if "preset" in options else {"depth": 3}
+    made = api(page, "POST", kind, data=games, params=search | options)
     path = f"{kind}/{made['id']}"
     wait_for(lambda: api(page, "GET", path)["status"] == "done", "the search's end", 120)
     return f"/{path}"

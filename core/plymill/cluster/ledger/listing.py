@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, get_args
 
 from sqlalchemy import ColumnElement, case, func, literal, or_, select
 
@@ -17,6 +17,8 @@ from plymill.model.game import Game, Notice
 from plymill.model.record import Record, Status
 from plymill.scoring.score import rescored
 
+#: By a figure of the player whom the words name.
+OwnSort = Literal["own_accuracy", "own_mistakes", "own_blunders"]
 Sort = Literal[
     "number",
     "white",
@@ -26,10 +28,11 @@ Sort = Literal[
     "plies",
     "white_accuracy",
     "black_accuracy",
-    "own_accuracy",
     "mistakes",
     "blunders",
+    OwnSort,
 ]
+OWN_SORTS = get_args(OwnSort)
 
 #: A status, or the games with warnings.
 Filter = Status | Literal["warned"]
@@ -66,6 +69,12 @@ class Figures:
     blunders: int | None
 
 
+class SideFigures(NamedTuple):
+    accuracy: float | None
+    mistakes: int
+    blunders: int
+
+
 @dataclass(frozen=True, slots=True)
 class Listed:
     id: str
@@ -75,12 +84,9 @@ class Listed:
     warnings: tuple[Notice, ...]
     figures: Figures
     #: The side of the player whom the choice's words name, unless they fit both or neither.
-    own_side: Literal["white", "black"] | None = None
-
-    @property
-    def own_accuracy(self) -> float | None:
-        by_side = {"white": self.figures.white_accuracy, "black": self.figures.black_accuracy}
-        return by_side[self.own_side] if self.own_side else None
+    own_side: Literal["white", "black"] | None
+    #: That side's figures, once the game is scored.
+    own: SideFigures | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,10 +149,21 @@ def _own_side(words: Sequence[str]) -> ColumnElement[str | None]:
     return case((white > black, "white"), (black > white, "black"))
 
 
+def _by_side(summary: Any) -> dict[str, SideFigures]:
+    """Return each side's figures, from a scored game's summary or from the table's columns."""
+    mistakes, blunders = summary["white_mistakes"], summary["white_blunders"]
+    rest = summary["mistakes"] - mistakes, summary["blunders"] - blunders
+    return {
+        "white": SideFigures(summary["white_accuracy"], mistakes, blunders),
+        "black": SideFigures(summary["black_accuracy"], *rest),
+    }
+
+
 def _order(choice: Choice, own_side: ColumnElement[str | None]) -> ColumnElement[Any]:
     column: ColumnElement[Any]
-    if choice.sort == "own_accuracy":
-        by_side = {"white": summaries.c.white_accuracy, "black": summaries.c.black_accuracy}
+    if choice.sort in OWN_SORTS:
+        figure = choice.sort.removeprefix("own_")
+        by_side = {side: getattr(each, figure) for side, each in _by_side(summaries.c).items()}
         column, may_be_null = case(by_side, value=own_side), True
     else:
         column = summaries.c[_SORTED_BY.get(choice.sort, choice.sort)]
@@ -187,6 +204,7 @@ def _listed(row: AnyRow) -> Listed:
         warnings=_warnings(row) if summary["warnings"] else (),
         figures=Figures(*(summary[field.name] for field in fields(Figures))),
         own_side=row.own_side,
+        own=_by_side(summary).get(row.own_side) if summary["white_blunders"] is not None else None,
     )
 
 

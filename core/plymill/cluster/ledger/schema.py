@@ -298,6 +298,9 @@ summaries = Table(
     Column("black_accuracy", Double),
     Column("mistakes", Integer),
     Column("blunders", Integer),
+    # Black made the rest.
+    Column("white_mistakes", Integer),
+    Column("white_blunders", Integer),
     _counter("warnings"),
     # The `SUMMARY_VERSION`, so that the games of an older release can be found.
     _counter("scoring"),

@@ -19,7 +19,7 @@ from plymill.players.facts import FACTS_VERSION, facts_of
 from plymill.scoring.score import SCORING_VERSION
 
 #: Goes up whenever the same evaluations would give another summary.
-SUMMARY_VERSION = SCORING_VERSION + FACTS_VERSION + 2
+SUMMARY_VERSION = SCORING_VERSION + FACTS_VERSION + 3
 
 #: Some of a summary's columns, by name. A scored game's has its row of `game_facts` under `FACTS`.
 Summary = Mapping[str, Any]
@@ -75,6 +75,7 @@ def summary_as_read(game: Game) -> Summary:
 
 def summary_as_scored(record: Record, boards: Sequence[chess.Board] = ()) -> Summary:
     labels = [move.label for move in record.moves]
+    whites = record.white.labels if record.white else {}
     opening = record.opening and f"{record.opening.eco} {record.opening.name}"
     return {
         "opening": opening,
@@ -83,6 +84,8 @@ def summary_as_scored(record: Record, boards: Sequence[chess.Board] = ()) -> Sum
         "black_accuracy": record.black and record.black.accuracy,
         "mistakes": labels.count("mistake") + labels.count("miss"),
         "blunders": labels.count("blunder"),
+        "white_mistakes": whites.get("mistake", 0) + whites.get("miss", 0),
+        "white_blunders": whites.get("blunder", 0),
         "warnings": len(record.warnings),
         "scoring": SUMMARY_VERSION,
         FACTS: {side: facts and pack(facts) for side, facts in facts_of(record, boards)},
