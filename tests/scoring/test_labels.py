@@ -279,6 +279,17 @@ def test_expected_points_judges_the_same_loss_more_harshly_the_stronger_the_play
     )
 
 
+@pytest.mark.parametrize(
+    ("scores", "label"),
+    [([30, 30], "best"), ([30, 45], "best"), ([30, 25], "excellent"), ([1500, 1400], "excellent")],
+)
+def test_expected_points_calls_any_move_best_that_loses_nothing(scores, label):
+    def found(model):
+        return labels(reviewed("Rc1", scores, lines={0: "Rb1"}, model=model))
+
+    assert (found("review"), found("expected-points")) == (["excellent"], [label])
+
+
 def test_expected_points_calls_a_blunder_from_a_fifth_of_a_point():
     records = [reviewed("Rc1", [0, -cp], model="expected-points") for cp in range(100, 600, 10)]
     moves = [record.moves[0] for record in records]

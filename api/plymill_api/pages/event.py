@@ -140,7 +140,7 @@ def events_page(
         events=recent,
         table=events_table(recent),
         older=older,
-        # Then a screening needs no search of its own.
+        # Then a screening finds half of its search done.
         choices=search_choices(service.policy, PresetName.QUICK),
         time_controls=list(TimeControl),
     )

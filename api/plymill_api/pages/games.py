@@ -28,7 +28,7 @@ RECENT = 15
 # A move that the reader tries is answered within a second or so.
 TRIAL_DEPTH = 16
 PRESET_WORDS = {
-    PresetName.QUICK: "A first look. It finds no great or brilliant moves.",
+    PresetName.QUICK: "A first look. By default it finds no great or brilliant moves.",
     PresetName.STANDARD: "Searches deeper wherever a verdict is in doubt.",
     PresetName.DEEP: "The surest verdicts, at many times the cost.",
     PresetName.LICHESS: "A million nodes a position, as Lichess spends.",

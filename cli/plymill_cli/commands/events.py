@@ -110,7 +110,11 @@ def event(
     ] = False,
     screen: Annotated[
         bool,
-        flag("--screen", "Screen for fair play. The preset is then quick by default.", SCREENING),
+        flag(
+            "--screen",
+            "Screen for fair play. The default preset is then quick, or the baseline's.",
+            SCREENING,
+        ),
     ] = False,
     screening_output: Annotated[
         Path | None, _option(SCREENING, "The chief arbiter's report. By default, NAME.screening.*.")

@@ -221,4 +221,4 @@ def _show(summaries: "Sequence[SetSummary]") -> None:
     if summaries:
         write_text(sets_table(summaries), None)
     else:
-        say("There are no sets of openings. `plymill openings build NAME` makes one.")
+        say("There are no sets of openings. `plymill openings import` or `build` makes one.")

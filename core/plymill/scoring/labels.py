@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from plymill.model.evaluation import Mate
+from plymill.model.evaluation import Centipawns, Mate
 from plymill.model.record import Label
-from plymill.scoring.chances import CENTIPAWN_CAP
+from plymill.scoring.chances import CENTIPAWN_CAP, sign
 from plymill.scoring.decided import drops_rook, quick_mate_error
 from plymill.scoring.model import GRADED_ERRORS, Judgement
 from plymill.scoring.praise import is_brilliant, is_great, looks_brilliant
@@ -43,7 +43,7 @@ def label_of(
 ) -> Label:
     """Return the label of a move that loses *loss*, given the judgements of those before it.
 
-    Where it *is_generous*, Miss and Brilliant are given as freely as on Chess.com.
+    Where it *is_generous*, Best, Miss and Brilliant are given as freely as on Chess.com.
     """
     own, opponents = (*_NOT_PLAYED, *earlier[-2:])[-2:]
     if turn.is_checkmate:
@@ -67,8 +67,13 @@ def label_of(
         # The checks that follow a fine move, as in a perpetual, are part of it.
         follows_up = own.label in ("great", "brilliant") and turn.next_board.is_check()
         return "great" if not follows_up and is_great(turn) else "best"
-    if drops_rook(turn):
-        return "inaccuracy"
+    return "inaccuracy" if drops_rook(turn) else _sound(turn, loss, bands, is_generous=is_generous)
+
+
+def _sound(turn: Turn, loss: float, bands: Bands, *, is_generous: bool) -> Label:
+    """Return the label of a move that is neither an error nor the engine's choice."""
+    if is_generous and _loses_nothing(turn):
+        return "best"
     is_short_of_best = loss >= bands.good or _had_short_mate(turn) or _hastens_mate(turn)
     return "good" if is_short_of_best else "excellent"
 
@@ -88,6 +93,14 @@ def _is_miss(turn: Turn, loss: float, bands: Bands, *, follows_error: bool) -> b
 def _gives_back(loss: float, gift: float, bands: Bands) -> bool:
     """Say whether a mistake lets the opponent's mistake go, and loses little more than that."""
     return min(loss, gift) >= bands.mistake and loss < gift + bands.mistake
+
+
+def _loses_nothing(turn: Turn) -> bool:
+    """Say whether the move scores as well as the engine's own. In a rout, all lose no chances."""
+    before, after = turn.before, turn.after
+    if not (isinstance(before, Centipawns) and isinstance(after, Centipawns)):
+        return False
+    return sign(turn.mover) * (after.cp - before.cp) >= 0
 
 
 def _hastens_mate(turn: Turn) -> bool:

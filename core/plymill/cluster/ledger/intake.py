@@ -241,7 +241,7 @@ def digest_of_set(connection: Connection, owner: str, name: str) -> str:
     if row is None:
         raise InputError(
             f"You have no set of openings named {name} on this server. "
-            "Make one with `plymill openings build --server`."
+            "Make one with `plymill openings import`, `upload` or `build`, and `--server`."
         )
     if row.digest is None:
         raise InputError(f"The set of openings {name} is not built yet.")

@@ -30,7 +30,7 @@ class GamesLeftOut:
 
 
 class Conditions(Part):
-    """What a baseline belongs to. Under any other conditions, its figures do not hold."""
+    """What a baseline was fitted under. It holds only there, and for its other engines."""
 
     engine: str
     network: str | None

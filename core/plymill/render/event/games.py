@@ -176,7 +176,7 @@ def brilliant_moves(report: EventReport) -> Table:
         Field("move", "Move", played, "text"),
         Field("opponent", "Against", opponent, "name"),
     ]
-    if_empty = "None were found. Only the standard and deep presets look for them."
+    if_empty = "None were found. Under the default model, that takes the standard or deep preset."
     return Table.of("Brilliant moves", report.brilliant_moves, fields, if_empty=if_empty)
 
 
