@@ -28,8 +28,10 @@ from plymill.cluster.ledger.keys import Caller
 from plymill.cluster.ledger.schema import summaries, unit_cache
 from plymill.model.batch import Queue
 from plymill.model.errors import ConflictError, NotFoundError
+from plymill.model.replay import game_of_record
 from plymill.planning.unit import MAX_TRIES, EngineId
 from plymill.reading.limits import Limits
+from plymill.scoring.rating.scale import scale_of
 from plymill_workers.reader import Reading
 from tests.ledger.dump import dump
 
@@ -194,6 +196,24 @@ def test_a_shared_game_stays_for_the_other_member_until_they_go_too(ledger, is_d
 
     erasure.erase_member(ledger.database, "ann", "bob-2")
     assert [row for row in dump(ledger.database) if "bob" in row.lower()] == []
+
+
+@pytest.mark.parametrize(
+    ("site", "kept", "scale"),
+    [
+        ("https://lichess.org/zelda123", "lichess.org", "lichess"),
+        ("Chess.com", "chess.com", "chesscom"),
+        ("Zelda's club NOR", None, "fide"),
+    ],
+)
+def test_a_shared_game_keeps_its_rating_scale(ledger, site, kept, scale):
+    batch = ledger.submit(game("a", black="bob-2", moves=f'[Site "{site}"]\n\n{MOVES}'))
+    ledger.work_off()
+
+    erasure.erase_member(ledger.database, "ann", "zelda-7")
+
+    after = game_of_record(record(ledger, f"{batch}-0"))
+    assert (after.tags.get("Site"), scale_of(after), traces(ledger)) == (kept, scale, [])
 
 
 def test_an_erased_game_keeps_its_index_and_is_never_searched_again(ledger):

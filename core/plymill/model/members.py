@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from plymill.model.game import Game, Notice
 from plymill.model.record import Status
-from plymill.model.tags import SIDES
+from plymill.model.tags import SIDES, site_of
 
 MEMBER_TAGS = {color: f"{side}Member" for color, side in SIDES.items()}
 MAX_ID_CHARACTERS = 200
@@ -113,6 +113,8 @@ def kept_for(game: Game, color: chess.Color, new_id: str) -> Game:
     """Return the game with no word in it but what is certainly not of *color*'s opponent."""
     kept = (*_IMPERSONAL_TAGS, *(SIDES[color] + each for each in _OWN_TAGS))
     tags = {name: game.tags[name] for name in kept if name in game.tags}
+    # The site's name alone leads to no game, and says how to read the clocks and the ratings.
+    tags |= {"Site": site} if (site := site_of(game.tags)) else {}
     error = game.error and Notice(game.error.code, "The game could not be read.")
     return Game(
         tags | {SIDES[not color]: ANONYMOUS, "GameId": new_id},

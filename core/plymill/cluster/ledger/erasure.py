@@ -37,6 +37,7 @@ from plymill.model.game import Game
 from plymill.model.members import ANONYMOUS, Erasure, kept_for
 from plymill.model.record import Record
 from plymill.players.facts import SideFacts
+from plymill.scoring.rating.scale import scale_of
 
 # Each may have to be unpacked and packed again while it is locked.
 STEP_GAMES = 50
@@ -228,12 +229,22 @@ def _emptied(connection: Connection, batch_ids: Sequence[str]) -> Sequence[str]:
     ).all()
 
 
+def _bare(record: Record, game: Game) -> Record:
+    scale = record.rating_scale or game.rating_scale
+    return record.model_copy(
+        update={"tags": game.tags, "warnings": (), "metadata": None, "rating_scale": scale}
+    )
+
+
 def _keep_for(connection: Connection, row: AnyRow, color: chess.Color, salt: str) -> None:
     """Take *color*'s opponent out of a game. Its verdicts and *color*'s facts stay as they are."""
     new_id = hashlib.blake2b(f"{salt}{row.identity}".encode(), digest_size=8).hexdigest()
-    game = kept_for(unpack(Game, row.game), color, new_id)
-    bare = {"tags": game.tags, "warnings": (), "metadata": None}
-    record = row.record and pack(unpack(Record, row.record).model_copy(update=bare))
+    whole = unpack(Game, row.game)
+    game = kept_for(whole, color, new_id)
+    # The tags that told the scale may be gone.
+    scale = None if scale_of(game) == scale_of(whole) else scale_of(whole)
+    game = game.on_scale(scale)
+    record = row.record and pack(_bare(unpack(Record, row.record), game))
     connection.execute(update(games).filter_by(id=row.id).values(game=pack(game), record=record))
     summary = {name: value for name, value in summary_as_read(game).items() if name != "scoring"}
     connection.execute(update(summaries).filter_by(game_id=row.id).values(summary))
