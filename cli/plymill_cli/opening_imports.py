@@ -12,7 +12,7 @@ import chess
 
 from plymill.local.protocol import Backend
 from plymill.model.errors import InputError, PlymillError
-from plymill.model.openings import SetSummary
+from plymill.model.openings import Contents, SetSummary
 from plymill.model.text import counted
 from plymill.planning.opening_import import Imported, import_evaluations
 from plymill.reading.unpack import Content
@@ -85,13 +85,22 @@ def _remarks(imported: Imported, wanted: int, min_depth: int) -> Iterator[str]:
         yield "A game is searched from its first position that is missing."
 
 
-def store_import(backend: Backend, name: str, imported: Imported) -> SetSummary:
-    """Store the set. If that fails, save it as a file, since the import may have taken hours."""
+def store_import(
+    backend: Backend, name: str, imported: Imported, wanted: int, old: Contents | None
+) -> SetSummary:
+    """Store the set in place of the *old* one, or else save it: it may have taken hours."""
     packed = imported.packed()
+    if old and (imported.is_cut_short or len(imported.found) < min(wanted, old.positions)):
+        _save(name, packed)
+        raise InputError(f"The set {name} stays as it was, since this one is incomplete.")
     try:
         return backend.store_openings(name, packed)
     except PlymillError:
-        saved = Path(tempfile.mkdtemp(prefix="plymill-")) / f"{name}.set"
-        write_bytes([packed], saved)
-        say(f"The set is saved as {saved}, which `plymill openings import` takes.")
+        _save(name, packed)
         raise
+
+
+def _save(name: str, packed: bytes) -> None:
+    saved = Path(tempfile.mkdtemp(prefix="plymill-")) / f"{name}.set"
+    write_bytes([packed], saved)
+    say(f"The new set is saved as {saved}, which `plymill openings import` takes.")

@@ -56,6 +56,17 @@ def test_a_download_that_is_cut_short_makes_a_set_but_replaces_none(tmp_path, ga
     assert openings.load(Settings(data_dir=tmp_path), "deep").digest in first.stdout
 
 
+def test_a_sample_of_the_file_does_not_replace_a_fuller_set(tmp_path, games):
+    command = ("openings", "import", "deep", "-", games)
+
+    first, sample, again = (
+        run(*command, stdin=text, data_dir=tmp_path) for text in (EVALUATIONS, START, EVALUATIONS)
+    )
+
+    assert [each.returncode for each in (first, sample, again)] == [0, 2, 0]
+    assert "stays as it was" in sample.stderr
+
+
 def test_a_file_with_none_of_the_positions_makes_no_set(tmp_path, games):
     command = ("openings", "import", "deep", "-", games, "--min-depth", 51)
 
@@ -72,7 +83,7 @@ def test_an_import_that_cannot_be_stored_is_saved_as_a_file(tmp_path, monkeypatc
     imported = import_evaluations(Content(io.BytesIO(START.encode()).read), [epd("")], 20)
 
     with pytest.raises(SetupError, match="Cannot write"):
-        store_import(LocalBackend(Settings(data_dir=tmp_path)), "deep", imported)
+        store_import(LocalBackend(Settings(data_dir=tmp_path)), "deep", imported, 1, None)
 
     [saved] = tmp_path.glob("*/deep.set")
     assert saved.read_bytes() == imported.packed()

@@ -111,12 +111,10 @@ def import_set(
             _show([backend.store_openings(name, set_in(file.content))])
             return
         # A wrong address or key must show now, and not after the whole file.
-        has_set = any(each.name == name and each.contents for each in backend.list_openings())
+        old = next((each.contents for each in backend.list_openings() if each.name == name), None)
         epds, status = _choose_positions(files, positions, min_games)
         imported = read_evaluations(file, epds, min_depth or DEFAULT_DEPTH)
-        if imported.is_cut_short and has_set:
-            raise InputError(f"The set {name} stays as it was. Import a part under another name.")
-        _show([store_import(backend, name, imported)])
+        _show([store_import(backend, name, imported, len(epds), old)])
     raise typer.Exit(SOME_FAILED if imported.is_cut_short or imported.faults else status)
 
 
