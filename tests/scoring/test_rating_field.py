@@ -3,11 +3,16 @@
 import random
 from statistics import fmean
 
-from plymill.model.choices import RatingScale
+import chess
+
+from ops.script import games_in
+from plymill.model.choices import ModelName, RatingScale
 from plymill.scoring.rating.constants import constants
 from plymill.scoring.rating.estimate import Pool
 from plymill.scoring.rating.field import estimate_field
-from plymill.scoring.rating.marks import Mark
+from plymill.scoring.rating.marks import Mark, marks_of_record
+from plymill.scoring.score import score_as_read
+from tests.support import SHARED, needs_shared
 
 FIDE = RatingScale.FIDE
 
@@ -48,6 +53,17 @@ def test_a_field_places_its_players_better_than_their_own_games_do():
     assert (
         fmean(found[name].low <= each <= found[name].high for name, each in ratings.items()) > 0.8
     )
+
+
+@needs_shared
+def test_a_broadcasts_own_evaluations_give_its_fields_mean_rating():
+    games = list(games_in([SHARED / "data/events/broadcast-grand-swiss-2025.pgn"]))[2::7]
+    marks = [marks_of_record(score_as_read(game, 0, ModelName.LICHESS)) for game in games]
+
+    levels = [each[chess.WHITE][0].level for each in marks if chess.WHITE in each]
+    found = constants().scales[FIDE].curve.rating_at(fmean(levels))
+
+    assert abs(found - fmean(int(game.tags["WhiteElo"]) for game in games)) < 70
 
 
 def test_sections_that_never_meet_do_not_move_each_other_and_order_does_not_matter():

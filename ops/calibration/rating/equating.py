@@ -28,18 +28,20 @@ def searches_of(rows: Rows, marks: Floats, own: Mask) -> list[Search]:
                 f"At least {LEAST_PAIRED_GAMES} of the games with ({kind}) must be among those "
                 f"with a commoner search, such as ({rows.kinds[0]})."
             )
-        if own[here].sum() >= ENOUGH_PAIRED_GAMES:
-            here, there = here[own[here]], there[own[here]]
         found, wanted = marks[here], marks[there]
         if searches:
             wanted = searches[other].offset + searches[other].slope * wanted
-        slope = round(wanted.std() / found.std(), 3)
+        every = np.ones(len(here), dtype=bool)
+        mine = own[here] if own[here].sum() >= ENOUGH_PAIRED_GAMES else every
+        # Games that come with evaluations may all be masters', which says little of the slope.
+        wide = mine if kind.preset else every
+        slope = round(wanted[wide].std() / found[wide].std(), 3)
         searches.append(
             Search(
                 **kind._asdict(),
                 depth=round(rows.depth[rows.search == number].mean(), 2),
-                games=len(here),
-                offset=round(wanted.mean() - slope * found.mean()),
+                games=mine.sum(),
+                offset=round(wanted[mine].mean() - slope * found[mine].mean()),
                 slope=slope,
             )
         )

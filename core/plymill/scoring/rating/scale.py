@@ -10,7 +10,8 @@ from plymill.model.tags import site_of
 _SCALES_OF_SITES = {"lichess.org": RatingScale.LICHESS, "chess.com": RatingScale.CHESSCOM}
 _RELAYS = re.compile(r"(?i)lichess\.org/broadcast/|chess\.com/events/")
 # PGN ends a place with its country's code, as in "Biel SUI", and has "INT" for the Internet.
-_PLACE = re.compile(r".*\w[ ,]+\(?(?!INT)[A-Z]{3}\)?")
+_PLACE = re.compile(r".*\w[ ,]+\(?[A-Z]{3}\)?")
+_INTERNET = re.compile(r"\b(INT|ICC|FICS)\)?$|(?i:\binternet\b)")
 
 
 def scale_of(game: Game) -> RatingScale:
@@ -25,8 +26,12 @@ def scale_of(game: Game) -> RatingScale:
 
 
 def online_scale(tags: Mapping[str, str]) -> RatingScale | None:
-    """Return the scale of the site that a game was played on, if on either."""
-    return None if _is_relayed(tags) else _SCALES_OF_SITES.get(site_of(tags) or "")
+    """Return the scale of a game that was played online: Chess.com's, or else Lichess's."""
+    if _is_relayed(tags):
+        return None
+    if site := site_of(tags) or site_of({"Site": tags.get("Link", "")}):
+        return _SCALES_OF_SITES[site]
+    return RatingScale.LICHESS if _INTERNET.search(tags.get("Site", "")) else None
 
 
 def _is_relayed(tags: Mapping[str, str]) -> bool:
@@ -34,6 +39,5 @@ def _is_relayed(tags: Mapping[str, str]) -> bool:
 
 
 def _is_over_the_board(tags: Mapping[str, str]) -> bool:
-    site = tags.get("Site", "")
     has_id = any(tags.get(name, "").strip("0?-") for name in ("WhiteFideId", "BlackFideId"))
-    return _is_relayed(tags) or bool(_PLACE.fullmatch(site)) or (has_id and site[-4:] != " INT")
+    return _is_relayed(tags) or has_id or bool(_PLACE.fullmatch(tags.get("Site", "")))
