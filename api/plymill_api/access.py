@@ -106,4 +106,9 @@ async def _owner(caller: TheCaller) -> str:
     return caller.owner
 
 
+async def _may_submit(caller: TheCaller) -> bool:
+    return Scope.SUBMIT in caller.scopes
+
+
 Owner = Annotated[str, Depends(_owner)]
+MaySubmit = Annotated[bool, Depends(_may_submit)]

@@ -41,15 +41,20 @@ def overrides_file(database: Database, owner: str, event_id: str) -> bytes:
 
 
 def screening_of(
-    database: Database, owner: str, event_id: str, wait: float = 0
+    database: Database, owner: str, event_id: str, wait: float = 0, *, may_submit: bool = True
 ) -> Screening | None:
     """Return the screening, or None until the search has ended and it has been made."""
     head = stored.head(database, owner, event_id)
-    if head.screening_version != head.version and not head.is_screening_asked_for:
+    if not (head.is_screened or head.is_screening_asked_for):
+        if head.event.batches and not may_submit:
+            raise ConflictError(
+                "The event as it stands has not been screened. That may take a search, "
+                "so ask for it first with a key that has the scope `submit`."
+            )
         outdated.want_screening(database, event_id)
     head = _head(database, owner, event_id, wait, lambda head: head.needs_screening)
-    if head.screening_version == head.version:
-        return _screening(database, owner, event_id, head.version)
+    if head.is_screened:
+        return _screening(database, owner, event_id, head.current_screening_version)
     if not head.event.batches:
         raise ConflictError("The event has no searched games to screen. Search it first.")
     if head.fault:

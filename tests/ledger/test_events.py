@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select, update
 
-from plymill.cluster.ledger import aggregators, batches, results, retention, schema
+from plymill.cluster.ledger import aggregators, batches, cluster, results, retention, schema, usage
 from plymill.cluster.ledger.batches import retry
 from plymill.cluster.ledger.events import edits, outdated, rows, stored, updates
 from plymill.cluster.ledger.events.content import Searching, Setup
@@ -19,9 +19,12 @@ from plymill.events.choices import Replace
 from plymill.events.corrections import with_overrides
 from plymill.events.overrides import Override, Ruling
 from plymill.events.rules import Rules
+from plymill.events.screening.baseline import OtherEngine
 from plymill.events.uploads import Upload
 from plymill.model.errors import ConflictError, LimitError, NotFoundError, PlymillError
 from plymill.model.record import RatingEstimate
+from plymill.model.usage import Allowance
+from plymill.planning.unit import EngineId
 from plymill.reading.limits import Limits
 from plymill.reading.read import read_games
 from plymill_api.reports import report_of, screening_of
@@ -29,9 +32,11 @@ from plymill_workers.event_updater import update_event
 from tests.events.building import by_name, faults, played_games
 from tests.events.screening.made_up import made_up_baseline
 from tests.events.sending import any_file, doubled
+from tests.ledger.by_hand import Ledger
 
 GAMES = played_games("1 Ann Bob 1-0\n1 Cat Dan 1-0\n2 Bob Cat 0-1\n2 Dan Ann 0-1", plies=40)
 ROUND_1, ROUND_2 = "".join(GAMES[:2]), "".join(GAMES[2:])
+OTHER_ENGINE = EngineId("Stockfish 99", "nn-b.nnue")
 SETUP = Setup(Rules(), Searching("depth-4", "lichess"))
 
 
@@ -325,6 +330,7 @@ def test_a_screenings_search_shows_on_the_event_and_can_be_cancelled_and_retried
     batches.cancel(ledger.database, "ann", event.batches[-1], Limits())
     ledger.work_off()
     assert screening().excluded_games.failed_analysis == 2
+    assert f"retry the batch {event.batches[-1]}" in screening().notes[0]
     batches.retry(ledger.database, "ann", event.batches[-1], ledger.roomy)
     ledger.work_off()
     assert screening().excluded_games.failed_analysis == 0
@@ -355,6 +361,103 @@ def test_a_screening_searches_each_game_once_as_its_baseline_needs(ledger):
     assert (organiser.report().search.preset, sizes()) == ("depth-4", [2, 2])
     stored.remove(*organiser.event)
     assert sizes() == []
+
+
+def screened_in_the_end(organiser):
+    for _ in range(4):
+        organiser.ledger.work_off()
+        organiser.report()
+        if screening := screening_of(*organiser.event):
+            return screening
+    return None
+
+
+def screening_searches(ledger):
+    with ledger.database.reading() as connection:
+        own = select(schema.batches.c.total).filter_by(preset="depth-6")
+        return sorted(connection.scalars(own))
+
+
+def change_engine(organiser, engine):
+    cluster.move_pin(organiser.ledger.database, engine)
+    organiser.ledger = Ledger(organiser.ledger.database, engine)
+
+
+def test_a_screening_outlasts_a_change_of_engine_and_a_new_name(ledger):
+    organiser, _ = with_baseline_of_another_search(ledger)
+    before = screened_in_the_end(organiser)
+
+    change_engine(organiser, OTHER_ENGINE)
+    organiser.editor.amend("Rename", lambda old: replace(old.setup, rules=Rules(name="New")))
+
+    assert screened_in_the_end(organiser).conditions == before.conditions
+    assert (before.baseline.kind, screening_searches(ledger)) == ("fitted", [2])
+
+
+def test_games_of_an_unknown_engine_are_screened_once_a_known_one_is_pinned(ledger):
+    organiser, conditions = with_baseline_of_another_search(ledger)
+    change_engine(organiser, OTHER_ENGINE)
+    cluster.move_unfinished(ledger.database, OTHER_ENGINE)
+    assert screened_in_the_end(organiser).baseline.kind == "unsuited"
+
+    change_engine(organiser, ledger.engine)
+
+    assert screened_in_the_end(organiser).conditions == conditions
+
+
+def test_earlier_rounds_are_searched_again_so_that_one_engine_screens_all(ledger):
+    organiser, _ = with_baseline_of_another_search(ledger)
+    other = OtherEngine(engine=OTHER_ENGINE.name, network=OTHER_ENGINE.network, games=1, offsets={})
+    organiser.editor.amend(
+        "Baseline",
+        lambda old: replace(
+            old.setup, baseline=old.setup.baseline.model_copy(update={"other_engines": (other,)})
+        ),
+    )
+    screened_in_the_end(organiser)
+
+    change_engine(organiser, OTHER_ENGINE)
+    organiser.add(ROUND_2)
+    screening = screened_in_the_end(organiser)
+
+    assert (screening.conditions.engine, screening_searches(ledger)) == (OTHER_ENGINE.name, [2, 4])
+    assert "unlike_game" not in screening.excluded_moves
+
+
+def test_a_cancelled_search_for_the_screening_is_made_after_the_next_edit(ledger):
+    organiser, _ = with_baseline_of_another_search(ledger)
+    ledger.work_off()
+    screening_of(*organiser.event)
+    organiser.report()
+    ledger.cancel(organiser.summary().batches[-1])
+    assert screened_in_the_end(organiser).excluded_games.failed_analysis == 2
+
+    organiser.override(Override("Ann", k=40))
+
+    assert screened_in_the_end(organiser).excluded_games.failed_analysis == 0
+
+
+def test_a_screening_takes_what_the_quota_has_left_and_waits_for_more(ledger, monkeypatch):
+    organiser, conditions = with_baseline_of_another_search(ledger)
+    monkeypatch.setattr(usage, "_allowance", lambda *_: Allowance(games_per_day=3))
+    with pytest.raises(ConflictError, match="has 0 left"):
+        screened_in_the_end(organiser)
+
+    monkeypatch.setattr(usage, "_allowance", lambda *_: Allowance(games_per_day=4))
+    outdated.want_screening(ledger.database, organiser.id)
+
+    assert screened_in_the_end(organiser).conditions == conditions
+    assert screening_searches(ledger) == [1, 1]
+
+
+def test_a_key_that_only_reads_starts_no_screening(ledger, organiser):
+    ledger.work_off()
+    with pytest.raises(ConflictError, match="scope `submit`"):
+        screening_of(*organiser.event, may_submit=False)
+
+    made = screened_in_the_end(organiser)
+
+    assert screening_of(*organiser.event, may_submit=False) == made
 
 
 def test_an_event_is_left_alone_once_its_report_is_final(ledger, organiser):

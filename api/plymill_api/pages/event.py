@@ -29,7 +29,7 @@ from plymill.render.event.games import grave_faults, soundness
 from plymill.render.event.tables import table_of, usual_tables
 from plymill.render.event.tiebreaks import tiebreak_tables
 from plymill.render.table import Table
-from plymill_api.access import Owner
+from plymill_api.access import MaySubmit, Owner
 from plymill_api.pages.games import RECENT, RecentQuery, search_choices
 from plymill_api.pages.rendering import PageQuery, page, page_router
 from plymill_api.pages.tables import events_table, history_table
@@ -274,10 +274,12 @@ def screening_page(
     event_id: str,
     service: TheService,
     owner: Owner,
+    may_submit: MaySubmit,
     query: Annotated[Paging, Query()],
 ) -> HTMLResponse:
-    common = _common(service, owner, event_id)
-    whole = screening_of(service.database, owner, event_id) if common["event"].batches else None
+    common, whole = _common(service, owner, event_id), None
+    if common["event"].batches:
+        whole = screening_of(service.database, owner, event_id, may_submit=may_submit)
     players, number, pages = paged(whole.players if whole else (), query.page, PAGE_SCREENED)
     part = {
         "rows": tuple(each for each in players if isinstance(each, ScreeningRow)),

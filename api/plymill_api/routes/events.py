@@ -32,7 +32,7 @@ from plymill.ratings.fide import TimeControl
 from plymill.render.event.formats import MEDIA_TYPES, render_event
 from plymill.render.event.screening import render_screening
 from plymill_api import bodies
-from plymill_api.access import Owner
+from plymill_api.access import MaySubmit, Owner
 from plymill_api.options import (
     ONE_LINE,
     EffortOptions,
@@ -298,10 +298,14 @@ def get_event_report(
     | documented(404, 409, 507),
 )
 def get_event_screening(
-    event_id: str, service: TheService, owner: Owner, options: Annotated[FileOptions, Query()]
+    event_id: str,
+    service: TheService,
+    owner: Owner,
+    may_submit: MaySubmit,
+    options: Annotated[FileOptions, Query()],
 ) -> Response:
     """Get the fair-play screening, for the chief arbiter alone, once the search has ended."""
-    screening = screening_of(service.database, owner, event_id, WAIT_SECONDS)
+    screening = screening_of(service.database, owner, event_id, WAIT_SECONDS, may_submit=may_submit)
     event = stored.head(service.database, owner, event_id).event
     if screening is None:
         return JSONResponse(event.model_dump(mode="json"), HTTPStatus.ACCEPTED)

@@ -85,9 +85,8 @@ async def submit_game(
 
     def store(upload: bodies.Upload) -> str:
         upload.refuse_search_options(options)
-        identity = (
-            f"live {preset} {options.model} {options.openings or ''}{options.rating_scale or ''}"
-        )
+        scale = f" on {options.rating_scale}" if options.rating_scale else ""
+        identity = f"live {preset} {options.model} {options.openings or ''}{scale}"
         submission = intake.Submission(
             owner,
             Queue.LIVE,

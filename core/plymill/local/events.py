@@ -12,8 +12,9 @@ from plymill.events.inputs import Inputs
 from plymill.events.overrides import Override
 from plymill.events.play import Play, estimates_of, with_estimates
 from plymill.events.report import EventReport
+from plymill.events.screening.baseline import shipped_baseline
 from plymill.events.screening.report import Screening
-from plymill.events.screening.screen import further_search, screen_event
+from plymill.events.screening.screen import engine_of, lacking_games, screen_event
 from plymill.events.uploads import read_upload, with_upload
 from plymill.events.versions import Version
 from plymill.local.protocol import EventRequest
@@ -77,9 +78,10 @@ class LocalEvent:
 
     def screening(self) -> Screening:
         records = {index: record for index, (record, _) in self._by_index().items()}
-        report, baseline = self.report(), self._request.baseline
-        preset, lacking = further_search(report, records, baseline)
-        if lacking:
+        report, baseline = self.report(), self._request.baseline or shipped_baseline()
+        engine = next(filter(None, map(engine_of, records.values())), None)
+        if lacking := lacking_games(report, records, baseline, engine):
+            preset, _ = baseline.conditions.search
             games = (replace(game_of_record(records[index]), analysis=None) for index in lacking)
             with closing(self._search(games, order_named(preset))) as searched:
                 records |= dict(zip(lacking, list(searched), strict=True))

@@ -26,6 +26,7 @@ from plymill.events.screening.report import (
 from plymill.events.screening.rows import games_of, row_of, unmeasured
 from plymill.model.record import Record
 from plymill.planning.candidates import DECIDED_CENTIPAWNS, OPENING_MOVES
+from plymill.planning.unit import EngineId
 from plymill.ratings.fide import K_ESTABLISHED, TimeControl
 
 RULES = {
@@ -101,27 +102,38 @@ def screen(
     )
 
 
-def further_search(
-    report: EventReport, records: Mapping[int, Record], baseline: Baseline | None
-) -> tuple[str, list[int]]:
-    """Return the preset that the screening needs, and the games that it has yet to search.
+def lacking_games(
+    report: EventReport, records: Mapping[int, Record], baseline: Baseline, engine: EngineId | None
+) -> list[int]:
+    """Return the games that *engine* has yet to search with the baseline's preset.
 
-    There are none where the baseline would not hold even so.
+    A field is measured under one engine. There are none where the baseline would not hold even so.
     """
-    offered = baseline or shipped_baseline()
-    preset = offered.preset
-    lacking = [
-        game.index
+    searched = {
+        game.index: conditions
         for game in report.games
-        if preset
-        and _is_screened(game, report)
+        if _is_screened(game, report)
         and (record := records.get(game.index))
         and (conditions := conditions_of(record, report.time_control))
-        and offered.for_games(conditions)
+        and conditions.chess960 == baseline.conditions.chess960
+    }
+    fit = {
+        index: engine_of(records[index])
+        for index, conditions in searched.items()
         # Stored openings hand their scores on to the positions that follow.
-        and (not offered.under(conditions) or (record.engine and record.engine.openings))
-    ]
-    return offered.conditions.search[0], lacking
+        if baseline.under(conditions) and not ((by := records[index].engine) and by.openings)
+    }
+    is_whole = len(fit) == len(searched) and len({*fit.values()}) <= 1
+    if is_whole or not (engine and baseline.preset):
+        return []
+    anew = {"engine": engine.name, "network": engine.network}
+    if not baseline.for_games(next(iter(searched.values())).model_copy(update=anew)):
+        return []
+    return [index for index in searched if fit.get(index) != engine]
+
+
+def engine_of(record: Record) -> EngineId | None:
+    return EngineId(record.engine.name, record.engine.network) if record.engine else None
 
 
 def screen_event(

@@ -43,6 +43,8 @@ class EventState:
     version: str
     report_version: str
     screening_version: str | None
+    #: What that is once it is up to date. Under another engine, a baseline may hold that did not.
+    current_screening_version: str
     #: Whether games have ended, or gone, since the stored report was made.
     is_stale: bool
     #: Why no aggregator could bring it up to date.
@@ -50,9 +52,13 @@ class EventState:
     is_screening_asked_for: bool
 
     @property
+    def is_screened(self) -> bool:
+        return self.screening_version == self.current_screening_version
+
+    @property
     def needs_screening(self) -> bool:
         is_searched = bool(self.event.batches) and not self.event.pending_games
-        return is_searched and self.screening_version != self.version
+        return is_searched and not self.is_screened
 
     @property
     def wants_screening(self) -> bool:
@@ -262,6 +268,7 @@ def _head(row: AnyRow, own: Sequence[AnyRow], state: cluster.ClusterState) -> Ev
         version,
         row.report_version,
         row.screening_version,
+        f"{version} {state.engine}",
         is_stale,
         row.fault,
         bool(row.wants_screening),

@@ -16,11 +16,10 @@ from plymill.cluster.ledger.events.content import (
     with_known_estimates,
 )
 from plymill.cluster.ledger.events.schema import events, outdated_events
-from plymill.cluster.ledger.events.screening_search import searched_again
+from plymill.cluster.ledger.events.screening_search import ScreeningSearch
 from plymill.cluster.ledger.schema import pack
 from plymill.events.play import Play, counted_games, estimates_of
 from plymill.events.report import EventReport
-from plymill.events.screening.screen import further_search, screen_event
 from plymill.model.errors import NotFoundError
 from plymill.model.record import RatingEstimate, Record
 from plymill.scoring.score import SCORING_VERSION
@@ -81,17 +80,11 @@ def _update_screening(database: Database, owner: str, event_id: str) -> None:
     head, content, gathered = stored.load(database, owner, event_id)
     if head.event.status != "done":
         return
-    report, baseline = stored.report(database, owner, event_id), content.setup.baseline
+    report = stored.report(database, owner, event_id)
     records = dict(_records(database, owner, content, range(len(content.games))))
-    preset, lacking = further_search(report, records, baseline)
-    if lacking:
-        own = {index: records[index] for index in lacking}
-        found = searched_again(database, owner, head, content, gathered, own, preset)
-        if found is None:
-            return
-        records |= found
-    screening = pack(screen_event(report, records, baseline))
-    _keep(database, owner, head, screening_version=head.version, screening=screening)
+    if made := ScreeningSearch(database, owner, head, content, gathered).screening(report, records):
+        version = head.current_screening_version
+        _keep(database, owner, head, screening_version=version, screening=pack(made))
 
 
 def _gather(database: Database, owner: str, content: Content, gathered: CollectedFigures) -> None:
