@@ -4,9 +4,9 @@ import pytest
 
 from plymill.model.choices import ModelName
 from plymill.model.record import Record
-from plymill.model.replay import game_of_record
+from plymill.model.replay import boards_of, game_of_record
 from plymill.players.facts import facts_of
-from plymill.scoring.score import score_as_read
+from plymill.scoring.score import score_as_read, scored
 from tests.players.made_up import LICHESS
 from tests.scoring.rated_play import evaluated, record_of
 from tests.scoring.reviewing import QUIET, reviewed
@@ -80,6 +80,10 @@ def test_only_a_rating_on_the_norms_scale_is_taken_from_the_tags(tags, rating):
 
 
 def test_every_model_gives_the_same_facts():
+    game = evaluated(90, Site="Oslo NOR")
+    for model in ModelName:
+        found = scored(game, game.analysis, 0, model, boards_of(game))
+        assert facts_of(*found) == facts_of(found.record)
     assert len({facts_of(record_of(evaluated(90), m)).model_dump_json() for m in ModelName}) == 1
 
 

@@ -1,9 +1,6 @@
 """A game that an aggregator holds: planning its next pass or, after the last, scoring it."""
 
 import logging
-from collections.abc import Sequence
-
-import chess
 
 from plymill.cluster.ledger import openings
 from plymill.cluster.ledger.aggregators import Claimed
@@ -22,7 +19,7 @@ from plymill.planning.position import answer_of, position_plan
 from plymill.planning.presets import preset_named
 from plymill.planning.unit import RESULT_VERSION, EngineId, Findings
 from plymill.puzzles.solving import InquiryPlan, Solution, solving
-from plymill.scoring.score import score
+from plymill.scoring.score import Scored, score
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +82,7 @@ class HeldGame:
         if was != now or _play(copy) != _play(game):
             return None
         self.copied_positions = claimed.positions
-        return self._done(score(game, copy.analysis, claimed.index, ModelName(batch.model)))
+        return self._done(Scored(score(game, copy.analysis, claimed.index, ModelName(batch.model))))
 
     def _new_plan(self, database: Database) -> Plan | InquiryPlan[Solution]:
         batch = self.claimed.batch
@@ -102,12 +99,11 @@ class HeldGame:
             return Outcome(key, "done", pack(plan.outcome))
         if batch.kind != Kind.GAMES:
             return Outcome(key, "done", pack(answer_of(plan, self.engine)))
-        record = plan.record(self.engine, self.claimed.index, ModelName(batch.model))
-        return self._done(record, plan.boards)
+        return self._done(plan.scored(self.engine, self.claimed.index, ModelName(batch.model)))
 
-    def _done(self, record: Record, boards: Sequence[chess.Board] = ()) -> Outcome:
-        summary = {**summary_as_scored(record, boards), "result_version": RESULT_VERSION}
-        return Outcome(self.claimed.key, "done", pack(record), summary=summary)
+    def _done(self, scored: Scored) -> Outcome:
+        summary = {**summary_as_scored(*scored), "result_version": RESULT_VERSION}
+        return Outcome(self.claimed.key, "done", pack(scored.record), summary=summary)
 
 
 def _play(game: Game) -> tuple[object, ...]:

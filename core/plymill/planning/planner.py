@@ -3,10 +3,8 @@
 It is pure. The local runner and the aggregator both call it, and so give the same reports.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-
-import chess
 
 from plymill.model.choices import ModelName
 from plymill.model.evaluation import Analysis, Evaluation, Provenance
@@ -18,7 +16,7 @@ from plymill.planning.passes import Pass, Run
 from plymill.planning.presets import Preset
 from plymill.planning.timeline import Timeline, timeline_of
 from plymill.planning.unit import EngineId, Findings, Found, Unit
-from plymill.scoring.score import score
+from plymill.scoring.score import Scored, scored
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +47,6 @@ class Plan:
         self._passes = enumerate(() if self._is_stored else preset.passes)
         self._taken: dict[tuple[int, ...], tuple[Unit, Findings]] = {}
         self._nodes = 0
-
-    @property
-    def boards(self) -> Sequence[chess.Board]:
-        return self._known.timeline.boards
 
     def next_pass(self) -> list[Assignment]:
         """Return the next pass's units, or none if the game is done. Nothing may be awaited."""
@@ -88,7 +82,10 @@ class Plan:
 
     def record(self, engine: EngineId, index: int, model: ModelName) -> Record:
         """Conclude and score a game that has no next pass."""
-        return score(self.game, self.conclude(engine), index, model, self.boards)
+        return self.scored(engine, index, model).record
+
+    def scored(self, engine: EngineId, index: int, model: ModelName) -> Scored:
+        return scored(self.game, self.conclude(engine), index, model, self._known.timeline.boards)
 
     def _learn(self, search_pass: Pass) -> None:
         # Where two units of a pass overlap, the later in the game counts: it had the warmer hash.

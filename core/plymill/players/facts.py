@@ -1,7 +1,7 @@
 """The little that a profile needs of one side of one game. A server stores it beside the record."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from hashlib import blake2b
@@ -98,8 +98,12 @@ class GameFacts(Part):
         return self.white if color == chess.WHITE else self.black
 
 
-def facts_of(record: Record, boards: Sequence[chess.Board] = ()) -> GameFacts:
-    """Return the facts of each side that has a judged move. The game's *boards* spare a replay."""
+def facts_of(
+    record: Record,
+    boards: Sequence[chess.Board] = (),
+    marks: Mapping[chess.Color, Mark] | None = None,
+) -> GameFacts:
+    """Return the facts of each side that has a judged move. The arguments are as in `Scored`."""
     record = rescored(record, MODEL)
     boards = boards or boards_of(game_of_record(record))
     sides = {
@@ -108,8 +112,10 @@ def facts_of(record: Record, boards: Sequence[chess.Board] = ()) -> GameFacts:
         if side and side.accuracy is not None
     }
     unrated = [color for color in sides if not _lichess_rating(record, color)]
-    both = marks_of_record(record, [RatingScale.LICHESS], boards) if unrated else {}
-    marks = {color: both[color][0] for color in unrated if color in both}
+    if unrated and marks is None:
+        found_marks = marks_of_record(record, [RatingScale.LICHESS], boards)
+        marks = {color: mark for color, [mark] in found_marks.items()}
+    marks = {color: mark for color, mark in (marks or {}).items() if color in unrated}
     tallies = {color: Tally(record, color, side) for color, side in sides.items()}
     plies = {move.ply for tally in tallies.values() for move in tally.examples.values()}
     shown = _positions(record, boards, plies)

@@ -1,6 +1,6 @@
 """What a scoring model takes and gives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import chess
@@ -8,6 +8,7 @@ import chess
 from plymill.model.evaluation import Analysis
 from plymill.model.game import Game
 from plymill.model.record import Division, Label, Side
+from plymill.scoring.rating.marks import Mark
 
 #: The errors that every model gives, from the least.
 GRADED_ERRORS: tuple[Label, ...] = ("inaccuracy", "mistake", "blunder")
@@ -35,6 +36,8 @@ class Assessment:
     start_win: float | None
     #: The plies that decided the game. None where the model picks none.
     key_moments: tuple[int, ...] | None = None
+    #: On the scale of the profiles' norms. None where the model estimates no rating.
+    lichess_marks: Mapping[chess.Color, Mark] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,13 +47,13 @@ class Grading:
                 self._judge(turn, slopes[turn.mover], win, moves) if turn else Judgement(win)
             )
         judged = [(turn, move) for turn, move in zip(turns, moves, strict=True) if turn]
-        ratings = estimate_ratings(game, analysis, boards)
+        ratings, marks = estimate_ratings(game, analysis, boards)
         white, black = (
             _side([each for each in judged if each[0].mover == side], division, ratings[side])
             for side in chess.COLORS
         )
         moments = key_moments(judged, self.bands, lambda score: win_percent(score, slope))
-        return Assessment(analysis, moves, white, black, wins[0], moments)
+        return Assessment(analysis, moves, white, black, wins[0], moments, marks)
 
     def _judge(
         self, turn: Turn, slope: float, win: float | None, earlier: Sequence[Judgement]

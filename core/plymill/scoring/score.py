@@ -1,7 +1,8 @@
 """From a game and its evaluations to its record."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import dropwhile, zip_longest
+from typing import NamedTuple
 
 import chess
 
@@ -28,6 +29,7 @@ from plymill.scoring.division import divide
 from plymill.scoring.endings import with_checkmate
 from plymill.scoring.explanation.explain import explanations
 from plymill.scoring.model import Judgement, Model
+from plymill.scoring.rating.marks import Mark
 from plymill.wording.language import DEFAULT_LANGUAGE
 from plymill.wording.names import Names
 from plymill.wording.sentences import explained
@@ -53,6 +55,14 @@ NO_EVALUATIONS = Notice(
 )
 
 
+class Scored(NamedTuple):
+    """A record, with what its scoring found out that a profile would else work out again."""
+
+    record: Record
+    boards: Sequence[chess.Board] = ()
+    lichess_marks: Mapping[chess.Color, Mark] | None = None
+
+
 def score_as_read(game: Game, index: int, model: ModelName) -> Record:
     """Return the record that the evaluations which came with *game* give."""
     status = status_as_read(game)
@@ -76,11 +86,13 @@ def rescored(
     return score_as_read(game_of_record(record).on_scale(rating_scale), record.index, model)
 
 
-def score(
-    game: Game, analysis: Analysis, index: int, model: ModelName, boards: Sequence[chess.Board] = ()
-) -> Record:
-    """Return the game's record. A caller who has its *boards* spares a replay."""
-    boards = boards or boards_of(game)
+def score(game: Game, analysis: Analysis, index: int, model: ModelName) -> Record:
+    return scored(game, analysis, index, model, boards_of(game)).record
+
+
+def scored(
+    game: Game, analysis: Analysis, index: int, model: ModelName, boards: Sequence[chess.Board]
+) -> Scored:
     division = divide(boards)
     assessment = MODELS[model].assess(game, analysis, boards, division)
     shown = with_checkmate(assessment.analysis, boards)
@@ -90,7 +102,7 @@ def score(
         _move(ply, move, positions, judgement or Judgement(), facts.get(ply))
         for ply, (move, judgement) in enumerate(zip_longest(game.moves, assessment.moves), 1)
     )
-    return Record(
+    record = Record(
         index=index,
         status="done",
         warnings=_warnings(game, boards[-1]),
@@ -119,6 +131,7 @@ def score(
             overruled=_overruled(analysis, shown),
         ),
     )
+    return Scored(record, boards, assessment.lichess_marks)
 
 
 def _warnings(game: Game, end: chess.Board) -> tuple[Notice, ...]:

@@ -16,6 +16,7 @@ from plymill.model.notices import NAME_CHARACTERS, player
 from plymill.model.record import Record
 from plymill.model.text import printable
 from plymill.players.facts import FACTS_VERSION, facts_of
+from plymill.scoring.rating.marks import Mark
 from plymill.scoring.score import SCORING_VERSION
 
 #: Goes up whenever the same evaluations would give another summary.
@@ -73,7 +74,11 @@ def summary_as_read(game: Game) -> Summary:
     }
 
 
-def summary_as_scored(record: Record, boards: Sequence[chess.Board] = ()) -> Summary:
+def summary_as_scored(
+    record: Record,
+    boards: Sequence[chess.Board] = (),
+    marks: Mapping[chess.Color, Mark] | None = None,
+) -> Summary:
     labels = [move.label for move in record.moves]
     whites = record.white.labels if record.white else {}
     opening = record.opening and f"{record.opening.eco} {record.opening.name}"
@@ -88,7 +93,7 @@ def summary_as_scored(record: Record, boards: Sequence[chess.Board] = ()) -> Sum
         "white_blunders": whites.get("blunder", 0),
         "warnings": len(record.warnings),
         "scoring": SUMMARY_VERSION,
-        FACTS: {side: facts and pack(facts) for side, facts in facts_of(record, boards)},
+        FACTS: {side: facts and pack(facts) for side, facts in facts_of(record, boards, marks)},
     }
 
 

@@ -33,15 +33,16 @@ PRIOR_WIDTH = 1.5
 
 def estimate_ratings(
     game: Game, analysis: Analysis, boards: Sequence[chess.Board]
-) -> dict[chess.Color, RatingEstimate | Notice]:
-    """Return each side's rating with an 80% interval, or why it has none."""
+) -> tuple[dict[chess.Color, RatingEstimate | Notice], dict[chess.Color, Mark]]:
+    """Return each side's rating with an 80% interval or why it has none, and its Lichess mark."""
     if reason := why_no_estimate(game, analysis):
-        return dict.fromkeys(chess.COLORS, reason)
-    marks = marks_of(game, analysis, boards, [scale_of(game)])
-    return {
+        return dict.fromkeys(chess.COLORS, reason), {}
+    marks = marks_of(game, analysis, boards, dict.fromkeys([scale_of(game), RatingScale.LICHESS]))
+    ratings = {
         color: from_one_game(marks[color][0], constants()) if color in marks else FEW_MOVES
         for color in chess.COLORS
     }
+    return ratings, {color: each[-1] for color, each in marks.items()}
 
 
 def from_one_game(mark: Mark, fit: Constants) -> RatingEstimate:
