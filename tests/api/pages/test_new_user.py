@@ -105,7 +105,7 @@ def test_the_scale_of_estimated_ratings_is_chosen_on_the_forms(page):
 
     event = analysed(page, "events", game("Ann", "Bob", f"{OPERA} 1-0", Round=1), preset="quick")
     page.goto(f"{event}/corrections")
-    page.get_by_label("Scale of estimated ratings").select_option(label="Chess.com")
+    page.get_by_label("Rating scale").select_option(label="Chess.com")
     with page.expect_navigation():
         press(page, "Change the rules")
     players = api(page, "GET", f"{event[1:]}/report")["players"]
