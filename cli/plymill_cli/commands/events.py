@@ -266,5 +266,5 @@ def baseline(
         f"{sample.highest_rating}, from {sample.games:,} of the {outcome.games:,} games."
     )
     if sample.games < outcome.games:
-        say("The rest are repeats, unrated, too short, or not searched as most were.")
+        say("The rest are repeats, unrated, too short, at another pace, or searched otherwise.")
     raise typer.Exit(outcome.finish())

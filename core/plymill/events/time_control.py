@@ -11,6 +11,7 @@ from typing import NamedTuple
 from plymill.events.entries import Clocks, usual_tag
 from plymill.events.pairings import Pairing, round_dates
 from plymill.events.report import Fault
+from plymill.model.game import Game
 from plymill.model.text import counted, quote
 from plymill.ratings.editions import time_control_for
 from plymill.ratings.fide import TimeControl
@@ -87,7 +88,17 @@ def _evidence(
 ) -> _Evidence | None:
     tag = game.entry.tags.get("TimeControl") if game.entry else None
     text = (filed if game.is_in_trf else None) or tag or filed or usual_tag or ""
-    rates, clocks = read_rates(text), game.entry.clocks if game.entry else None
+    return _evidence_from(text, game.entry.clocks if game.entry else None, is_daily)
+
+
+def shown_time_control(game: Game) -> TimeControl | None:
+    """Return what one game's tag and clocks show, if anything."""
+    found = _evidence_from(game.tags.get("TimeControl", ""), Clocks.of(game), is_daily=False)
+    return found.time_control if found and not found.is_doubtful else None
+
+
+def _evidence_from(text: str, clocks: Clocks | None, is_daily: bool) -> _Evidence | None:
+    rates = read_rates(text)
     if clocks and rates:
         rate = min(rates, key=lambda each: abs(log(each.first_period / clocks.start)))
         if _fits(rate, clocks):

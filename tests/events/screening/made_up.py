@@ -5,6 +5,7 @@ from functools import cache
 
 import chess
 
+from plymill.events.screening.baseline import venue_of
 from plymill.events.screening.own_baseline import baseline_of, entrants_of
 from plymill.events.screening.report import GamesLeftOut
 from plymill.events.screening.screen import screen
@@ -67,5 +68,6 @@ def screened(records, baseline=None, time_control=TimeControl.STANDARD, entrants
         left_out=GamesLeftOut(forfeit=2, duplicate=1),
         time_control=time_control,
         checksum="sha256:abc",
+        venue=venue_of(records),
         baseline=baseline,
     )

@@ -24,6 +24,7 @@ def test_the_shipped_baseline_is_for_todays_screening_preset():
 
     assert (conditions.preset, conditions.plan) == (own.name, own.version)
     assert (conditions.time_control, conditions.chess960) == ("standard", False)
+    assert conditions.venue == "fide"
 
 
 def test_the_command_fits_each_game_once(baseline):
@@ -33,6 +34,19 @@ def test_the_command_fits_each_game_once(baseline):
 
     assert (done.returncode, read_baseline(done.stdout.encode())) == (0, baseline)
     assert "from 35 of the 39 games" in done.stderr
+
+
+def test_games_at_another_time_control_stay_out_of_a_fit():
+    fast = [
+        each.model_copy(update={"tags": each.tags | {"TimeControl": "180+2"}})
+        for each in made_up_event(2)
+    ]
+
+    mixed = run("baseline", "-", stdin=ndjson([*made_up_event(1), *fast[:5]]))
+    blitz = run("baseline", "-", stdin=ndjson(fast))
+
+    assert "from 35 of the 41 games" in mixed.stderr
+    assert (blitz.returncode, "--time-control blitz" in blitz.stderr) == (2, True)
 
 
 def test_the_command_says_what_it_lacks():

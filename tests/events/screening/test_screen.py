@@ -142,6 +142,52 @@ def test_a_stray_game_searched_otherwise_is_left_out(event, baseline):
 
     assert screening.baseline.kind == "fitted"
     assert sum("unlike_game" in row.excluded for row in screening.rows) == 2
+    assert "Left out: 1 game of another variant, or searched otherwise" in screening.notes[0]
+
+
+def test_games_that_have_a_baseline_are_screened_though_most_have_none(event, baseline):
+    later = changed(event[12:], engine=replace(event[0].engine, name="Unknown 2"))
+
+    screening = screened([*event[:12], *later], baseline)
+
+    assert (screening.baseline.kind, screening.conditions) == ("fitted", baseline.conditions)
+
+
+def test_a_clock_that_was_relayed_late_changes_no_other_moves_time(event, baseline):
+    def timed(record):
+        clocks = [
+            5400 + 15 * min(each.ply, 12) - 5 * max(0, each.ply - 12) for each in record.moves
+        ]
+        clocks[30] += 65
+        moves = [
+            each.model_copy(update={"clock": clock})
+            for each, clock in zip(record.moves, clocks, strict=True)
+        ]
+        return record.model_copy(update={"moves": tuple(moves)})
+
+    rows = screened(list(map(timed, event)), baseline).rows
+
+    assert {(row.clock.easy, row.clock.hard) for row in rows} == {(40, 40)}
+
+
+@pytest.mark.parametrize(
+    ("tags", "cause"),
+    [
+        ({"Site": "Chess.com"}, "Chess.com's ratings"),
+        ({"Site": "https://lichess.org/abcdefgh"}, "online ratings"),
+        ({"TimeControl": "1/259200"}, "days for each move"),
+        ({"Site": "Chess.com", "WhiteFideId": "1503014"}, None),
+    ],
+)
+def test_online_and_daily_games_are_not_measured_as_fides(event, baseline, tags, cause):
+    records = [each.model_copy(update={"tags": each.tags | tags}) for each in event]
+
+    screening = screened(records, baseline)
+
+    assert bool(screening.rows) == (cause is None)
+    assert (
+        not cause or f"is for FIDE ratings, but this screening is for {cause}" in screening.notes[0]
+    )
 
 
 def test_ratings_from_before_march_2024_are_raised(event, baseline, screening):

@@ -2,20 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from importlib.resources import files
+from statistics import mode
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
 from plymill.events.screening.glance import GLANCE_TERMS
 from plymill.events.screening.moves import FEATURES
-from plymill.events.screening.report import Conditions, Sample
+from plymill.events.screening.report import Conditions, Sample, Venue
+from plymill.model.choices import RatingScale
 from plymill.model.errors import InputError, LimitError
 from plymill.model.record import Part, Record
 from plymill.planning.presets import Preset, preset_named
+from plymill.players.speed import speed_of
 from plymill.ratings.fide import TimeControl
+from plymill.scoring.rating.scale import has_fide_id, online_scale
 
 #: A baseline of method 1 is one of method 2 without the glance, hard finds and other engines.
 METHOD = 2
@@ -118,6 +122,8 @@ class Baseline(Part):
         own = self.conditions
         if (own.time_control, own.chess960) != (games.time_control, games.chess960):
             return None
+        if own.venue not in (None, games.venue):
+            return None
         if _is_same_engine(own, games):
             return self
         for other in self.other_engines:
@@ -151,7 +157,19 @@ def _is_same_engine(known: Conditions | OtherEngine, used: Conditions) -> bool:
     return (known.engine.split()[:2], known.network) == (used.engine.split()[:2], used.network)
 
 
-def conditions_of(record: Record, time_control: TimeControl) -> Conditions | None:
+def venue_of(records: Collection[Record], *, has_fide_ratings: bool = False) -> Venue:
+    """Return that of most of the games. A site may also relay games that FIDE rates."""
+
+    def of_game(tags: Mapping[str, str]) -> Venue:
+        if speed_of(tags) == "daily":
+            return "daily"
+        has_id = has_fide_ratings or has_fide_id(tags)
+        return (RatingScale.FIDE if has_id else online_scale(tags) or RatingScale.FIDE).value
+
+    return mode([of_game(record.tags) for record in records] or ["fide"])
+
+
+def conditions_of(record: Record, time_control: TimeControl, venue: Venue) -> Conditions | None:
     """Return those of a game that plymill searched."""
     engine = record.engine
     if engine is None:
@@ -163,6 +181,7 @@ def conditions_of(record: Record, time_control: TimeControl) -> Conditions | Non
         plan=engine.plan,
         time_control=time_control,
         chess960=record.chess960,
+        venue=venue,
     )
 
 

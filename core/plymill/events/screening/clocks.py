@@ -1,34 +1,59 @@
 """How long moves took, beside how hard they were. The arbiter sees it, and z does not."""
 
-from collections.abc import Sequence
-from statistics import median
+from collections.abc import Iterable, Sequence
+from heapq import nlargest
+from statistics import median, median_low
 
 from plymill.events.screening.report import ClockUse
 
-# A clock that gains more than this has been given the next period's time.
-MOST_INCREMENT_SECONDS = 60
+#: In seconds. A clock that gains more than the last has been given the next period's time.
+USUAL_INCREMENTS = (0, 2, 3, 5, 10, 15, 20, 30, 45, 60)
+# A relay that reads a clock late makes a move or two of a game seem to gain too much.
+MISREAD_MOVES = 2
+ROUNDING_SECONDS = 1
 LEAST_TIMED_MOVES = 40
 
+Clocks = Sequence[float | None]
 
-def seconds_spent(clocks: Sequence[float | None]) -> list[float | None]:
+
+def increment_of(games: Iterable[Clocks]) -> int:
+    """Return the increment of games at one time control, which events seldom state.
+
+    A few moves are nearly always played at once, so they gain about all of it.
+
+    >>> increment_of([[5400, 5400, 5429, 5428, 5485, 5457, 5300, 5486]])
+    30
+    """
+    most = []
+    for clocks in games:
+        gains = [each for each in _gains(clocks) if each and each <= USUAL_INCREMENTS[-1]]
+        most += nlargest(MISREAD_MOVES + 1, gains)[-1:]
+    gain = median_low(most or [0])
+    return next(each for each in USUAL_INCREMENTS if each >= gain - ROUNDING_SECONDS)
+
+
+def seconds_spent(clocks: Clocks, increment: int) -> list[float | None]:
     """Return the seconds that each move took, where the clocks tell.
 
-    Events seldom state their increment. Some move is nearly always played at once, so the most
-    that a clock gains stands in for it.
-
-    >>> seconds_spent([5400, 5400, 5430, 5310, None, 7000])
-    [None, None, 0, 120, None, None]
+    >>> seconds_spent([5400, 5400, 5430, 5310, 5487, None, 5400, 7000], 30)
+    [None, None, 0, 120, None, None, 117, None]
     """
-    gains = [
+    gains = _gains(clocks)
+    # A board that was not wired to its clock shows the same time throughout.
+    is_wired = any(gains)
+    return [
+        max(0, increment - each)
+        if is_wired and each is not None and each <= increment + ROUNDING_SECONDS
+        else None
+        for each in gains
+    ]
+
+
+def _gains(clocks: Clocks) -> list[float | None]:
+    return [
         None if earlier is None or left is None else left - earlier
         for earlier, left in zip([None, None, *clocks], clocks, strict=False)
     ]
-    known = [
-        each if each is not None and each <= MOST_INCREMENT_SECONDS else None for each in gains
-    ]
-    increment = max([0, *(each for each in known if each)])
-    # A board that was not wired to its clock shows the same time throughout.
-    return [increment - each if each is not None and any(known) else None for each in known]
 
 
 def clock_use(timed: Sequence[tuple[float, float]]) -> ClockUse | None:

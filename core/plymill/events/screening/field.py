@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import chess
 
-from plymill.events.screening.baseline import conditions_of
+from plymill.events.screening.baseline import Baseline, conditions_of
+from plymill.events.screening.clocks import increment_of
 from plymill.events.screening.measure import Performance
 from plymill.events.screening.moves import CountedMove, SideMoves, counted_moves
-from plymill.events.screening.report import Conditions, Exclusion, Mark
+from plymill.events.screening.report import Conditions, Exclusion, Mark, Venue
 from plymill.model.record import Record
 from plymill.model.replay import game_of_record
 from plymill.ratings.fide import TimeControl, rating_today
@@ -75,6 +76,8 @@ class Field:
     #: Those of most games. The moves of any other game do not count.
     conditions: Conditions | None
     players: list[Player]
+    #: How many games have other conditions.
+    unlike_games: int
 
     @property
     def performances(self) -> list[Performance]:
@@ -87,18 +90,24 @@ class Field:
         return len({played.record.index for player in rated for played, _ in player.games})
 
 
-def field_of(entrants: Sequence[Entrant], time_control: TimeControl) -> Field:
+def field_of(
+    entrants: Sequence[Entrant],
+    time_control: TimeControl,
+    venue: Venue = "fide",
+    baseline: Baseline | None = None,
+) -> Field:
     """Count everybody's moves. Each game's record must have an index of its own."""
     records = {
         played.record.index: played.record for entrant in entrants for played in entrant.games
     }
     conditions: dict[int, Conditions | None] = {}
     plays: dict[int, dict[chess.Color, SideMoves]] = {}
+    increment = increment_of([move.clock for move in each.moves] for each in records.values())
     for index, record in sorted(records.items()):
-        conditions[index] = conditions_of(record, time_control)
-        plays[index] = counted_moves(game_of_record(record))
+        conditions[index] = conditions_of(record, time_control, venue)
+        plays[index] = counted_moves(game_of_record(record), increment)
     counts = Counter(filter(None, conditions.values()))
-    usual = max(counts, key=counts.__getitem__, default=None)
+    usual = _usual(counts, baseline)
 
     ratings = {
         (played.record.index, played.color): rating
@@ -123,7 +132,17 @@ def field_of(entrants: Sequence[Entrant], time_control: TimeControl) -> Field:
         performance = Performance(rating, [moves for _, moves in games], opponents, doubt)
         return Player(entrant, games, excluded, performance)
 
-    return Field(usual, [player(entrant) for entrant in entrants])
+    unlike = counts.total() - (counts[usual] if usual else 0)
+    return Field(usual, [player(entrant) for entrant in entrants], unlike)
+
+
+def _usual(counts: Counter[Conditions], baseline: Baseline | None) -> Conditions | None:
+    """Return the commonest conditions. Within a variant, those that have a baseline come first."""
+    ranked = [each for each, _ in counts.most_common()]
+    alike = (each for each in ranked if each.chess960 == ranked[0].chess960)
+    return next(
+        (each for each in alike if baseline and baseline.under(each)), next(iter(ranked), None)
+    )
 
 
 def _strength(entrant: Entrant) -> int | None:

@@ -132,12 +132,12 @@ class SideMoves:
     excluded: Counter[Exclusion] = field(default_factory=Counter)
 
 
-def counted_moves(game: Game) -> dict[chess.Color, SideMoves]:
+def counted_moves(game: Game, increment: int = 0) -> dict[chess.Color, SideMoves]:
     analysis = game.analysis or Analysis(())
     positions = [*analysis.positions, *[Evaluation()] * (len(game.moves) + 1)]
     boards = boards_of(game)
     signal_ply = len(game.moves) if ends_in_signal(game, analysis) else None
-    seconds = seconds_spent([move.clock for move in game.moves])
+    seconds = seconds_spent([move.clock for move in game.moves], increment)
     has_candidates = analysis.engine and analysis.engine.preset == PresetName.SCREENING
     plays = {color: SideMoves() for color in chess.COLORS}
     seen = set()

@@ -7,6 +7,7 @@ from statistics import median
 from plymill.events.screening.baseline import Baseline
 from plymill.events.screening.field import Field, listed_today
 from plymill.events.screening.report import BaselineUsed, Conditions, ScreeningRow
+from plymill.model.text import counted
 from plymill.planning.presets import QUICK_NODES, limits_named
 
 # From here on, the baseline's own error in z is worth the reader's attention.
@@ -16,6 +17,12 @@ NOTABLE_SHIFT = 0.5
 CHANCE_DEVIATIONS = 3
 # At depth 7, the strongest engines' games look like a master's.
 LEAST_SEARCH = {"depth": 12, "nodes": QUICK_NODES}
+_VENUES = {
+    "fide": "FIDE ratings",
+    "lichess": "online ratings",
+    "chesscom": "Chess.com's ratings",
+    "daily": "days for each move",
+}
 
 
 def notes_on(
@@ -26,6 +33,11 @@ def notes_on(
     if used.kind == "unsuited":
         return (_on_mismatch(offered, field.conditions),)
     notes = []
+    if field.unlike_games:
+        notes.append(
+            f"Left out: {counted(field.unlike_games, 'game')} of another variant, or searched "
+            f"otherwise than with {field.conditions.engine} and {field.conditions.preset}."
+        )
     limits = limits_named(field.conditions.preset)
     if any(limits.get(name, least) < least for name, least in LEAST_SEARCH.items()):
         notes.append(
@@ -70,6 +82,7 @@ def _on_fitted(field: Field, used: BaselineUsed, rows: Sequence[ScreeningRow]) -
 
 def _on_mismatch(baseline: Baseline, event: Conditions) -> str:
     fitted = baseline.conditions
+    fitted = fitted.model_copy(update={"venue": fitted.venue or event.venue})
     its_words, our_words = _in_words(fitted), _in_words(event)
     but_for_engine = fitted.model_copy(update={"engine": event.engine, "network": event.network})
     differences = [
@@ -81,17 +94,19 @@ def _on_mismatch(baseline: Baseline, event: Conditions) -> str:
     if not baseline.for_games(but_for_engine):
         differences.append((" or ".join(baseline.engines), f"{event.engine} ({event.network})"))
     theirs, ours = (" and ".join(words) for words in zip(*differences, strict=True))
+    is_online = fitted.venue == "fide" and event.venue in ("lichess", "chesscom")
     return (
         f"The baseline is for {theirs}, but this screening is for {ours}. So nobody has a "
         "z-score. To get one, analyse earlier events of this kind with `--preset screening`, fit "
         "a baseline to them with `plymill baseline`, and screen against that."
-    )
+    ) + " If the ratings are FIDE's after all, set the event's rating scale to `fide`." * is_online
 
 
 def _in_words(conditions: Conditions) -> tuple[str, ...]:
     preset, plan = conditions.search
     return (
         f"{conditions.time_control} games",
+        _VENUES[conditions.venue or "fide"],
         "Chess960" if conditions.chess960 else "the usual start position",
         f"the search {preset} (plan {plan})",
     )

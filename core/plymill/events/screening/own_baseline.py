@@ -1,11 +1,12 @@
 """An organiser's own baseline, fitted to the players that games' tags name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from plymill.events.screening.baseline import Baseline
+from plymill.events.screening.baseline import Baseline, venue_of
 from plymill.events.screening.field import Entrant, PlayerGame, field_of
 from plymill.events.screening.fit import LEAST_FIT_MOVES, LEAST_FIT_PLAYERS, fit, is_enough
+from plymill.events.time_control import shown_time_control
 from plymill.model.choices import ModelName
 from plymill.model.errors import InputError
 from plymill.model.game import Game
@@ -35,9 +36,19 @@ def entrants_of(records: Iterable[Record]) -> list[Entrant]:
 
 def baseline_of(games: Iterable[Game], time_control: TimeControl, name: str) -> Baseline:
     """Fit a baseline to games that plymill searched. Any other games are passed over."""
-    # Screening reads evaluations alone, so the cheapest model will do.
-    records = (score_as_read(game, index, ModelName.LICHESS) for index, game in enumerate(games))
-    field = field_of(entrants_of(records), time_control)
+    records, others = [], Counter[TimeControl]()
+    for index, game in enumerate(games):
+        if (shown := shown_time_control(game)) and shown != time_control:
+            others[shown] += 1
+        else:
+            # Screening reads evaluations alone, so the cheapest model will do.
+            records.append(score_as_read(game, index, ModelName.LICHESS))
+    if others.total() > len(records):
+        raise InputError(
+            f"Most of the games are not {time_control} games, by their tags or clocks. "
+            f"Give `--time-control {others.most_common(1)[0][0]}`."
+        )
+    field = field_of(entrants_of(records), time_control, venue_of(records))
     if field.conditions is None:
         raise InputError(
             "A baseline is fitted on plymill's records, and these are none. Make them with "

@@ -13,6 +13,8 @@ Exclusion = Literal[
 ]
 Reason = Literal["too_few_moves", "unrated", "no_baseline"]
 BaselineKind = Literal["fitted", "unsuited"]
+#: The scales of ratings, and games at a day or more for each move.
+Venue = Literal["fide", "lichess", "chesscom", "daily"]
 
 #: What a flag rests on: all moves, those where most was at stake, or the best few games.
 Test = Literal["all_moves", "critical_moves", "some_games"]
@@ -38,6 +40,11 @@ class Conditions(Part):
     plan: int
     time_control: TimeControl
     chess960: bool
+    venue: Venue | None = Field(
+        None,
+        description="Which ratings the players have. A baseline without one holds for any.",
+        exclude_if=lambda value: value is None,
+    )
 
     @property
     def search(self) -> tuple[str, int]:

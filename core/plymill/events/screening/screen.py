@@ -7,7 +7,7 @@ from statistics import median
 from plymill.events.play import as_ruled, counted_games
 from plymill.events.report import EventGame, EventReport, Player
 from plymill.events.screening import notes
-from plymill.events.screening.baseline import Baseline, conditions_of, shipped_baseline
+from plymill.events.screening.baseline import Baseline, conditions_of, shipped_baseline, venue_of
 from plymill.events.screening.field import (
     LEAST_GAMES,
     LEAST_MOVES,
@@ -22,8 +22,10 @@ from plymill.events.screening.report import (
     Exclusion,
     GamesLeftOut,
     Screening,
+    Venue,
 )
 from plymill.events.screening.rows import games_of, row_of, unmeasured
+from plymill.model.choices import RatingScale
 from plymill.model.record import Record
 from plymill.planning.candidates import DECIDED_CENTIPAWNS, OPENING_MOVES
 from plymill.planning.unit import EngineId
@@ -48,6 +50,7 @@ def screen(
     left_out: GamesLeftOut,
     time_control: TimeControl,
     checksum: str,
+    venue: Venue = "fide",
     baseline: Baseline | None = None,
 ) -> Screening:
     """Set each player against what their rating does.
@@ -55,8 +58,8 @@ def screen(
     The *baseline*, by default plymill's own, must hold under the event's conditions. Otherwise
     nobody gets a z-score.
     """
-    field = field_of(entrants, TimeControl(time_control))
     offered = baseline or shipped_baseline()
+    field = field_of(entrants, TimeControl(time_control), venue, offered)
     used = field.conditions and offered.under(field.conditions)
     results = {
         player.entrant.key: Result.of(player.performance, used)
@@ -109,12 +112,13 @@ def lacking_games(
 
     A field is measured under one engine. There are none where the baseline would not hold even so.
     """
+    venue = _venue(report, records)
     searched = {
         game.index: conditions
         for game in report.games
         if _is_screened(game, report)
         and (record := records.get(game.index))
-        and (conditions := conditions_of(record, report.time_control))
+        and (conditions := conditions_of(record, report.time_control, venue))
         and conditions.chess960 == baseline.conditions.chess960
     }
     fit = {
@@ -168,8 +172,21 @@ def screen_event(
         left_out=GamesLeftOut(**{reason: count for reason, count in reasons.items() if reason}),
         time_control=report.time_control,
         checksum=report.checksum,
+        venue=_venue(report, records),
         baseline=baseline,
     )
+
+
+def _venue(report: EventReport, records: Mapping[int, Record]) -> Venue:
+    """The estimates are on FIDE's scale if the organiser says so, whatever the tags say."""
+    on_fide = sum(
+        bool(
+            each.fide_id
+            or (each.estimated_rating and each.estimated_rating.scale == RatingScale.FIDE)
+        )
+        for each in report.players
+    )
+    return venue_of(records.values(), has_fide_ratings=2 * on_fide > len(report.players))
 
 
 def _is_screened(game: EventGame, report: EventReport) -> bool:

@@ -9,6 +9,8 @@ from plymill.model.tags import site_of
 
 _SCALES_OF_SITES = {"lichess.org": RatingScale.LICHESS, "chess.com": RatingScale.CHESSCOM}
 _RELAYS = re.compile(r"(?i)lichess\.org/broadcast/|chess\.com/events/")
+# Any game that was pasted into its analysis board has a link there too.
+_PLAYED_ON_CHESSCOM = re.compile(r"(?i)chess\.com/(game|live/game|daily/game)/")
 # PGN ends a place with its country's code, as in "Biel SUI", and has "INT" for the Internet.
 _PLACE = re.compile(r".*\w[ ,]+\(?[A-Z]{3}\)?")
 _INTERNET = re.compile(r"\b(INT|ICC|FICS)\)?$|(?i:\binternet\b)")
@@ -29,8 +31,10 @@ def online_scale(tags: Mapping[str, str]) -> RatingScale | None:
     """Return the scale of a game that was played online: Chess.com's, or else Lichess's."""
     if _is_relayed(tags):
         return None
-    if site := site_of(tags) or site_of({"Site": tags.get("Link", "")}):
+    if site := site_of(tags):
         return _SCALES_OF_SITES[site]
+    if _PLAYED_ON_CHESSCOM.search(tags.get("Link", "")):
+        return RatingScale.CHESSCOM
     return RatingScale.LICHESS if _INTERNET.search(tags.get("Site", "")) else None
 
 
@@ -38,6 +42,9 @@ def _is_relayed(tags: Mapping[str, str]) -> bool:
     return any(_RELAYS.search(tags.get(name, "")) for name in ("Site", "Link", "GameURL"))
 
 
+def has_fide_id(tags: Mapping[str, str]) -> bool:
+    return any(tags.get(name, "").strip("0?-") for name in ("WhiteFideId", "BlackFideId"))
+
+
 def _is_over_the_board(tags: Mapping[str, str]) -> bool:
-    has_id = any(tags.get(name, "").strip("0?-") for name in ("WhiteFideId", "BlackFideId"))
-    return _is_relayed(tags) or has_id or bool(_PLACE.fullmatch(tags.get("Site", "")))
+    return _is_relayed(tags) or has_fide_id(tags) or bool(_PLACE.fullmatch(tags.get("Site", "")))
