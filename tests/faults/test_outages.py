@@ -21,6 +21,7 @@ def test_postgresql_restarted(rig, mid_batch, postgres):
         try:
             refusal = cluster.http.post("/v1/batches", content="1. e4 *")
             readiness = cluster.http.get("/readyz")
+            assert cluster.http.get("/readyz?write=false").status_code == 503
             wait_for(lambda: "database cannot be used" in cluster.log("aggregator"), "the outage")
         finally:
             postgres.start()

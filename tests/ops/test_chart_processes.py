@@ -40,6 +40,9 @@ class Kubelet:
             or self._secret[each["valueFrom"]["secretKeyRef"]["key"]]
             for each in self._container(role)["env"]
         }
+        # `plymill doctor` wants a data folder that can be written to, though no role needs one.
+        [scratch, *_] = self._container(role)["volumeMounts"]
+        assert given.pop("PLYMILL_DATA_DIR").startswith(f"{scratch['mountPath']}/")
         # The root file system is read-only, and on 0.0.0.0 the API always asks for a key.
         unwritable = f"{os.devnull}/plymill"
         return environment(data_dir=unwritable, engine=self._engine, require_key=True) | given

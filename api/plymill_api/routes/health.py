@@ -29,9 +29,10 @@ async def check_health() -> Health:
 
 
 @router.get("/readyz", responses=documented(503, 507))
-def check_readiness(service: TheService) -> Readiness:
-    """Answer 200 if a submitted game would be stored."""
-    return Readiness(stalled=cluster.probe(service.database).stall)
+def check_readiness(service: TheService, write: bool = True) -> Readiness:
+    """Answer 200 if a game would be stored or, with `write=false`, if results can be read."""
+    look = cluster.probe if write else cluster.read_state
+    return Readiness(stalled=look(service.database).stall)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

@@ -64,6 +64,8 @@ securityContext:
 {{- $scratch := dict "name" "tmp" "mountPath" "/tmp" }}
 volumeMounts: {{ concat (list $scratch) (.mounts | default list) $values.extraVolumeMounts | toJson }}
 env:
+  # The image's own folder is read-only here.
+  - { name: PLYMILL_DATA_DIR, value: /tmp/plymill }
   {{- range $name, $reference := .secrets }}
   - { name: {{ $name }}, valueFrom: { secretKeyRef: {{ toJson $reference }} } }
   {{- end }}
@@ -95,7 +97,7 @@ livenessProbe:
   timeoutSeconds: 10
   failureThreshold: 4
 readinessProbe:
-  httpGet: { path: {{ .ready | default .path }}, port: http }
+  httpGet: { path: {{ .ready | default .path | quote }}, port: http }
   periodSeconds: 10
   timeoutSeconds: 10
   failureThreshold: 3

@@ -23,7 +23,8 @@ spec:
         - {{- include "plymill.ledgerContainer" $role | nindent 10 }}
           args: [serve, --host, 0.0.0.0, --port, "8000"]
           ports: [{ name: http, containerPort: 8000 }]
-          {{- include "plymill.probes" (dict "path" "/healthz" "ready" "/readyz") | nindent 10 }}
+          {{- /* With a full disk, users must still reach their results, and delete some. */}}
+          {{- include "plymill.probes" (dict "path" "/healthz" "ready" "/readyz?write=false") | nindent 10 }}
           lifecycle:
             # Requests still come until every proxy has learnt that the pod is going.
             preStop:
