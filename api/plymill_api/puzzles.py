@@ -2,12 +2,13 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 
 import chess
 from fastapi.concurrency import run_in_threadpool
 
-from plymill.cluster.ledger import batches, listing, lookup, puzzles, results
+from plymill.cluster.ledger import batches, listing, lookup, profiles, puzzles, results
 from plymill.model.batch import Queue
 from plymill.model.game import Notice
 from plymill.model.members import member_of
@@ -15,7 +16,7 @@ from plymill.model.notices import game_title, player
 from plymill.model.puzzle import PuzzleList
 from plymill.model.record import Record
 from plymill.model.tags import SIDES
-from plymill.players.names import may_be
+from plymill.players.names import may_be, require_known
 from plymill.puzzles.candidates import Candidate, candidates_of, puzzles_from
 from plymill.puzzles.solving import Solution
 from plymill_api.service import Service
@@ -63,7 +64,10 @@ def puzzles_of(
 
 
 def game_puzzles(service: Service, owner: str, game_id: str, name: str | None) -> PuzzleList:
-    return puzzles_of(service, owner, [_with_sides(service, owner, game_id, name)], Queue.LIVE)
+    record, colors = _with_sides(service, owner, game_id, name)
+    if name:
+        require_known(name, Counter(player(record.tags, side) for side in SIDES.values()))
+    return puzzles_of(service, owner, [(record, colors)], Queue.LIVE)
 
 
 def batch_puzzles(
@@ -72,6 +76,8 @@ def batch_puzzles(
     """Return the puzzles of one page of the batch's games. The *cursor* counts earlier pages."""
     whose, number = (service.database, owner, batch_id), (cursor or 0) + 1
     batch = batches.get(*whose)
+    if name and batch.status != "reading":
+        require_known(name, profiles.names_in(*whose))
     page = listing.of_batch(*whose, listing.Choice(name or ""), number, PAGE_GAMES)
     listed = page.games if page.page == number else []
     found = puzzles_of(service, owner, (_with_sides(service, owner, g.id, name) for g in listed))

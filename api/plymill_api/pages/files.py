@@ -15,18 +15,20 @@ from plymill.cluster.ledger.events import stored
 from plymill.events.choices import EventFormat
 from plymill.model.batch import unread_reports
 from plymill.model.choices import Format
+from plymill.model.errors import ConflictError
 from plymill.players.profile import Profile
 from plymill.render.event.formats import MEDIA_TYPES, render_event
+from plymill.render.event.screening import render_screening
 from plymill.render.formats import render
 from plymill.render.html.offline import render_profile_file
 from plymill.render.html.profile import ProfileView
-from plymill_api.access import Owner
+from plymill_api.access import MaySubmit, Owner
 from plymill_api.options import Member
 from plymill_api.pages.attachments import attachment, stem
 from plymill_api.pages.games import GameQuery
 from plymill_api.pages.profile import ProfileQuery
 from plymill_api.pages.rendering import FILE_TAG, PageQuery, page_router
-from plymill_api.reports import WAIT_SECONDS, overrides_file, report_of
+from plymill_api.reports import WAIT_SECONDS, overrides_file, report_of, screening_of
 from plymill_api.responses import stream
 from plymill_api.service import TheService
 
@@ -103,6 +105,25 @@ def event_file(
     parts = (stem(event.name), query.section, "standings" * (format == EventFormat.CSV))
     headers = attachment("-".join(filter(None, parts)), format)
     return Response(content, headers=headers, media_type=MEDIA_TYPES[format])
+
+
+@router.get("/events/{event_id}/screening.{format}")
+def screening_file(
+    event_id: str,
+    format: Literal["html", "csv", "json"],
+    service: TheService,
+    owner: Owner,
+    may_submit: MaySubmit,
+) -> Response:
+    whose = service.database, owner, event_id
+    screening = screening_of(*whose, WAIT_SECONDS, may_submit=may_submit)
+    if screening is None:
+        raise ConflictError("The screening is being made again. Its page shows when it is ready.")
+    name, kind = stored.head(*whose).event.name, EventFormat(format)
+    headers = attachment(f"{stem(name)}-screening", kind)
+    return Response(
+        render_screening(screening, name, kind), headers=headers, media_type=MEDIA_TYPES[kind]
+    )
 
 
 @router.get("/events/{event_id}/overrides.csv")

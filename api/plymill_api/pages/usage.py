@@ -24,6 +24,9 @@ class UsageQuery(PageQuery):
 def usage_page(
     request: Request, service: TheService, owner: Owner, query: Annotated[UsageQuery, Query()]
 ) -> HTMLResponse:
-    used = usage.of_owner(service.database, owner, query.since, query.until)
+    since, until = query.since, query.until or usage.today()
+    if since and since > until:
+        since, until = until, since
+    used = usage.of_owner(service.database, owner, since, until)
     allowed = allowance_words(used.allowance, used.games_left_today)
     return page(request, "usage.html", usage=used, table=days_table(used), allowed=allowed)

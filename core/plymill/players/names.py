@@ -58,5 +58,11 @@ def choose_name(wanted: str, games: Mapping[str, int]) -> str:
     return found[0]
 
 
+def require_known(wanted: str, games: Mapping[str, int]) -> None:
+    """Raise as `choose_name` does if nobody may be meant. Several may."""
+    if not any(may_be(wanted, name) for name in games):
+        choose_name(wanted, games)
+
+
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(map(quote, list(names)[:LISTED_NAMES]))

@@ -139,10 +139,52 @@ def test_a_download_has_the_whole_name(page):
         (f"{batch}/profile?player=capablanca", "JSON", "J. R. Capablanca-profile.json"),
         (f"{batch}/puzzles", "PGN", "St. Louis-puzzles.pgn"),
         (event, "Printable report", "Wijk a. Zee.html"),
-        (f"{event}/screening", "Printable report", "screening.html"),
+        (f"{event}/screening", "Printable report", "Wijk a. Zee-screening.html"),
     ):
         page.goto(path)
         assert download(page, link).suggested_filename == name
+
+
+def test_prizes_are_shown_as_given_and_can_be_removed(page):
+    event = analysed(page, "events", game("Ann", "Bob", Round=1), prizes="open: 500 300")
+    page.goto(f"{event}/corrections")
+    expect(page.get_by_label("Prizes")).to_have_value(re.compile("500 300"))
+
+    page.get_by_label("Prizes").clear()
+    with page.expect_navigation():
+        press(page, "Change the rules")
+
+    assert not api(page, "GET", f"{event[1:]}/report")["prizes"]
+
+
+def test_once_the_login_has_ended_a_form_keeps_its_text_and_an_events_page_asks_for_it(page):
+    event = analysed(page, "events", game("Ann", "Bob", Round=1))
+    hall = page.context.new_page()
+    hall.goto(event)
+    page.context.clear_cookies()
+
+    page.get_by_label("Or paste a game").fill(FOOLS_MATE)
+    press(page, "Analyse")
+
+    expect(page.locator("output")).to_contain_text("your login has ended")
+    expect(page.get_by_label("Or paste a game")).to_have_value(FOOLS_MATE)
+    assert "401" in page.faults.pop()
+    expect(hall.get_by_label("Key")).to_be_visible()
+
+
+def test_puzzles_of_an_unknown_player_say_so(page):
+    batch = analysed(page, "batches", game("Ann", "Bob"))
+
+    for path in (batch, batch.replace("batches", "games") + "-0"):
+        page.goto(f"{path}/puzzles?player=an")
+        expect(page.locator("main")).to_contain_text(re.compile('No game has a player.*"Ann"'))
+        assert "404" in page.faults.pop()
+
+
+def test_days_of_usage_may_be_given_either_way_round(page):
+    page.goto("/usage?since=2026-03-01&until=2026-02-01")
+
+    expect(page.get_by_label("From")).to_have_value("2026-02-01")
 
 
 def test_a_fen_with_spaces_around_its_slashes_is_read(page):

@@ -27,7 +27,8 @@
         if (value.name) body.append(name, value);
       } else if (name === "pasted") {
         if (value.trim()) body.append("file", new Blob([value]), "pasted text");
-      } else if (value.trim()) {
+      } else if (value.trim() || form.elements[name].defaultValue) {
+        // A field that came filled in is sent even when it has been emptied.
         query.append(name, value.trim());
       }
     }
@@ -90,6 +91,8 @@
   const keys = new WeakMap();
   const UNANSWERED = [0, 502, 503, 504];
 
+  const LOGIN_ENDED = "Nothing was sent, as your login has ended. Log in again in another tab, and then send this.";
+
   function idempotencyKey(form) {
     // randomUUID is not offered over plain HTTP.
     if (!keys.has(form)) keys.set(form, crypto.getRandomValues(new Uint32Array(4)).join("-"));
@@ -120,7 +123,7 @@
       const isDone = request.status >= 200 && request.status < 300;
       if (isDone && isPreview) tell(form, previewLines(request.response).join("\n"));
       else if (isDone) follow(form, request.response);
-      else if (request.status === 401) location.reload();
+      else if (request.status === 401) tell(form, LOGIN_ENDED, true);
       else tell(form, request.response?.detail ?? "The server did not answer. Try again.", true);
     };
     for (const button of buttons) button.disabled = true;
@@ -230,7 +233,10 @@
     const { follows, revision } = document.body.dataset;
     if (!follows) return;
     setTimeout(async () => {
-      const event = document.hidden ? null : await fetch(follows).then((answer) => answer.json()).catch(() => null);
+      const answer = document.hidden ? null : await fetch(follows).catch(() => undefined);
+      if (answer !== null) document.getElementById("offline").hidden = answer?.status < 500;
+      if ([401, 404].includes(answer?.status)) return location.reload();
+      const event = await answer?.json().catch(() => null);
       if (event?.revision !== undefined && String(event.revision) !== revision) poll();
       else awaitEdit();
     }, POLL_MS);

@@ -20,7 +20,8 @@ from plymill.players.profile import Profile, profile_of
 MAX_GAMES = 5_000
 
 
-def of_batch(database: Database, owner: str, batch_id: str, wanted: str) -> Profile:
+def names_in(database: Database, owner: str, batch_id: str) -> Counter[str]:
+    """Return how many of a batch's games each name has."""
     in_batch = summaries.c.batch_id == batch_id
     counts: Counter[str] = Counter()
     with database.reading() as connection:
@@ -30,12 +31,17 @@ def of_batch(database: Database, owner: str, batch_id: str, wanted: str) -> Prof
                 select(side, func.count()).where(in_batch).group_by(side)
             ):
                 counts[name] += count
+    return counts
+
+
+def of_batch(database: Database, owner: str, batch_id: str, wanted: str) -> Profile:
+    counts = names_in(database, owner, batch_id)
     name = choose_name(wanted, counts)
     key = name_key(name)
     spellings = [each for each in counts if name_key(each) == key]
     is_white = summaries.c.white.in_(spellings)
     is_either = is_white != summaries.c.black.in_(spellings)
-    return _of_games(database, name, and_(in_batch, is_either), is_white)
+    return _of_games(database, name, and_(summaries.c.batch_id == batch_id, is_either), is_white)
 
 
 def of_member(database: Database, owner: str, member: str) -> Profile:
