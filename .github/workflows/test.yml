@@ -13,7 +13,6 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     container:
-      # The tests know the verdicts of this release's Stockfish, 15.1.
       image: debian:12
       # Tests kill processes, and something has to reap the orphans. The soak makes namespaces.
       options: --init --privileged

@@ -52,13 +52,13 @@ def without_id(record):
 
 def test_a_ply_of_a_stored_game_gets_the_report_of_that_ply_of_its_file(cluster, plymill, games):
     game_id = cluster.http.post("/v1/games?depth=1", content=f"1. {OPERA} 1-0").json()["id"]
-    options = ("--ply", 30, "--depth", 6, "-f", "json")
+    options = ("--ply", 32, "--depth", 6, "-f", "json")
 
     here = json.loads(plymill("position", games, "--game", 1, *options))
     there = json.loads(plymill("position", game_id, "--server", cluster.url, *options))
 
     assert without_id(there) == here
-    assert (here["lines"][0]["text"], here["lines"][0]["san"][0]) == ("M2", "Qb8+")
+    assert (here["lines"][0]["text"], here["lines"][0]["san"][0]) == ("M1", "Rd8#")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -224,6 +224,7 @@ def test_even_a_frozen_engine_ends_with_its_owner(stockfish):
     with subprocess.Popen([sys.executable, "-c", program, stockfish.path], **pipes) as owner:
         engine = psutil.Process(int(owner.stdout.readline()))
         engine.suspend()
+        wait_for(lambda: engine.status() == psutil.STATUS_STOPPED, "the engine to freeze")
         os.kill(owner.pid, signal.SIGKILL)
 
     assert wait_for(lambda: not is_alive(engine), "the engine's end", 10)

@@ -233,7 +233,7 @@ def test_a_result_counts_once_and_only_from_the_batchs_engine(ledger):
 
 
 @on_sqlite
-@pytest.mark.parametrize("step", ["next_pass", "record"])
+@pytest.mark.parametrize("step", ["next_pass", "scored"])
 def test_a_fault_in_one_game_fails_that_game_alone(ledger, monkeypatch, step):
     batch_id, sound = ledger.submit(3), getattr(Plan, step)
 

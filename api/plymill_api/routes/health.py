@@ -28,7 +28,7 @@ async def check_health() -> Health:
     return Health()
 
 
-@router.get("/readyz", responses=documented(503, 507))
+@router.get("/readyz", responses=documented(422, 503, 507))
 def check_readiness(service: TheService, write: bool = True) -> Readiness:
     """Answer 200 if a game would be stored or, with `write=false`, if results can be read."""
     look = cluster.probe if write else cluster.read_state
