@@ -94,6 +94,7 @@ def test_a_name_leads_to_its_games_and_stays_text(mixed):
 
         expect(page.get_by_role("heading", name=f"The games of {HELPED}")).to_be_visible()
         expect(page.get_by_role("img", name="The position before")).to_have_count(4)
+        expect(page.locator("td svg").first).to_have_css("opacity", "1")
         expect(games).to_be_hidden()
         page.get_by_role("link", name="=1+1 <script>").click()
         expect(games).to_be_visible()
