@@ -244,14 +244,16 @@ def _read_report(path: Path) -> "EventReport":
 def baseline(
     files: options.Files,
     time_control: Annotated[
-        TimeControl, choice(TimeControl, "That of the games.")
-    ] = TimeControl.STANDARD,
+        TimeControl | None,
+        choice(TimeControl, "That of the games. By default, what they show, or standard."),
+    ] = None,
     name: Annotated[
         str, typer.Option(metavar="TEXT", help="What reports call it.")
     ] = "your own events",
     output: options.Output = None,
 ) -> None:
     """Fit a baseline for `event --screen` to the records that `analyse` made of earlier events."""
+    from plymill.events.screening.notes import VENUES
     from plymill.events.screening.own_baseline import baseline_of
 
     format_of(output, [Format.JSON])
@@ -261,7 +263,8 @@ def baseline(
     write_text([fitted.as_text()], output)
     sample, conditions = fitted.sample, fitted.conditions
     say(
-        f"Fitted for {conditions.engine}, {conditions.preset} and {time_control} games, on "
+        f"Fitted for {conditions.engine}, {conditions.preset} and {conditions.time_control} games "
+        f"with {VENUES[conditions.venue or 'fide']}, on "
         f"{sample.moves:,} moves by {sample.players:,} players rated {sample.lowest_rating} to "
         f"{sample.highest_rating}, from {sample.games:,} of the {outcome.games:,} games."
     )

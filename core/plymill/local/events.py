@@ -80,12 +80,12 @@ class LocalEvent:
         records = {index: record for index, (record, _) in self._by_index().items()}
         report, baseline = self.report(), self._request.baseline or shipped_baseline()
         engine = next(filter(None, map(engine_of, records.values())), None)
-        if lacking := lacking_games(report, records, baseline, engine):
+        if lacking := lacking_games(report, records, self._inputs.rules, baseline, engine):
             preset, _ = baseline.conditions.search
             games = (replace(game_of_record(records[index]), analysis=None) for index in lacking)
             with closing(self._search(games, order_named(preset))) as searched:
                 records |= dict(zip(lacking, list(searched), strict=True))
-        return screen_event(report, records, baseline)
+        return screen_event(report, records, self._inputs.rules, baseline)
 
     def _search_until(self, deadline: float) -> bool:
         left = [each for each in self._games if each.entry.has_play and each not in self._searched]

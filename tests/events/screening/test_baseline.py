@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from plymill.events.screening.baseline import read_baseline, shipped_baseline
-from plymill.model.choices import PresetName
+from plymill.model.choices import PresetName, RatingScale
 from plymill.model.errors import InputError
 from plymill.model.evaluation import Provenance
 from plymill.planning.presets import PRESETS
@@ -46,7 +46,26 @@ def test_games_at_another_time_control_stay_out_of_a_fit():
     blitz = run("baseline", "-", stdin=ndjson(fast))
 
     assert "from 35 of the 41 games" in mixed.stderr
-    assert (blitz.returncode, "--time-control blitz" in blitz.stderr) == (2, True)
+    assert read_baseline(blitz.stdout.encode()).conditions.time_control == "blitz"
+
+
+def test_a_fit_keeps_games_with_a_misread_clock_and_takes_the_organisers_word():
+    def relayed(record):
+        late = 100 * (record.index % 4 == 0)
+        moves = [
+            each.model_copy(update={"clock": 900 + late * (each.ply > 4)}) for each in record.moves
+        ]
+        tags = record.tags | {"Site": "Chess.com"}
+        return record.model_copy(
+            update={"moves": tuple(moves), "tags": tags, "rating_scale": RatingScale.FIDE}
+        )
+
+    done = run(
+        "baseline", "-", "--time-control", "standard", stdin=ndjson(map(relayed, made_up_event(1)))
+    )
+
+    assert "standard games with FIDE ratings" in done.stderr
+    assert "from 35 of the 36 games" in done.stderr
 
 
 def test_the_command_says_what_it_lacks():

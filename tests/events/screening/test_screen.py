@@ -176,7 +176,8 @@ def test_a_clock_that_was_relayed_late_changes_no_other_moves_time(event, baseli
         ({"Site": "Chess.com"}, "Chess.com's ratings"),
         ({"Site": "https://lichess.org/abcdefgh"}, "online ratings"),
         ({"TimeControl": "1/259200"}, "days for each move"),
-        ({"Site": "Chess.com", "WhiteFideId": "1503014"}, None),
+        ({"Site": "Chess.com", "TimeControl": "-"}, "days for each move"),
+        ({"Site": "Chess.com", "TimeControl": "-", "WhiteFideId": "1503014"}, None),
     ],
 )
 def test_online_and_daily_games_are_not_measured_as_fides(event, baseline, tags, cause):

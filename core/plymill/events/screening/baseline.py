@@ -160,13 +160,15 @@ def _is_same_engine(known: Conditions | OtherEngine, used: Conditions) -> bool:
 def venue_of(records: Collection[Record], *, has_fide_ratings: bool = False) -> Venue:
     """Return that of most of the games. A site may also relay games that FIDE rates."""
 
-    def of_game(tags: Mapping[str, str]) -> Venue:
-        if speed_of(tags) == "daily":
-            return "daily"
-        has_id = has_fide_ratings or has_fide_id(tags)
-        return (RatingScale.FIDE if has_id else online_scale(tags) or RatingScale.FIDE).value
+    def of_game(record: Record) -> Venue:
+        tags, online = record.tags, online_scale(record.tags)
+        is_fide = has_fide_ratings or has_fide_id(tags) or record.rating_scale == RatingScale.FIDE
+        scale = RatingScale.FIDE if is_fide or not online else online
+        # The sites write "-" for a game with no clock, and for one that was imported.
+        is_imported = scale == RatingScale.FIDE and tags.get("TimeControl") == "-"
+        return "daily" if speed_of(tags) == "daily" and not is_imported else scale.value
 
-    return mode([of_game(record.tags) for record in records] or ["fide"])
+    return mode([*map(of_game, records)] or ["fide"])
 
 
 def conditions_of(record: Record, time_control: TimeControl, venue: Venue) -> Conditions | None:

@@ -10,7 +10,8 @@ from plymill.events.screening.report import ClockUse
 USUAL_INCREMENTS = (0, 2, 3, 5, 10, 15, 20, 30, 45, 60)
 # A relay that reads a clock late makes a move or two of a game seem to gain too much.
 MISREAD_MOVES = 2
-ROUNDING_SECONDS = 1
+# Clocks are rounded, so 31 seconds may be gained where 30 are given.
+ROUNDING_SHARE = 0.1
 LEAST_TIMED_MOVES = 40
 
 Clocks = Sequence[float | None]
@@ -23,29 +24,40 @@ def increment_of(games: Iterable[Clocks]) -> int:
 
     >>> increment_of([[5400, 5400, 5429, 5428, 5485, 5457, 5300, 5486]])
     30
+    >>> increment_of([[180, 180, 181, 181, 182, 170]])
+    2
     """
     most = []
     for clocks in games:
         gains = [each for each in _gains(clocks) if each and each <= USUAL_INCREMENTS[-1]]
         most += nlargest(MISREAD_MOVES + 1, gains)[-1:]
     gain = median_low(most or [0])
-    return next(each for each in USUAL_INCREMENTS if each >= gain - ROUNDING_SECONDS)
+    return next(each for each in USUAL_INCREMENTS if each * (1 + ROUNDING_SHARE) >= gain)
 
 
 def seconds_spent(clocks: Clocks, increment: int) -> list[float | None]:
     """Return the seconds that each move took, where the clocks tell.
 
-    >>> seconds_spent([5400, 5400, 5430, 5310, 5487, None, 5400, 7000], 30)
-    [None, None, 0, 120, None, None, 117, None]
+    >>> seconds_spent([5400, 5400, 5430, 5310, None, 5300], 30)
+    [None, None, 0, 120, None, 40]
+
+    A reading that is too low makes one move seem slow, and the next gain more than it can.
+
+    >>> seconds_spent([1200, 900, 1174, 890, 195, 880, 840, 870], 30)[2::2]
+    [56, None, None]
     """
     gains = _gains(clocks)
-    # A board that was not wired to its clock shows the same time throughout.
-    is_wired = any(gains)
+    # A board that is not wired to its clock, or whose relay has stopped, shows the same time.
+    stuck = {
+        ply
+        for ply, (earlier, gain) in enumerate(zip(gains, gains[2:], strict=False), 2)
+        if earlier == gain == 0 and (increment or not any(gains))
+    }
+    impossible = {ply for ply, gain in enumerate(gains) if gain and gain > increment + 1}
+    misread = {ply + step for ply in stuck | impossible for step in (-2, 0, 2)}
     return [
-        max(0, increment - each)
-        if is_wired and each is not None and each <= increment + ROUNDING_SECONDS
-        else None
-        for each in gains
+        None if gain is None or ply in misread else max(0, increment - gain)
+        for ply, gain in enumerate(gains)
     ]
 
 

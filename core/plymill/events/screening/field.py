@@ -1,8 +1,9 @@
 """An event's players, with the moves of theirs that count."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from statistics import mode
 
 import chess
 
@@ -13,6 +14,7 @@ from plymill.events.screening.moves import CountedMove, SideMoves, counted_moves
 from plymill.events.screening.report import Conditions, Exclusion, Mark, Venue
 from plymill.model.record import Record
 from plymill.model.replay import game_of_record
+from plymill.players.speed import time_control as stated_control
 from plymill.ratings.fide import TimeControl, rating_today
 
 # With less, a z-score is not near enough to normal, and one lucky game would decide it.
@@ -102,7 +104,7 @@ def field_of(
     }
     conditions: dict[int, Conditions | None] = {}
     plays: dict[int, dict[chess.Color, SideMoves]] = {}
-    increment = increment_of([move.clock for move in each.moves] for each in records.values())
+    increment = _increment(records.values())
     for index, record in sorted(records.items()):
         conditions[index] = conditions_of(record, time_control, venue)
         plays[index] = counted_moves(game_of_record(record), increment)
@@ -134,6 +136,13 @@ def field_of(
 
     unlike = counts.total() - (counts[usual] if usual else 0)
     return Field(usual, [player(entrant) for entrant in entrants], unlike)
+
+
+def _increment(records: Collection[Record]) -> int:
+    """Return what most games' tags state, unless the clocks show more."""
+    stated = [control[1] if (control := stated_control(each.tags)) else 0 for each in records]
+    shown = increment_of([move.clock for move in each.moves] for each in records)
+    return max(shown, mode(stated or [0]))
 
 
 def _usual(counts: Counter[Conditions], baseline: Baseline | None) -> Conditions | None:

@@ -17,7 +17,7 @@ NOTABLE_SHIFT = 0.5
 CHANCE_DEVIATIONS = 3
 # At depth 7, the strongest engines' games look like a master's.
 LEAST_SEARCH = {"depth": 12, "nodes": QUICK_NODES}
-_VENUES = {
+VENUES = {
     "fide": "FIDE ratings",
     "lichess": "online ratings",
     "chesscom": "Chess.com's ratings",
@@ -106,7 +106,7 @@ def _in_words(conditions: Conditions) -> tuple[str, ...]:
     preset, plan = conditions.search
     return (
         f"{conditions.time_control} games",
-        _VENUES[conditions.venue or "fide"],
+        VENUES[conditions.venue or "fide"],
         "Chess960" if conditions.chess960 else "the usual start position",
         f"the search {preset} (plan {plan})",
     )

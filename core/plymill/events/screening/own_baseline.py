@@ -1,7 +1,8 @@
 """An organiser's own baseline, fitted to the players that games' tags name."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from statistics import mode
 
 from plymill.events.screening.baseline import Baseline, venue_of
 from plymill.events.screening.field import Entrant, PlayerGame, field_of
@@ -34,21 +35,25 @@ def entrants_of(records: Iterable[Record]) -> list[Entrant]:
     ]
 
 
-def baseline_of(games: Iterable[Game], time_control: TimeControl, name: str) -> Baseline:
-    """Fit a baseline to games that plymill searched. Any other games are passed over."""
-    records, others = [], Counter[TimeControl]()
+def baseline_of(games: Iterable[Game], time_control: TimeControl | None, name: str) -> Baseline:
+    """Fit a baseline to the games that plymill searched, and that are as fast as most are.
+
+    Its *time_control* is by default what their tags and clocks show.
+    """
+    records, shown = [], defaultdict(list)
     for index, game in enumerate(games):
-        if (shown := shown_time_control(game)) and shown != time_control:
-            others[shown] += 1
-        else:
-            # Screening reads evaluations alone, so the cheapest model will do.
-            records.append(score_as_read(game, index, ModelName.LICHESS))
-    if others.total() > len(records):
-        raise InputError(
-            f"Most of the games are not {time_control} games, by their tags or clocks. "
-            f"Give `--time-control {others.most_common(1)[0][0]}`."
-        )
-    field = field_of(entrants_of(records), time_control, venue_of(records))
+        # Screening reads evaluations alone, so the cheapest model will do.
+        records.append(score_as_read(game, index, ModelName.LICHESS))
+        shown[_session(game.tags)].append(shown_time_control(game))
+    # One board's clocks may be relayed wrong, so the games of a session are judged together.
+    paces = {session: mode(each) for session, each in shown.items()}
+    own = [paces[_session(record.tags)] for record in records]
+    # Games that show nothing are taken to be standard, or as given.
+    usual = mode(
+        [pace or time_control or TimeControl.STANDARD for pace in own] or [TimeControl.STANDARD]
+    )
+    records = [record for record, pace in zip(records, own, strict=True) if pace in (usual, None)]
+    field = field_of(entrants_of(records), time_control or usual, venue_of(records))
     if field.conditions is None:
         raise InputError(
             "A baseline is fitted on plymill's records, and these are none. Make them with "
@@ -60,3 +65,7 @@ def baseline_of(games: Iterable[Game], time_control: TimeControl, name: str) -> 
             f"{LEAST_FIT_PLAYERS} players with a WhiteElo or BlackElo tag. Add more games."
         )
     return fit(field.performances, field.conditions, name, field.rated_games)
+
+
+def _session(tags: Mapping[str, str]) -> tuple[str | None, ...]:
+    return tuple(map(tags.get, ("Event", "Date", "TimeControl")))

@@ -6,6 +6,7 @@ from statistics import median
 
 from plymill.events.play import as_ruled, counted_games
 from plymill.events.report import EventGame, EventReport, Player
+from plymill.events.rules import Rules
 from plymill.events.screening import notes
 from plymill.events.screening.baseline import Baseline, conditions_of, shipped_baseline, venue_of
 from plymill.events.screening.field import (
@@ -106,13 +107,17 @@ def screen(
 
 
 def lacking_games(
-    report: EventReport, records: Mapping[int, Record], baseline: Baseline, engine: EngineId | None
+    report: EventReport,
+    records: Mapping[int, Record],
+    rules: Rules,
+    baseline: Baseline,
+    engine: EngineId | None,
 ) -> list[int]:
     """Return the games that *engine* has yet to search with the baseline's preset.
 
     A field is measured under one engine. There are none where the baseline would not hold even so.
     """
-    venue = _venue(report, records)
+    venue = _venue(report, records.values(), rules)
     searched = {
         game.index: conditions
         for game in report.games
@@ -141,7 +146,7 @@ def engine_of(record: Record) -> EngineId | None:
 
 
 def screen_event(
-    report: EventReport, records: Mapping[int, Record], baseline: Baseline | None
+    report: EventReport, records: Mapping[int, Record], rules: Rules, baseline: Baseline | None
 ) -> Screening:
     """Return the screening. *records* are by their games' indexes."""
     records = {index: record for index, record in records.items() if record.status == "done"}
@@ -172,21 +177,14 @@ def screen_event(
         left_out=GamesLeftOut(**{reason: count for reason, count in reasons.items() if reason}),
         time_control=report.time_control,
         checksum=report.checksum,
-        venue=_venue(report, records),
+        venue=_venue(report, records.values(), rules),
         baseline=baseline,
     )
 
 
-def _venue(report: EventReport, records: Mapping[int, Record]) -> Venue:
-    """The estimates are on FIDE's scale if the organiser says so, whatever the tags say."""
-    on_fide = sum(
-        bool(
-            each.fide_id
-            or (each.estimated_rating and each.estimated_rating.scale == RatingScale.FIDE)
-        )
-        for each in report.players
-    )
-    return venue_of(records.values(), has_fide_ratings=2 * on_fide > len(report.players))
+def _venue(report: EventReport, records: Collection[Record], rules: Rules) -> Venue:
+    have_ids = 2 * sum(bool(each.fide_id) for each in report.players) > len(report.players)
+    return venue_of(records, has_fide_ratings=have_ids or rules.rating_scale == RatingScale.FIDE)
 
 
 def _is_screened(game: EventGame, report: EventReport) -> bool:

@@ -43,6 +43,7 @@ class ScreeningSearch:
         gathered: CollectedFigures,
     ) -> None:
         self._database, self._owner, self._head, self._gathered = database, owner, head, gathered
+        self._rules = content.setup.rules
         self._baseline = content.setup.baseline or shipped_baseline()
         self._preset, plan = self._baseline.conditions.search
         self._keys = [
@@ -70,7 +71,7 @@ class ScreeningSearch:
         records = {**own, **found}
         with database.reading() as connection:
             pin = cluster.pin(connection)
-        lacking = lacking_games(report, records, self._baseline, pin)
+        lacking = lacking_games(report, records, self._rules, self._baseline, pin)
         # What was cancelled or has failed since the last edit waits for a retry.
         tried = {
             index for index, each in ids.items() if _batch_of(each) in self._head.event.batches
@@ -82,7 +83,7 @@ class ScreeningSearch:
             self._start(due)
             return None
         kept = {index: record for index, record in records.items() if index not in lost}
-        made = screen_event(report, kept, self._baseline)
+        made = screen_event(report, kept, self._rules, self._baseline)
         notes = (_on_lost([ids[index] for index in lost]),) if lost else ()
         return made.model_copy(update={"notes": (*notes, *made.notes)})
 
