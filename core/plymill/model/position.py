@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from plymill.model import choices
 from plymill.model.evaluation import Provenance
 from plymill.model.game import Notice
-from plymill.model.record import Eval, Part
+from plymill.model.record import Eval, Part, is_none
 
 Result = Literal["1-0", "0-1", "1/2-1/2"]
 Ending = Literal[
@@ -58,7 +58,7 @@ class GameOver(Part):
 
 
 class PositionReport(Part):
-    id: str | None = Field(None, exclude_if=lambda value: value is None)
+    id: str | None = Field(None, exclude_if=is_none)
     status: Literal["done", "pending", "failed"]
     error: Notice | None = None
     stalled: str | None = Field(None, description="Why a pending search makes no progress.")

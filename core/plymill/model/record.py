@@ -1,7 +1,9 @@
 """The game record: one JSON object a game, the same from every command and route."""
 
 import math
+import operator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, Self
 
 import chess
@@ -102,6 +104,10 @@ IdeaKind = Literal[
     "perpetual_check",
     "stalemate",
 ]
+
+# For `exclude_if`. Ctrl-C inside a function written in Python would become an error of pydantic's.
+is_none = partial(operator.is_, None)
+is_empty = operator.not_
 
 
 class Part(BaseModel):
@@ -254,7 +260,7 @@ class MoveRecord(Part):
     candidates: dict[str, int] = Field(
         default_factory=dict,
         description="The moves that a very short search prefers, with White's centipawns.",
-        exclude_if=lambda value: not value,
+        exclude_if=is_empty,
     )
     loss: float | None = Field(None, description="The mover's, in points of winning chance.")
     accuracy: float | None = None
@@ -313,19 +319,19 @@ class Basis(Part):
 
 class Record(Part):
     index: int
-    id: str | None = Field(None, exclude_if=lambda value: value is None)
+    id: str | None = Field(None, exclude_if=is_none)
     status: Status
     error: Notice | None = None
     warnings: tuple[Notice, ...] = ()
     tags: dict[str, str]
-    metadata: dict[str, Any] | None = Field(None, exclude_if=lambda value: value is None)
+    metadata: dict[str, Any] | None = Field(None, exclude_if=is_none)
     start_fen: str | None = None
     chess960: bool = False
     engine: Provenance | None = None
     model: str | None = None
     model_version: int | None = None
     rating_scale: RatingScale | None = Field(
-        None, exclude_if=lambda value: value is None, description="Only where one was asked for."
+        None, exclude_if=is_none, description="Only where one was asked for."
     )
     opening: Opening | None = None
     division: Division | None = None

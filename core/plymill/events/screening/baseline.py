@@ -15,7 +15,7 @@ from plymill.events.screening.moves import FEATURES
 from plymill.events.screening.report import Conditions, Sample, Venue
 from plymill.model.choices import RatingScale
 from plymill.model.errors import InputError, LimitError
-from plymill.model.record import Part, Record
+from plymill.model.record import Part, Record, is_empty, is_none
 from plymill.planning.presets import Preset, preset_named
 from plymill.players.speed import speed_of
 from plymill.ratings.fide import TimeControl
@@ -88,15 +88,15 @@ class Baseline(Part):
     correlation: float = Field(ge=0, le=1, description="Between a player's two z-scores.")
     match: Measure
     loss: Measure
-    find: Measure | None = Field(None, exclude_if=lambda value: value is None)
+    find: Measure | None = Field(None, exclude_if=is_none)
     find_correlation: float | None = Field(
         None,
         ge=0,
         le=1,
         description="Between that z-score and the other two together.",
-        exclude_if=lambda value: value is None,
+        exclude_if=is_none,
     )
-    other_engines: tuple[OtherEngine, ...] = Field((), exclude_if=lambda value: not value)
+    other_engines: tuple[OtherEngine, ...] = Field((), exclude_if=is_empty)
 
     @property
     def measures(self) -> dict[MeasureName, Measure]:

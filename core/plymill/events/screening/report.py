@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from plymill.model.record import Part
+from plymill.model.record import Part, is_none
 from plymill.ratings.fide import TimeControl
 
 Exclusion = Literal[
@@ -43,7 +43,7 @@ class Conditions(Part):
     venue: Venue | None = Field(
         None,
         description="Which ratings the players have. A baseline without one holds for any.",
-        exclude_if=lambda value: value is None,
+        exclude_if=is_none,
     )
 
     @property
