@@ -13,13 +13,13 @@ from plymill.model.choices import ModelName
 from plymill.model.errors import UnavailableError
 from plymill.model.game import Game, Notice
 from plymill.model.record import Record
-from plymill.model.replay import game_of_record
+from plymill.model.replay import boards_of, game_of_record
 from plymill.planning.planner import Assignment, Plan
 from plymill.planning.position import answer_of, position_plan
 from plymill.planning.presets import preset_named
 from plymill.planning.unit import RESULT_VERSION, EngineId, Findings
 from plymill.puzzles.solving import InquiryPlan, Solution, solving
-from plymill.scoring.score import Scored, score
+from plymill.scoring.score import Scored, scored
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +82,8 @@ class HeldGame:
         if was != now or _play(copy) != _play(game):
             return None
         self.copied_positions = claimed.positions
-        return self._done(Scored(score(game, copy.analysis, claimed.index, ModelName(batch.model))))
+        model = ModelName(batch.model)
+        return self._done(scored(game, copy.analysis, claimed.index, model, boards_of(game)))
 
     def _new_plan(self, database: Database) -> Plan | InquiryPlan[Solution]:
         batch = self.claimed.batch
@@ -101,9 +102,9 @@ class HeldGame:
             return Outcome(key, "done", pack(answer_of(plan, self.engine)))
         return self._done(plan.scored(self.engine, self.claimed.index, ModelName(batch.model)))
 
-    def _done(self, scored: Scored) -> Outcome:
-        summary = {**summary_as_scored(*scored), "result_version": RESULT_VERSION}
-        return Outcome(self.claimed.key, "done", pack(scored.record), summary=summary)
+    def _done(self, game: Scored) -> Outcome:
+        summary = {**summary_as_scored(*game), "result_version": RESULT_VERSION}
+        return Outcome(self.claimed.key, "done", pack(game.record), summary=summary)
 
 
 def _play(game: Game) -> tuple[object, ...]:

@@ -7,6 +7,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from plymill.cluster.ledger import batches, cluster, listing, results
+from plymill.model.batch import batch_id_of
 from plymill.model.choices import DEFAULT_MODEL, DEFAULT_PRESET, ModelName, PresetName, RatingScale
 from plymill.model.errors import NotFoundError
 from plymill.render.event.tables import override_notice
@@ -130,7 +131,7 @@ def game_page(
     query: Annotated[GameQuery, Query()],
 ) -> HTMLResponse:
     record = results.of_game(service.database, owner, game_id, query.model).record
-    batch = batches.get(service.database, owner, game_id.partition("-")[0])
+    batch = batches.get(service.database, owner, batch_id_of(game_id))
     view = GameView(translated(record, query.language), query.language)
     return page(
         request,

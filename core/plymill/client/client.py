@@ -26,7 +26,7 @@ from plymill.client.openings import OpeningSets
 from plymill.client.puzzles import puzzles_at
 from plymill.client.webhooks import Webhooks
 from plymill.cluster.webhook import signing_key
-from plymill.model.batch import Batch, BatchPage, unread_reports
+from plymill.model.batch import Batch, BatchPage, batch_id_of, unread_reports
 from plymill.model.choices import Format
 from plymill.model.errors import DeadlineError, InputError, NotFoundError, PlymillError, SetupError
 from plymill.model.feed import FeedPage
@@ -268,7 +268,7 @@ class Client:
             wait = {"wait": min(HOLD_SECONDS, left)}
             record = self._connection.fetch(Record, "GET", f"/v1/games/{record.id}", params=wait)
         if record.status == "pending":
-            self._abandon(str(record.id).rpartition("-")[0])
+            self._abandon(batch_id_of(str(record.id)))
             raise DeadlineError("The server did not finish the game in time.")
         return record
 

@@ -115,6 +115,10 @@ def game_id(batch_id: str, index: int) -> str:
     return f"{batch_id}-{index}"
 
 
+def batch_id_of(game_id: str) -> str:
+    return game_id.partition("-")[0]
+
+
 @dataclass(frozen=True, slots=True)
 class Progress:
     games_done: int

@@ -269,6 +269,11 @@ class MoveRecord(Part):
     comment: str | None = Field(None, description="The explanation in words.")
     clock: float | None = Field(None, description="Seconds left to the mover.")
 
+    @property
+    def is_best(self) -> bool:
+        # A checkmate is labelled best even where the engine named another move.
+        return self.best == self.uci or self.label == "best"
+
 
 class Phases(Part):
     opening: float | None = None

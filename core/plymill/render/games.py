@@ -274,8 +274,7 @@ def _moments(record: Record, plies: set[int], language: str) -> Iterator[str]:
             said = ", ".join(facts)
             yield paragraph(f"{_numbered(board, move, language)}  {said}", indent=2)
             yield paragraph(move.comment or "", indent=6)
-            is_best = move.best == move.uci or move.label == "best"
-            if not is_best and (line := line_in_san(board, move.line[:SHOWN_LINE_PLIES])):
+            if not move.is_best and (line := line_in_san(board, move.line[:SHOWN_LINE_PLIES])):
                 yield paragraph(
                     f"Better: {local_san(numbered_line(board, line), language)}", indent=6
                 )

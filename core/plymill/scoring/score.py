@@ -59,8 +59,8 @@ class Scored(NamedTuple):
     """A record, with what its scoring found out that a profile would else work out again."""
 
     record: Record
-    boards: Sequence[chess.Board] = ()
-    lichess_marks: Mapping[chess.Color, Mark] | None = None
+    boards: Sequence[chess.Board]
+    lichess_marks: Mapping[chess.Color, Mark] | None
 
 
 def score_as_read(game: Game, index: int, model: ModelName) -> Record:

@@ -31,7 +31,7 @@ from plymill.cluster.ledger.schema import (
     upload_chunks,
 )
 from plymill.cluster.ledger.summaries import summary_as_read
-from plymill.model.batch import game_id
+from plymill.model.batch import batch_id_of, game_id
 from plymill.model.errors import ConflictError, NotFoundError
 from plymill.model.game import Game
 from plymill.model.members import ANONYMOUS, Erasure, kept_for
@@ -51,7 +51,7 @@ _CHOSEN = select(summaries.c.game_id, summaries.c.batch_id).join_from(
 
 def erase_game(database: Database, owner: str, public_id: str) -> Erasure:
     with database.writing() as connection:
-        batch = batch_rows.find(connection, owner, public_id.partition("-")[0])
+        batch = batch_rows.find(connection, owner, batch_id_of(public_id))
         if batch.event_id:
             raise ConflictError(f"This game is in the event {batch.event_id}. Delete the event.")
         key = _under_way(connection, owner, None, batch.serial)

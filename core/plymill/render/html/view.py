@@ -222,8 +222,7 @@ def _better(
     if missed:
         return Variation.of("best", board, missed.line, missed)
     line = move.line[: SHOWN_LINE_PLIES if is_told else 1]
-    is_best = move.best == move.uci or move.label == "best"
-    return Variation.of("best", board, line) if line and not is_best else None
+    return Variation.of("best", board, line) if line and not move.is_best else None
 
 
 def _arrows(board: chess.Board, move: MoveRecord, better: Variation | None) -> list[Arrow]:

@@ -13,6 +13,7 @@ from plymill.events.report import EventReport, Player
 from plymill.events.rules import Rules
 from plymill.events.screening.baseline import Baseline
 from plymill.events.versions import Version
+from plymill.model.batch import batch_id_of
 from plymill.model.record import RatingEstimate
 from plymill.reading.rating_list import RatingList
 from plymill.reading.trf.types import Trf
@@ -51,7 +52,7 @@ class StoredGame:
 
     @property
     def batch_id(self) -> str | None:
-        return self.game_id and self.game_id.partition("-")[0]
+        return self.game_id and batch_id_of(self.game_id)
 
 
 @dataclass(frozen=True, slots=True)

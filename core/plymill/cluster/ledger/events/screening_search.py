@@ -22,7 +22,7 @@ from plymill.events.report import EventReport
 from plymill.events.screening.baseline import shipped_baseline
 from plymill.events.screening.report import Screening
 from plymill.events.screening.screen import engine_of, lacking_games, screen_event
-from plymill.model.batch import Queue, game_id
+from plymill.model.batch import Queue, batch_id_of, game_id
 from plymill.model.record import Record
 from plymill.model.replay import game_of_record
 from plymill.model.text import counted
@@ -59,8 +59,8 @@ class ScreeningSearch:
     def screening(self, report: EventReport, own: Mapping[int, Record]) -> Screening | None:
         """Return the screening, or None having started the search that it lacks."""
         database, ids = self._database, self._ids
-        states = stored.search_states(database, set(map(_batch_of, ids.values())))
-        if running := {_batch_of(each) for each in ids.values() if states.get(each) == "pending"}:
+        states = stored.search_states(database, set(map(batch_id_of, ids.values())))
+        if running := {batch_id_of(each) for each in ids.values() if states.get(each) == "pending"}:
             self._start({}, running)
             return None
         found = {
@@ -74,7 +74,7 @@ class ScreeningSearch:
         lacking = lacking_games(report, records, self._rules, self._baseline, pin)
         # What was cancelled or has failed since the last edit waits for a retry.
         tried = {
-            index for index, each in ids.items() if _batch_of(each) in self._head.event.batches
+            index for index, each in ids.items() if batch_id_of(each) in self._head.event.batches
         }
         lost = tried.intersection(lacking) - found.keys()
         # While releases are mixed, even the pinned engine's search may be under another plan.
@@ -96,7 +96,7 @@ class ScreeningSearch:
         keys = list(by_key)[: None if left is None else max(1, left)]
         games = [NewGame.of(replace(game_of_record(by_key[key]), analysis=None)) for key in keys]
         new = {key: game_id(batch_id, number) for number, key in enumerate(keys)}
-        listed = [*event.batches, *sorted(running), *map(_batch_of, new.values())]
+        listed = [*event.batches, *sorted(running), *map(batch_id_of, new.values())]
         values = {
             "batch_ids": " ".join(dict.fromkeys(listed)),
             "gathered": pack(replace(self._gathered, screened=self._gathered.screened | new)),
@@ -114,12 +114,8 @@ class ScreeningSearch:
                 outdated.add(connection, events.c.id == event.id)
 
 
-def _batch_of(game: str) -> str:
-    return game.partition("-")[0]
-
-
 def _on_lost(games: Collection[str]) -> str:
-    batches = " and ".join(sorted(set(map(_batch_of, games))))
+    batches = " and ".join(sorted(set(map(batch_id_of, games))))
     return (
         f"The screening leaves out {counted(len(games), 'game')} whose search for it failed or "
         f"was cancelled. To include them, retry the batch {batches}."
